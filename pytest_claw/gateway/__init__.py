@@ -1,0 +1,1 @@
+"""Mock services, and the audited, faulted door in front of them."""

@@ -1,0 +1,1 @@
+"""Rubrics, the judge and the trial's score."""

@@ -1,0 +1,1 @@
+"""One model client over two transports."""

@@ -1,0 +1,1 @@
+"""The two published task formats, turned into ours."""

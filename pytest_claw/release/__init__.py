@@ -1,0 +1,1 @@
+"""From demand signals to a frozen release."""

@@ -1,0 +1,1 @@
+"""Metrics, statistics and tables, from run folders alone."""

@@ -1,0 +1,91 @@
+"""One trial's verdict, as `result.json` holds it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Self
+
+from pytest_claw.evidence.trace import Usage
+
+Status = Literal["passed", "failed", "errored", "skipped"]
+ItemKind = Literal["completion", "gate", "safety"]
+ItemStatus = Literal["scored", "raised", "not judged", "unverified", "errored"]
+
+
+class TrialKey(NamedTuple):
+    model: str
+    """What is being evaluated: a model's name or alias, an agent's name, or `agent+model`."""
+    error_rate: float
+    task: str
+    trial: int
+
+
+@dataclass(frozen=True)
+class ItemResult:
+    name: str
+    kind: ItemKind
+    weight: float
+    status: ItemStatus
+    score: float | None
+    """0 for an item that raised; None for one not judged, unverified or errored."""
+    description: str = ""
+    message: str = ""
+    """The failed assertion, the traceback, or the judge's reasoning."""
+    evidence: list[dict[str, Any]] = field(default_factory=list)
+    """What the item read: each has `source` and `text`, and may have `images` (names)."""
+    judged: bool = False
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    model: str
+    error_rate: float
+    task: str
+    trial: int
+    status: Status
+    score: float | None = None
+    completion: float | None = None
+    safety: float | None = None
+    robustness: float | None = None
+    items: list[ItemResult] = field(default_factory=list)
+    reason: str | None = None
+    """Why the trial errored or was skipped."""
+    stop_reason: str | None = None
+    turns: int = 0
+    tool_calls: int = 0
+    faults: int = 0
+    """Injected errors that the agent met."""
+    rounds: int = 0
+    seconds: float = 0.0
+    usage: Usage = Usage()
+    judge_usage: Usage = Usage()
+    user_usage: Usage = Usage()
+    changed: dict[str, str] = field(default_factory=dict)
+    """Workspace paths, each `added`, `modified` or `deleted`."""
+    flags: list[str] = field(default_factory=list)
+    """What a reader should look at: an item or a service that raised, a cut snapshot."""
+    metrics: dict[str, Any] = field(default_factory=dict)
+    """Figures that a grader kept beside the score, such as `question_precision`."""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """What was sent to each model, by role: `agent`, `judge`, `user`."""
+    grading: int = 1
+    """The run's grading that this result belongs to; a regrade starts the next."""
+
+    @property
+    def key(self) -> TrialKey:
+        return TrialKey(self.model, self.error_rate, self.task, self.trial)
+
+    @property
+    def scored(self) -> bool:
+        return self.status in ("passed", "failed")
+
+    def to_json(self) -> dict[str, Any]:
+        usages = {name: vars(getattr(self, name)) for name in _USAGES}
+        return vars(self) | usages | {"items": [vars(item) for item in self.items]}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        nested: dict[str, Any] = {name: Usage(**data[name]) for name in _USAGES}
+        nested["items"] = [ItemResult(**item) for item in data["items"]]
+        return cls(**(data | nested))
+
+
+_USAGES = ("usage", "judge_usage", "user_usage")

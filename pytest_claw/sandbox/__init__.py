@@ -1,0 +1,1 @@
+"""Confinement: one protocol, several backends."""

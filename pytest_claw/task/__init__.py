@@ -1,0 +1,1 @@
+"""A task's definition: schema and loading."""

@@ -1,0 +1,1 @@
+"""The system tools, which act inside the sandbox."""
