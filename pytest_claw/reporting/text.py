@@ -1,0 +1,105 @@
+"""How figures and names are written, in every kind of report."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from tabulate import tabulate
+
+UNAVAILABLE = "n/a"
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def percent(fraction: float | None) -> str:
+    return UNAVAILABLE if fraction is None else f"{fraction * 100:.1f}"
+
+
+def money(cost: float | None, partial: bool = False) -> str:
+    if cost is None:
+        return "unknown"
+    return f"${cost:,.{4 if 0 < cost < 0.1 else 2}f}{'+' * partial}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"
+
+
+def amount(number: float) -> str:
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if number >= size * 0.99995:
+            return f"{number / size:.1f}{suffix}"
+    return f"{number:.0f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def printable(text: str) -> str:
+    """Spells out control characters, which a terminal would otherwise obey."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def headlines(protocol: str, k: int) -> dict[str, str]:
+    """A protocol's metrics, with their headers."""
+    repeated = {"pass_at_k": f"Pass@{k}", "pass_hat_k": f"Pass^{k}"}
+    if protocol == "live":
+        return {"pass_rate": "Pass Rate", "score": "Completion"} | (repeated if k > 1 else {})
+    return {"score": "Score"} | repeated
+
+
+def short_names(labels: Iterable[str], room: int) -> dict[str, str]:
+    """Names that fit in `room` columns, except where only the full ones tell two apart."""
+
+    def shorten(label: str) -> str:
+        name = label if len(label) <= room else label.partition("@http")[0]
+        return name if len(name) <= room else f"{name[: room // 3]}..{name[room // 3 + 2 - room :]}"
+
+    names = {label: shorten(label) for label in labels}
+    uses = Counter(names.values())
+    return {label: name if uses[name] == 1 else label for label, name in names.items()}
+
+
+def grid(headers: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:
+    """A terminal table whose first columns hold text, and the others figures."""
+    # The header goes in as a row, since tabulate pads real headers by two more columns each.
+    cells = [[printable(cell) for cell in row] for row in (headers, *rows)]
+    align = ["left" if i < text_columns else "right" for i in range(len(headers))]
+    rule, header, *body, _ = tabulate(cells, disable_numparse=True, colalign=align).split("\n")
+    return "\n".join(line.rstrip() for line in (header, rule, *body))
+
+
+def caveats(entries: Sequence[Mapping[str, Any]]) -> list[str]:
+    """What a reader must know before quoting these figures."""
+
+    def total(name: str) -> int:
+        return sum(entry[name] for entry in entries)
+
+    notes = []
+    if lost := [f"{total(name):,} {name}" for name in ("errored", "missing") if total(name)]:
+        notes.append(
+            f"The run is incomplete: {total('scored'):,} of {counted(total('trials'), 'trial')} "
+            f"scored, {', '.join(lost)}. Scores cover the scored trials only; pass figures are "
+            f"{UNAVAILABLE} until every task has all its trials."
+        )
+    for name, state in (("unjudged", "not judged"), ("unverified", "unverified")):
+        if total(name):
+            notes.append(
+                f"Scores are partial: in {counted(total(name), 'trial')} some items were {state}, "
+                "and the score covers the other items."
+            )
+    unpriced = [
+        role
+        for role in ("agent", "judge", "user")
+        if any(entry["usage"][role]["unpriced"] for entry in entries)
+    ]
+    if unpriced:
+        notes.append(
+            f"Cost is unknown for some calls ({', '.join(unpriced)}): no price or no usage was "
+            "reported, so totals are partial (+). Set a model's `price` in claw.yaml."
+        )
+    return notes
