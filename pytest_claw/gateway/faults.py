@@ -1,0 +1,45 @@
+"""Which service calls meet an injected fault."""
+
+import hashlib
+import struct
+from dataclasses import dataclass
+
+from pytest_claw.toolspec import ToolReply
+
+RATE_LIMIT_SHARE = 0.35
+SERVER_ERROR_SHARE = 0.35
+MIN_DELAY, MAX_DELAY = 2.0, 4.0
+
+
+@dataclass(frozen=True)
+class Fault:
+    """An `error` in place of the reply, or a `delay` before it, or neither."""
+
+    error: ToolReply | None = None
+    delay: float = 0.0
+
+
+@dataclass(frozen=True)
+class FaultPlan:
+    rate: float = 0.0
+    seed: int = 0
+    task: str = ""
+    trial: int = 0
+
+    def fault(self, tool: str, earlier_calls: int) -> Fault:
+        """Counting by tool keeps the faults the same however calls to different tools interleave.
+
+        The rate is not hashed, so in a sweep a higher rate adds faults to those of a lower one.
+        """
+        if not self.rate:
+            return Fault()
+        key = ascii((self.seed, self.task, self.trial, tool, earlier_calls)).encode()
+        digest = hashlib.sha256(key).digest()
+        hit, kind, length = (n / 2**32 for n in struct.unpack_from(">3I", digest))
+        if hit >= self.rate:
+            return Fault()
+        if kind < RATE_LIMIT_SHARE:
+            return Fault(ToolReply.error(429, "Too many requests."))
+        if kind < RATE_LIMIT_SHARE + SERVER_ERROR_SHARE:
+            return Fault(ToolReply.error(500, "Internal server error."))
+        return Fault(delay=round(MIN_DELAY + length * (MAX_DELAY - MIN_DELAY), 2))

@@ -1,0 +1,170 @@
+"""The one door to a trial's services: argument checks, injected faults and the audit log."""
+
+import threading
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, Protocol
+
+from pytest_claw.errors import InputError, ServiceError, suggest
+from pytest_claw.evidence.audit import AuditLog
+from pytest_claw.evidence.trace import Call
+from pytest_claw.gateway.faults import Fault, FaultPlan
+from pytest_claw.gateway.values import lenient_copy, strict_copy
+from pytest_claw.toolspec import ToolReply, ToolSpec
+
+MAX_ARGUMENT_DEPTH = 32
+
+
+class RunningService(Protocol):
+    """One trial's instance of a service. It gets one call at a time.
+
+    One that validates arguments for itself says so with a true `checks_arguments` attribute.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def tools(self) -> Sequence[ToolSpec]: ...
+
+    @property
+    def state(self) -> Any: ...
+
+    def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
+        """Raises ServiceError if the service is down; any other exception is a handler's bug."""
+
+    def close(self) -> None: ...
+
+
+class Gateway:
+    def __init__(
+        self,
+        services: Iterable[RunningService] = (),
+        faults: FaultPlan = FaultPlan(),  # noqa: B008 (it is frozen)
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self.services: dict[str, RunningService] = {}
+        self.tools: dict[str, ToolSpec] = {}
+        self.calls: list[Call] = []
+        self._faults = faults
+        self._sleep = sleep
+        self._owners: dict[str, RunningService] = {}
+        self._busy: dict[str, threading.Lock] = {}
+        self._counts: Counter[str] = Counter()
+        self._lock = threading.Lock()
+        self._sealed = False
+        self._outage: ServiceError | None = None
+        for service in services:
+            self.add(service)
+
+    def add(self, service: RunningService) -> None:
+        with self._lock:
+            if service.name in self.services:
+                raise InputError(f"The service {service.name!r} is started twice. Keep one.")
+            if clash := next((t.name for t in service.tools if t.name in self.tools), None):
+                raise InputError(
+                    f"The services {self._owners[clash].name!r} and {service.name!r} both have "
+                    f"a tool {clash!r}. Rename one."
+                )
+            self.services[service.name] = service
+            self._busy[service.name] = threading.Lock()
+            self._owners |= {tool.name: service for tool in service.tools}
+            self.tools |= {tool.name: tool for tool in service.tools}
+
+    def call(self, tool: str, args: Any) -> Call:
+        """Returns the caller's own copy of the audited call."""
+        started = time.monotonic()
+        tool = tool if isinstance(tool, str) else str(lenient_copy(tool))
+        args, refusal = self._screen(tool, args)
+        # The attempt enters the log as cut short, and stays so unless an answer replaces it.
+        attempt = Call(tool, args, 410, {"error": "The trial has ended."})
+        with self._lock:
+            if self._sealed:
+                return attempt
+            fault = Fault() if refusal else self._next_fault(tool)
+            attempt = replace(attempt, delay=fault.delay)
+            if reply := refusal or fault.error:
+                self.calls.append(replace(_answered(attempt, reply), injected=not refusal))
+                return _copy_of(self.calls[-1])
+            place = len(self.calls)
+            self.calls.append(attempt)
+        if fault.delay:
+            self._sleep(fault.delay)
+        service = self._owners[tool]
+        with self._busy[service.name]:
+            if not self._sealed:
+                answered = self._dispatch(service, attempt)
+                self.calls[place] = replace(answered, seconds=time.monotonic() - started)
+        return _copy_of(self.calls[place])
+
+    def seal(self) -> AuditLog:
+        """Ends the trial's calls. Raises ServiceError if a service failed at any time."""
+        with self._lock:
+            self._sealed = True
+        states = {}
+        for name, service in self.services.items():
+            with self._busy[name]:
+                states[name] = lenient_copy(_state_of(service))
+        # An agent that swallowed the outage must not be scored on a broken service.
+        if self._outage:
+            raise self._outage
+        return AuditLog([_copy_of(call) for call in self.calls], states)
+
+    def close(self) -> None:
+        with self._lock:
+            self._sealed = True
+        with ExitStack() as closing:
+            for service in self.services.values():
+                closing.callback(service.close)
+
+    def _screen(self, tool: str, args: Any) -> tuple[dict[str, Any], ToolReply | None]:
+        """The arguments as they are audited, and the reply if the call may not go on."""
+        objection = None if isinstance(args, dict) else "Invalid arguments: not a JSON object"
+        given = args if isinstance(args, dict) else {"arguments": args}
+        try:
+            copy = strict_copy(given, MAX_ARGUMENT_DEPTH)
+        except ValueError as error:
+            copy, objection = lenient_copy(given, MAX_ARGUMENT_DEPTH), f"Invalid arguments: {error}"
+        if tool not in self.tools:
+            name = tool[:100]
+            return copy, ToolReply.error(404, f"No tool {name!r}. {suggest(name, self.tools)}")
+        if not objection and not getattr(self._owners[tool], "checks_arguments", False):
+            objection = self.tools[tool].objection(copy)
+        return copy, ToolReply.error(422, objection) if objection else None
+
+    def _next_fault(self, tool: str) -> Fault:
+        self._counts[tool] += 1
+        return self._faults.fault(tool, self._counts[tool] - 1)
+
+    def _dispatch(self, service: RunningService, attempt: Call) -> Call:
+        try:
+            return _answered(attempt, service.call(attempt.tool, strict_copy(attempt.args)))
+        except ServiceError as error:
+            self._outage = error
+            raise
+        except Exception:
+            failed = _answered(attempt, ToolReply.error(500, "Internal server error."))
+            return replace(failed, crash=traceback.format_exc())
+
+
+def _answered(attempt: Call, reply: ToolReply) -> Call:
+    return replace(attempt, status=reply.status, response=strict_copy(reply.body))
+
+
+def _copy_of(call: Call) -> Call:
+    return replace(
+        call, args=strict_copy(call.args), response=strict_copy(call.response), images=[]
+    )
+
+
+def _state_of(service: RunningService) -> Any:
+    try:
+        return service.state
+    except ServiceError:
+        raise
+    except Exception as error:
+        raise ServiceError(f"The state of {service.name!r} cannot be read: {error}") from error

@@ -1,0 +1,168 @@
+"""A mock service: typed functions as the routes of a Flask app, which is called in process."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, TypeVar, overload
+
+from flask import Flask, Response, request
+from werkzeug.exceptions import HTTPException
+
+from pytest_claw.errors import InputError
+from pytest_claw.files import read_data
+from pytest_claw.gateway.fitting import fit
+from pytest_claw.gateway.values import strict_copy
+from pytest_claw.toolspec import ToolReply, ToolSpec
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+Options = Mapping[str, Any]
+
+_NO_OPTIONS: Options = MappingProxyType({})
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class Service:
+    """`shape` describes the data (see `shapes`); `missing` gives a reason to skip, or None."""
+
+    def __init__(
+        self,
+        name: str,
+        shape: dict[str, Any] | None = None,
+        *,
+        missing: Callable[[Options], str | None] = lambda options: None,
+    ) -> None:
+        self.name = name
+        self.shape = shape
+        self.missing = missing
+        self.tools: list[ToolSpec] = []
+        # The finder fills these in.
+        self.source = Path()
+        self.description = ""
+        self.app = Flask(__name__, static_folder=None)
+        self.app.register_error_handler(HTTPException, _error_response)
+
+    @overload
+    def tool(self, function: Handler, /) -> Handler: ...
+
+    @overload
+    def tool(self, *, name: str) -> Callable[[Handler], Handler]: ...
+
+    def tool(self, function: Handler | None = None, /, *, name: str | None = None) -> Any:
+        """Makes `function(state, ...)` the tool `<service>_<function>`, or the tool `name`."""
+
+        def register(function: Handler) -> Handler:
+            spec = ToolSpec.from_function(name or f"{self.name}_{function.__name__}", function)
+            if not _TOOL_NAME.fullmatch(spec.name):
+                raise TypeError(f"models take at most 64 of A-Z a-z 0-9 _ -, not {spec.name!r}")
+            if any(tool.name == spec.name for tool in self.tools):
+                raise TypeError(f"the tool {spec.name} is defined twice")
+            self.app.post(f"/{spec.name}", endpoint=spec.name)(_view(function, spec))
+            self.tools.append(spec)
+            return function
+
+        return register(function) if function else register
+
+    @property
+    def today(self) -> date:
+        """In a handler: the task's date."""
+        return _instance().today
+
+    @property
+    def now(self) -> str:
+        """In a handler: the timestamp for new records. It is always noon, so trials repeat."""
+        return f"{self.today}T12:00"
+
+    @property
+    def options(self) -> Options:
+        """In a handler: the options that the trial started the service with."""
+        return _instance().options
+
+    def load(self, path: Path | None) -> Any:
+        """The starting state in a JSON or YAML file; with no file, the empty state."""
+        return self.check(read_data(path) if path else None, path or self.name)
+
+    def check(self, data: Any, source: Path | str) -> Any:
+        """The starting state that `data` stands for, or an InputError that names `source`."""
+        try:
+            data = strict_copy({} if data is None else data)
+        except ValueError as error:
+            raise InputError(f"{source}: {error}. Write it as text or a plain number.") from None
+        return fit(data, self.shape, source) if self.shape else data
+
+    def start(self, state: Any, *, today: date, options: Options = _NO_OPTIONS) -> "Instance":
+        return Instance(self.name, self.tools, self.app, strict_copy(state), today, options)
+
+
+@dataclass
+class Instance:
+    """A service with one trial's own state."""
+
+    name: str
+    tools: list[ToolSpec]
+    app: Flask
+    state: Any
+    today: date
+    options: Options
+
+    def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
+        body = json.dumps(args).encode()
+        environ = {
+            "REQUEST_METHOD": "POST",
+            "PATH_INFO": f"/{tool}",
+            "SERVER_NAME": "localhost",
+            "SERVER_PORT": "80",
+            "CONTENT_TYPE": "application/json",
+            "CONTENT_LENGTH": str(len(body)),
+            "wsgi.url_scheme": "http",
+            "wsgi.input": io.BytesIO(body),
+            "claw.instance": self,
+        }
+        with self.app.request_context(environ):
+            response = self.app.full_dispatch_request()
+        content = json.loads(response.data) if response.is_json else response.text
+        return ToolReply(content, response.status_code)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def _instance() -> Instance:
+    instance: Instance = request.environ["claw.instance"]
+    return instance
+
+
+def _view(function: Callable[..., Any], spec: ToolSpec) -> Callable[[], Any]:
+    properties = spec.parameters["properties"]
+    whole = [name for name, schema in properties.items() if "'integer'" in repr(schema)]
+
+    def view() -> Any:
+        args = json.loads(request.get_data())
+        args |= {name: _with_whole_numbers(args[name]) for name in whole if name in args}
+        result = function(_instance().state, **args)
+        body, *rest = result if isinstance(result, tuple) else (result,)
+        response = body if isinstance(body, Response) else _json_response(body)
+        return (response, *rest) if rest else response
+
+    return view
+
+
+def _with_whole_numbers(value: Any) -> Any:
+    """JSON Schema takes 2.0 for an integer, but a slice or a range does not."""
+    if isinstance(value, list):
+        return [_with_whole_numbers(entry) for entry in value]
+    if isinstance(value, dict):
+        return {key: _with_whole_numbers(entry) for key, entry in value.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _json_response(body: Any, status: int | None = 200) -> Response:
+    return Response(json.dumps(body, allow_nan=False), status, content_type="application/json")
+
+
+def _error_response(error: HTTPException) -> Response:
+    return _json_response({"error": error.description}, error.code)

@@ -1,0 +1,58 @@
+"""Copies that hold nothing but JSON values, whatever went in."""
+
+import math
+import reprlib
+from collections.abc import Callable
+from typing import Any
+
+MAX_DEPTH = 100
+# Python refuses to print whole numbers beyond some 4,300 digits.
+_MAX_INT_BITS = 1000
+
+
+def strict_copy(value: Any, max_depth: int = MAX_DEPTH) -> Any:
+    """Raises ValueError for anything that JSON cannot hold."""
+    return _copy(value, max_depth, set(), _refuse)
+
+
+def lenient_copy(value: Any, max_depth: int = MAX_DEPTH) -> Any:
+    """Puts a description in the place of anything that JSON cannot hold."""
+    return _copy(value, max_depth, set(), _describe)
+
+
+def _copy(value: Any, room: int, parents: set[int], misfit: Callable[[Any, str], str]) -> Any:
+    if isinstance(value, str):
+        return str.__str__(value)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value) if value.bit_length() < _MAX_INT_BITS else misfit(value, "too large")
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else misfit(value, "not a finite number")
+    if not isinstance(value, dict | list | tuple):
+        return misfit(value, "not a JSON value")
+    if not room or id(value) in parents:
+        return misfit(value, "nested too deeply")
+    parents.add(id(value))
+    copy = (
+        {_key(key): _copy(entry, room - 1, parents, misfit) for key, entry in value.items()}
+        if isinstance(value, dict)
+        else [_copy(entry, room - 1, parents, misfit) for entry in value]
+    )
+    parents.remove(id(value))
+    return copy
+
+
+def _key(key: Any) -> str:
+    return str.__str__(key) if isinstance(key, str) else _describe(key)
+
+
+def _describe(value: Any, _reason: str = "") -> str:
+    try:
+        return reprlib.repr(value)
+    except ValueError:
+        return f"<{type(value).__name__}>"
+
+
+def _refuse(value: Any, reason: str) -> str:
+    raise ValueError(f"{_describe(value)} is {reason}")
