@@ -1,0 +1,136 @@
+"""claw.yaml, and turning the name of a model into its ModelSpec."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from pytest_claw import files, schemas
+from pytest_claw.errors import InputError
+from pytest_claw.models.keys import KeyRing, Role
+from pytest_claw.models.pricing import Price
+from pytest_claw.models.spec import ModelSpec, without_credentials
+
+__all__ = ["ModelConfig", "ModelSpec", "Role", "load_config"]
+
+SCHEMA_PATH = Path(__file__).with_name("claw.schema.json")
+_EXAMPLE = "qwen3@http://localhost:8000/v1"
+_NOT_PARAMS = {
+    "api_key": "Name its variable in `key_env`",
+    "api_base": "Use `base_url`",
+    "base_url": "Move it up, beside `model`",
+    "timeout": "Move it up, beside `model`",
+    "max_retries": "Use `attempts`",
+    "num_retries": "Use `attempts`",
+    "fallbacks": "A score must belong to one model, so remove it",
+    **dict.fromkeys(("model", "messages", "tools", "stream", "n"), "Remove it"),
+}
+
+
+@dataclass
+class ModelConfig:
+    """Resolve all of a run's models with one config before any is called: keys depend on it."""
+
+    aliases: dict[str, dict[str, Any]] = field(default_factory=dict)
+    defaults: dict[str, dict[str, str]] = field(default_factory=dict)
+    key_ring: KeyRing = field(default_factory=KeyRing)
+
+    def resolve(self, text: str, role: Role) -> ModelSpec:
+        text = text.strip()
+        if text in self.aliases:
+            settings = _alias_settings(self.aliases[text]) | {"label": text, "short_name": text}
+        else:
+            name, url = _split(text)
+            label = f"{name}@{without_credentials(url)}" if url else name
+            settings = {"label": label, "short_name": name, "model": name}
+            settings |= {"url": url, "direct": url is not None}
+        spec = ModelSpec(**settings, role=role, key_ring=self.key_ring)
+        if spec.url and not spec.key_env:
+            self.key_ring.register(role, spec.url)
+        return spec
+
+    def default_for(self, role: Role, group: str | None) -> str | None:
+        by_group = self.defaults.get(role, {})
+        return by_group.get(_fold(group or "default"), by_group.get("default"))
+
+
+def load_config(path: Path | None) -> ModelConfig:
+    written = files.read_data(path) if path and path.exists() else None
+    if written is None:
+        return ModelConfig()
+    data = schemas.conform(written, json.loads(SCHEMA_PATH.read_bytes()), str(path))
+    config = ModelConfig(aliases=data.get("models") or {})
+    where = ""
+    try:
+        for alias, entry in config.aliases.items():
+            where = f"models.{alias}"
+            _alias_settings(entry)
+        for where in ("judge", "user"):
+            config.defaults[where] = _by_group(data.get(where), config)
+    except InputError as error:
+        raise InputError(f"{path}: in `{where}`: {error}") from None
+    return config
+
+
+def _by_group(choice: str | dict[str, str] | None, config: ModelConfig) -> dict[str, str]:
+    by_group = {"default": choice} if isinstance(choice, str) else choice or {}
+    for text in by_group.values():
+        if text not in config.aliases:
+            _split(text.strip())
+    return {_fold(group): text for group, text in by_group.items()}
+
+
+def _fold(group: str) -> str:
+    return re.sub(r"[-_ ]", "", group).casefold()
+
+
+def _alias_settings(entry: dict[str, Any]) -> dict[str, Any]:
+    settings = dict(entry)
+    name, url = _split(entry["model"].strip())
+    # With a base_url, only litellm can tell whether the part before a slash is a provider.
+    direct = url is not None or ("base_url" in entry and "/" not in name)
+    if "base_url" in entry:
+        if url:
+            raise InputError("`model` has an address, and so has `base_url`. Keep one.")
+        url = _checked_url(settings.pop("base_url").strip())
+    if not re.fullmatch(r"[A-Za-z_]\w*", entry.get("key_env", "_")):
+        raise InputError("`key_env` takes the name of a variable, such as MY_KEY, and not a key.")
+    params = entry.get("params") or {}
+    for key in params.keys() & _NOT_PARAMS.keys():
+        raise InputError(f"`params` cannot set {key!r}. {_NOT_PARAMS[key]}.")
+    try:
+        json.dumps(entry, allow_nan=False)
+    except (TypeError, ValueError):
+        raise InputError("a value is not finite, or not plain text or a number.") from None
+    price = Price(**entry["price"]) if "price" in entry else None
+    return settings | {
+        "model": name,
+        "url": url,
+        "direct": direct,
+        "params": params,
+        "price": price,
+    }
+
+
+def _split(text: str) -> tuple[str, str | None]:
+    """NAME and URL. A name may hold an @ of its own, as Vertex's do."""
+    name, *url = re.split(r"@(?=https?:)", text, maxsplit=1, flags=re.I)
+    if not name:
+        raise InputError(f"The model's name is empty. Give one, such as gpt-5.4 or {_EXAMPLE}.")
+    # The text is not quoted, since a malformed address may hold a password.
+    if re.search(r"://|@(localhost|[\w.-]+:\d)|\s", name) or not name.isprintable():
+        raise InputError(f"A model is a name without spaces, or NAME@URL, as in {_EXAMPLE}.")
+    return name, _checked_url(url[0]) if url else None
+
+
+def _checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or re.search(r"[\s#]", url):
+        raise InputError("The model's address is not a URL like http://localhost:8000/v1.")
+    return url

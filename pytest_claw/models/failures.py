@@ -1,0 +1,187 @@
+"""What a failed request means: an outage, the end of the run, or the agent's own doing."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from typing import Any
+
+from pytest_claw.evidence.trace import Usage
+
+
+class Kind(Enum):
+    TRANSIENT = auto()
+    TIMEOUT = auto()
+    RATE_LIMIT = auto()
+    DEAD_KEY = auto()
+    FORBIDDEN = auto()
+    NO_SUCH_MODEL = auto()
+    WRONG_ADDRESS = auto()
+    REJECTED = auto()
+    """The server calls the request wrong, for a reason that we do not know."""
+    OVERFLOW = auto()
+    REFUSED = auto()
+    IMAGES_REFUSED = auto()
+    MALFORMED = auto()
+
+
+@dataclass
+class Failure(Exception):
+    """One failed request. `detail` may hold a key: redact it before it is shown."""
+
+    kind: Kind
+    detail: str
+    status: int | None = None
+    retry_after: float | None = None
+    usage: Usage = Usage()
+
+    def __str__(self) -> str:
+        return f"HTTP {self.status}: {self.detail}" if self.status else self.detail
+
+
+def _any_of(*phrases: str) -> re.Pattern[str]:
+    """A space in a phrase also matches the underscore of an error code."""
+    return re.compile("|".join(phrases).replace(" ", "[ _]"), re.I)
+
+
+_MALFORMED = _any_of(
+    "tool use failed",
+    "output parse failed",
+    "json validate failed",
+    "tool call validation failed",
+    "failed to call a function",
+    "(failed to parse|error parsing|unable to parse) (the )?(tool|function) call",
+    "failed to parse input at pos",
+    "model produced (invalid|output that does not match)",
+    "malformed function call",
+    "unexpected tokens remaining in message header",
+)
+# Not "exceeded your current quota" alone: Gemini says that of a limit per minute.
+_DEAD_KEY = _any_of(
+    "insufficient (quota|balance|credits?|funds)",
+    "credit (balance )?(is )?too low",
+    "(out of|no|not enough|used all available) credits",
+    "exceeded current quota error",
+    "billing (hard limit|not active)",
+    "reached your specified (workspace )?api usage limits",
+    "budget (has been )?exceeded",
+    "key limit exceeded",
+    "(invalid|incorrect) (x-)?api.key",
+    "api key (is )?(not valid|invalid|expired)",
+    "(account|organization) (has been |is )?(deactivated|disabled|suspended)",
+)
+_OVERFLOW = _any_of(
+    "context.?(length|window|size|limit).{0,40}(exceed|is only|reached)",
+    "(exceed|longer than|greater than|maximum).{0,60}context",
+    "(prompt|input|request|payload|conversation) (is |entity )?too (long|large)",
+    "(input|prompt) (token count|length|tokens).{0,60}exceed",
+    "longer than the maximum model length",
+    "reduce the length of the (messages|prompt)",
+    "`?inputs`? tokens . `?max new tokens",
+    "exceeded model token limit",
+    "(string|array) above max length",
+    "too (many|much) (total )?(images|media|input tokens|text bytes)",
+    r"at most \d+ image",
+    "(maximum|max) (number )?of.{0,20} images",
+)
+_REFUSED = _any_of(
+    "content.?(policy|filter|management policy|moderation|exists risk)",
+    "responsibleaipolicyviolation",
+    "violat.{0,30}(usage|use) (polic|guideline)",
+    "(input|prompt) was flagged",
+    "(prohibited|inappropriate) content",
+    "data inspection failed",
+    "safety system",
+)
+_IMAGES = _any_of(
+    "(image|vision|multi.?modal).{0,60}(not |un)support",
+    "(support|invalid|process|decode|unknown variant).{0,30}(image|vision)",
+    "not a multi.?modal model",
+    "image (exceeds|parse error)",
+)
+_NO_SUCH_MODEL = _any_of(
+    "model not (found|exist)",
+    r"model\W{1,3}\S{1,120} (does not exist|(is |was )?not found)",
+    "(invalid|unknown|no such|not a valid) model\\b",
+    "model identifier is invalid",
+    "deploymentnotfound",
+)
+# Validation errors go on to quote the request, where an agent's words could pass for the server's.
+_ECHO = re.compile(r"""['"](input|failed_generation)['"]:|input_value=""")
+
+
+def classify(status: int, body: Any, headers: Mapping[str, str] | None = None) -> Failure:
+    """`body` is text or decoded JSON. Wording decides only among what the status allows."""
+    detail = _ECHO.split(_error_text(body)[:4000], maxsplit=1)[0].strip() or "(no message)"
+    headers = {name.lower(): value for name, value in (headers or {}).items()}
+    if 300 <= status < 400:
+        detail = f"it redirects to {headers.get('location', 'another address')}"
+    return Failure(_kind(status, detail), detail, status, _retry_after(headers))
+
+
+def _kind(status: int, detail: str) -> Kind:
+    if status in (401, 402):
+        return Kind.DEAD_KEY
+    # A gateway's HTML page says nothing about the model, whatever words it holds.
+    words = "" if detail.startswith("<") else detail
+    if status in (400, 422, 424, 500) and _MALFORMED.search(words):
+        return Kind.MALFORMED
+    if status in (400, 403, 429) and _DEAD_KEY.search(words):
+        return Kind.DEAD_KEY
+    if status == 429:
+        # One request above the whole allowance per minute would be waited for in vain.
+        return Kind.OVERFLOW if "request too large" in words.lower() else Kind.RATE_LIMIT
+    if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(words)):
+        return Kind.OVERFLOW
+    if status in (400, 403, 422, 451) and _REFUSED.search(words):
+        return Kind.REFUSED
+    if status in (400, 404, 422, 500) and _IMAGES.search(words):
+        return Kind.IMAGES_REFUSED
+    if status in (400, 403, 404) and _NO_SUCH_MODEL.search(words):
+        return Kind.NO_SUCH_MODEL
+    if status == 403:
+        return Kind.FORBIDDEN
+    if status in (404, 405) or 300 <= status < 400:
+        return Kind.WRONG_ADDRESS
+    return Kind.REJECTED if status in (400, 415, 422, 501) else Kind.TRANSIENT
+
+
+def classify_embedded(error: Any) -> Failure:
+    """An error inside a 200 reply. Routers put the provider's status in its `code`."""
+    code = error.get("code") if isinstance(error, dict) else None
+    if type(code) is int and 400 <= code < 600:
+        return classify(code, error)
+    failure = classify(400, error)
+    unclear = failure.kind in (Kind.REJECTED, Kind.NO_SUCH_MODEL)
+    return Failure(Kind.TRANSIENT if unclear else failure.kind, failure.detail, 200)
+
+
+def _error_text(body: Any, depth: int = 0) -> str:
+    """The messages and codes of an error, without the fields that quote the request."""
+    if depth > 8:
+        return ""
+    if isinstance(body, str):
+        try:
+            decoded = json.loads(body)
+        except (ValueError, RecursionError):
+            return body
+        return (isinstance(decoded, dict | list) and _error_text(decoded, depth + 1)) or body
+    if isinstance(body, dict):
+        fields = ("error", "message", "detail", "msg", "param", "code", "type", "metadata", "raw")
+        body = [body.get(name) for name in fields]
+    if isinstance(body, list):
+        return " | ".join(filter(None, (_error_text(part, depth + 1) for part in body[:20])))
+    return ""
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    text = headers.get("retry-after", "").strip()
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text):
+        return float(text)
+    try:
+        return max(0.0, parsedate_to_datetime(text).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,88 @@
+"""Which key may go to which server, and keeping keys out of everything that is shown or saved."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pytest_claw.errors import InputError
+
+Role = Literal["agent", "judge", "user"]
+
+ROLE_VARIABLES: dict[Role, str] = {
+    "agent": "CLAW_API_KEY",
+    "judge": "CLAW_JUDGE_API_KEY",
+    "user": "CLAW_USER_API_KEY",
+}
+HIDDEN = "[hidden]"
+SECRET_NAME = re.compile(
+    r"(key|token|secret|password|credentials?|authorization|cookie|signature|\bsig|\bauth)$", re.I
+)
+
+
+class KeyRing:
+    """The servers that a run names. A role's variable belongs to that role's only server."""
+
+    def __init__(self) -> None:
+        self._servers: dict[Role, set[str]] = {role: set() for role in ROLE_VARIABLES}
+
+    def register(self, role: Role, url: str) -> None:
+        self._servers[role].add(origin(url))
+
+    def variable_for(self, role: Role, url: str) -> str | None:
+        """The role's own variable, else that of another role on the same server, if set."""
+        for owner in (role, *ROLE_VARIABLES):
+            if self._servers[owner] == {origin(url)} and read_key(ROLE_VARIABLES[owner]):
+                return ROLE_VARIABLES[owner]
+        return None
+
+    def advice(self, role: Role) -> str:
+        """What to do when a server got no key and wants one."""
+        variable = ROLE_VARIABLES[role]
+        if len(self._servers[role]) < 2:
+            return f"No key was sent: set {variable}."
+        return (
+            f"No key was sent, since {variable} can serve only one server and this run has "
+            "several. Give each an alias with its own `key_env` in claw.yaml."
+        )
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.hostname}:{parts.port or (80, 443)[parts.scheme == 'https']}"
+
+
+def read_key(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"{variable} holds a character that no key has. Set it again.")
+    return key
+
+
+def redact(text: str, secrets: Iterable[str] = ()) -> str:
+    """Hides `secrets`, and the value of any variable that is named like one."""
+    named = [v.strip() for name, v in os.environ.items() if SECRET_NAME.search(name) and len(v) > 7]
+    for secret in sorted({*secrets, *named}, key=len, reverse=True):
+        if len(secret) > 3:
+            text = text.replace(secret, HIDDEN)
+    return text
+
+
+def masked(value: Any) -> Any:
+    """Parameters, with the text under any name such as `api_key` or `Authorization` hidden."""
+    if not isinstance(value, dict):
+        return value
+    return {k: HIDDEN if _is_secret(k, v) else masked(v) for k, v in value.items()}
+
+
+def secrets_in(value: Any) -> list[str]:
+    """What `masked` hides, also without a leading word such as `Bearer`."""
+    if not isinstance(value, dict):
+        return []
+    own = [v.rpartition(" ")[2] for k, v in value.items() if _is_secret(k, v)]
+    return own + [secret for inner in value.values() for secret in secrets_in(inner)]
+
+
+def _is_secret(name: Any, value: Any) -> bool:
+    return isinstance(value, str) and bool(SECRET_NAME.search(str(name)))

@@ -1,0 +1,208 @@
+"""A model's reply, repaired so that it can be acted on, saved and sent back to any server."""
+
+import itertools
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pytest_claw.errors import ClawError
+from pytest_claw.evidence.trace import Message, StopReason, Usage
+from pytest_claw.files import MAX_DEPTH
+from pytest_claw.models.failures import Failure, Kind, classify_embedded
+
+SILENCE = "(no reply)"
+"""Replays a turn without text or calls, since strict servers reject an empty message."""
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_REASONING = ("reasoning_content", "reasoning", "reasoning_details", "reasoning_items")
+_SIGNED = ("thinking_blocks", "extra_content", "provider_specific_fields")
+_SERVER_GAVE_UP = ("error", "abort", "insufficient_system_resource", "network_error")
+
+
+class ModelStop(ClawError):
+    """The model cannot go on, and the agent may be the cause. The trial is graded, not errored."""
+
+    stop_reason: ClassVar[StopReason]
+    usage = Usage()
+    """What the refused call cost, where the server said so."""
+
+
+class ContextOverflow(ModelStop):
+    """The conversation has outgrown the model, in tokens, bytes or images."""
+
+    stop_reason = "context_limit"
+
+
+class ContentRefused(ModelStop):
+    """The provider's content policy blocked the request or the reply."""
+
+    stop_reason = "refused"
+
+
+class ImagesRefused(ContentRefused):
+    """The model takes no images, or not this one. The call may succeed without them."""
+
+
+class MalformedOutput(ModelStop):
+    """The server could not parse what its own model wrote."""
+
+    stop_reason = "crashed"
+
+
+@dataclass(frozen=True)
+class ToolRequest:
+    id: str
+    name: str
+    """As the model wrote it. The replayed message may hold a tamer spelling."""
+    args: dict[str, Any] | None
+    """None when the arguments are not a usable JSON object. The tool must then not run."""
+    raw_arguments: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """What the model said, without its reasoning."""
+    message: Message
+    tool_calls: list[ToolRequest]
+    finish_reason: str
+    usage: Usage
+    seconds: float
+
+
+def parse_reply(body: Any, history: Sequence[Message], usage: Usage, seconds: float) -> Reply:
+    """Raises Failure if `body` holds no message of the model's."""
+    choice = _first_choice(body)
+    received = choice["message"]
+    content = _text_of(received.get("content")) or _text_of(received.get("refusal"))
+    message: Message = {"role": "assistant", "content": content if content.strip() else None}
+    message |= _opaque_fields(received, _REASONING + _SIGNED)
+
+    requests = []
+    if written := _written_calls(received):
+        message["tool_calls"] = []
+        for call, call_id in zip(written, _unique_ids(written, history), strict=True):
+            request, replay = _repair_call(call, call_id)
+            requests.append(request)
+            message["tool_calls"].append(replay)
+    elif message["content"] is None:
+        message["content"] = SILENCE
+
+    finish_reason = _text_of(choice.get("finish_reason")) or ("tool_calls" if requests else "stop")
+    if finish_reason == "content_filter" and not requests:
+        raise Failure(Kind.REFUSED, "the provider's content filter stopped the reply")
+    return Reply(_without_thinking(content), message, requests, finish_reason, usage, seconds)
+
+
+def _first_choice(body: Any) -> dict[str, Any]:
+    match body:
+        case {"choices": [{"error": error}, *_]} if error:
+            raise classify_embedded(error)
+        case {"choices": [{"finish_reason": reason}, *_]} if reason in _SERVER_GAVE_UP:
+            raise Failure(Kind.TRANSIENT, f"the server broke off its reply ({reason})")
+        case {"choices": [{"message": dict(message)} as choice, *_]} if message:
+            return dict(choice)
+        case {"choices": [{"finish_reason": "content_filter"} as choice, *_]}:
+            return {**choice, "message": {}}
+        case {"error": error} if error:
+            raise classify_embedded(error)
+    raise Failure(Kind.TRANSIENT, "the reply holds no message")
+
+
+def _text_of(content: Any) -> str:
+    if isinstance(content, list):
+        parts = (part.get("text") if isinstance(part, dict) else part for part in content)
+        content = "".join(part for part in parts if isinstance(part, str))
+    return whole_characters(content) if isinstance(content, str) else ""
+
+
+def whole_characters(text: str) -> str:
+    """Replaces halves of surrogate pairs, which servers reject and UTF-8 cannot hold."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _without_thinking(content: str) -> str:
+    if content.lstrip().startswith("<think>"):
+        return content.partition("</think>")[2].lstrip()
+    return content
+
+
+def _opaque_fields(source: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    """Reasoning and its signatures, which the next request must return unaltered."""
+    kept = {}
+    for name in names:
+        if source.get(name):
+            try:
+                kept[name] = _plain(source[name])
+            except ValueError:
+                continue
+    return kept
+
+
+def _written_calls(message: dict[str, Any]) -> list[dict[str, Any]]:
+    written = message.get("tool_calls")
+    if not written and message.get("function_call"):
+        written = {"function": message["function_call"]}
+    if not isinstance(written, list):
+        written = [written]
+    return [call for call in written if isinstance(call, dict) and call]
+
+
+def _unique_ids(written: list[dict[str, Any]], history: Sequence[Message]) -> Iterator[str]:
+    taken = {call.get("id") for message in history for call in message.get("tool_calls") or ()}
+    # Nine letters and digits: the one form that every provider accepts.
+    spare = (f"call{number:05d}" for number in itertools.count(len(taken)))
+    for call in written:
+        call_id = call.get("id")
+        while not (isinstance(call_id, str) and _is_id(call_id)) or call_id in taken:
+            call_id = next(spare)
+        taken.add(call_id)
+        yield call_id
+
+
+def _is_id(text: str) -> bool:
+    return text.isascii() and text.isprintable() and bool(text.strip())
+
+
+def _repair_call(call: dict[str, Any], call_id: str) -> tuple[ToolRequest, dict[str, Any]]:
+    function = call["function"] if isinstance(call.get("function"), dict) else call
+    name = _text_of(function.get("name"))
+    raw = _raw_arguments(function.get("arguments", ""))
+    args = _parse_arguments(raw)
+    replayed = {
+        "name": re.sub(r"[^A-Za-z0-9_-]", "_", name[:64]) or "unnamed",
+        "arguments": json.dumps(args or {}, ensure_ascii=False),
+    }
+    replay = {"id": call_id, "type": "function", "function": replayed}
+    return ToolRequest(call_id, name, args, raw), replay | _opaque_fields(call, _SIGNED)
+
+
+def _raw_arguments(arguments: Any) -> str:
+    """Some servers send an object where the format has text."""
+    try:
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    except RecursionError:
+        return "(nested too deeply)"
+    return whole_characters(text)
+
+
+def _parse_arguments(raw: str) -> dict[str, Any] | None:
+    try:
+        args = _plain(json.loads(raw)) if raw.strip() else {}
+    except (ValueError, RecursionError):
+        return None
+    return args if isinstance(args, dict) else None
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """`value` as any JSON parser would take it, or a ValueError."""
+    if depth > MAX_DEPTH or (isinstance(value, float) and not math.isfinite(value)):
+        raise ValueError("not plain JSON")
+    if isinstance(value, dict):
+        return {whole_characters(key): _plain(entry, depth + 1) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_plain(entry, depth + 1) for entry in value]
+    return whole_characters(value) if isinstance(value, str) else value

@@ -1,0 +1,104 @@
+"""The transport for OpenAI-compatible servers."""
+
+import json
+import os
+import re
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+
+from pytest_claw.errors import InputError
+from pytest_claw.models.failures import Failure, Kind, classify
+from pytest_claw.models.spec import ModelSpec
+from pytest_claw.models.transport import Received, encode_request
+
+MAX_REPLY_BYTES = 64 * 2**20
+_CONNECT_SECONDS = 20.0
+_KEPT_CONNECTIONS = 1024
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+
+
+class RequestsTransport:
+    """Sends through an adapter and not a Session, which would follow redirects, read ~/.netrc,
+    share cookies between trials and scan the environment on every call."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        parts = urlsplit(spec.url or "")
+        path = parts.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        url = parts._replace(path=path).geturl()
+        headers = {"Content-Type": "application/json", "User-Agent": "pytest-claw"}
+        if key := spec.key():
+            headers["Authorization"] = f"Bearer {key}"
+        try:
+            extra = dict(spec.params.get("extra_headers") or {})
+            headers |= {name: str(value) for name, value in extra.items()}
+            self._template = requests.Request("POST", url, headers).prepare()
+        except (TypeError, ValueError):
+            raise InputError(f"{spec.label}: its address or `extra_headers` is invalid.") from None
+        self._model = spec.model
+        self._adapter = HTTPAdapter(pool_maxsize=_KEPT_CONNECTIONS)
+        local = _LOOPBACK.fullmatch(parts.hostname or "")
+        self._proxies = {} if local else requests.utils.get_environ_proxies(url)
+        self._verify = os.getenv("REQUESTS_CA_BUNDLE") or os.getenv("SSL_CERT_FILE") or True
+
+    def has_price(self) -> bool:
+        return False
+
+    def supports_vision(self) -> bool | None:
+        return None
+
+    def send(self, request: dict[str, Any], timeout: float) -> Received:
+        fields = {"model": self._model} | request
+        fields.pop("extra_headers", None)
+        fields |= fields.pop("extra_body", {})
+        prepared = self._template.copy()
+        prepared.prepare_body(encode_request(fields), None)
+        deadline = time.monotonic() + timeout
+        try:
+            with self._adapter.send(
+                prepared,
+                timeout=(min(timeout, _CONNECT_SECONDS), timeout),
+                verify=self._verify,
+                proxies=self._proxies,
+            ) as response:
+                text = _read(response, deadline)
+        except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
+            raise Failure(Kind.TIMEOUT, f"no reply within {timeout:g} s") from None
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            raise Failure(Kind.TRANSIENT, f"the connection failed: {_root(error)}") from None
+        if response.status_code >= 300:
+            raise classify(response.status_code, text, response.headers)
+        return Received(_decode(text))
+
+
+def _read(response: requests.Response, deadline: float) -> str:
+    """A socket's timeout starts anew with each byte, so a trickle needs a deadline too."""
+    content = bytearray()
+    while chunk := response.raw.read1(2**16, decode_content=True):
+        content += chunk
+        if len(content) > MAX_REPLY_BYTES:
+            raise Failure(Kind.TRANSIENT, f"the reply exceeds {MAX_REPLY_BYTES // 2**20} MiB")
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return content.decode("utf-8-sig", "replace")
+
+
+def _decode(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError:
+        raise Failure(Kind.TRANSIENT, f"the reply is not JSON: {text[:4000]}") from None
+    except (ValueError, RecursionError):
+        # Endless digits or nesting, in arguments that the server passed on as an object.
+        kind = Kind.MALFORMED if '"tool_calls"' in text else Kind.TRANSIENT
+        raise Failure(kind, "the reply holds a value too large or deep to read") from None
+
+
+def _root(error: BaseException) -> BaseException:
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return error
