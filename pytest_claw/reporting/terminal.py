@@ -48,7 +48,13 @@ def _tables(entries: list[Entry], metrics: dict[str, str], width: int) -> list[s
         names = {header: [label or "(none)" for label, _ in rows]}
         names |= {name: [column[i] for _, i in rows] for name, column in who.items()}
         parts = [entries[i][key][label] for label, i in rows]
-        tables.append(_fitted(names, _score_columns(parts, metrics), width))
+        columns = _score_columns(parts, metrics)
+        if not any(part["errored"] for part in parts):
+            del columns["Errored"]
+        if _width(names | columns) > width:
+            # The first table has these, and "Scored" shows where the gaps are.
+            columns = {h: cells for h, cells in columns.items() if h not in ("Missing", "Skipped")}
+        tables.append(_fitted(names, columns, width))
     return tables
 
 
