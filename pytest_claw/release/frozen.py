@@ -1,0 +1,121 @@
+"""A frozen release's manifest, and checking the files against it. Every run imports this."""
+
+import hashlib
+import os
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+
+from pytest_claw.errors import InputError
+from pytest_claw.files import encode_json, read_data
+from pytest_claw.task.contents import list_files
+
+MANIFEST = "claw-release.json"
+FORMAT_VERSION = 1
+PARTS = ("tasks", "services", "signals")
+_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    date: str
+    tasks: list[str]
+    files: dict[str, str]
+    """Each file's SHA-256, or a link's target, by its path in the release."""
+    executable: list[str]
+    format: int = FORMAT_VERSION
+
+    @property
+    def hash(self) -> str:
+        content = asdict(self) | {"files": sorted(self.files.items())}
+        return hashlib.sha256(encode_json(content)).hexdigest()[:16]
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}@{self.hash}"
+
+
+def release_of(task_folder: Path) -> str | None:
+    """`name@hash` of the release that holds the task. An InputError if that has changed."""
+    root = _root_above(task_folder.resolve().parent)
+    return None if root is None else _verified_id(root)
+
+
+@cache
+def _root_above(folder: Path) -> Path | None:
+    if folder.name == "tasks" and (folder.parent / MANIFEST).is_file():
+        return folder.parent
+    return None if folder == folder.parent else _root_above(folder.parent)
+
+
+@cache
+def _verified_id(root: Path) -> str:
+    release = read_release(root)
+    if changes := changes_in(root, release):
+        listed = [f"{root / name} {change}" for name, change in changes.items()][:_SHOWN]
+        more = f", and {len(changes) - _SHOWN} more" if len(changes) > _SHOWN else ""
+        raise InputError(
+            f"The release {release.name} is not as it was frozen: {'; '.join(listed)}{more}. "
+            "Restore it, or freeze the new state as another release."
+        )
+    return release.id
+
+
+def read_release(root: Path) -> Release:
+    path = root / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{root}: not a release, since it has no {MANIFEST}.")
+    data = read_data(path)
+    try:
+        if data["format"] > FORMAT_VERSION:
+            raise InputError(f"{path}: written by a newer pytest-claw. Upgrade to read it.")
+        recorded = data.pop("hash")
+        release = Release(**data)
+        intact = release.hash == recorded
+    except (AttributeError, KeyError, TypeError):
+        intact = False
+    if not intact:
+        raise InputError(f"{path}: has changed since the release was frozen. Restore it.")
+    return release
+
+
+def changes_in(root: Path, release: Release) -> dict[str, str]:
+    """What happened to each file that is not as the manifest has it."""
+    found = digests(root)
+    changes = {}
+    for name in sorted(found.keys() | release.files.keys()):
+        if name not in found:
+            changes[name] = "is missing"
+        elif name not in release.files:
+            changes[name] = "was added"
+        elif found[name] != release.files[name]:
+            changes[name] = "has changed"
+    for name in release.executable:
+        if name not in changes and os.name == "posix" and not is_executable(root / name):
+            changes[name] = "is no longer executable"
+    return changes
+
+
+def digests(root: Path) -> dict[str, str]:
+    """Of all that can change a score. Folders are left out, since Git keeps no empty ones."""
+    paths = [root / part / name for part in PARTS for name in list_files(root / part)]
+    paths += root.glob("conftest.py")
+    files = sorted(path for path in paths if path.is_symlink() or not path.is_dir())
+    return {path.relative_to(root).as_posix(): _digest(path) for path in files}
+
+
+def is_executable(path: Path) -> bool:
+    return not path.is_symlink() and bool(path.stat().st_mode & 0o100)
+
+
+def _digest(path: Path) -> str:
+    if path.is_symlink():
+        return f"link to {path.readlink().as_posix()}"
+    if not path.is_file():
+        return "not a regular file"
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
