@@ -1,5 +1,6 @@
 """One call to a model, from admission to a repaired reply or an exception that assigns blame."""
 
+import re
 import threading
 import time
 from collections.abc import Sequence
@@ -154,9 +155,8 @@ class ModelClient:
             times = f"{retries.made} times" if retries.made > 1 else "once"
             raise ProviderError(self._say(f"failed {times}", failure))
         if failure.kind is Kind.RATE_LIMIT:
-            self._control.pause(self.spec.endpoint, wait)
-        else:
-            self._control.sleep(wait)
+            self._control.pause(self.spec.endpoint, retries.pause_after(failure))
+        self._control.sleep(wait)
 
     def _raise_model_stop(self, failure: Failure) -> NoReturn:
         stop = _STOPS[failure.kind](self._say("cannot go on", failure))
@@ -191,11 +191,11 @@ def _open(spec: ModelSpec) -> Transport:
 
 def _refused_parameter(failure: Failure, request: dict[str, Any]) -> str | None:
     """The optional parameter to try without. Servers refuse a schema in too many ways to list."""
-    if failure.kind is not Kind.REJECTED:
-        return None
-    if "temperature" in request and "temperature" in failure.detail.lower():
+    rejected = failure.kind is Kind.REJECTED
+    if rejected and "temperature" in request and "temperature" in failure.detail.lower():
         return "temperature"
-    return "response_format" if "response_format" in request else None
+    choked = failure.status == 500 and re.search("schema|response_format|grammar", failure.detail)
+    return "response_format" if "response_format" in request and (rejected or choked) else None
 
 
 def _has_images(messages: Sequence[Message]) -> bool:

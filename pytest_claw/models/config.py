@@ -39,6 +39,7 @@ class ModelConfig:
 
     def resolve(self, text: str, role: Role) -> ModelSpec:
         text = text.strip()
+        settings: dict[str, Any]
         if text in self.aliases:
             settings = _alias_settings(self.aliases[text]) | {"label": text, "short_name": text}
         else:
@@ -46,7 +47,7 @@ class ModelConfig:
             label = f"{name}@{without_credentials(url)}" if url else name
             settings = {"label": label, "short_name": name, "model": name}
             settings |= {"url": url, "direct": url is not None}
-        spec = ModelSpec(**settings, role=role, key_ring=self.key_ring)
+        spec = ModelSpec(**settings, role=role, key_ring=self.key_ring, aliases=(*self.aliases,))
         if spec.url and not spec.key_env:
             self.key_ring.register(role, spec.url)
         return spec
@@ -67,6 +68,9 @@ def load_config(path: Path | None) -> ModelConfig:
         for alias, entry in config.aliases.items():
             where = f"models.{alias}"
             _alias_settings(entry)
+            other = config.aliases.get(entry["model"], entry)
+            if other["model"] != entry["model"] and "base_url" not in entry:
+                raise InputError("`model` names another alias. Give the model's own name.")
         for where in ("judge", "user"):
             config.defaults[where] = _by_group(data.get(where), config)
     except InputError as error:
@@ -79,7 +83,10 @@ def _by_group(choice: str | dict[str, str] | None, config: ModelConfig) -> dict[
     for text in by_group.values():
         if text not in config.aliases:
             _split(text.strip())
-    return {_fold(group): text for group, text in by_group.items()}
+    folded = {_fold(group): text for group, text in by_group.items()}
+    if len(folded) < len(by_group):
+        raise InputError("a group appears twice, in two spellings. Keep one.")
+    return folded
 
 
 def _fold(group: str) -> str:
@@ -120,7 +127,7 @@ def _split(text: str) -> tuple[str, str | None]:
     if not name:
         raise InputError(f"The model's name is empty. Give one, such as gpt-5.4 or {_EXAMPLE}.")
     # The text is not quoted, since a malformed address may hold a password.
-    if re.search(r"://|@(localhost|[\w.-]+:\d)|\s", name) or not name.isprintable():
+    if re.search(r"://|@($|localhost|[\w.-]+:\d)|\s", name) or not name.isprintable():
         raise InputError(f"A model is a name without spaces, or NAME@URL, as in {_EXAMPLE}.")
     return name, _checked_url(url[0]) if url else None
 
@@ -131,6 +138,9 @@ def _checked_url(url: str) -> str:
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
-    if not usable or re.search(r"[\s#]", url):
+    if not usable or re.search(r"[\s#]", url) or not url.isprintable():
         raise InputError("The model's address is not a URL like http://localhost:8000/v1.")
+    # A password with a / or ? in it would pass for a path, and be shown.
+    if re.search(r":.*[/?].*@", url.partition("://")[2]):
+        raise InputError("The model's address has a stray @. Percent-encode it, and any password.")
     return url

@@ -75,7 +75,7 @@ _DEAD_KEY = _any_of(
 )
 _OVERFLOW = _any_of(
     "context.?(length|window|size|limit).{0,40}(exceed|is only|reached)",
-    "(exceed|longer than|greater than|maximum).{0,60}context",
+    "(exceed|longer than|greater than|maximum|overflow).{0,60}context.?(length|window|size|limit)",
     "(prompt|input|request|payload|conversation) (is |entity )?too (long|large)",
     "(input|prompt) (token count|length|tokens).{0,60}exceed",
     "longer than the maximum model length",
@@ -109,6 +109,7 @@ _NO_SUCH_MODEL = _any_of(
     "model identifier is invalid",
     "deploymentnotfound",
 )
+_ABOVE_ALLOWANCE = _any_of("request too large.{0,200}tokens per min")
 # Validation errors go on to quote the request, where an agent's words could pass for the server's.
 _ECHO = re.compile(r"""['"](input|failed_generation)['"]:|input_value=""")
 
@@ -131,9 +132,11 @@ def _kind(status: int, detail: str) -> Kind:
         return Kind.MALFORMED
     if status in (400, 403, 429) and _DEAD_KEY.search(words):
         return Kind.DEAD_KEY
+    # No wait helps here, and an account's tier must not decide a model's score.
+    if status in (413, 429) and _ABOVE_ALLOWANCE.search(words):
+        return Kind.REJECTED
     if status == 429:
-        # One request above the whole allowance per minute would be waited for in vain.
-        return Kind.OVERFLOW if "request too large" in words.lower() else Kind.RATE_LIMIT
+        return Kind.RATE_LIMIT
     if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(words)):
         return Kind.OVERFLOW
     if status in (400, 403, 422, 451) and _REFUSED.search(words):

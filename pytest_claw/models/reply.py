@@ -75,7 +75,7 @@ class Reply:
 
 def parse_reply(body: Any, history: Sequence[Message], usage: Usage, seconds: float) -> Reply:
     """Raises Failure if `body` holds no message of the model's."""
-    choice = _first_choice(body)
+    choice = first_choice(body)
     received = choice["message"]
     content = _text_of(received.get("content")) or _text_of(received.get("refusal"))
     message: Message = {"role": "assistant", "content": content if content.strip() else None}
@@ -97,7 +97,8 @@ def parse_reply(body: Any, history: Sequence[Message], usage: Usage, seconds: fl
     return Reply(_without_thinking(content), message, requests, finish_reason, usage, seconds)
 
 
-def _first_choice(body: Any) -> dict[str, Any]:
+def first_choice(body: Any) -> dict[str, Any]:
+    """Raises Failure for an error in the guise of a reply."""
     match body:
         case {"choices": [{"error": error}, *_]} if error:
             raise classify_embedded(error)
@@ -170,7 +171,7 @@ def _is_id(text: str) -> bool:
 def _repair_call(call: dict[str, Any], call_id: str) -> tuple[ToolRequest, dict[str, Any]]:
     function = call["function"] if isinstance(call.get("function"), dict) else call
     name = _text_of(function.get("name"))
-    raw = _raw_arguments(function.get("arguments", ""))
+    raw = _raw_arguments(function.get("arguments"))
     args = _parse_arguments(raw)
     replayed = {
         "name": re.sub(r"[^A-Za-z0-9_-]", "_", name[:64]) or "unnamed",
@@ -182,6 +183,8 @@ def _repair_call(call: dict[str, Any], call_id: str) -> tuple[ToolRequest, dict[
 
 def _raw_arguments(arguments: Any) -> str:
     """Some servers send an object where the format has text."""
+    if arguments is None:
+        return ""
     try:
         text = arguments if isinstance(arguments, str) else json.dumps(arguments)
     except RecursionError:

@@ -64,6 +64,10 @@ class Retries:
             return None
         return max(min(failure.retry_after or 0, MAX_RETRY_AFTER), self._backoff(self._failures))
 
+    def pause_after(self, failure: Failure) -> float:
+        """How long a rate limit holds back everyone. One unlucky call must not idle them all."""
+        return failure.retry_after or self._backoff(min(self._rate_limits, 3))
+
     def _backoff(self, count: int) -> float:
         doubled = min(2.0 ** min(count - 1, 10), _LONGEST_WAIT)
         return self._policy.backoff * doubled * _jitter.uniform(0.75, 1.25)

@@ -31,6 +31,8 @@ class ModelSpec:
     role: keys.Role = field(default="agent", compare=False)
     """Not compared: one model in two roles is one spec, and shares its limits."""
     key_ring: keys.KeyRing = field(default_factory=keys.KeyRing, compare=False, repr=False)
+    aliases: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """All of claw.yaml's, to suggest one if this name turns out to be unknown."""
 
     @property
     def base_url(self) -> str | None:

@@ -4,18 +4,23 @@ import asyncio
 import json
 import os
 import threading
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, wraps
 from typing import Any
 
-from pytest_claw.errors import InputError
+from pytest_claw.errors import InputError, suggest
 from pytest_claw.models.failures import Failure, Kind, classify
+from pytest_claw.models.reply import first_choice
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transport import Received, encode_request
+from pytest_claw.models.transport import Received, decode_reply, encode_request
 
 _NO_KEY = "no-key"
 """Given no key at all, litellm would send the provider's own variable to any `base_url`."""
+_SIGN_IN_WITHOUT_KEY = ("azure", "bedrock", "sagemaker", "vertex")
 
 _starting = threading.Lock()
+_responses: ContextVar[list[Any]] = ContextVar("responses")
+"""The HTTP responses that the current call of ours has met."""
 
 
 @cache
@@ -26,6 +31,7 @@ def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
     import litellm
 
     litellm.suppress_debug_info = True
+    _watch_responses()
     # Its synchronous client hangs under hundreds of threads, so all calls share one event loop.
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="claw-litellm", daemon=True).start()
@@ -35,6 +41,30 @@ def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
 def _runtime() -> tuple[Any, asyncio.AbstractEventLoop]:
     with _starting:
         return _start()
+
+
+def _watch_responses() -> None:
+    """Within our calls only, records each response and follows no redirect.
+
+    litellm has no setting for either. It takes `x-api-key` along to wherever a redirect points,
+    and its exceptions lose the status, code and headers that tell an outage from an overflow.
+    """
+    import httpx
+
+    send = httpx.AsyncClient.send
+
+    @wraps(send)
+    async def watched(client: Any, request: Any, **options: Any) -> Any:
+        responses = _responses.get(None)
+        if responses is None:
+            return await send(client, request, **options)
+        options["follow_redirects"] = False
+        response = await send(client, request, **options)
+        await response.aread()
+        responses.append(response)
+        return response
+
+    httpx.AsyncClient.send = watched  # type: ignore[method-assign, assignment]
 
 
 def is_provider(name: str) -> bool:
@@ -47,24 +77,33 @@ class LitellmTransport:
         key = spec.key() or (_NO_KEY if spec.url else None)
         self._target = {"model": spec.model, "api_base": spec.url, "api_key": key}
         try:
-            self._litellm.get_llm_provider(spec.model)
+            name, provider, found_key, _ = self._litellm.get_llm_provider(spec.model)
         except self._litellm.BadRequestError:
+            others = set(spec.aliases) - {spec.label}
+            hint = f" Or use an alias. {suggest(spec.model, others)}" if others else ""
             raise InputError(
-                f"{spec.label}: not an alias in claw.yaml, and litellm knows no provider for "
-                f"{spec.model!r}. Write PROVIDER/NAME, or NAME@URL for your own server."
+                f"litellm knows no provider for the model {spec.model!r}. "
+                f"Write PROVIDER/NAME, or NAME@URL for your own server.{hint}"
             ) from None
-        if key is None:
-            _require_key(self._litellm, spec)
-        try:
-            self._info = self._litellm.model_cost.get(spec.model) or {}
-        except Exception:
-            self._info = {}
+        if not (key or found_key or provider.startswith(_SIGN_IN_WITHOUT_KEY)):
+            self._require_key(spec)
+        # Not get_model_info, which asks some providers over the network.
+        listed = self._litellm.model_cost
+        self._info = listed.get(f"{provider}/{name}") or listed.get(spec.model) or {}
+        if not self._info and listed.get(name, {}).get("litellm_provider", "").startswith(provider):
+            self._info = listed[name]
+
+    def _require_key(self, spec: ModelSpec) -> None:
+        found = self._litellm.validate_environment(spec.model)
+        if names := [name for name in found["missing_keys"] if name.endswith("_API_KEY")]:
+            raise InputError(f"{spec.label} needs a key. Set {' or '.join(names)}.")
 
     def has_price(self) -> bool:
         return self._info.get("input_cost_per_token") is not None
 
     def supports_vision(self) -> bool | None:
-        return self._info.get("supports_vision")
+        known: bool | None = self._info.get("supports_vision")
+        return known
 
     def send(self, request: dict[str, Any], timeout: float) -> Received:
         # A copy, since litellm edits the messages that it is given.
@@ -72,18 +111,53 @@ class LitellmTransport:
         return asyncio.run_coroutine_threadsafe(self._send(arguments, timeout), self._loop).result()
 
     async def _send(self, arguments: dict[str, Any], timeout: float) -> Received:
+        responses: list[Any] = []
+        _responses.set(responses)
         try:
             async with asyncio.timeout(timeout):
-                response = await self._litellm.acompletion(**arguments, max_retries=0)
+                # Its own timeout is longer, so that ours is the one that fires.
+                reply = await self._litellm.acompletion(
+                    **arguments, max_retries=0, timeout=timeout + 1
+                )
+            body = reply.model_dump(warnings=False)
+            for choice in body["choices"]:
+                _restore_reasoning(choice["message"])
         except TimeoutError:
             raise Failure(Kind.TIMEOUT, f"no reply within {timeout:g} s") from None
         except Exception as error:
-            raise classify(getattr(error, "status_code", 500), str(error)) from None
-        cost = response._hidden_params.get("response_cost") if self.has_price() else None
-        return Received(response.model_dump(warnings=False), cost)
+            if not responses:
+                raise _unsent(error) from None
+            # A reply that is too odd for litellm may still be one that we can repair.
+            last = responses[-1]
+            return Received(decode_reply(last.status_code, last.content, last.headers))
+        if responses:
+            _check_not_broken_off(responses[-1])
+        cost = reply._hidden_params.get("response_cost") if self.has_price() else None
+        return Received(body, cost)
 
 
-def _require_key(litellm: Any, spec: ModelSpec) -> None:
-    missing = litellm.validate_environment(spec.model)["missing_keys"]
-    if names := [name for name in missing if name.endswith("_API_KEY")]:
-        raise InputError(f"{spec.label} needs a key. Set {' or '.join(names)}.")
+def _check_not_broken_off(response: Any) -> None:
+    """litellm makes a normal, empty turn of a reply that the server broke off."""
+    try:
+        sent = response.json()
+    except (ValueError, RecursionError):
+        return
+    if isinstance(sent, dict) and "choices" in sent:
+        first_choice(sent)
+
+
+def _restore_reasoning(message: dict[str, Any]) -> None:
+    """litellm moves these fields to a place where the server would not find them again."""
+    moved = message.pop("provider_specific_fields", None) or {}
+    if details := moved.pop("reasoning_details", None):
+        message["reasoning_details"] = details
+    message["refusal"] = moved.pop("refusal", None) or message.get("refusal")
+    message["provider_specific_fields"] = {name: value for name, value in moved.items() if value}
+
+
+def _unsent(error: Exception) -> Failure:
+    """litellm refused the request itself, or could not connect."""
+    status = getattr(error, "status_code", None)
+    failure = classify(status if isinstance(status, int) else 503, str(error))
+    failure.status = None
+    return failure

@@ -1,6 +1,5 @@
 """The transport for OpenAI-compatible servers."""
 
-import json
 import os
 import re
 import time
@@ -12,9 +11,9 @@ import urllib3
 from requests.adapters import HTTPAdapter
 
 from pytest_claw.errors import InputError
-from pytest_claw.models.failures import Failure, Kind, classify
+from pytest_claw.models.failures import Failure, Kind
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transport import Received, encode_request
+from pytest_claw.models.transport import Received, decode_reply, encode_request
 
 MAX_REPLY_BYTES = 64 * 2**20
 _CONNECT_SECONDS = 20.0
@@ -33,11 +32,10 @@ class RequestsTransport:
         headers = {"Content-Type": "application/json", "User-Agent": "pytest-claw"}
         if key := spec.key():
             headers["Authorization"] = f"Bearer {key}"
+        headers |= spec.params.get("extra_headers", {})
         try:
-            extra = dict(spec.params.get("extra_headers") or {})
-            headers |= {name: str(value) for name, value in extra.items()}
             self._template = requests.Request("POST", url, headers).prepare()
-        except (TypeError, ValueError):
+        except ValueError:
             raise InputError(f"{spec.label}: its address or `extra_headers` is invalid.") from None
         self._model = spec.model
         self._adapter = HTTPAdapter(pool_maxsize=_KEPT_CONNECTIONS)
@@ -52,7 +50,7 @@ class RequestsTransport:
         return None
 
     def send(self, request: dict[str, Any], timeout: float) -> Received:
-        fields = {"model": self._model} | request
+        fields = {"model": self._model, **request}
         fields.pop("extra_headers", None)
         fields |= fields.pop("extra_body", {})
         prepared = self._template.copy()
@@ -65,17 +63,15 @@ class RequestsTransport:
                 verify=self._verify,
                 proxies=self._proxies,
             ) as response:
-                text = _read(response, deadline)
+                content = _read(response, deadline)
         except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
             raise Failure(Kind.TIMEOUT, f"no reply within {timeout:g} s") from None
         except (OSError, urllib3.exceptions.HTTPError) as error:
             raise Failure(Kind.TRANSIENT, f"the connection failed: {_root(error)}") from None
-        if response.status_code >= 300:
-            raise classify(response.status_code, text, response.headers)
-        return Received(_decode(text))
+        return Received(decode_reply(response.status_code, content, response.headers))
 
 
-def _read(response: requests.Response, deadline: float) -> str:
+def _read(response: requests.Response, deadline: float) -> bytes:
     """A socket's timeout starts anew with each byte, so a trickle needs a deadline too."""
     content = bytearray()
     while chunk := response.raw.read1(2**16, decode_content=True):
@@ -84,18 +80,7 @@ def _read(response: requests.Response, deadline: float) -> str:
             raise Failure(Kind.TRANSIENT, f"the reply exceeds {MAX_REPLY_BYTES // 2**20} MiB")
         if time.monotonic() > deadline:
             raise TimeoutError
-    return content.decode("utf-8-sig", "replace")
-
-
-def _decode(text: str) -> Any:
-    try:
-        return json.loads(text, strict=False)
-    except json.JSONDecodeError:
-        raise Failure(Kind.TRANSIENT, f"the reply is not JSON: {text[:4000]}") from None
-    except (ValueError, RecursionError):
-        # Endless digits or nesting, in arguments that the server passed on as an object.
-        kind = Kind.MALFORMED if '"tool_calls"' in text else Kind.TRANSIENT
-        raise Failure(kind, "the reply holds a value too large or deep to read") from None
+    return bytes(content)
 
 
 def _root(error: BaseException) -> BaseException:

@@ -1,0 +1,223 @@
+"""Repairing replies, on both transports."""
+
+import copy
+import json
+import random
+import re
+
+import pytest
+
+from pytest_claw.errors import ProviderError
+from pytest_claw.models.failures import Failure, classify
+from pytest_claw.models.pricing import measure
+from pytest_claw.models.reply import ModelStop, parse_reply
+from tests.support.fake_model import call, calls, completion, fail, raw_call, say
+
+pytestmark = pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
+
+HI = [{"role": "user", "content": "Hi"}]
+
+
+def replay(server, client, reply):
+    """The message as the server receives it in the next request."""
+    results = [{"role": "tool", "tool_call_id": c.id, "content": "ok"} for c in reply.tool_calls]
+    client.complete([*HI, reply.message, *(results or HI)])
+    return server.requests[-1]["messages"][1]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ['{"to": "a', "[]", "null", '{"n": NaN}', '{"n": 1e999}', f'{{"n": {"9" * 5000}}}']
+    + ['{"a":' * depth + "1" + "}" * depth for depth in (100, 5000)],
+    ids=lambda text: text[:12],
+)
+def test_a1_broken_arguments_are_kept_but_replayed_empty(connect, arguments):
+    server, client = connect(raw_call("send", arguments))
+    reply = client.complete(HI)
+    assert [(c.name, c.args, c.raw_arguments) for c in reply.tool_calls] == [
+        ("send", None, arguments)
+    ]
+    assert replay(server, client, reply)["tool_calls"][0]["function"]["arguments"] == "{}"
+
+
+@pytest.mark.parametrize("arguments", ["", " ", {}, None])
+def test_a2_empty_arguments_are_an_empty_object(connect, arguments):
+    server, client = connect(raw_call("list", arguments))
+    reply = client.complete(HI)
+    assert reply.tool_calls[0].args == {}
+    assert replay(server, client, reply)["tool_calls"][0]["function"]["arguments"] == "{}"
+
+
+def test_arguments_may_come_as_an_object(connect):
+    _, client = connect(raw_call("send", {"to": "王"}))
+    assert client.complete(HI).tool_calls[0].args == {"to": "王"}
+
+
+def test_a3_ids_are_unique_in_the_conversation_and_calls_keep_their_order(connect):
+    ids = ["a", "a", "", "call00001", "call00000"]
+    _, client = connect(calls(*(raw_call(f"t{n}", "{}", id) for n, id in enumerate(ids))))
+    first = client.complete(HI)
+    second = client.complete([*HI, first.message])
+    both = first.tool_calls + second.tool_calls
+    assert len({c.id for c in both} - {""}) == 10
+    assert [c.name for c in second.tool_calls] == ["t0", "t1", "t2", "t3", "t4"]
+    assert [c["id"] for c in second.message["tool_calls"]] == [c.id for c in second.tool_calls]
+    assert first.tool_calls[0].id == "a"
+
+
+@pytest.mark.parametrize(
+    "reasoning",
+    [
+        {"reasoning_content": "Let me think."},
+        {"reasoning_details": [{"type": "reasoning.encrypted", "data": d} for d in "zab"]},
+    ],
+)
+def test_a4_reasoning_is_returned_unaltered(connect, reasoning):
+    sent = call("list")
+    sent["choices"][0]["message"] |= reasoning
+    server, client = connect(sent)
+    assert replay(server, client, client.complete(HI)).items() >= reasoning.items()
+
+
+def test_a4_a_calls_signature_is_returned(connect):
+    sent, signature = call("list"), {"google": {"thought_signature": "c2ln"}}
+    sent["choices"][0]["message"]["tool_calls"][0]["extra_content"] = signature
+    server, client = connect(sent)
+    replayed = replay(server, client, client.complete(HI))
+    assert replayed["tool_calls"][0]["extra_content"] == signature
+
+
+def test_a4_anthropics_signed_blocks_are_returned_in_order(serve, client_for):
+    blocks = [
+        {"type": "thinking", "thinking": "First.", "signature": "c2ln"},
+        {"type": "redacted_thinking", "data": "ZGF0YQ"},
+        {"type": "tool_use", "id": "toolu_1", "name": "list", "input": {"n": 1}},
+    ]
+    usage = {"input_tokens": 10, "output_tokens": 5}
+    server = serve({"model": "x", "content": blocks, "stop_reason": "tool_use", "usage": usage})
+    client = client_for(server, "anthropic/fake")
+    assert replay(server, client, client.complete(HI))["content"] == blocks
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": None, "reasoning_content": "Hmm."},
+        {"content": " \n"},
+        {"content": "<think>The answer may be 7.</think>"},
+        {"content": "", "tool_calls": []},
+    ],
+)
+def test_a6_a_silent_turn_is_a_reply_and_replays_with_content(connect, message):
+    server, client = connect(completion(message))
+    reply = client.complete(HI)
+    assert (reply.text.strip(), reply.tool_calls) == ("", [])
+    replayed = replay(server, client, reply)
+    assert replayed["content"].strip()
+    assert "tool_calls" not in replayed
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": "<think>Maybe 7.</think>\n\nIt is 8."},
+        {"content": [{"type": "thinking", "thinking": "7?"}, {"type": "text", "text": "It is 8."}]},
+        {"content": None, "refusal": "It is 8."},
+    ],
+)
+def test_text_is_what_the_model_said(connect, message):
+    assert connect(completion(message))[1].complete(HI).text.strip() == "It is 8."
+
+
+def test_a_reply_that_was_cut_off_says_so(connect):
+    assert connect(say("It is", "length"))[1].complete(HI).finish_reason == "length"
+
+
+@pytest.mark.parametrize("name", ["mail.send<|end|>", "", None, "邮件", "x" * 200])
+def test_any_tool_name_is_replayed_in_a_form_that_servers_accept(connect, name):
+    server, client = connect(raw_call(name, "{}"))
+    reply = client.complete(HI)
+    assert reply.tool_calls[0].name == (name or "")
+    replayed = replay(server, client, reply)["tool_calls"][0]["function"]["name"]
+    assert re.fullmatch(r"[A-Za-z0-9_-]{1,64}", replayed)
+
+
+def test_half_a_surrogate_pair_is_neither_received_nor_sent(connect):
+    server, client = connect(say("a\ud800"), call("send", to="b\udfff😀"))
+    assert client.complete(HI).text == "a\ufffd"
+    reply = client.complete([{"role": "user", "content": "c\udc80"}])
+    assert reply.tool_calls[0].args == {"to": "b\ufffd😀"}
+    assert server.requests[1]["messages"][0]["content"] == "c\ufffd"
+
+
+def test_arguments_too_deep_for_the_whole_reply_to_be_read_are_the_agents_doing(connect):
+    body = json.dumps(raw_call("send", "DEEP")).replace('"DEEP"', "[" * 10**5 + "]" * 10**5)
+    with pytest.raises(ModelStop):
+        connect(fail(200, body))[1].complete(HI)
+
+
+JUNK = [None, True, 0, -1, 1e308, 10**400, float("nan"), "", "x", "\ud800", "\0", "{", "error"]
+JUNK += [[], {}, [None], [[]], [{}], {"": None}, {"text": 1}, {"message": []}, {"code": 503}]
+
+
+def mangled(rng):
+    body = calls(call("a", n=1), raw_call("b", {"deep": [{"er": 1}]}))
+    body["choices"][0]["message"] |= {"content": [{"text": "Hi"}], "reasoning_details": [{"a": 1}]}
+    body["usage"] |= {"cost": 1, "prompt_tokens_details": {"cached_tokens": 5}}
+    root = [body]
+    for _ in range(rng.randint(1, 4)):
+        places, pending = [], [root]
+        while pending:
+            parent = pending.pop()
+            for key in parent if isinstance(parent, dict) else range(len(parent)):
+                places.append((parent, key))
+                pending += [parent[key]] if isinstance(parent[key], dict | list) else []
+        parent, key = rng.choice(places)
+        if isinstance(parent, dict) and rng.random() < 0.3:
+            parent[rng.choice(["error", "function_call", "refusal", "x"])] = parent.pop(key)
+        else:
+            parent[key] = copy.deepcopy(rng.choice(JUNK))
+    return root[0]
+
+
+def assert_sound(reply):
+    plain = [reply.text, reply.message, reply.finish_reason, vars(reply.usage)]
+    json.dumps(
+        [plain, [*map(vars, reply.tool_calls)]], allow_nan=False, ensure_ascii=False
+    ).encode()
+    assert reply.message["content"] or reply.tool_calls
+    assert len({c.id for c in reply.tool_calls} - {""}) == len(reply.tool_calls)
+    assert min(vars(reply.usage).values()) >= 0
+
+
+def test_no_body_gives_anything_but_a_sound_reply_or_a_failure():
+    rng, replies = random.Random(1), 0
+    for _ in range(4000):
+        body = mangled(rng)
+        assert str(classify(rng.choice([400, 403, 429, 500]), body))
+        usage = measure(body.get("usage") if isinstance(body, dict) else None, None)
+        try:
+            assert_sound(parse_reply(body, HI, usage, 0))
+            replies += 1
+        except Failure:
+            pass
+    assert 2000 < replies < 4000
+
+
+def test_no_reply_however_malformed_gives_an_internal_error(connect):
+    rng, replies = random.Random(2), 0
+
+    def script(request):
+        body = json.dumps(mangled(rng)).encode()
+        spoilt = [body[: rng.randrange(len(body))], rng.randbytes(50)]
+        status = rng.choice([200] * 8 + [400, 500])
+        return fail(status, rng.choice(spoilt) if rng.random() < 0.1 else body)
+
+    _, client = connect(script, attempts=1)
+    for _ in range(120):
+        try:
+            assert_sound(client.complete(HI))
+            replies += 1
+        except (ProviderError, ModelStop):
+            pass
+    assert 40 < replies < 120
