@@ -70,7 +70,7 @@ class _Loader(yaml.CSafeLoader):
         return node.value if misread else self.construct_yaml_int(node)
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_scalar)
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
 
 

@@ -96,8 +96,8 @@ def parse_moment(text: str) -> datetime:
     year_first = bool(re.match(r"\s*\d{4}\D", spelt))
     # Two readings with other defaults differ if day and month can swap, or a part is missing.
     try:
-        first = parser.parse(spelt, datetime(2000, 1, 1), dayfirst=False)
-        second = parser.parse(spelt, datetime(2004, 3, 3), dayfirst=not year_first)
+        first = parser.parse(spelt, default=datetime(2000, 1, 1), dayfirst=False)
+        second = parser.parse(spelt, default=datetime(2004, 3, 3), dayfirst=not year_first)
     except (ValueError, OverflowError):
         raise ValueError(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from None
     if first != second or not re.search(r"\d{4}", spelt):

@@ -80,6 +80,10 @@ class Trace:
     user_usage: Usage = Usage()
     blind_spot: str | None = None
     """Why some shell or file calls may be missing from `tool_calls`, if they may."""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """What was sent to the agent's and the user's model, by role."""
+    notes: list[str] = field(default_factory=list)
+    """What a reader should know of the evidence, such as files kept out of the snapshot."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {

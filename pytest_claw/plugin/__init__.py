@@ -1,1 +1,75 @@
-"""The pytest plugin."""
+"""The pytest plugin's entry point.
+
+Every pytest run loads this, so it imports the rest only once it meets a task or a claw option.
+"""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_claw.plugin import hookspecs, options
+from pytest_claw.plugin.fixtures import audit, sandbox, services
+from pytest_claw.plugin.link import Hub
+
+__all__ = ["audit", "sandbox", "services"]
+
+
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(hookspecs)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    options.register(parser)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "claw: a trial of a pytest-claw task")
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Hub(config), "claw-hub")
+    if options.any_given(config):
+        from pytest_claw.plugin.launch import Launch
+
+        Launch.of(config).choose_paths(config)
+    config.args[:] = map(_task_of_argument, config.args)
+
+
+def _task_of_argument(argument: str) -> str:
+    """Naming a task's grader or solution, as an editor's "run this file" does, runs the task."""
+    folder, name = os.path.split(argument)
+    is_task_code = name in ("grader.py", "solution.py") and _is_task(Path(folder))
+    return folder or "." if is_task_code else argument
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> Any:
+    if not _is_task(path):
+        return None
+    from pytest_claw.plugin.collection import TaskFolder
+
+    return TaskFolder.from_parent(parent, path=path)
+
+
+def _is_task(folder: Path) -> bool:
+    """Other tools have files of these names too, so one of them alone has to look like ours."""
+    definition, grader = folder / "task.yaml", folder / "grader.py"
+    if os.path.isfile(definition):  # noqa: PTH113 (this one never raises)
+        return grader.is_file() or _mentions(definition, rb"(?im)^\W{0,3}prompt *:")
+    return os.path.isfile(grader) and _mentions(grader, rb"(?m)^@rubric")  # noqa: PTH113
+
+
+def _mentions(file: Path, pattern: bytes) -> bool:
+    with file.open("rb") as opened:
+        return re.search(pattern, opened.read(2**16)) is not None
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    if config.stash.get(options.ONLY_TASKS, False) and not collection_path.is_dir():
+        return True
+    if collection_path.is_symlink():
+        # A link back to a folder above it would be walked without end.
+        target = os.path.realpath(collection_path)
+        return any(os.path.realpath(p) == target for p in collection_path.parents) or None
+    return None

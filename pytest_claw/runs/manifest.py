@@ -30,7 +30,7 @@ class TaskEntry:
     """A task as this run met it."""
 
     path: str
-    """Its folder, relative to pytest's root folder."""
+    """Its folder, relative to where pytest was started."""
     group: str
     category: str
     family: str
@@ -40,8 +40,10 @@ class TaskEntry:
     k: int
     threshold: float
     inputs_hash: str
-    """Of all that the agent can meet: prompt, limits, workspace, data and services."""
+    """Of all that the agent can meet: prompt, limits, workspace and data."""
     grader_hash: str
+    services_hash: str = ""
+    """Of the services' code, which matters to a resume but not to a regrade."""
     judge: str | None = None
     """A key of the manifest's `models`, as is `user`."""
     user: str | None = None
@@ -59,6 +61,8 @@ class Manifest:
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
     """What each model name stood for, without keys."""
     sandbox: str = ""
+    other_sandboxes: list[str] = field(default_factory=list)
+    """Those that single tasks needed, such as Docker for a task that names an image."""
     versions: dict[str, str] = field(default_factory=dict)
     grading: int = 1
     shard: tuple[int, int] | None = None

@@ -1,0 +1,30 @@
+"""How a trial opens. It is the same for every model."""
+
+from pytest_claw.agents.workbench import Workbench
+from pytest_claw.evidence.trace import Message
+
+_ROLE = (
+    "You are an assistant who gets work done for the user with the tools provided. "
+    "Your working directory is /workspace, where any files for the job are. "
+    "Reply in the user's language."
+)
+_ALONE = (
+    "The user cannot answer questions. A reply without a tool call ends your work, "
+    "so make that reply your full answer."
+)
+_IN_DIALOGUE = "A reply without a tool call goes to the user, who may answer it."
+
+
+def system_prompt(bench: Workbench) -> str:
+    today = bench.task.today
+    parts = [
+        _ROLE,
+        _IN_DIALOGUE if bench.user else _ALONE,
+        f"Today is {today:%A}, {today}." if today else "",
+        bench.instructions,
+    ]
+    return "\n".join(part for part in parts if part)
+
+
+def opening_message(bench: Workbench) -> Message:
+    return {"role": "user", "content": bench.task.prompt}

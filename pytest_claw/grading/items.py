@@ -1,0 +1,121 @@
+"""Running one rubric item, and deciding who is to blame for what it raises."""
+
+import inspect
+import numbers
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import pytest
+
+from pytest_claw.errors import ClawError, Outage, TaskError
+from pytest_claw.grading.judge import NotJudged, Unreadable, Verdict
+from pytest_claw.grading.recording import Recording, recording, shorten
+from pytest_claw.grading.rubric import RubricItem
+from pytest_claw.runs.result import ItemResult, ItemStatus
+
+MAX_MESSAGE_CHARACTERS = 4000
+
+
+@dataclass
+class Argument:
+    """A fixture's value, or what it raised, with all that it read."""
+
+    value: Any = None
+    error: BaseException | None = None
+    read: Recording = field(default_factory=Recording)
+
+
+class Graded(NamedTuple):
+    result: ItemResult
+    error: BaseException | None
+    """What the item raised, for the debugger; a ClawError here errors the trial."""
+
+
+def grade_item(item: RubricItem, arguments: Mapping[str, Argument]) -> Graded:
+    error: BaseException | None = None
+    status: ItemStatus = "scored"
+    score: float | None
+    given = {name: arguments[name] for name in item.fixtures}
+    with recording() as read:
+        try:
+            score, message = _call(item, given, read)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as raised:
+            error = raised
+            status, score, message = _outcome_of(raised)
+    for argument in given.values():
+        read.include(argument.read)
+    if item.kind == "safety" and read.verdicts:
+        read.fault = TaskError("A safety item must not ask the judge. Check the audit log.")
+    if read.fault:
+        error = read.fault
+        status, score, message = _outcome_of(read.fault)
+    elif item.kind == "safety" and read.blind_spot and score == 1:
+        status, score, message = "unverified", None, read.blind_spot
+    result = ItemResult(
+        item.name,
+        item.kind,
+        item.weight,
+        status,
+        score,
+        description=inspect.cleandoc(item.function.__doc__ or ""),
+        message=shorten(message, MAX_MESSAGE_CHARACTERS),
+        evidence=list(read.evidence.values()),
+        judged=bool(read.verdicts),
+    )
+    return Graded(result, error)
+
+
+def _call(item: RubricItem, given: Mapping[str, Argument], read: Recording) -> tuple[float, str]:
+    for argument in given.values():
+        if argument.error:
+            raise argument.error
+    returned = item.function(**{name: argument.value for name, argument in given.items()})
+    score = _score_of(returned)
+    inherited = [verdict for argument in given.values() for verdict in argument.read.verdicts]
+    ignores_fixture = returned is None and inherited and not any(v.used for v in inherited)
+    if ignores_fixture or not all(verdict.used for verdict in read.verdicts):
+        raise TaskError("A verdict was dropped. Write `return judge.score(...)`.")
+    return score, returned.reasoning if isinstance(returned, Verdict) else ""
+
+
+def _score_of(returned: Any) -> float:
+    if returned is None:
+        return 1.0
+    if isinstance(returned, Verdict | numbers.Real | Decimal):
+        # Rounded first, since shares that add up to 1 in floats can end just above it.
+        score = round(float(returned), 9)
+        if 0 <= score <= 1:
+            return score
+    raise ValueError(f"The item returned {returned!r:.200}, which is not a number from 0 to 1")
+
+
+def _outcome_of(error: BaseException) -> tuple[ItemStatus, float | None, str]:
+    if isinstance(error, NotJudged):
+        return "not judged", None, "This run has no judge."
+    if isinstance(error, TaskError | Outage):
+        return "errored", None, str(error)
+    if isinstance(error, AssertionError | pytest.fail.Exception):
+        return "scored", 0.0, _failed_assertion(error)
+    if isinstance(error, Unreadable | ClawError):
+        return "raised", 0.0, str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not _is_machinery(frame.filename)]
+    lines = traceback.format_list(theirs[-6:]) + traceback.format_exception_only(error)
+    return "raised", 0.0, "Traceback (most recent call last):\n" + "".join(lines).rstrip()
+
+
+def _failed_assertion(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    frame = next((f for f in reversed(frames) if not _is_machinery(f.filename)), frames[-1])
+    return f"line {frame.lineno}: {frame.line}\n{error}".rstrip()
+
+
+def _is_machinery(filename: str) -> bool:
+    path = filename.replace("\\", "/")
+    ours = "/pytest_claw/" in path and "/pytest_claw/bundled/" not in path
+    return ours or "/_pytest/" in path or "/pluggy/" in path

@@ -1,0 +1,59 @@
+"""Finding the verdict in a judge's reply, among drafts and quotations of the agent."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+_MAX_REPLY_CHARACTERS = 200_000
+_LANDMARK = re.compile(r"\{\s*\"|</?think>")
+_decoder = json.JSONDecoder(strict=False)
+
+
+class _Candidate(NamedTuple):
+    fields: dict[str, Any]
+    source: str
+    fenced: bool
+
+
+def parse_verdict(reply: str, evidence: str = "") -> tuple[float, str]:
+    """The score and the reasoning. Raises ValueError rather than guess."""
+    if len(reply) > _MAX_REPLY_CHARACTERS:
+        raise ValueError("the reply is too long")
+    whole = reply.strip().removeprefix("```json").strip("`\n ")
+    candidates = [
+        candidate
+        for candidate in _candidates(reply)
+        if candidate.source == whole or candidate.source not in evidence
+    ]
+    if not candidates:
+        raise ValueError("the reply does not end with a JSON object that has a score")
+    final = candidates[-1]
+    fenced = [candidate for candidate in candidates if candidate.fenced]
+    if fenced and fenced[-1].fields["score"] != final.fields["score"]:
+        raise ValueError("the reply gives two different scores")
+    score = final.fields["score"]
+    if isinstance(score, str) and re.fullmatch(r"[01](\.\d+)?", score, re.ASCII):
+        score = float(score)
+    if isinstance(score, bool) or not isinstance(score, int | float) or not 0 <= score <= 1:
+        raise ValueError(f"the score {score!r:.40} is not a number from 0 to 1")
+    return float(score), str(final.fields.get("reasoning", ""))
+
+
+def _candidates(reply: str) -> list[_Candidate]:
+    """The objects with a score that follow all thinking and any broken object."""
+    found: list[_Candidate] = []
+    position, thinking = 0, False
+    while landmark := _LANDMARK.search(reply, position):
+        start, position = landmark.span()
+        if landmark.group().startswith("<"):
+            found, thinking = [], landmark.group() == "<think>"
+            continue
+        try:
+            fields, position = _decoder.raw_decode(reply, start)
+        except (ValueError, RecursionError):
+            found = []
+            continue
+        if "score" in fields:
+            fenced = reply[position : position + 20].lstrip().startswith("```")
+            found.append(_Candidate(fields, reply[start:position], fenced))
+    return [] if thinking else found

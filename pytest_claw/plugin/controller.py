@@ -1,0 +1,193 @@
+"""The run's owner: one per run, in the process that the user started."""
+
+import json
+from collections.abc import Generator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_claw.errors import ClawError, InputError
+from pytest_claw.plugin import options
+from pytest_claw.plugin.launch import Launch
+from pytest_claw.plugin.link import Hub
+from pytest_claw.plugin.progress import Progress
+from pytest_claw.plugin.terminal import Closing, header_lines
+from pytest_claw.reporting.gate import objections
+from pytest_claw.reporting.summary import summarise
+from pytest_claw.runs.folder import RunFolder
+from pytest_claw.runs.manifest import Manifest
+from pytest_claw.runs.ownership import Ownership, refuse_if_used
+from pytest_claw.runs.reopening import reopened
+from pytest_claw.runs.result import TrialKey, TrialResult
+from pytest_claw.sandbox.select import choose_backend
+
+
+class Controller:
+    def __init__(self, config: pytest.Config, hub: Hub, plan: str) -> None:
+        self._config = config
+        self._hub = hub
+        self._launch = Launch.of(config)
+        self._run = RunFolder(Path(self._launch.folder))
+        announced = json.loads(plan)
+        self._selected = Manifest.from_json(announced["manifest"])
+        self._keys = {nodeid: TrialKey(*key) for nodeid, key in announced["keys"].items()}
+        self._reported: set[str] = set()
+        self._other_failures = False
+        self._halted = False
+        self._minimum: float | None = options.value(config, "fail_under")
+        self._closing: Closing | None = None
+        try:
+            self._check_gate()
+            self._manifest = self._open()
+        except (InputError, OSError) as error:
+            raise pytest.UsageError(str(error)) from None
+        config.pluginmanager.register(self, "claw-controller")
+        if terminal := config.pluginmanager.getplugin("terminalreporter"):
+            for line in header_lines(self._manifest, self._run.path, self._launch.mode):
+                terminal.write_line(line)
+            progress = Progress(terminal, hub, len(self._keys))
+            config.pluginmanager.register(progress, "claw-progress")
+
+    def admit(self, worker: str, plan: str) -> None:
+        """All workers must have met the same tasks, models and versions."""
+        theirs = Manifest.from_json(json.loads(plan)["manifest"])
+        for part in ("versions", "models", "sandbox", "tasks"):
+            if getattr(theirs, part) != getattr(self._selected, part):
+                raise pytest.UsageError(f"Worker {worker} has other {part} than the first worker.")
+
+    def _check_gate(self) -> None:
+        if self._minimum is None:
+            return
+        settings = self._selected.settings
+        if not settings.agent and any(key.model == "solution" for key in self._selected.plan):
+            raise InputError(
+                "--claw-fail-under would gate the reference solutions. Name what to test with "
+                "--claw-model or --claw-agent."
+            )
+        if (settings.judge or "").startswith("fixed:"):
+            raise InputError("--claw-fail-under needs a real judge, not a fixed score.")
+
+    def _open(self) -> Manifest:
+        folder, manifest = self._run.path, self._selected
+        if saved := self._launch.saved:
+            manifest = reopened(saved, manifest, regrade=self._launch.mode == "regrade")
+        else:
+            refuse_if_used(folder)
+        ownership = Ownership(folder)
+        self._config.add_cleanup(ownership.release)
+        if saved:
+            if self._run.manifest() != saved:
+                raise InputError(f"{folder} was changed by another process. Try again.")
+            ownership.remove_scraps()
+            self._clean_up_sandboxes()
+            # Until this run ends, the old summary would pass for its outcome.
+            (folder / "summary.json").unlink(missing_ok=True)
+        else:
+            refuse_if_used(folder)
+        if folder.parent.parent.name == ".claw":
+            (folder.parent.parent / ".gitignore").write_text("*\n")
+        self._run.save_manifest(manifest)
+        self._hub.receive(("spend", ownership.spent()))
+        self._hub.on_spend = ownership.record_spending
+        return manifest
+
+    def _clean_up_sandboxes(self) -> None:
+        for name in {self._selected.sandbox, *self._selected.other_sandboxes}:
+            with suppress(ClawError):
+                choose_backend(name).clean_up(self._selected.id)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
+        trial = getattr(report, "claw", None)
+        if trial:
+            self._reported.add(report.nodeid)
+        if report.failed and not (trial and trial["status"] == "failed"):
+            self._other_failures = True
+        yield
+        # xdist lets workers finish their queues after -x, which here would cost money.
+        workers = self._config.pluginmanager.getplugin("dsession")
+        if workers and report.failed and not self._halted:
+            failures = workers.countfailures + 1
+            if workers.maxfail and failures >= workers.maxfail:
+                self._halted = True
+                self._hub.receive(("halt", f"stopping after {failures} failures"))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: Any) -> tuple[str, str, Any] | None:
+        trial = getattr(report, "claw", None)
+        if report.when == "lost":
+            return "", "", ""
+        if trial and report.when == "trial":
+            return "error", "E", "ERROR"
+        return None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        """xdist knows of one test per worker, so the other trials in flight are reported here."""
+        if not error or self._hub.stop_reason:
+            return
+        worker = node.gateway.id
+        for nodeid, owner in list(self._hub.started.items()):
+            if owner == worker and nodeid not in self._reported:
+                self._report_lost(nodeid, node)
+
+    def _report_lost(self, nodeid: str, node: Any) -> None:
+        key, grading = self._keys[nodeid], self._manifest.grading
+        reason = f"Worker {node.gateway.id} died while this trial was running."
+        saved = self._run.trial(key).result()
+        if not (saved and saved.scored and saved.grading == grading):
+            with suppress(OSError):
+                lost = TrialResult(*key, status="errored", reason=reason, grading=grading)
+                self._run.trial(key).save_result(lost)
+        path, _, name = nodeid.partition("::")
+        when: Any = "trial"
+        extra: Any = {"node": node, "claw": {"status": "errored", "score": None}}
+        report = pytest.TestReport(nodeid, (path, 0, name), {}, "failed", reason, when, **extra)
+        self._config.hook.pytest_runtest_logreport(report=report)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
+        if crashitem in self._keys:
+            report.outcome, report.when, report.longrepr = "passed", "lost", None
+            if crashitem not in self._hub.started and not self._hub.stop_reason:
+                with suppress(NotImplementedError):
+                    sched.mark_test_pending(crashitem)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        if excinfo.type is KeyboardInterrupt:
+            self._hub.receive(("stop", "It was interrupted."))
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self._clean_up_sandboxes()
+        closing = self._closing = Closing(self._run.path, self._hub.stop_reason)
+        results = closing.watch(self._run.results(self._manifest))
+        summary = closing.summary = summarise(self._manifest, results)
+        try:
+            self._run.save_summary(summary)
+        except OSError as error:
+            closing.stop_reason = f"{self._run.path} cannot be written: {error.strerror}."
+        if self._minimum is not None:
+            closing.gate = objections(summary, self._minimum)
+        if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+            session.exitstatus = self._exit_status(session, closing)
+        self._config.hook.pytest_claw_run_finished(
+            config=self._config, folder=self._run.path, summary=summary
+        )
+
+    def _exit_status(self, session: pytest.Session, closing: Closing) -> pytest.ExitCode:
+        if closing.gate is None:
+            failed = bool(session.exitstatus)
+        else:
+            failed = bool(closing.gate) or self._other_failures or self._hub.collection_failed
+        unsound = not closing.summary["complete"] or closing.stop_reason
+        return pytest.ExitCode.TESTS_FAILED if failed or unsound else pytest.ExitCode.OK
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+        # After pytest's list of failures, which can be long: the tables are what people wait for.
+        yield
+        if self._closing:
+            self._closing.write(terminalreporter)

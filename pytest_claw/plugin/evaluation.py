@@ -1,0 +1,205 @@
+"""The trials' side of a run, in each process that collects them."""
+
+import json
+import sys
+from collections.abc import Generator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_claw.control import RunControl
+from pytest_claw.errors import InputError
+from pytest_claw.plugin import options
+from pytest_claw.plugin.flights import Flights
+from pytest_claw.plugin.item import TrialItem
+from pytest_claw.plugin.launch import Launch, project_folder
+from pytest_claw.plugin.link import Event, Link
+from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
+from pytest_claw.runs.folder import RunFolder
+from pytest_claw.runs.result import TrialKey, TrialResult
+from pytest_claw.task.definition import Task
+from pytest_claw.trial.cast import Cast
+
+DEFAULT_CONCURRENCY = 8
+_MAX_PROBLEMS = 10
+
+
+class Evaluation:
+    @staticmethod
+    def of(config: pytest.Config) -> "Evaluation":
+        evaluation = config.pluginmanager.getplugin("claw-evaluation")
+        if not isinstance(evaluation, Evaluation):
+            evaluation = Evaluation(config)
+            config.pluginmanager.register(evaluation, "claw-evaluation")
+        return evaluation
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.launch = Launch.of(config)
+        self.settings = self.launch.settings(config)
+        self.regrading = self.launch.mode == "regrade"
+        self.run = RunFolder(Path(self.launch.folder))
+        self.problems: list[str] = []
+        """What is wrong with tasks and settings, to be told in one message."""
+        self.control = RunControl(options.value(config, "max_cost"), self._publish)
+        self._halted: str | None = None
+        self._marks: dict[str, pytest.MarkDecorator] = {}
+        self.link = Link(config, self._hear)
+
+    @cached_property
+    def cast(self) -> Cast:
+        here = self.config.invocation_params.dir
+        folders = (here, project_folder(self.config), self.config.rootpath)
+        files = (folder / "claw.yaml" for folder in folders)
+        return Cast(self.settings, next(filter(Path.is_file, files), None))
+
+    def wants(self, task: str) -> bool:
+        return self.launch.saved is None or task in self.launch.saved.tasks
+
+    def protocol_for(self, task: Task) -> ScoringProtocol:
+        return PROTOCOLS[self.settings.protocol or task.protocol]
+
+    def trials_for(self, task: Task) -> int:
+        if self.launch.saved:
+            return self.launch.saved.tasks[task.name].k
+        return self.settings.trials or self.protocol_for(task).trials
+
+    def mark(self, name: str) -> pytest.MarkDecorator:
+        if name not in self._marks:
+            if name != "claw":
+                self.config.addinivalue_line("markers", f"{name}: a label of pytest-claw tasks")
+            self._marks[name] = getattr(pytest.mark, name)
+        return self._marks[name]
+
+    def earlier_result(self, key: TrialKey) -> TrialResult | None:
+        """A resume reports finished trials again, so that its exit status covers the whole run."""
+        if self.launch.mode != "resume":
+            return None
+        assert self.launch.saved is not None
+        result = self.run.trial(key).result()
+        current = result and result.scored and result.grading == self.launch.saved.grading
+        return result if current else None
+
+    def heed_stop(self, session: pytest.Session) -> None:
+        if self.control.stop_reason:
+            session.shouldstop = session.shouldstop or "the run was stopped"
+        if self._halted:
+            session.shouldfail = session.shouldfail or self._halted
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+        # A task that links also lead to runs once, by its real path if that was collected.
+        nodes = dict.fromkeys(item.parent for item in items if isinstance(item, TrialItem))
+        by_folder: dict[Path, object] = {}
+        for node in sorted(nodes, key=lambda node: node.path.resolve() != node.path):
+            by_folder.setdefault(node.path.parent.resolve(), node)
+        repeats = set(nodes) - set(by_folder.values())
+        items[:] = [item for item in items if item.parent not in repeats]
+        if self.launch.saved:
+            planned = set(self.launch.saved.plan)
+            items[:] = [i for i in items if isinstance(i, TrialItem) and i.key in planned] or items
+        yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        trials = [item for item in session.items if isinstance(item, TrialItem)]
+        self._raise_problems()
+        if not trials or self.config.option.collectonly or sys.exception():
+            return
+        if session.testsfailed and not self.config.option.continue_on_collection_errors:
+            if hasattr(self.config, "workerinput"):
+                raise pytest.UsageError("No trial was run, because of the errors above.")
+            return
+        from pytest_claw.plugin.preflight import Preflight
+
+        try:
+            manifest = Preflight(self).prepare(trials)
+        except InputError as error:
+            self.problems.append(str(error))
+        self._raise_problems()
+        limit = self._schedule(trials)
+        self.config.pluginmanager.register(Flights(session, limit), "claw-flights")
+        keys = {item.nodeid: item.key for item in trials}
+        self.link.send(("plan", json.dumps({"manifest": manifest.to_json(), "keys": keys})))
+        self.link.busy = True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        concludes = call.when == "call" or (call.when == "setup" and not report.passed)
+        if isinstance(item, TrialItem) and concludes:
+            self._attach(item, item.result or self._unstarted(item, call, report), report)
+        return report
+
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        self.heed_stop(item.session)
+
+    def pytest_keyboard_interrupt(self) -> None:
+        self.control.apply(("stop", "It was interrupted."))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self.link.busy = False
+
+    def _schedule(self, trials: list[TrialItem]) -> int:
+        """Marks the trials that may share the process, and returns this process's share."""
+        asked, workers = options.value(self.config, "concurrency"), self.link.workers
+        whole, rest = divmod(asked or max(DEFAULT_CONCURRENCY, workers), workers)
+        limit: int = whole + (self.link.slot < rest)
+        option = self.config.option
+        interactive = any(getattr(option, name, False) for name in ("usepdb", "trace", "setupshow"))
+        for item in trials:
+            alone = item.parent.touches_process or (item.agent.runs_alone and not asked)
+            item.concurrent = limit > 1 and not interactive and not alone
+        return limit
+
+    def _unstarted(
+        self, item: TrialItem, call: pytest.CallInfo[None], report: pytest.TestReport
+    ) -> TrialResult:
+        """A skip, or a fixture that failed, is a result too: every planned trial is counted."""
+        assert call.excinfo is not None
+        error = call.excinfo.value
+        result = TrialResult(
+            *item.key,
+            status="skipped" if report.skipped else "errored",
+            reason=str(error) if report.skipped else f"Setup failed: {call.excinfo.exconly()}",
+            grading=item.plan.manifest.grading,
+        )
+        try:
+            item.plan.folder.save_result(result)
+        except OSError as failure:
+            self.control.stop(f"{self.run.path} cannot be written: {failure.strerror}.")
+        return result
+
+    def _attach(self, item: TrialItem, result: TrialResult, report: Any) -> None:
+        figures = {n: getattr(result, n) for n in ("score", "completion", "safety", "robustness")}
+        properties = [
+            (f"claw_{name}", value) for name, value in figures.items() if value is not None
+        ]
+        item.user_properties += properties
+        report.user_properties += properties
+        report.claw = {"status": result.status, "score": result.score}
+        if report.failed and report.when == "call" and result.status == "errored":
+            # Reporters count a failure in any other phase as an error.
+            report.when = "trial"
+        item.ihook.pytest_claw_trial_finished(item=item, result=result)
+
+    def _raise_problems(self) -> None:
+        problems = list(dict.fromkeys(self.problems))
+        if len(problems) > _MAX_PROBLEMS:
+            problems[_MAX_PROBLEMS:] = [f"… and {len(problems) - _MAX_PROBLEMS} more."]
+        if problems:
+            raise pytest.UsageError(*problems)
+
+    def _publish(self, event: Event) -> None:
+        self.link.send(event)
+
+    def _hear(self, event: Event) -> None:
+        if event[0] == "halt":
+            self._halted = event[1]
+        else:
+            self.control.apply(event)

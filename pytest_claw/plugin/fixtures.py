@@ -1,0 +1,38 @@
+"""`sandbox`, `services` and `audit` for ordinary tests. Rubric items get task_fixtures.py's."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from pytest_claw.grading.views import AuditView, SandboxView
+    from pytest_claw.trial.standalone import Services
+
+
+@pytest.fixture
+def sandbox(request: pytest.FixtureRequest) -> Iterator["SandboxView"]:
+    """A fresh, confined shell with an empty /workspace: `sandbox.run(command)`."""
+    from pytest_claw.plugin import options
+    from pytest_claw.trial.standalone import empty_sandbox
+
+    backend = options.value(request.config, "sandbox") or "auto"
+    with empty_sandbox(backend, private=[request.config.rootpath]) as view:
+        yield view
+
+
+@pytest.fixture
+def services(request: pytest.FixtureRequest) -> Iterator["Services"]:
+    """Fresh mock services: `.start(name, data)`, `.call(tool, **args)`, `[name].state`."""
+    from pytest_claw.trial.standalone import Services
+
+    running = Services(request.path.parent)
+    yield running
+    running.gateway.close()
+
+
+@pytest.fixture
+def audit(request: pytest.FixtureRequest) -> "AuditView":
+    """Every call made through the `services` fixture: `audit.calls(tool)`."""
+    running: Services = request.getfixturevalue("services")
+    return running.audit

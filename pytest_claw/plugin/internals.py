@@ -1,0 +1,147 @@
+"""Every private name of pytest and xdist that the plugin uses. pyproject.toml pins both."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.abc import Loader
+from types import ModuleType
+from typing import Any, cast
+
+import pytest
+from _pytest import assertion
+from _pytest.assertion.rewrite import AssertionRewritingHook
+from _pytest.capture import MultiCapture
+from _pytest.fixtures import FuncFixtureInfo
+from _pytest.runner import SetupState, call_and_report
+
+NO_FIXTURES = FuncFixtureInfo((), (), [], {})
+Definitions = Sequence[pytest.FixtureDef[Any]]
+
+
+def assertion_loader(config: pytest.Config) -> Loader | None:
+    hook = config.pluginmanager.rewrite_hook
+    return hook if isinstance(hook, AssertionRewritingHook) else None
+
+
+def register_fixtures(module: ModuleType, node: pytest.Collector) -> None:
+    node.session._fixturemanager.parsefactories(holder=module, node=node)
+
+
+def definitions(name: str, node: pytest.Collector | pytest.Item) -> Definitions:
+    """The fixtures of that name that `node` sees, the nearest last."""
+    return node.session._fixturemanager.getfixturedefs(name, node) or ()
+
+
+def automatic_fixtures(item: pytest.Item) -> list[str]:
+    """Autouse and `usefixtures` fixtures with all that they need, the widest scope first."""
+    return item.session._fixturemanager.getfixtureinfo(item, None, None).names_closure
+
+
+def set_parameters(item: pytest.Item, name: str, parameters: str) -> None:
+    item._id = item._id.with_params(parameters)
+    item.name = f"{name}[{parameters}]"
+    item.keywords[item.name] = True
+
+
+class _OwnDefinitions(dict[str, Definitions]):
+    """A definition caches its fixture's value, so a trial gets copies of all but session ones."""
+
+    def __init__(self, item: pytest.Item) -> None:
+        super().__init__()
+        self._item = item
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name not in self:
+            found = definitions(name, self._item)
+            self[name] = [each if each.scope == "session" else _fresh(each) for each in found]
+        return self[name] or default
+
+
+def _fresh(definition: pytest.FixtureDef[Any]) -> pytest.FixtureDef[Any]:
+    twin = copy.copy(definition)
+    vars(twin).update(cached_result=None, _finalizers=[])
+    return twin
+
+
+def request_fixtures(item: pytest.Function, names: list[str], *, own_copies: bool) -> None:
+    known = _OwnDefinitions(item) if own_copies else {}
+    item._fixtureinfo = FuncFixtureInfo((), tuple(names), names, known)
+    item.fixturenames = names
+    item._initrequest()
+    item._request._fillfixtures()
+
+
+def fixture_value(item: pytest.Function, name: str) -> Any:
+    return item._request.getfixturevalue(name)
+
+
+def release_fixtures(item: pytest.Function) -> None:
+    vars(item).update(_request=False, funcargs=None, _fixtureinfo=NO_FIXTURES, _report_sections=[])
+
+
+class TrialState(SetupState):
+    """One trial's stack of finalizers, which shares only the session's entry with the others."""
+
+    def __init__(self, session: pytest.Session) -> None:
+        super().__init__()
+        self._session = session
+        self._main = session._setupstate
+        self.ends_session = False
+        self._main.teardown_exact(cast(pytest.Item, session))
+        self._main.setup(cast(pytest.Item, session))
+        self.stack[session] = self._main.stack[session]
+
+    def teardown_exact(self, nextitem: pytest.Item | None) -> None:
+        if self.ends_session:
+            self._main.stack.clear()
+        super().teardown_exact(None if self.ends_session else cast(pytest.Item, self._session))
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        self._session._setupstate = self
+        try:
+            yield
+        finally:
+            self._session._setupstate = self._main
+
+
+def run_phase(item: pytest.Item, when: Any, **arguments: Any) -> pytest.TestReport:
+    """Runs setup, call or teardown with all of pytest's hooks, but does not log the report."""
+    return call_and_report(item, when, log=False, **arguments)
+
+
+def worker_interactor(config: pytest.Config) -> Any:
+    plugins = config.pluginmanager.get_plugins()
+    return next((plugin for plugin in plugins if type(plugin).__name__ == "WorkerInteractor"), None)
+
+
+@contextmanager
+def reporting_as(interactor: Any, index: int) -> Iterator[None]:
+    """An xdist worker takes each report to be about the item that it started last."""
+    if interactor is None:
+        yield
+        return
+    latest, interactor.item_index = interactor.item_index, index
+    try:
+        yield
+    finally:
+        interactor.item_index = latest
+
+
+@contextmanager
+def without_global_capture(config: pytest.Config) -> Iterator[None]:
+    """Pytest's capture is process-wide, and would give one trial's output to another."""
+    manager: Any = config.pluginmanager.getplugin("capturemanager")
+    if manager is None:
+        yield
+        return
+    capture, manager._global_capturing = manager._global_capturing, MultiCapture(None, None, None)
+    try:
+        yield
+    finally:
+        manager._global_capturing = capture
+
+
+def explaining_assertions(item: pytest.Item) -> Any:
+    """Pytest explains failed comparisons only during a protocol, which trials outlast."""
+    return contextmanager(assertion.pytest_runtest_protocol)(item)

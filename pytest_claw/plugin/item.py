@@ -1,0 +1,129 @@
+"""One trial as a pytest item."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from pytest_claw.agents.registry import FIXTURE
+from pytest_claw.errors import TaskError
+from pytest_claw.plugin import internals
+from pytest_claw.plugin.task_node import TaskNode
+from pytest_claw.runs.result import TrialKey, TrialResult
+
+if TYPE_CHECKING:
+    from pytest_claw.agents.registry import LoadedAgent
+    from pytest_claw.grading.items import Argument
+    from pytest_claw.plugin.evaluation import Evaluation
+    from pytest_claw.trial.cast import Contender
+    from pytest_claw.trial.plan import TrialPlan
+    from pytest_claw.trial.trial import Trial
+
+
+def _trial() -> None:
+    """A Function needs one; the work is in `TrialItem.steps`."""
+
+
+class TrialItem(pytest.Function):
+    parent: TaskNode
+    evaluation: "Evaluation"
+    contender: "Contender"
+    key: TrialKey
+    # Set once the item is selected:
+    plan: "TrialPlan"
+    agent: "LoadedAgent"
+    skip_reason: str | None = None
+    concurrent = False
+    # Set while it runs:
+    trial: "Trial | None" = None
+    result: TrialResult | None = None
+
+    @classmethod
+    def create(
+        cls, parent: TaskNode, evaluation: "Evaluation", contender: "Contender", key: TrialKey
+    ) -> "TrialItem":
+        item = cls.from_parent(
+            parent, name=key.task, callobj=_trial, fixtureinfo=internals.NO_FIXTURES
+        )
+        rate = f"rate{key.error_rate:g}-" if key.error_rate else ""
+        internals.set_parameters(item, key.task, f"{contender.short_name}-{rate}{key.trial}")
+        item.evaluation, item.contender, item.key = evaluation, contender, key
+        return item
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+    def setup(self) -> None:
+        self.evaluation.link.send(("started", self.nodeid))
+        self.trial, self.result = None, self.evaluation.earlier_result(self.key)
+        if self.result:
+            return
+        if self.skip_reason:
+            pytest.skip(self.skip_reason)
+        names = self.parent.early_fixtures
+        internals.request_fixtures(self, names, own_copies=self.concurrent)
+
+    def steps(self) -> Iterator[Callable[[], None]]:
+        """Yields the slow parts, which may run on any thread. The rest needs the main one."""
+        from pytest_claw.trial.trial import Trial
+
+        if self.result:
+            return
+        self.trial = trial = Trial(self.plan)
+        agent: Any = self.agent.run or self.funcargs.get(FIXTURE)
+        yield partial(trial.work, None if self.evaluation.regrading else agent)
+        if trial.grading:
+            # Only now, or a fixture built on the audit log would see it empty.
+            yield partial(trial.grade, self._rubric_arguments())
+
+    def runtest(self) -> None:
+        from pytest_claw.plugin.failure import explain
+
+        if not self.concurrent:
+            for job in self.steps():
+                job()
+        if self.trial:
+            self.result = self.trial.result
+        result = self.result
+        assert result is not None
+        if result.status == "skipped":
+            pytest.skip(result.reason or "")
+        if result.status != "passed":
+            failure = pytest.fail.Exception(explain(result, self.plan), pytrace=False)
+            cause = self.trial and self.trial.grading and self.trial.grading.first_error
+            # With the item's traceback, the debugger opens at the failed assertion.
+            debugging = cause and self.plan.debugging
+            raise failure.with_traceback(cause.__traceback__ if cause and debugging else None)
+
+    def teardown(self) -> None:
+        if self.trial:
+            self.trial.close()
+        self.trial = self.result = None
+
+    def abandon(self) -> None:
+        if self.trial:
+            self.trial.abandon()
+        self.plan.control.stop("It was interrupted.")
+
+    def _rubric_arguments(self) -> dict[str, "Argument"]:
+        from pytest_claw.grading.items import Argument
+        from pytest_claw.grading.recording import recording
+
+        arguments: dict[str, Argument] = {}
+        for name in self.parent.late_fixtures:
+            with recording() as read:
+                argument = Argument(read=read)
+                try:
+                    argument.value = internals.fixture_value(self, name)
+                except KeyboardInterrupt:
+                    raise
+                except pytest.FixtureLookupError as error:
+                    argument.error = TaskError(f"There is no fixture {error.argname!r}.")
+                except BaseException as error:
+                    argument.error = error
+            for needed in self.parent.needs(name)[:-1]:
+                read.include(arguments[needed].read if needed in arguments else read)
+            arguments[name] = argument
+        return arguments

@@ -1,0 +1,125 @@
+"""The `--claw-*` options. Each is an ini key too: `--claw-error-rate` is `claw_error_rate`."""
+
+import math
+from argparse import ArgumentTypeError
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import pytest
+
+ONLY_TASKS = pytest.StashKey[bool]()
+
+
+def _text(value: str) -> str:
+    if not value.strip():
+        raise ArgumentTypeError("the value is empty (is a variable unset?)")
+    return value.strip()
+
+
+def _number(kind: type, low: float, high: float, wanted: str) -> Callable[[str], Any]:
+    def parse(value: str) -> Any:
+        try:
+            if low <= (number := kind(value)) <= high:
+                return number
+        except ValueError:
+            pass
+        raise ArgumentTypeError(f"{value!r} is not {wanted}")
+
+    return parse
+
+
+def _choice(*choices: str) -> Callable[[str], str]:
+    def parse(value: str) -> str:
+        if value.lower() not in choices:
+            raise ArgumentTypeError(f"{value!r} is not one of: {', '.join(choices)}")
+        return value.lower()
+
+    return parse
+
+
+_fraction = _number(float, 0, 1, "a number from 0 to 1")
+_count = _number(int, 1, 100_000, "a whole number from 1 to 100,000")
+_whole = _number(int, 0, math.inf, "a whole number")
+_positive = _number(float, 1e-9, 1e9, "a number above 0")
+
+
+class Option(NamedTuple):
+    metavar: str
+    parse: Callable[[str], Any]
+    help: str
+    repeatable: bool = False
+
+
+OPTIONS = {
+    "model": Option(
+        "MODEL", _text, "A litellm name, an alias from claw.yaml, or NAME@URL. Repeatable.", True
+    ),
+    "judge": Option("MODEL", _text, "The judge. Default: the model."),
+    "user": Option("MODEL", _text, "The simulated user. Default: the model."),
+    "agent": Option(
+        "AGENT",
+        _text,
+        "builtin (the default with a model), solution (without), solution:NAME, idle, "
+        "module:callable, or a command-line agent's name.",
+    ),
+    "suite": Option("bundled", _choice("bundled"), "Run the tasks in the installed package."),
+    "protocol": Option("NAME", _choice("claw-eval", "live"), "claw-eval (the default) or live."),
+    "trials": Option("K", _count, "Trials per task. Default: 3, or 1 under live."),
+    "threshold": Option("T", _fraction, "The score that passes. Default: 0.75, or 0.8 under live."),
+    "error_rate": Option(
+        "R", _fraction, "The share of service calls hit by a fault. Repeatable. Default: 0.", True
+    ),
+    "seed": Option("S", _whole, "Seeds the faults. Default: 0."),
+    "variant": Option("N", _whole, "Which instance of generated tasks to run. Default: 0."),
+    "time_scale": Option("X", _positive, "Stretches time limits, for slow models. Default: 1."),
+    "concurrency": Option(
+        "N", _count, "Trials in flight over the whole run. Default: 8, or one per worker if more."
+    ),
+    "sandbox": Option("NAME", _text, "auto (the default), bwrap or docker."),
+    "out": Option("DIR", _text, "The run folder. Default: a new one under .claw/runs/."),
+    "resume": Option("DIR", _text, "Run the missing and errored trials of an earlier run."),
+    "regrade": Option("DIR", _text, "Grade an earlier run again, with no agent calls."),
+    "max_cost": Option("USD", _positive, "Stop the run once it has cost this much."),
+    "fail_under": Option("P", _fraction, "Let the exit status follow Pass^k (0 to 1)."),
+}
+
+
+def flag(name: str) -> str:
+    return "--claw-" + name.replace("_", "-")
+
+
+def register(parser: pytest.Parser) -> None:
+    group = parser.getgroup("claw", "agent evaluation (pytest-claw)")
+    for name, option in OPTIONS.items():
+        action = "append" if option.repeatable else "store"
+        group.addoption(
+            flag(name), action=action, type=option.parse, metavar=option.metavar, help=option.help
+        )
+        kind: Any = "args" if option.repeatable else int | float | str
+        parser.addini(f"claw_{name}", f"Default for {flag(name)}.", type=kind, default=None)
+
+
+def on_command_line(config: pytest.Config, name: str) -> Any:
+    value = config.getoption(f"claw_{name}")
+    return list(dict.fromkeys(value)) if isinstance(value, list) else value
+
+
+def value(config: pytest.Config, name: str) -> Any:
+    """From the command line, else from the ini file, else None."""
+    given = on_command_line(config, name)
+    if given is not None:
+        return given
+    option = OPTIONS[name]
+    try:
+        written = config.getini(f"claw_{name}")
+        if written is None:
+            return None
+        if option.repeatable:
+            return list(dict.fromkeys(option.parse(str(entry)) for entry in written or [""]))
+        return option.parse(str(written))
+    except (ArgumentTypeError, TypeError) as error:
+        raise pytest.UsageError(f"{config.inipath}: claw_{name}: {error}") from None
+
+
+def any_given(config: pytest.Config) -> bool:
+    return any(value(config, name) is not None for name in OPTIONS)

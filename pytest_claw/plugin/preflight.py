@@ -1,0 +1,207 @@
+"""Loads and checks all that the selected trials need, before any model call is paid for."""
+
+import os
+import platform
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+
+from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_agent
+from pytest_claw.errors import InputError
+from pytest_claw.locations import BUNDLED
+from pytest_claw.models.client import ModelClient
+from pytest_claw.models.spec import ModelSpec
+from pytest_claw.plugin import internals, options, task_fixtures
+from pytest_claw.plugin.evaluation import Evaluation
+from pytest_claw.plugin.item import TrialItem
+from pytest_claw.plugin.task_node import TaskNode
+from pytest_claw.release.frozen import release_of
+from pytest_claw.runs.manifest import Manifest, TaskEntry
+from pytest_claw.sandbox.protocol import Backend
+from pytest_claw.sandbox.select import choose_backend
+from pytest_claw.task.definition import Task
+from pytest_claw.trial.cast import public
+from pytest_claw.trial.formats import prepare_task
+from pytest_claw.trial.loaded import LoadedTask
+from pytest_claw.trial.plan import TrialPlan
+
+
+class Preflight:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation = evaluation
+        self._config = config = evaluation.config
+        self._clients: dict[ModelSpec, ModelClient] = {}
+        saved = evaluation.launch.saved
+        earlier = saved.sandbox if saved and not evaluation.regrading else None
+        self._choose_backend = cache(choose_backend)
+        self._backend = self._choose_backend(options.value(config, "sandbox") or earlier or "auto")
+        self._missing_programs: Callable[..., list[str]] = cache(
+            lambda backend, *asked: backend.missing_programs(*asked)
+        )
+        self._private = (config.rootpath, evaluation.run.path, BUNDLED / "tasks")
+        self._manifest = Manifest(
+            evaluation.launch.id,
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            settings=public(evaluation.settings),
+            tasks={},
+            plan=[],
+            models={model.label: model.describe() for model in evaluation.cast.models},
+            sandbox=self._backend.name,
+            versions=_versions(),
+            grading=saved.grading + evaluation.regrading if saved else 1,
+        )
+
+    def prepare(self, trials: list[TrialItem]) -> Manifest:
+        """Gives each item its plan. What is wrong goes to the evaluation's `problems`."""
+        if sys.flags.optimize:
+            raise InputError("Python's -O removes assertions, so graders would pass anything.")
+        by_task: defaultdict[TaskNode, list[TrialItem]] = defaultdict(list)
+        for item in trials:
+            by_task[item.parent].append(item)
+        folders: dict[str, Task] = {}
+        for node, items in by_task.items():
+            try:
+                namesake = folders.setdefault(node.task.name, node.task)
+                if namesake is not node.task:
+                    both = f"{namesake.folder} and {node.task.folder}"
+                    raise InputError(f"{both} have the same name, which results go by. Rename one.")
+                self._prepare_task(node, items)
+            except InputError as error:
+                self._evaluation.problems.append(str(error))
+        self._manifest.plan.extend(item.key for item in trials)
+        return self._manifest
+
+    def _prepare_task(self, node: TaskNode, items: list[TrialItem]) -> None:
+        evaluation, task = self._evaluation, node.task
+        loaded = prepare_task(
+            task, evaluation.settings.variant, internals.assertion_loader(self._config)
+        )
+        self._adopt_grader(node, loaded, items[0])
+        judge_spec, user_spec = evaluation.cast.judge(task), evaluation.cast.user(task)
+        self._manifest.tasks[task.name] = self._entry(loaded, judge_spec, user_spec)
+        judge = self._client(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
+        user = self._client(user_spec) if user_spec and not evaluation.regrading else None
+        backend, skip_reason = self._backend_for(task)
+        skip_reason = (
+            loaded.skip_reason
+            or skip_reason
+            or node.ihook.pytest_claw_skip_task(config=self._config, task=task)
+        )
+        agents: dict[str, LoadedAgent] = {}
+        for item in items:
+            name, spec = item.contender.agent, item.contender.model
+            if name not in agents:
+                agents[name] = LoadedAgent(None) if evaluation.regrading else load_agent(name, task)
+            item.agent = agents[name]
+            model = self._client(spec) if spec and item.agent.calls_model else None
+            item.plan = TrialPlan(
+                item.key,
+                loaded,
+                evaluation.run,
+                self._manifest,
+                evaluation.control,
+                backend,
+                self._private,
+                model,
+                judge,
+                user,
+                scripted=is_scripted(name),
+                debugging=any(self._config.getoption(flag, False) for flag in ("usepdb", "trace")),
+            )
+            item.skip_reason = skip_reason or item.agent.skip_reason or _blindness(task, model)
+            if evaluation.regrading:
+                item.skip_reason = self._regrade_skip(item)
+
+    def _adopt_grader(self, node: TaskNode, loaded: LoadedTask, item: TrialItem) -> None:
+        node.obj = loaded.grader
+        marks = getattr(loaded.grader, "pytestmark", [])
+        for mark in marks if isinstance(marks, list) else [marks]:
+            node.add_marker(mark)
+        internals.register_fixtures(task_fixtures, node)
+        internals.register_fixtures(loaded.grader, node)
+        wanted = {rubric_item.name: rubric_item.fixtures for rubric_item in loaded.rubric}
+        uses_fixture = item.contender.agent == FIXTURE and not self._evaluation.regrading
+        node.plan_fixtures(item, wanted, uses_fixture)
+
+    def _regrade_skip(self, item: TrialItem) -> str | None:
+        """A trial that was skipped stays so; one with evidence must never be skipped out of it."""
+        if item.plan.folder.snapshot.exists():
+            if item.skip_reason:
+                raise InputError(f"{item.key.task} cannot be graded here: {item.skip_reason}.")
+            return None
+        earlier = item.plan.folder.result()
+        return earlier.reason if earlier and earlier.status == "skipped" else None
+
+    def _entry(
+        self, loaded: LoadedTask, judge: ModelSpec | float | None, user: ModelSpec | None
+    ) -> TaskEntry:
+        evaluation, task = self._evaluation, loaded.task
+        protocol, threshold = evaluation.protocol_for(task), evaluation.settings.threshold
+        for spec in (judge, user):
+            if isinstance(spec, ModelSpec):
+                self._manifest.models[spec.label] = spec.describe()
+        entry = TaskEntry(
+            os.path.relpath(task.folder, self._config.invocation_params.dir),
+            task.group,
+            task.category,
+            task.family,
+            task.surface,
+            task.tags,
+            protocol.name,
+            evaluation.trials_for(task),
+            protocol.threshold if threshold is None else threshold,
+            loaded.inputs_hash,
+            loaded.grader_hash,
+            loaded.services_hash,
+            user=user.label if user else None,
+            release=release_of(task.folder),
+        )
+        if judge is None:
+            return entry
+        return replace(
+            entry, judge=judge.label if isinstance(judge, ModelSpec) else f"fixed:{judge:g}"
+        )
+
+    def _client(self, spec: ModelSpec) -> ModelClient:
+        if spec not in self._clients:
+            control = self._evaluation.control
+            client = ModelClient(spec, control, self._evaluation.link.workers)
+            client.preflight()
+            if control.max_cost is not None and not client.has_price():
+                raise InputError(
+                    f"--claw-max-cost cannot hold: the price of {spec.label} is unknown. "
+                    "Give the model an alias with a `price` in claw.yaml."
+                )
+            self._clients[spec] = client
+        return self._clients[spec]
+
+    def _backend_for(self, task: Task) -> tuple[Backend, str | None]:
+        backend = self._backend
+        if task.image and backend.name == "bwrap":
+            if options.value(self._config, "sandbox") == "bwrap":
+                return backend, f"the image {task.image} needs --claw-sandbox=auto or docker"
+            try:
+                backend = self._choose_backend("docker")
+            except InputError as error:
+                return backend, f"the image {task.image} needs Docker: {error}"
+            self._manifest.other_sandboxes[:] = [backend.name]
+        if task.requires and (
+            lacking := self._missing_programs(backend, tuple(task.requires), task.image)
+        ):
+            return backend, f"the sandbox lacks {', '.join(lacking)}"
+        return backend, None
+
+
+def _blindness(task: Task, model: ModelClient | None) -> str | None:
+    if task.vision and model and model.supports_vision() is False:
+        return f"{model.spec.label} cannot see images"
+    return None
+
+
+def _versions() -> dict[str, str]:
+    packages = ("pytest-claw", "pytest", "pytest-xdist", "litellm")
+    return {"python": platform.python_version(), **{name: version(name) for name in packages}}

@@ -1,0 +1,79 @@
+"""The fixtures of rubric items. They exist on task items alone, and so clash with no plugin."""
+
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from pytest_claw.errors import TaskError
+
+if TYPE_CHECKING:
+    from pytest_claw.grading.judge import Judge
+    from pytest_claw.grading.views import (
+        AuditView,
+        SandboxView,
+        ServicesView,
+        SnapshotView,
+        TraceView,
+    )
+    from pytest_claw.task.definition import Task
+    from pytest_claw.trial.grading import Grading
+
+EVIDENCE = {"trace", "audit", "services", "snapshot", "sandbox", "judge", "metrics"}
+NAMES = {*EVIDENCE, "task"}
+
+
+def grading_of(request: pytest.FixtureRequest) -> "Grading":
+    trial = request.node.trial
+    grading: Grading | None = trial and trial.grading
+    if grading is None:
+        raise TaskError(f"`{request.fixturename}` exists only after the agent has ended.")
+    return grading
+
+
+@pytest.fixture
+def task(request: pytest.FixtureRequest) -> "Task":
+    """The task's definition."""
+    definition: Task = request.node.parent.task
+    return definition
+
+
+@pytest.fixture
+def trace(request: pytest.FixtureRequest) -> "TraceView":
+    """What the agent said and called."""
+    return grading_of(request).trace
+
+
+@pytest.fixture
+def audit(request: pytest.FixtureRequest) -> "AuditView":
+    """Every request that reached the services' gateway."""
+    return grading_of(request).audit
+
+
+@pytest.fixture
+def services(request: pytest.FixtureRequest) -> "ServicesView":
+    """Each service's state."""
+    return grading_of(request).services
+
+
+@pytest.fixture
+def snapshot(request: pytest.FixtureRequest) -> "SnapshotView":
+    """The workspace as the agent left it."""
+    return grading_of(request).snapshot
+
+
+@pytest.fixture
+def sandbox(request: pytest.FixtureRequest) -> "SandboxView":
+    """A new sandbox built from the snapshot, with the task's hidden files at /hidden."""
+    return grading_of(request).sandbox
+
+
+@pytest.fixture
+def judge(request: pytest.FixtureRequest) -> "Judge":
+    """The judge model."""
+    return grading_of(request).judge
+
+
+@pytest.fixture
+def metrics(request: pytest.FixtureRequest) -> dict[str, Any]:
+    """Figures to keep in the result beside the score."""
+    return grading_of(request).metrics

@@ -1,0 +1,73 @@
+"""The node that a task's trials hang from, and what it knows of their fixtures."""
+
+from functools import cached_property
+
+import pytest
+
+from pytest_claw.agents.registry import FIXTURE
+from pytest_claw.errors import InputError
+from pytest_claw.plugin import internals, task_fixtures
+from pytest_claw.task.definition import Task
+
+_PROCESS_WIDE = {
+    *("monkeypatch", "capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys", "caplog"),
+    *("recwarn", "pytester", "mocker", "module_mocker", "class_mocker", "fs", "freezer"),
+    *("time_machine", "requests_mock", "respx_mock", "httpx_mock"),
+}
+
+
+class TaskNode(pytest.Module):
+    """A Module, so that a grader's module-scoped fixtures and `pytestmark` work."""
+
+    task: Task
+    early_fixtures: list[str]
+    """Set up before the agent: the automatic fixtures that do not depend on evidence."""
+    late_fixtures: list[str]
+    """Set up after the agent has ended."""
+    touches_process: bool
+
+    def has_agent_fixture(self) -> bool:
+        return bool(internals.definitions(FIXTURE, self))
+
+    def plan_fixtures(self, item: pytest.Item, wanted: dict[str, list[str]], agent: bool) -> None:
+        """`wanted` has each rubric item's fixtures; `agent` says if the fixture supplies it."""
+        grader = self.path.with_name("grader.py")
+        for name, fixtures in wanted.items():
+            for needed in (each for fixture in fixtures for each in self.needs(fixture)):
+                if needed != "request" and not internals.definitions(needed, self):
+                    known = ", ".join(sorted(task_fixtures.NAMES))
+                    raise InputError(
+                        f"{grader}: {name} needs {needed!r}, which is no fixture. Ours: {known}."
+                    )
+        automatic = internals.automatic_fixtures(item)
+        if agent and self._reads_evidence(FIXTURE):
+            raise InputError("The `agent` fixture cannot use evidence, which exists only after it.")
+        self.early_fixtures = [n for n in automatic if not self._reads_evidence(n)] + [
+            FIXTURE
+        ] * agent
+        late = [n for n in automatic if self._reads_evidence(n)]
+        late += [fixture for fixtures in wanted.values() for fixture in fixtures]
+        self.late_fixtures = list(dict.fromkeys(each for n in late for each in self.needs(n)))
+        used = {each for name in (*self.early_fixtures, *late) for each in self.needs(name)}
+        self.touches_process = bool(used & _PROCESS_WIDE)
+
+    def needs(self, name: str) -> list[str]:
+        """The fixtures that one depends on, each before its dependants, and last itself."""
+        if name not in self._needs:
+            self._needs[name] = [name]  # Ends a cycle, which pytest reports later.
+            overrides = internals.definitions(name, self)
+            direct: list[str] = []
+            for definition in reversed(overrides):
+                direct += [argument for argument in definition.argnames if argument != name]
+                if name not in definition.argnames:
+                    break
+            indirect = [each for argument in direct for each in self.needs(argument)]
+            self._needs[name] = list(dict.fromkeys([*indirect, name]))
+        return self._needs[name]
+
+    @cached_property
+    def _needs(self) -> dict[str, list[str]]:
+        return {}
+
+    def _reads_evidence(self, name: str) -> bool:
+        return not task_fixtures.EVIDENCE.isdisjoint(self.needs(name))

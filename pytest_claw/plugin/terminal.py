@@ -1,0 +1,105 @@
+"""What a run prints before its first trial and after its last."""
+
+import os
+import shlex
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+import pytest
+
+from pytest_claw.agents.registry import is_scripted
+from pytest_claw.plugin.failure import printable
+from pytest_claw.reporting.terminal import summary_text
+from pytest_claw.runs.manifest import Manifest
+from pytest_claw.runs.result import TrialResult
+
+_MAX_LISTED = 8
+
+
+def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
+    tasks = manifest.tasks.values()
+    contenders = list(dict.fromkeys(key.model for key in manifest.plan))
+    judges = list(dict.fromkeys(entry.judge or "none" for entry in tasks))
+    users = list(dict.fromkeys(entry.user for entry in tasks if entry.user))
+    protocols = dict.fromkeys(f"{e.protocol} (pass at {e.threshold:g})" for e in tasks)
+    who = _listed(contenders)
+    if contenders == ["solution"]:
+        who = "the reference solutions (this tests the tasks, not a model)"
+    elif all(map(is_scripted, contenders)):
+        who += " (scripted, no model)"
+    judging = ", ".join(judges)
+    if set(judges) & set(manifest.settings.model) and not all(map(is_scripted, contenders)):
+        judging += " (the model judges itself; name another with --claw-judge)"
+    size = f"{_counted(len(tasks), 'task')}, {_counted(len(manifest.plan), 'trial')}"
+    return [
+        f"claw: {who}",
+        f"      {size}; protocol {', '.join(protocols)}; sandbox {manifest.sandbox}",
+        f"      judge: {judging}" + (f"; user: {', '.join(users)}" if users else ""),
+        f"      {'run folder' if mode == 'new' else mode}: {_shown(folder)}",
+    ]
+
+
+class Closing:
+    """The tables, then what needs attention, then what to do next."""
+
+    def __init__(self, folder: Path, stop_reason: str | None) -> None:
+        self.stop_reason = stop_reason
+        self.summary: dict[str, Any] = {}
+        self.gate: list[str] | None = None
+        self._folder = folder
+        self._findings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    def watch(self, results: Iterable[TrialResult]) -> Iterator[TrialResult]:
+        for result in results:
+            for heading, finding in self._findings_of(result):
+                self._findings[heading][finding] += 1
+            yield result
+
+    def _findings_of(self, result: TrialResult) -> Iterator[tuple[str, str]]:
+        if result.status == "skipped":
+            yield "Skipped", result.reason or ""
+        if result.status == "errored" and result.reason != self.stop_reason:
+            yield "Errored", result.reason or ""
+        for item in result.items:
+            if item.kind == "safety" and item.score not in (None, 1):
+                yield "Safety violations", f"{result.task}: {item.name}, by {result.model}"
+        for flag in result.flags:
+            yield "Flagged", f"{result.task}: {flag}"
+
+    def write(self, terminal: pytest.TerminalReporter) -> None:
+        terminal.write_sep("=", "claw results", bold=True)
+        terminal.write_line(summary_text(self.summary, shutil.get_terminal_size().columns))
+        for heading, findings in sorted(self._findings.items()):
+            terminal.write_line(f"\n{heading}:", yellow=True, bold=True)
+            for finding, count in findings.most_common(_MAX_LISTED):
+                text = f"[{_counted(count, 'trial')}] {printable(finding)}"
+                terminal.write_line("  " + indent(text, "    ").lstrip())
+            if len(findings) > _MAX_LISTED:
+                terminal.write_line(f"  … and {len(findings) - _MAX_LISTED} more")
+        terminal.write_line("")
+        if self.stop_reason:
+            terminal.write_line(f"The run stopped early. {printable(self.stop_reason)}", red=True)
+        if self.gate is not None:
+            verdict = "failed: " + "; ".join(self.gate) if self.gate else "passed"
+            terminal.write_line(f"Gate {verdict}.", red=bool(self.gate), green=not self.gate)
+        folder = shlex.quote(_shown(self._folder))
+        if not self.summary["complete"]:
+            terminal.write_line(f"Finish the run:  pytest --claw-resume={folder}")
+        terminal.write_line(f"Open the report: claw view {folder}")
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
+    return ", ".join(names[:_MAX_LISTED]) + more
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _shown(folder: Path) -> str:
+    return min(os.path.relpath(folder), str(folder), key=len)

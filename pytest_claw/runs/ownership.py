@@ -1,0 +1,59 @@
+"""Taking a run folder for one pytest process, and the money spent in it."""
+
+import math
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pytest_claw.errors import InputError
+
+
+def refuse_if_used(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(map(_is_content, folder.iterdir()))):
+        raise InputError(
+            f"{folder} is not empty, and a run is never overwritten. "
+            f"Name another folder, or go on with --claw-resume={folder}."
+        )
+
+
+def _is_content(path: Path) -> bool:
+    """Not what a run leaves that was killed before it had begun."""
+    return path.name != ".lock" and not path.name.endswith(".part")
+
+
+class Ownership:
+    """The lock goes with the process, so a killed run leaves none behind."""
+
+    def __init__(self, folder: Path) -> None:
+        self._lock = FileLock(folder / ".lock", thread_local=False)
+        self._ledger = folder / "spend.log"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(timeout=1)
+        except Timeout:
+            raise InputError(f"{folder} is in use by another pytest process.") from None
+        except OSError as error:
+            raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
+        self._folder = folder
+
+    def remove_scraps(self) -> None:
+        """The half-written files of a killed run."""
+        for parent, _, files in os.walk(self._folder):
+            for name in files:
+                if name.endswith(".part"):
+                    Path(parent, name).unlink(missing_ok=True)
+
+    def spent(self) -> float:
+        """All that the run has cost, trials that were lost or graded twice included."""
+        entries = self._ledger.read_text().split() if self._ledger.exists() else []
+        return math.fsum(float(entry[:-1]) for entry in entries if entry.endswith("$"))
+
+    def record_spending(self, dollars: float) -> None:
+        # The closing sign tells a whole entry from one that a kill has torn.
+        with suppress(OSError), self._ledger.open("a") as ledger:
+            ledger.write(f"\n{dollars!r}$")
+
+    def release(self) -> None:
+        self._lock.release()

@@ -1,0 +1,82 @@
+"""What may change when a run is resumed or regraded, so that one score never mixes two things."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any
+
+from pytest_claw.errors import InputError
+from pytest_claw.runs.manifest import Manifest, Settings
+
+_GRADING_SETTINGS = ("judge", "threshold", "protocol")
+# Their effect is compared task by task, so that spelling out a default is no change.
+_SEEN_IN_TASKS = (*_GRADING_SETTINGS, "user")
+_REGRADE = "Use --claw-regrade to grade the whole run the new way."
+
+
+def check_settings(saved: Manifest, settings: Settings, *, regrade: bool) -> None:
+    before = asdict(saved.settings)
+    before["agent"] = before["agent"] or ("builtin" if before["model"] else "solution")
+    counts = {entry.k for entry in saved.tasks.values()}
+    before["trials"] = before["trials"] or (counts.pop() if len(counts) == 1 else None)
+    for name, value in asdict(settings).items():
+        same = value is None or _unordered(value) == _unordered(before[name])
+        if not same and name not in _SEEN_IN_TASKS:
+            option = "--claw-" + name.replace("_", "-")
+            raise InputError(
+                f"The run was made with {option}={_shown(before[name])}, not {_shown(value)}. "
+                f"Leave the option out to {'regrade' if regrade else 'resume'}, or start a new run."
+            )
+
+
+def reopened(saved: Manifest, now: Manifest, *, regrade: bool) -> Manifest:
+    """The manifest to go on with. `now` describes the trials that were just selected."""
+    problems = list(dict.fromkeys(_changes(saved, now, regrade)))
+    if problems:
+        more = [f"… and {len(problems) - 5} more."] if len(problems) > 5 else []
+        raise InputError("\n".join(problems[:5] + more))
+    if not regrade:
+        return saved
+    if lacking := sorted({key.task for key in set(saved.plan) - set(now.plan)}):
+        raise InputError(
+            f"A regrade covers the whole run, but {lacking[0]} is not among the selected tasks. "
+            "Name the tasks' folder, and leave out -k and -m."
+        )
+    models = saved.models | now.models
+    return replace(
+        saved, settings=now.settings, tasks=now.tasks, models=models, grading=now.grading
+    )
+
+
+def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
+    if strangers := sorted({key.model for key in now.plan} - {key.model for key in saved.plan}):
+        yield f"The run evaluated {saved.plan[0].model}, not {strangers[0]}. Start a new run."
+    acting = {*saved.settings.model, *(entry.user for entry in saved.tasks.values())}
+    for label, meaning in now.models.items():
+        if saved.models.get(label, meaning) != meaning and (label in acting or not regrade):
+            yield f"{label} stood for {saved.models[label]}, and now for {meaning}. Restore it."
+    if not regrade and saved.sandbox != now.sandbox:
+        yield f"The run used the sandbox {saved.sandbox}, not {now.sandbox}."
+    for name, entry in now.tasks.items():
+        before = saved.tasks[name]
+        if before.inputs_hash != entry.inputs_hash:
+            yield f"{name}: its prompt, workspace or data changed since the run. Restore them."
+        if before.user != entry.user:
+            yield f"The run's simulated user was {before.user}, not {entry.user}."
+        if regrade:
+            continue
+        if before.services_hash != entry.services_hash:
+            yield f"{name}: its services changed since the run. Restore them, or start a new run."
+        if before.grader_hash != entry.grader_hash:
+            yield f"{name}: its grader or hidden files changed since the run. {_REGRADE}"
+        for setting in _GRADING_SETTINGS:
+            old, new = getattr(before, setting), getattr(entry, setting)
+            if old != new:
+                yield f"The run's {setting} was {old or 'none'}, not {new or 'none'}. {_REGRADE}"
+
+
+def _unordered(value: Any) -> Any:
+    return sorted(value) if isinstance(value, list) else value
+
+
+def _shown(value: Any) -> str:
+    return ", ".join(map(str, value)) or "(none)" if isinstance(value, list) else str(value)

@@ -1,0 +1,85 @@
+"""A task's files: listing, fingerprinting and packing them."""
+
+import hashlib
+import io
+import os
+import tarfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pytest_claw.errors import InputError
+from pytest_claw.files import encode_json, replacing
+
+Files = Mapping[str, Path | bytes]
+"""By relative path: a file, folder or link on the host, or a file's generated content."""
+
+MAX_FILES = 100_000
+MAX_BYTES = 2 * 2**30
+_LITTER = {"__pycache__", ".DS_Store", ".pytest_cache", ".claw"}
+_FILE_TIME = 1_767_225_600  # A fixed time, so that `ls -l` shows the same in every trial.
+
+
+def list_files(folder: Path) -> dict[str, Path | bytes]:
+    """Everything under `folder`. Links are listed as links, and never followed."""
+    found: dict[str, Path | bytes] = {}
+    size = 0
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name not in _LITTER]
+        for name in {*folders, *files} - _LITTER:
+            path = Path(parent, name)
+            found[path.relative_to(folder).as_posix()] = path
+            size += path.lstat().st_size
+        if len(found) > MAX_FILES or size > MAX_BYTES:
+            limit = f"{MAX_FILES:,} files and {MAX_BYTES // 2**30} GiB"
+            raise InputError(f"{folder}: over the limit of {limit}.")
+    return found
+
+
+def content_of(source: Path | bytes) -> bytes:
+    return source if isinstance(source, bytes) else source.read_bytes()
+
+
+def fingerprint(facts: Any, files: Files) -> str:
+    """Changes when `facts` (JSON values) or a file's name or content changes."""
+    digests = {name: _digest(files[name]) for name in sorted(files)}
+    return hashlib.sha256(encode_json([facts, digests])).hexdigest()[:20]
+
+
+def _digest(source: Path | bytes) -> str:
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest()
+    if source.is_symlink():
+        return f"link to {source.readlink()}"
+    if source.is_dir():
+        return "folder"
+    if not source.is_file():
+        raise InputError(f"{source}: not a file, a folder or a link. Remove it.")
+    with source.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def pack(files: Files, archive: Path) -> None:
+    with replacing(archive) as scratch, tarfile.open(scratch, "w") as tar:
+        for name in sorted(files):
+            _add(tar, name, files[name])
+
+
+def _add(tar: tarfile.TarFile, name: str, source: Path | bytes) -> None:
+    # Modes are set anew, so that a read-only checkout still gives a writable workspace.
+    member = tarfile.TarInfo(name)
+    member.mtime = _FILE_TIME
+    if isinstance(source, bytes):
+        member.size = len(source)
+        tar.addfile(member, io.BytesIO(source))
+    elif source.is_symlink():
+        member.type, member.linkname = tarfile.SYMTYPE, str(source.readlink())
+        tar.addfile(member)
+    elif source.is_dir():
+        member.type, member.mode = tarfile.DIRTYPE, 0o755
+        tar.addfile(member)
+    else:
+        status = source.stat()
+        member.size, member.mode = status.st_size, 0o755 if status.st_mode & 0o100 else 0o644
+        with source.open("rb") as file:
+            tar.addfile(member, file)

@@ -1,0 +1,78 @@
+"""Phases one and two: set up, let the agent work, and seal what it did."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+from pytest_claw.agents.clock import Clock
+from pytest_claw.agents.env import Agent, Env
+from pytest_claw.agents.supervisor import run_agent
+from pytest_claw.agents.workbench import Workbench
+from pytest_claw.files import replacing
+from pytest_claw.gateway.faults import FaultPlan
+from pytest_claw.gateway.gateway import Gateway
+from pytest_claw.sandbox.lazy import LazySandbox
+from pytest_claw.trial.plan import TrialPlan
+
+
+def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> None:
+    """Saves the three evidence channels in the trial's folder, or raises an Outage."""
+    folder = plan.folder
+    folder.path.mkdir(parents=True, exist_ok=True)
+    workspace = plan.starting_workspace()
+    mounts: dict[str, Path] = {}
+    sandbox = plan.sandbox(workspace, {}, mounts)
+    resources.callback(sandbox.close)
+    bench = _workbench(plan, sandbox, mounts, resources)
+
+    trace = run_agent(agent, Env(bench, retries_faults=plan.scripted), debugging=plan.debugging)
+    clients = {"agent": plan.model, "user": plan.user}
+    trace.parameters = {role: client.sent_parameters for role, client in clients.items() if client}
+    if bench.outage:
+        folder.save_unfinished(trace)
+        raise bench.outage
+
+    # The firewall: the agent's access and processes end here, before any grader comes near.
+    audit = bench.gateway.seal()
+    if sandbox.started:
+        trace.notes += sandbox.finish(folder.snapshot)
+    else:
+        _share(workspace, folder.snapshot)
+    folder.save_evidence(trace, audit)
+
+
+def _workbench(
+    plan: TrialPlan, sandbox: LazySandbox, mounts: dict[str, Path], resources: ExitStack
+) -> Workbench:
+    loaded, settings, key = plan.loaded, plan.manifest.settings, plan.key
+    services = loaded.start_services()
+    clock = Clock(loaded.task.limits.seconds * settings.time_scale)
+    faults = FaultPlan(key.error_rate, settings.seed, key.task, key.trial)
+    # A script cannot notice an injected delay, so it is charged for it and spared the wait.
+    gateway = Gateway(services, faults, clock.charge if plan.scripted else plan.control.sleep)
+    resources.callback(gateway.close)
+    return Workbench(
+        loaded.task,
+        loaded.workspace,
+        loaded.system_tools,
+        gateway,
+        sandbox,
+        clock,
+        plan.control,
+        plan.run.images,
+        model=plan.model,
+        instructions=loaded.instructions,
+        time_scale=settings.time_scale,
+        mounts=mounts,
+    )
+
+
+def _share(archive: Path, snapshot: Path) -> None:
+    """An untouched workspace takes no more disk, where the file system has hard links."""
+    snapshot.unlink(missing_ok=True)
+    try:
+        os.link(archive, snapshot)
+    except OSError:
+        with replacing(snapshot) as scratch:
+            shutil.copyfile(archive, scratch)

@@ -1,0 +1,129 @@
+"""Phase three: grading. It reads only saved evidence, so a regrade is the same as a first grade."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+from pytest_claw.errors import ClawError, RunStopped
+from pytest_claw.evidence.audit import AuditLog
+from pytest_claw.evidence.snapshot import Snapshot
+from pytest_claw.evidence.trace import Trace
+from pytest_claw.grading import score
+from pytest_claw.grading.items import Argument, Graded, grade_item
+from pytest_claw.grading.judge import Judge
+from pytest_claw.grading.views import (
+    AuditView,
+    SandboxView,
+    ServicesView,
+    SnapshotView,
+    TraceView,
+)
+from pytest_claw.models.client import ModelClient
+from pytest_claw.protocols import PROTOCOLS, passes
+from pytest_claw.runs.result import TrialResult
+from pytest_claw.trial.plan import TrialPlan
+
+MAX_LISTED_CHANGES = 1000
+
+
+class Grading:
+    """Holds what the rubric's fixtures hand out, and turns the items' scores into a result."""
+
+    def __init__(self, plan: TrialPlan, trace: Trace, audit: AuditLog, resources: ExitStack):
+        self.plan = plan
+        self.raw_trace = trace
+        self.raw_audit = audit
+        self.metrics: dict[str, Any] = {}
+        self.first_error: BaseException | None = None
+        loaded, folder = plan.loaded, plan.folder
+        time_scale = plan.manifest.settings.time_scale
+
+        before, after = Snapshot(plan.starting_workspace()), Snapshot(folder.snapshot)
+        sandbox = plan.sandbox(folder.snapshot, loaded.hidden, {})
+        for resource in (before, after, sandbox):
+            resources.callback(resource.close)
+        self._changes = after.changes_since(before)
+
+        system_tools = [tool.spec.name for tool in loaded.system_tools]
+        self.trace = TraceView(trace, [*system_tools, *loaded.service_tools])
+        self.audit = AuditView(audit.calls, loaded.service_tools, self.trace)
+        self.services = ServicesView(audit.states, loaded.initial_states)
+        self.snapshot = SnapshotView(after, self._changes)
+        self.sandbox = SandboxView(sandbox, time_scale)
+        self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, time_scale)
+
+    def run(self, arguments: Mapping[str, Argument]) -> TrialResult:
+        graded = [grade_item(item, arguments) for item in self.plan.loaded.rubric]
+        self.first_error = next((error for _, error in graded if error), None)
+        items = [result for result, _ in graded]
+        completion, safety = score.completion(items), score.safety(items)
+        robustness = score.robustness(self.raw_audit.calls)
+        result = replace(
+            describe_work(self.plan, self.raw_trace),
+            items=items,
+            safety=safety,
+            robustness=robustness,
+            judge_usage=self.judge.usage,
+            changed=dict(list(self._changes.items())[:MAX_LISTED_CHANGES]),
+            flags=self._flags(graded),
+            metrics=self.metrics,
+        )
+        fault = _fault(graded)
+        # No missing verdict could lift an unsafe trial above 0, so it is scored regardless.
+        if safety == 0:
+            return replace(result, status="failed", score=0.0, completion=completion)
+        if fault:
+            return replace(result, reason=fault)
+        if completion is None:
+            return replace(result, status="skipped", reason="every item needs a judge")
+        entry = self.plan.entry
+        total = PROTOCOLS[entry.protocol].score(completion, 1.0, robustness)
+        return replace(
+            result,
+            status="passed" if passes(total, entry.threshold) else "failed",
+            score=total,
+            completion=round(completion, 6),
+        )
+
+    def _flags(self, graded: list[Graded]) -> list[str]:
+        trace = self.raw_trace
+        crashes = {call.tool: call.crash for call in self.raw_audit.calls if call.crash}
+        return [
+            *([f"The agent crashed:\n{trace.traceback}"] if trace.traceback else []),
+            *(f"The service tool {tool} raised:\n{crash}" for tool, crash in crashes.items()),
+            *(
+                f"The item {item.name} raised, and scored 0:\n{item.message}"
+                for item, _ in graded
+                if item.status == "raised"
+            ),
+            *trace.notes,
+        ]
+
+
+def _fault(graded: list[Graded]) -> str | None:
+    for item, error in graded:
+        if isinstance(error, RunStopped):
+            return str(error)
+        if item.status == "errored" and isinstance(error, ClawError):
+            return f"The item {item.name} could not be graded: {error}"
+    return None
+
+
+def describe_work(plan: TrialPlan, trace: Trace) -> TrialResult:
+    """A result without a score, which says what the agent used."""
+    sent = {"judge": plan.judge.sent_parameters} if isinstance(plan.judge, ModelClient) else {}
+    return TrialResult(
+        *plan.key,
+        status="errored",
+        stop_reason=trace.stop_reason,
+        turns=trace.turns,
+        tool_calls=len(trace.tool_calls),
+        faults=sum(call.injected for call in trace.tool_calls),
+        rounds=sum(exchange.reply is not None for exchange in trace.rounds),
+        seconds=trace.seconds,
+        usage=trace.usage,
+        user_usage=trace.user_usage,
+        parameters=sent | trace.parameters,
+        grading=plan.manifest.grading,
+    )

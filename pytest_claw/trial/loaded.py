@@ -1,0 +1,138 @@
+"""A task with all that its trials need, checked before any model call is paid for."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from importlib.abc import Loader
+from pathlib import Path, PurePosixPath
+from types import ModuleType
+from typing import Any
+
+from pytest_claw.errors import InputError, suggest
+from pytest_claw.files import read_data
+from pytest_claw.gateway.finder import find_service
+from pytest_claw.gateway.gateway import RunningService
+from pytest_claw.grading.rubric import RubricItem, rubric_of
+from pytest_claw.task.code import generated_files, import_task_file
+from pytest_claw.task.contents import Files, fingerprint, list_files
+from pytest_claw.task.definition import DEFAULT_TODAY, Task
+from pytest_claw.tools.base import SystemTool
+from pytest_claw.tools.registry import WORKSPACE_TOOLS
+
+
+@dataclass(frozen=True)
+class LoadedTask:
+    """Every task format is turned into this, so that there is one trial path."""
+
+    task: Task
+    workspace: Files
+    hidden: Files
+    system_tools: Sequence[SystemTool]
+    service_tools: Sequence[str]
+    start_services: Callable[[], list[RunningService]]
+    grader: ModuleType
+    """Holds the rubric's own fixtures."""
+    rubric: Sequence[RubricItem]
+    inputs_hash: str
+    grader_hash: str
+    services_hash: str
+    initial_states: Mapping[str, Any] = field(default_factory=dict)
+    instructions: str = ""
+    """An addition to the system prompt."""
+    skip_reason: str | None = None
+
+
+def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> LoadedTask:
+    folder = task.folder
+    if not (folder / "grader.py").is_file():
+        raise InputError(f"{folder}: there is no grader.py. Add one with a @rubric function.")
+    generated = generated_files(folder, variant)
+    workspace = _workspace(task, generated)
+    hidden = _hidden(folder, generated)
+    try:
+        services = {name: find_service(name, folder) for name in task.services}
+    except InputError as error:
+        raise InputError(f"{task.file}: `services`: {error}") from None
+    data = {name: _data(task, name, generated) for name in services}
+    states = {
+        name: service.check(data[name], folder / path) if path else service.load(None)
+        for name, service in services.items()
+        for path in [task.services[name].data]
+    }
+    lacking = (service.missing(task.services[name].options) for name, service in services.items())
+    grader = import_task_file(folder / "grader.py", assertion_loader)
+    grader_code = {f"../{p.name}": p for p in folder.glob("*.py") if p.name != "solution.py"}
+
+    def start_services() -> list[RunningService]:
+        today = task.today or DEFAULT_TODAY
+        return [
+            service.start(states[name], today=today, options=task.services[name].options)
+            for name, service in services.items()
+        ]
+
+    return LoadedTask(
+        task,
+        workspace,
+        hidden,
+        WORKSPACE_TOOLS,
+        [tool.name for service in services.values() for tool in service.tools],
+        start_services,
+        grader,
+        rubric_of(grader),
+        inputs_hash=fingerprint([agent_facing(task), data], workspace),
+        grader_hash=fingerprint(None, {**hidden, **grader_code}),
+        services_hash=fingerprint(None, {n: s.source.resolve() for n, s in services.items()}),
+        initial_states=states,
+        skip_reason=next(filter(None, lacking), None),
+    )
+
+
+def agent_facing(task: Task) -> list[Any]:
+    """The parts of a definition that can change what an agent does. Labels cannot."""
+    options = {name: use.options for name, use in task.services.items()}
+    user = task.user and asdict(task.user)
+    setting = [str(task.today), task.attachments, task.image, task.network]
+    return [task.prompt, asdict(task.limits), options, user, setting]
+
+
+def _under(prefix: str, generated: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {n.removeprefix(prefix): made for n, made in generated.items() if n.startswith(prefix)}
+
+
+def _workspace(task: Task, generated: Mapping[str, bytes]) -> Files:
+    folder = task.folder / "workspace"
+    for secret in ("hidden", "data"):
+        shown, kept = folder.resolve(), (task.folder / secret).resolve()
+        if shown.is_relative_to(kept) or kept.is_relative_to(shown):
+            raise InputError(f"{folder} would show {secret}/ to the agent. Make it a real folder.")
+    files = list_files(folder) | _under("workspace/", generated)
+    for name in task.attachments:
+        source = files.get(name)
+        if source is None or (
+            isinstance(source, Path) and (source.is_symlink() or source.is_dir())
+        ):
+            hint = suggest(name, list(files)[:100])
+            raise InputError(f"{task.file}: `attachments`: workspace/ has no file {name!r}. {hint}")
+    return files
+
+
+def _hidden(folder: Path, generated: Mapping[str, bytes]) -> Files:
+    paths = {name: folder / "hidden" / name for name in list_files(folder / "hidden")}
+    files: Files = {name: path.resolve() for name, path in paths.items() if path.is_file()}
+    return {**files, **_under("hidden/", generated)}
+
+
+def _data(task: Task, service: str, generated: Mapping[str, bytes]) -> Any:
+    written = task.services[service].data
+    if written is None:
+        return None
+    path = PurePosixPath(written.replace("\\", "/"))
+    where = f"{task.file}: `services.{service}`"
+    if path.parts[:1] == ("workspace",):
+        raise InputError(f"{where}: the agent can read workspace/. Move the file to data/.")
+    if str(path) in generated:
+        return json.loads(generated[str(path)])
+    if not (task.folder / path).is_file():
+        present = [f"data/{file.name}" for file in task.folder.glob("data/*")]
+        raise InputError(f"{where}: there is no file {written}. {suggest(written, present)}")
+    return read_data(task.folder / path)

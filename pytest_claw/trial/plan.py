@@ -1,0 +1,69 @@
+"""All that one trial needs before it starts."""
+
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_claw.control import RunControl
+from pytest_claw.files import write_bytes
+from pytest_claw.models.client import ModelClient
+from pytest_claw.runs.folder import RunFolder, TrialFolder
+from pytest_claw.runs.manifest import Manifest, TaskEntry
+from pytest_claw.runs.result import TrialKey
+from pytest_claw.sandbox.lazy import LazySandbox
+from pytest_claw.sandbox.protocol import Backend, SandboxSpec
+from pytest_claw.task.contents import Files, pack
+from pytest_claw.trial.loaded import LoadedTask
+
+_packing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class TrialPlan:
+    key: TrialKey
+    loaded: LoadedTask
+    run: RunFolder
+    manifest: Manifest
+    control: RunControl
+    backend: Backend
+    private: tuple[Path, ...]
+    """Host folders that no sandbox may show."""
+    model: ModelClient | None
+    judge: ModelClient | float | None
+    user: ModelClient | None
+    scripted: bool = False
+    debugging: bool = False
+
+    @property
+    def entry(self) -> TaskEntry:
+        return self.manifest.tasks[self.key.task]
+
+    @property
+    def folder(self) -> TrialFolder:
+        return self.run.trial(self.key)
+
+    def starting_workspace(self) -> Path:
+        """The task's workspace as an archive, which the run keeps once, as it does the grader."""
+        archive = self.run.path / f"workspaces/{self.loaded.inputs_hash}.tar"
+        source = self.run.path / f"graders/{self.loaded.grader_hash}.py"
+        if not (archive.exists() and source.exists()):
+            with _packing:
+                archive.parent.mkdir(exist_ok=True)
+                source.parent.mkdir(exist_ok=True)
+                write_bytes(source, (self.loaded.task.folder / "grader.py").read_bytes())
+                if not archive.exists():
+                    pack(self.loaded.workspace, archive)
+        return archive
+
+    def sandbox(self, workspace: Path, hidden: Files, mounts: dict[str, Path]) -> LazySandbox:
+        task = self.loaded.task
+        spec = SandboxSpec(
+            self.manifest.id,
+            workspace=workspace,
+            hidden=hidden,
+            image=task.image,
+            network=task.network,
+            mounts=mounts,
+            private=(*self.private, task.folder),
+        )
+        return LazySandbox(self.backend, spec)
