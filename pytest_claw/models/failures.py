@@ -75,6 +75,10 @@ _DEAD_KEY = _any_of(
 )
 _OVERFLOW = _any_of(
     "context.?(length|window|size|limit).{0,40}(exceed|is only|reached)",
+    "context (is )?too (long|large)",
+    "maximum (allowed )?(prompt|input) length",
+    "prompt exceeds max",
+    "range of input length",
     "(exceed|longer than|greater than|maximum|overflow).{0,60}context.?(length|window|size|limit)",
     "(prompt|input|request|payload|conversation) (is |entity )?too (long|large)",
     "(input|prompt) (token count|length|tokens).{0,60}exceed",
@@ -120,7 +124,10 @@ def classify(status: int, body: Any, headers: Mapping[str, str] | None = None) -
     headers = {name.lower(): value for name, value in (headers or {}).items()}
     if 300 <= status < 400:
         detail = f"it redirects to {headers.get('location', 'another address')}"
-    return Failure(_kind(status, detail), detail, status, _retry_after(headers))
+    kind, retry_after = _kind(status, detail), _retry_after(headers, detail)
+    if kind is Kind.RATE_LIMIT and retry_after is None and re.search("per.day", detail, re.I):
+        kind = Kind.DEAD_KEY
+    return Failure(kind, detail, status, retry_after)
 
 
 def _kind(status: int, detail: str) -> Kind:
@@ -180,8 +187,10 @@ def _error_text(body: Any, depth: int = 0) -> str:
     return ""
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    text = headers.get("retry-after", "").strip()
+def _retry_after(headers: Mapping[str, str], detail: str) -> float | None:
+    # Gemini sends no header, and names the wait in its message.
+    named = re.search(r"(?:retry|try again) in ([0-9.]+)s\b", detail)
+    text = headers.get("retry-after", named[1] if named else "").strip()
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text):
         return float(text)
     try:

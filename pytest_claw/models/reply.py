@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from pytest_claw.errors import ClawError
@@ -81,6 +81,7 @@ def parse_reply(body: Any, history: Sequence[Message], usage: Usage, seconds: fl
     message: Message = {"role": "assistant", "content": content if content.strip() else None}
     message |= _opaque_fields(received, _REASONING + _SIGNED)
 
+    finish_reason = _text_of(choice.get("finish_reason"))
     requests = []
     if written := _written_calls(received):
         message["tool_calls"] = []
@@ -91,7 +92,10 @@ def parse_reply(body: Any, history: Sequence[Message], usage: Usage, seconds: fl
     elif message["content"] is None:
         message["content"] = SILENCE
 
-    finish_reason = _text_of(choice.get("finish_reason")) or ("tool_calls" if requests else "stop")
+    if finish_reason == "length" and requests and not requests[-1].raw_arguments.strip():
+        # Cut off before its arguments began, which is not the same as having none.
+        requests[-1] = replace(requests[-1], args=None)
+    finish_reason = finish_reason or ("tool_calls" if requests else "stop")
     if finish_reason == "content_filter" and not requests:
         raise Failure(Kind.REFUSED, "the provider's content filter stopped the reply")
     return Reply(_without_thinking(content), message, requests, finish_reason, usage, seconds)

@@ -74,7 +74,8 @@ def test_m2_retry_after_is_obeyed_and_not_counted_as_the_agents_time(connect):
     assert reply.seconds <= time.monotonic() - times[0] - 0.3
 
 
-def test_m2_retry_after_may_be_a_date():
+def test_m2_the_wait_may_be_a_date_or_in_the_message():
+    assert classify(429, "Quota exceeded. Please retry in 36.5s.").retry_after == 36.5
     date = formatdate(time.time() + 100, usegmt=True)
     assert 50 < classify(429, "", {"Retry-After": date}).retry_after <= 100
     assert classify(429, "", {"Retry-After": "soon"}).retry_after is None
@@ -223,6 +224,10 @@ def test_images_are_blamed_only_when_there_are_some(connect):
         (400, {"error": {"code": "array_above_max_length"}}, Kind.OVERFLOW),
         (400, "At most 4 image(s) may be provided in one request.", Kind.OVERFLOW),
         (400, [{"error": {"message": "API key not valid."}}], Kind.DEAD_KEY),
+        (400, "This model's maximum prompt length is 131072", Kind.OVERFLOW),
+        (429, "Quota exceeded for 'Requests per day per user'", Kind.DEAD_KEY),
+        (429, "Limit on requests per day. Please try again in 8.64s.", Kind.RATE_LIMIT),
+        (500, "Failed to parse input at pos 23: maximum context length", Kind.MALFORMED),
         (403, "Your input was flagged for violence", Kind.REFUSED),
         (500, "error parsing tool call: raw='insufficient_quota'", Kind.MALFORMED),
         # Outages whose words resemble an agent's doing.

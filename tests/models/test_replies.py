@@ -48,6 +48,12 @@ def test_a2_empty_arguments_are_an_empty_object(connect, arguments):
     assert replay(server, client, reply)["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
+def test_a1_a_call_cut_off_before_its_arguments_is_broken_and_not_empty(connect):
+    sent = calls(raw_call("list", ""), raw_call("delete", ""))
+    sent["choices"][0]["finish_reason"] = "length"
+    assert [c.args for c in connect(sent)[1].complete(HI).tool_calls] == [{}, None]
+
+
 def test_arguments_may_come_as_an_object(connect):
     _, client = connect(raw_call("send", {"to": "王"}))
     assert client.complete(HI).tool_calls[0].args == {"to": "王"}
