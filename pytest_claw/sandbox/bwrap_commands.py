@@ -1,0 +1,117 @@
+"""Running commands in a bubblewrap sandbox, each as the child of an `nsenter` on the host."""
+
+import os
+import signal
+import socket
+import subprocess
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from io import FileIO
+from pathlib import Path
+
+from pytest_claw.sandbox.base import ENVIRONMENT
+from pytest_claw.sandbox.bwrap_layout import NOBODY, PATH
+from pytest_claw.sandbox.streams import CHUNK_BYTES, Pump, Sink
+
+_LARGEST_PIPE = 2**20
+
+
+class Commands:
+    def __init__(self) -> None:
+        self._running: set[subprocess.Popen[bytes]] = set()
+
+    def run(
+        self,
+        way_in: list[str],
+        script: str,
+        feed: Iterable[bytes],
+        stdout: Sink,
+        stderr: Sink,
+        timeout: float,
+    ) -> int | None:
+        """The exit code of a bash script, or None if it was killed for taking too long."""
+        with ExitStack() as ours:
+            with ExitStack() as theirs:
+                its_input, our_input = _pipe(theirs, ours)
+                our_output, its_output = _pipe(ours, theirs)
+                our_errors, its_errors = _pipe(ours, theirs)
+                # Background jobs keep the pipes open, but only nsenter keeps this.
+                alive, its_alive = socket.socketpair()
+                ours.enter_context(alive)
+                fd = theirs.enter_context(its_alive).fileno()
+                process = subprocess.Popen(
+                    [*way_in, "setsid", "bash", "-c", f"exec {fd}>&-; {script}"],
+                    stdin=its_input,
+                    stdout=its_output,
+                    stderr=its_errors,
+                    pass_fds=[fd],
+                    env={**ENVIRONMENT, "PATH": PATH},
+                    cwd="/",
+                    process_group=0,
+                )
+            self._running.add(process)
+            ours.callback(self._running.discard, process)
+            outputs = {our_output.fileno(): stdout, our_errors.fileno(): stderr}
+            pump = Pump({**outputs, alive.fileno(): len}, our_input.fileno(), feed, our_input.close)
+            in_time = False
+            try:
+                in_time = pump.run_until(lambda: alive.fileno() not in pump.open, timeout)
+            finally:
+                code = process.wait() if in_time else _kill(process)
+            for output in outputs:
+                _let_go(pump, output)
+        return 128 - code if code is not None and code < 0 else code
+
+    def abandon(self) -> None:
+        """nsenter stops when its child is stopped, and would then never reap it."""
+        for process in self._running.copy():
+            process.send_signal(signal.SIGCONT)
+
+
+def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[FileIO, FileIO]:
+    read_end, write_end = os.pipe()
+    if os.geteuid() == 0:
+        os.fchown(read_end, NOBODY, NOBODY)  # Or else `echo >/dev/stderr` is refused.
+    return reader.enter_context(FileIO(read_end)), writer.enter_context(FileIO(write_end, "w"))
+
+
+def _let_go(pump: Pump, fd: int) -> None:
+    """Takes what is left in a pipe. If a background job still holds it, the rest is discarded."""
+    for _ in ("the content", "the end"):
+        if fd in pump.open:
+            pump.read(fd, _LARGEST_PIPE)
+    if fd in pump.open:
+        threading.Thread(target=_discard, args=[os.dup(fd)], daemon=True).start()
+
+
+def _discard(fd: int) -> None:
+    os.set_blocking(fd, True)
+    with FileIO(fd) as pipe:
+        while pipe.read(CHUNK_BYTES):
+            time.sleep(0.005)  # A job like `yes &` must not keep this process busy.
+
+
+def _kill(nsenter: subprocess.Popen[bytes]) -> None:
+    """Kills the command and its session. nsenter is spared, since it has to reap the command."""
+    while nsenter.poll() is None:
+        processes = list(_processes())
+        leaders = {pid for pid, parent, _, _ in processes if parent == nsenter.pid}
+        groups = {group for _, _, group, session in processes if session in leaders}
+        # A group dies at one stroke, however fast it forks.
+        for target in [*(-group for group in groups), *leaders]:
+            with suppress(ProcessLookupError):
+                os.kill(target, signal.SIGKILL)
+        nsenter.send_signal(signal.SIGCONT)
+        with suppress(subprocess.TimeoutExpired):
+            nsenter.wait(0.2)
+
+
+def _processes() -> Iterator[tuple[int, int, int, int]]:
+    """The id, parent, group and session of each process."""
+    for folder in Path("/proc").iterdir():
+        if folder.name.isdigit():
+            with suppress(OSError):
+                fields = (folder / "stat").read_bytes().rpartition(b")")[2].split()
+                yield int(folder.name), int(fields[1]), int(fields[2]), int(fields[3])

@@ -1,0 +1,62 @@
+"""A sandbox that costs nothing until it is used."""
+
+import threading
+from pathlib import Path
+
+from pytest_claw.errors import SandboxError
+from pytest_claw.sandbox.protocol import (
+    MAX_OUTPUT_BYTES,
+    Backend,
+    CommandResult,
+    Sandbox,
+    SandboxSpec,
+)
+
+
+class LazySandbox:
+    def __init__(self, backend: Backend, spec: SandboxSpec) -> None:
+        self._backend = backend
+        self._spec = spec
+        self._lock = threading.Lock()
+        self._sandbox: Sandbox | None = None
+        self._ended = False
+
+    @property
+    def started(self) -> bool:
+        """Waits for a start that is under way."""
+        with self._lock:
+            return self._sandbox is not None
+
+    def run(
+        self,
+        command: str,
+        *,
+        timeout: float = 60,
+        stdin: bytes = b"",
+        max_output: int = MAX_OUTPUT_BYTES,
+    ) -> CommandResult:
+        return self._use().run(command, timeout=timeout, stdin=stdin, max_output=max_output)
+
+    def read_bytes(self, path: str, limit: int) -> bytes:
+        return self._use().read_bytes(path, limit)
+
+    def write_bytes(self, path: str, content: bytes) -> None:
+        self._use().write_bytes(path, content)
+
+    def finish(self, archive: Path) -> list[str]:
+        return self._use(last=True).finish(archive)
+
+    def close(self) -> None:
+        with self._lock:
+            self._ended = True
+        if self._sandbox is not None:
+            self._sandbox.close()
+
+    def _use(self, last: bool = False) -> Sandbox:
+        with self._lock:
+            if self._ended:
+                raise SandboxError("The sandbox has ended.")
+            self._ended = last
+            if self._sandbox is None:
+                self._sandbox = self._backend.start(self._spec)
+            return self._sandbox

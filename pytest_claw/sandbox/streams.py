@@ -1,0 +1,76 @@
+"""Moving a command's input and output, with a deadline and without blocking."""
+
+import os
+import select
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO
+
+CHUNK_BYTES = 2**16
+
+Sink = Callable[[bytes], object]
+
+
+def chunks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: file.read(16 * CHUNK_BYTES), b"")
+
+
+class Pump:
+    """Feeds one descriptor and reads others. A sink gets b"" when its stream ends."""
+
+    def __init__(
+        self,
+        sinks: dict[int, Sink],
+        input_fd: int,
+        feed: Iterable[bytes],
+        end_input: Callable[[], object],
+    ) -> None:
+        self.open = dict(sinks)
+        self._input_fd = input_fd
+        self._feed = filter(None, feed)
+        self._end_input = end_input
+        self._unsent = memoryview(b"")
+        # Unlike select(), poll() takes descriptors above 1024.
+        self._poll = select.poll()
+        for fd in sinks:
+            os.set_blocking(fd, False)
+            self._poll.register(fd, select.POLLIN)
+        os.set_blocking(input_fd, False)
+        self._poll.register(input_fd, select.POLLOUT)
+
+    def run_until(self, done: Callable[[], bool], seconds: float) -> bool:
+        """False if the time ran out first."""
+        deadline = time.monotonic() + seconds
+        while not done():
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            for fd, _ in self._poll.poll(min(left, 60) * 1000):
+                if fd in self.open:
+                    self.read(fd)
+                else:
+                    self._write()
+        return True
+
+    def read(self, fd: int, size: int = CHUNK_BYTES) -> None:
+        try:
+            chunk = os.read(fd, size)
+        except BlockingIOError:
+            return
+        except ConnectionError:
+            chunk = b""
+        self.open[fd](chunk)
+        if not chunk:
+            self._poll.unregister(fd)
+            del self.open[fd]
+
+    def _write(self) -> None:
+        try:
+            while unsent := self._unsent or memoryview(next(self._feed, b"")):
+                self._unsent = unsent
+                self._unsent = unsent[os.write(self._input_fd, unsent) :]
+        except BlockingIOError:
+            return
+        except ConnectionError:
+            pass  # A command need not read its input.
+        self._poll.unregister(self._input_fd)
+        self._end_input()

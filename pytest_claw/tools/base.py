@@ -1,0 +1,61 @@
+"""A system tool: one that the harness itself provides, as opposed to a service's."""
+
+import errno
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Concatenate
+
+from pytest_claw.sandbox.protocol import Sandbox
+from pytest_claw.toolspec import ToolReply, ToolSpec
+
+_STATUS_BY_ERRNO = {
+    errno.ENOENT: 404,
+    errno.EACCES: 403,
+    errno.EROFS: 403,
+    errno.EFBIG: 413,
+}
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    sandbox: Sandbox
+    time_left: Callable[[], float]
+    time_scale: float = 1.0
+
+    def allow(self, seconds: float) -> float:
+        """How long a command may run that would like `seconds`."""
+        return max(0.0, min(seconds * self.time_scale, self.time_left()))
+
+
+@dataclass(frozen=True)
+class SystemTool:
+    spec: ToolSpec
+    run: Callable[[ToolContext, dict[str, Any]], ToolReply]
+
+
+ToolFunction = Callable[Concatenate[ToolContext, ...], ToolReply]
+
+
+def system_tool(name: str) -> Callable[[ToolFunction], SystemTool]:
+    """Makes a tool of a typed function with a docstring, whose first parameter is the context.
+
+    An OSError, as the sandbox raises for a file, becomes an error reply.
+    """
+
+    def build(function: ToolFunction) -> SystemTool:
+        spec = ToolSpec.from_function(name, function)
+        properties = spec.parameters["properties"]
+        integers = {key for key, schema in properties.items() if schema.get("type") == "integer"}
+
+        def run(context: ToolContext, args: dict[str, Any]) -> ToolReply:
+            # JSON Schema takes 2.0 for an integer.
+            args = {key: int(value) if key in integers else value for key, value in args.items()}
+            try:
+                return function(context, **args)
+            except OSError as error:
+                status = _STATUS_BY_ERRNO.get(error.errno or 0, 400)
+                return ToolReply.error(status, f"{str(error.filename)[:500]}: {error.strerror}.")
+
+        return SystemTool(spec, run)
+
+    return build
