@@ -4,7 +4,6 @@ import io
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from types import MappingProxyType
@@ -16,6 +15,7 @@ from werkzeug.exceptions import HTTPException
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
 from pytest_claw.gateway.fitting import fit
+from pytest_claw.gateway.history import History
 from pytest_claw.gateway.values import strict_copy
 from pytest_claw.toolspec import ToolReply, ToolSpec
 
@@ -50,7 +50,7 @@ class Service:
     def tool(self, function: Handler, /) -> Handler: ...
 
     @overload
-    def tool(self, *, name: str) -> Callable[[Handler], Handler]: ...
+    def tool(self, /, *, name: str) -> Callable[[Handler], Handler]: ...
 
     def tool(self, function: Handler | None = None, /, *, name: str | None = None) -> Any:
         """Makes `function(state, ...)` the tool `<service>_<function>`, or the tool `name`."""
@@ -82,6 +82,10 @@ class Service:
         """In a handler: the options that the trial started the service with."""
         return _instance().options
 
+    def new_id(self, table: str, prefix: str) -> str:
+        """In a handler: an id in the style of the table's own, which no record has had."""
+        return _instance().history.new_id(table, prefix)
+
     def load(self, path: Path | None) -> Any:
         """The starting state in a JSON or YAML file; with no file, the empty state."""
         return self.check(read_data(path) if path else None, path or self.name)
@@ -95,19 +99,25 @@ class Service:
         return fit(data, self.shape, source) if self.shape else data
 
     def start(self, state: Any, *, today: date, options: Options = _NO_OPTIONS) -> "Instance":
-        return Instance(self.name, self.tools, self.app, strict_copy(state), today, options)
+        return Instance(self, state, today, options)
 
 
-@dataclass
 class Instance:
     """A service with one trial's own state."""
 
-    name: str
-    tools: list[ToolSpec]
-    app: Flask
-    state: Any
-    today: date
-    options: Options
+    def __init__(self, service: Service, state: Any, today: date, options: Options) -> None:
+        self.name = service.name
+        self.tools = service.tools
+        self.app = service.app
+        self.today = today
+        self.options = options
+        self.data = strict_copy(state)
+        self.history = History(service.shape, state)
+
+    @property
+    def state(self) -> Any:
+        changes = self.history.changes(self.data)
+        return self.data | changes if changes else self.data
 
     def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
         body = json.dumps(args).encode()
@@ -124,8 +134,8 @@ class Instance:
         }
         with self.app.request_context(environ):
             response = self.app.full_dispatch_request()
-        content = json.loads(response.data) if response.is_json else response.text
-        return ToolReply(content, response.status_code)
+        text = response.get_data(as_text=True)
+        return ToolReply(json.loads(text) if response.is_json else text, response.status_code)
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -143,7 +153,7 @@ def _view(function: Callable[..., Any], spec: ToolSpec) -> Callable[[], Any]:
     def view() -> Any:
         args = json.loads(request.get_data())
         args |= {name: _with_whole_numbers(args[name]) for name in whole if name in args}
-        result = function(_instance().state, **args)
+        result = function(_instance().data, **args)
         body, *rest = result if isinstance(result, tuple) else (result,)
         response = body if isinstance(body, Response) else _json_response(body)
         return (response, *rest) if rest else response

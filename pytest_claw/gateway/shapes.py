@@ -3,9 +3,11 @@
 A field may be left out unless it is `required`. `about` explains it on the reference page.
 """
 
-from typing import Any
+from typing import Any, get_args
 
 Shape = dict[str, Any]
+
+PAGE_SIZE = 10
 
 
 def text(default: str | None = "", about: str = "") -> Shape:
@@ -39,6 +41,11 @@ def choice(*choices: str, about: str = "") -> Shape:
     return _field({"type": "string", "enum": list(choices)}, choices[0], about)
 
 
+def one_of(choices: Any, about: str = "") -> Shape:
+    """A `choice` among the values of a Literal type, which the tools can then share."""
+    return choice(*get_args(choices), about=about)
+
+
 def anything(about: str = "") -> Shape:
     return _field({}, None, about)
 
@@ -48,9 +55,10 @@ def mapping(of: Shape | None = None, about: str = "") -> Shape:
     return _field({"type": "object", "additionalProperties": of or {}}, {}, about)
 
 
-def many(of: Shape | None = None, about: str = "") -> Shape:
-    """A list; by default, of text."""
-    return _field({"type": "array", "items": required(of or text())}, [], about)
+def many(of: Shape | None = None, about: str = "", *, unique: str = "") -> Shape:
+    """A list; by default, of text. No two of its records may share the field `unique`."""
+    shape = _field({"type": "array", "items": required(of or text())}, [], about)
+    return shape | {"unique": unique} if unique else shape
 
 
 def required(shape: Shape) -> Shape:
@@ -68,7 +76,12 @@ def record(**fields: Shape) -> Shape:
 
 def table(about: str = "", /, **fields: Shape) -> Shape:
     """A list of records, each with a unique `id`, these fields, and free-form `extras`."""
-    return many(record(id=required(text()), **fields, extras=mapping()), about) | {"unique": "id"}
+    return many(record(id=required(text()), **fields, extras=mapping()), about, unique="id")
+
+
+def data(**fields: Shape) -> Shape:
+    """A whole data file: these fields, and the `page_size` of the service's lists."""
+    return record(**fields, page_size=whole(PAGE_SIZE))
 
 
 def _field(schema: Shape, default: Any, about: str) -> Shape:
