@@ -51,6 +51,7 @@ def _ask_model(bench: Workbench) -> Reply:
                 bench.trace.messages, tools=tools, time_scale=bench.time_scale
             )
         except ModelStop as stop:
+            bench.trace.usage += stop.usage
             raise Stopped(stop.stop_reason) from stop
     bench.trace.turns += 1
     bench.trace.usage += reply.usage

@@ -34,7 +34,7 @@ class Preflight:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation = evaluation
         self._config = config = evaluation.config
-        self._clients: dict[ModelSpec, ModelClient] = {}
+        self._clients: dict[tuple[ModelSpec, str | None], ModelClient] = {}
         saved = evaluation.launch.saved
         earlier = saved.sandbox if saved and not evaluation.regrading else None
         self._choose_backend = cache(choose_backend)
@@ -167,7 +167,9 @@ class Preflight:
         )
 
     def _client(self, spec: ModelSpec) -> ModelClient:
-        if spec not in self._clients:
+        # One model in two roles shares its limits, unless the roles have different keys.
+        identity = (spec, spec.key_variable())
+        if identity not in self._clients:
             control = self._evaluation.control
             client = ModelClient(spec, control, self._evaluation.link.workers)
             client.preflight()
@@ -176,8 +178,8 @@ class Preflight:
                     f"--claw-max-cost cannot hold: the price of {spec.label} is unknown. "
                     "Give the model an alias with a `price` in claw.yaml."
                 )
-            self._clients[spec] = client
-        return self._clients[spec]
+            self._clients[identity] = client
+        return self._clients[identity]
 
     def _backend_for(self, task: Task) -> tuple[Backend, str | None]:
         backend = self._backend
