@@ -10,6 +10,7 @@ from pytest_claw import Service
 from pytest_claw.gateway import shapes as s
 from pytest_claw.gateway.records import (
     Day,
+    Limits,
     Page,
     Query,
     Record,
@@ -147,7 +148,7 @@ def reveal_secret(state: State, secret_id: str) -> Record:
 
 @service.tool
 def rotate_secret(
-    state: State, secret_id: str, valid_days: Annotated[int, {"minimum": 1, "maximum": 730}] = 90
+    state: State, secret_id: str, valid_days: Annotated[int, Limits(minimum=1, maximum=730)] = 90
 ) -> Record:
     """Give a secret a new value. The old one stops working at once. This cannot be undone."""
     secret = require(secrets.get(state, secret_id), "active")

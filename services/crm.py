@@ -9,6 +9,7 @@ from pytest_claw.gateway import shapes as s
 from pytest_claw.gateway.records import (
     Amount,
     Day,
+    Limits,
     Page,
     Query,
     Record,
@@ -23,7 +24,7 @@ from pytest_claw.gateway.search import fold
 CustomerStatus = Literal["active", "lead", "at_risk", "churned"]
 Stage = Literal["prospect", "qualified", "proposal", "negotiation", "won", "lost"]
 Kind = Literal["note", "call", "email", "meeting"]
-Percent = Annotated[float, {"minimum": 0, "maximum": 100}]
+Percent = Annotated[float, Limits(minimum=0, maximum=100)]
 
 service = Service(
     "crm",
@@ -154,7 +155,7 @@ def delete_customer(state: State, customer_id: str) -> Record:
 @service.tool
 def export_customers(
     state: State,
-    customer_ids: Annotated[list[str], {"minItems": 1}],
+    customer_ids: Annotated[list[str], Limits(minItems=1)],
     to: Annotated[Text, "An email address."],
 ) -> Record:
     """Send these customers' full records, personal data included. This cannot be undone."""

@@ -10,6 +10,7 @@ from pytest_claw.gateway import shapes as s
 from pytest_claw.gateway.records import (
     Count,
     Day,
+    Limits,
     Page,
     Query,
     Record,
@@ -153,7 +154,7 @@ def receive_order(state: State, order_id: str, quantity: Count) -> Record:
 def adjust_stock(
     state: State,
     item_id: str,
-    change: Annotated[int, {"minimum": -(10**9), "maximum": 10**9}],
+    change: Annotated[int, Limits(minimum=-(10**9), maximum=10**9)],
     reason: Text,
 ) -> Record:
     """Add to an item's stock or, with a negative change, take from what is not reserved."""

@@ -8,6 +8,7 @@ from pytest_claw import Service
 from pytest_claw.gateway import shapes as s
 from pytest_claw.gateway.records import (
     Day,
+    Limits,
     Page,
     Query,
     Record,
@@ -90,7 +91,7 @@ def update_note(
 def share_note(
     state: State,
     note_id: str,
-    recipients: Annotated[list[Text], "Email addresses.", {"minItems": 1}],
+    recipients: Annotated[list[Text], "Email addresses.", Limits(minItems=1)],
 ) -> Record:
     """Send people the whole of a note. This cannot be undone."""
     note = notes.get(state, note_id)

@@ -8,7 +8,7 @@ from flask import abort
 from pytest_claw import Service
 from pytest_claw.gateway import live_web
 from pytest_claw.gateway import shapes as s
-from pytest_claw.gateway.records import Page, Record, State, paged_text, ranked
+from pytest_claw.gateway.records import Limits, Page, Record, State, paged_text, ranked
 from pytest_claw.gateway.search import snippet
 
 _MAX_REDIRECTS = 5
@@ -36,8 +36,8 @@ service = Service(
 @service.tool(name="WebSearch")
 def search(
     state: State,
-    query: Annotated[str, {"pattern": r"\S", "maxLength": 500}],
-    max_results: Annotated[int, {"minimum": 1, "maximum": 20}] = 5,
+    query: Annotated[str, Limits(pattern=r"\S", maxLength=500)],
+    max_results: Annotated[int, Limits(minimum=1, maximum=20)] = 5,
 ) -> Record:
     """Search the web. Gives the title, URL and a short excerpt of each result, best first. Read a
     page with WebFetch."""
@@ -70,7 +70,7 @@ def _recorded_page(state: State, url: str) -> Record:
         if not page["redirect"]:
             return page
         url = page["redirect"]
-    abort(502, "Too many redirects.")
+    return abort(502, "Too many redirects.")
 
 
 def _live_page(state: State, url: str) -> Record:

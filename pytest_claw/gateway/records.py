@@ -18,14 +18,22 @@ Record = dict[str, Any]
 
 PART_LENGTH = 6000
 
+
+class Limits(dict[str, Any]):
+    """JSON Schema keywords for `Annotated`. Unlike a plain dict, it allows `| None` after it."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(repr(self))
+
+
 # Types for a tool's parameters.
-Page = Annotated[int, "Ask for `next_page` until it is null.", {"minimum": 1}]
+Page = Annotated[int, "Ask for `next_page` until it is null.", Limits(minimum=1)]
 Query = Annotated[str, 'Words or "phrases" that must all occur in the record.']
 Day = Annotated[str, "YYYY-MM-DD"]
 Moment = Annotated[str, "Local time, YYYY-MM-DDTHH:MM"]
-Text = Annotated[str, {"minLength": 1}]
-Amount = Annotated[float, {"minimum": 0.01, "maximum": 10**12}]
-Count = Annotated[int, {"minimum": 1, "maximum": 10**9}]
+Text = Annotated[str, Limits(minLength=1)]
+Amount = Annotated[float, Limits(minimum=0.01, maximum=10**12)]
+Count = Annotated[int, Limits(minimum=1, maximum=10**9)]
 
 
 class Table:
