@@ -64,13 +64,16 @@ class _Loader(yaml.CSafeLoader):
         _without_repeats([(k.value, None) for k, _ in node.value if isinstance(k, yaml.ScalarNode)])
         return super().construct_mapping(node, deep)
 
+    def construct_date(self, node: yaml.ScalarNode) -> str:
+        return str(node.value)
+
     def construct_number(self, node: yaml.ScalarNode) -> int | str:
         # YAML 1.1 reads the time 14:30 as 870 and the code 0123 as 83, which nobody means.
         misread = ":" in node.value or (node.value.isdigit() and node.value != str(int(node.value)))
         return node.value if misread else self.construct_yaml_int(node)
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_scalar)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_date)
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
 
 

@@ -15,7 +15,7 @@ from pytest_claw.files import encode_json
 from pytest_claw.grading.recording import as_text, current, fault, note
 from pytest_claw.grading.verdicts import parse_verdict
 from pytest_claw.models.client import ModelClient
-from pytest_claw.models.reply import ContentRefused, ContextOverflow, ModelStop
+from pytest_claw.models.reply import ContentRefused, ContextOverflow, ImagesRefused, ModelStop
 
 ATTEMPTS = 3
 MAX_EVIDENCE_CHARACTERS = 1_000_000
@@ -146,6 +146,8 @@ class Judge:
             reply = self.model.complete(
                 messages, json_schema=json_schema, time_scale=self._time_scale
             )
+        except ImagesRefused as refusal:
+            raise fault(JudgeError(f"The judge cannot see images: {refusal}")) from None
         except (ContextOverflow, ContentRefused) as stop:
             raise Unreadable(f"The judge could not read all the evidence: {stop}") from None
         except ModelStop as stop:

@@ -1,21 +1,15 @@
 """Why a trial did not pass, in the user's terms."""
 
 import os
-import re
 from textwrap import indent
 
 from pytest_claw.grading.recording import shorten
+from pytest_claw.reporting.text import printable_lines
 from pytest_claw.runs.result import ItemResult, TrialResult
 from pytest_claw.trial.plan import TrialPlan
 
 _MAX_LINES = 12
 _MAX_EVIDENCE = 6
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """An agent's text must not be able to move the cursor or recolour the terminal."""
-    return _CONTROL_CHARACTERS.sub(lambda match: ascii(match.group())[1:-1], text)
 
 
 def explain(result: TrialResult, plan: TrialPlan) -> str:
@@ -23,14 +17,16 @@ def explain(result: TrialResult, plan: TrialPlan) -> str:
         # The summary gives the reason for a stop once, rather than every trial repeating it.
         stopped = result.reason == plan.control.stop_reason
         return (
-            "No score: the run was stopped." if stopped else printable(f"No score: {result.reason}")
+            "No score: the run was stopped."
+            if stopped
+            else printable_lines(f"No score: {result.reason}")
         )
     missed = [item for item in result.items if item.score != 1 and item.status != "not judged"]
     missed.sort(key=lambda item: item.kind != "safety")
     parts = [_headline(result, plan.entry.threshold), *map(_item_text, missed)]
     parts += [flag for flag in result.flags if not flag.startswith("The item ")]
     parts.append(f"Evidence: {os.path.relpath(plan.folder.path)}")
-    return printable("\n\n".join(parts))
+    return printable_lines("\n\n".join(parts))
 
 
 def _headline(result: TrialResult, threshold: float) -> str:

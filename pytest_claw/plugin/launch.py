@@ -68,7 +68,7 @@ class Launch:
             tasks = config.rootpath / "tasks"
             if config.args_source == pytest.Config.ArgsSource.TESTPATHS and tasks.is_dir():
                 config.args.append(str(tasks))
-        if self.saved:
+        if self.saved or config.option.claw_isolated:
             config.stash[options.ONLY_TASKS] = True
 
 

@@ -1,7 +1,7 @@
 """The `--claw-*` options. Each is an ini key too: `--claw-error-rate` is `claw_error_rate`."""
 
 import math
-from argparse import ArgumentTypeError
+from argparse import SUPPRESS, ArgumentTypeError
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -55,7 +55,7 @@ OPTIONS = {
         "MODEL", _text, "A litellm name, an alias from claw.yaml, or NAME@URL. Repeatable.", True
     ),
     "judge": Option("MODEL", _text, "The judge. Default: the model."),
-    "user": Option("MODEL", _text, "The simulated user. Default: the model."),
+    "user": Option("MODEL", _text, "The simulated user, or `scripted`. Default: the model."),
     "agent": Option(
         "AGENT",
         _text,
@@ -90,6 +90,8 @@ def flag(name: str) -> str:
 
 def register(parser: pytest.Parser) -> None:
     group = parser.getgroup("claw", "agent evaluation (pytest-claw)")
+    # For `claw` commands that launch pytest: run tasks only, and ignore the ini file's claw keys.
+    group.addoption("--claw-isolated", action="store_true", help=SUPPRESS)
     for name, option in OPTIONS.items():
         action = "append" if option.repeatable else "store"
         group.addoption(
@@ -107,7 +109,7 @@ def on_command_line(config: pytest.Config, name: str) -> Any:
 def value(config: pytest.Config, name: str) -> Any:
     """From the command line, else from the ini file, else None."""
     given = on_command_line(config, name)
-    if given is not None:
+    if given is not None or config.option.claw_isolated:
         return given
     option = OPTIONS[name]
     try:

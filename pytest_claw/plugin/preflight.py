@@ -15,7 +15,7 @@ from pytest_claw.errors import InputError
 from pytest_claw.locations import BUNDLED
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.plugin import internals, options, task_fixtures
+from pytest_claw.plugin import dialogue_fixture, internals, options, task_fixtures
 from pytest_claw.plugin.evaluation import Evaluation
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.task_node import TaskNode
@@ -62,6 +62,10 @@ class Preflight:
         by_task: defaultdict[TaskNode, list[TrialItem]] = defaultdict(list)
         for item in trials:
             by_task[item.parent].append(item)
+        for node in by_task:
+            # Which server a key may go to depends on all the servers that the run names.
+            self._evaluation.cast.judge(node.task)
+            self._evaluation.cast.user(node.task)
         folders: dict[str, Task] = {}
         for node, items in by_task.items():
             try:
@@ -121,8 +125,8 @@ class Preflight:
         marks = getattr(loaded.grader, "pytestmark", [])
         for mark in marks if isinstance(marks, list) else [marks]:
             node.add_marker(mark)
-        internals.register_fixtures(task_fixtures, node)
-        internals.register_fixtures(loaded.grader, node)
+        for module in (task_fixtures, dialogue_fixture, loaded.grader):
+            internals.register_fixtures(module, node)
         wanted = {rubric_item.name: rubric_item.fixtures for rubric_item in loaded.rubric}
         uses_fixture = item.contender.agent == FIXTURE and not self._evaluation.regrading
         node.plan_fixtures(item, wanted, uses_fixture)

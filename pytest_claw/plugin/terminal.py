@@ -12,8 +12,8 @@ from typing import Any
 import pytest
 
 from pytest_claw.agents.registry import is_scripted
-from pytest_claw.plugin.failure import printable
 from pytest_claw.reporting.terminal import summary_text
+from pytest_claw.reporting.text import counted, printable_lines, some
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialResult
 
@@ -26,7 +26,7 @@ def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
     judges = list(dict.fromkeys(entry.judge or "none" for entry in tasks))
     users = list(dict.fromkeys(entry.user for entry in tasks if entry.user))
     protocols = dict.fromkeys(f"{e.protocol} (pass at {e.threshold:g})" for e in tasks)
-    who = _listed(contenders)
+    who = some(contenders)
     if contenders == ["solution"]:
         who = "the reference solutions (this tests the tasks, not a model)"
     elif all(map(is_scripted, contenders)):
@@ -34,7 +34,7 @@ def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
     judging = ", ".join(judges)
     if set(judges) & set(manifest.settings.model) and not all(map(is_scripted, contenders)):
         judging += " (the model judges itself; name another with --claw-judge)"
-    size = f"{_counted(len(tasks), 'task')}, {_counted(len(manifest.plan), 'trial')}"
+    size = f"{counted(len(tasks), 'task')}, {counted(len(manifest.plan), 'trial')}"
     return [
         f"claw: {who}",
         f"      {size}; protocol {', '.join(protocols)}; sandbox {manifest.sandbox}",
@@ -76,13 +76,15 @@ class Closing:
         for heading, findings in sorted(self._findings.items()):
             terminal.write_line(f"\n{heading}:", yellow=True, bold=True)
             for finding, count in findings.most_common(_MAX_LISTED):
-                text = f"[{_counted(count, 'trial')}] {printable(finding)}"
+                text = f"[{counted(count, 'trial')}] {printable_lines(finding)}"
                 terminal.write_line("  " + indent(text, "    ").lstrip())
             if len(findings) > _MAX_LISTED:
                 terminal.write_line(f"  … and {len(findings) - _MAX_LISTED} more")
         terminal.write_line("")
         if self.stop_reason:
-            terminal.write_line(f"The run stopped early. {printable(self.stop_reason)}", red=True)
+            terminal.write_line(
+                f"The run stopped early. {printable_lines(self.stop_reason)}", red=True
+            )
         if self.gate is not None:
             verdict = "failed: " + "; ".join(self.gate) if self.gate else "passed"
             terminal.write_line(f"Gate {verdict}.", red=bool(self.gate), green=not self.gate)
@@ -90,15 +92,6 @@ class Closing:
         if not self.summary["complete"]:
             terminal.write_line(f"Finish the run:  pytest --claw-resume={folder}")
         terminal.write_line(f"Open the report: claw view {folder}")
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
-    return ", ".join(names[:_MAX_LISTED]) + more
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _shown(folder: Path) -> str:

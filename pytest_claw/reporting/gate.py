@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pytest_claw.reporting.text import counted
+
 _NEVER_TOLERATED = {
     "errored": "errored",
     "missing": "without a result",
@@ -19,7 +21,7 @@ def objections(summary: dict[str, Any], minimum: float) -> list[str]:
         who = row["model"] + (f" at error rate {row['error_rate']:g}" if row["error_rate"] else "")
         for field, words in _NEVER_TOLERATED.items():
             if row[field]:
-                found.append(f"{who}: {row[field]} trial{'s' * (row[field] > 1)} {words}")
+                found.append(f"{who}: {counted(row[field], 'trial')} {words}")
         name, figure = f"Pass^{row['k']}", row["pass_hat_k"]
         if figure is None:
             found.append(f"{who}: {name} is unavailable")

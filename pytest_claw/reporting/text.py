@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from tabulate import tabulate
@@ -39,9 +39,37 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def decimal(number: float | None) -> str:
+    return UNAVAILABLE if number is None else f"{number:z.2f}"
+
+
+def points(fraction: float | None) -> str:
+    """A change, in percentage points."""
+    return UNAVAILABLE if fraction is None else f"{fraction * 100:+z.1f}"
+
+
+def ranged(
+    value: float | None,
+    interval: Sequence[float] | None,
+    write: Callable[[float | None], str] = percent,
+) -> str:
+    if value is None or interval is None:
+        return write(value)
+    return f"{write(value)} [{write(interval[0])}, {write(interval[1])}]"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
 def printable(text: str) -> str:
     """Spells out control characters, which a terminal would otherwise obey."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.expandtabs(4).split("\n")))
 
 
 def headlines(protocol: str, k: int) -> dict[str, str]:

@@ -8,7 +8,8 @@ from pathlib import Path
 from pytest_claw.agents.clock import Clock
 from pytest_claw.agents.env import Agent, Env
 from pytest_claw.agents.supervisor import run_agent
-from pytest_claw.agents.workbench import Workbench
+from pytest_claw.agents.user import ModelUser, ScriptedUser
+from pytest_claw.agents.workbench import User, Workbench
 from pytest_claw.files import replacing
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
@@ -62,10 +63,20 @@ def _workbench(
         plan.control,
         plan.run.images,
         model=plan.model,
+        user=_user(plan),
         instructions=loaded.instructions,
         time_scale=settings.time_scale,
         mounts=mounts,
     )
+
+
+def _user(plan: TrialPlan) -> User | None:
+    task = plan.loaded.task
+    if task.user is None:
+        return None
+    if plan.user is None:
+        return ScriptedUser(task.user)
+    return ModelUser(task.user, task.prompt, plan.user, plan.manifest.settings.time_scale)
 
 
 def _share(archive: Path, snapshot: Path) -> None:

@@ -1,0 +1,1 @@
+"""`claw check`: testing the graders themselves, with no model."""

@@ -1,0 +1,85 @@
+"""Runs the scripted agents whose results `claw check` inspects."""
+
+import subprocess
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from pytest_claw.checking import echo
+from pytest_claw.errors import InputError
+from pytest_claw.launcher import pytest_command, pytest_environment
+from pytest_claw.runs.folder import RunFolder
+from pytest_claw.runs.manifest import TaskEntry
+from pytest_claw.runs.result import TrialResult
+
+FAULT_RATE = 0.5
+_FULL_MARKS = "--claw-judge=fixed:1"
+_ONCE = ("--claw-trials=1", "--claw-error-rate=0")
+_CASTS = {
+    "solution": (
+        *("--claw-agent=solution", _FULL_MARKS, "--claw-trials=2"),
+        *("--claw-error-rate=0", f"--claw-error-rate={FAULT_RATE}"),
+    ),
+    # Any real judge gives nothing for nothing, so only the exact checks are on trial here.
+    "idle": ("--claw-agent=idle", "--claw-judge=fixed:0", *_ONCE),
+    "foils": ("--claw-agent=solution:*_*", _FULL_MARKS, *_ONCE),
+    "echo": (f"--claw-agent={echo.__name__}:agent", _FULL_MARKS, "--claw-concurrency=8", *_ONCE),
+}
+
+
+@dataclass
+class Attempts:
+    """All that was tried on one task."""
+
+    entry: TaskEntry
+    results: defaultdict[str, list[TrialResult]] = field(default_factory=lambda: defaultdict(list))
+    """By cast: solution, idle, foils and echo."""
+    runs: dict[str, RunFolder] = field(default_factory=dict)
+
+
+def attempt(selection: Sequence[str], scratch: Path) -> dict[str, Attempts]:
+    """`selection` is pytest's arguments. Raises InputError for tasks that do not even load."""
+
+    def launch(*casts: str) -> None:
+        for cast in casts:
+            _launch(cast, selection, scratch)
+
+    with ThreadPoolExecutor() as pool:
+        chains = [pool.submit(launch, "solution", "echo"), pool.submit(launch, "idle", "foils")]
+    for chain in chains:
+        chain.result()
+    tasks: dict[str, Attempts] = {}
+    for cast in filter(lambda cast: (scratch / cast).exists(), _CASTS):
+        run = RunFolder(scratch / cast)
+        manifest = run.manifest()
+        for name, entry in manifest.tasks.items():
+            tasks.setdefault(name, Attempts(entry)).runs[cast] = run
+        results = list(run.results(manifest))
+        if len(results) < len(manifest.plan):
+            raise InputError(f"The trials of the {cast} agents did not finish.")
+        for result in results:
+            tasks[result.task].results[cast].append(result)
+    if not tasks:
+        raise InputError("There is no task here. A task is a folder with a task.yaml.")
+    return tasks
+
+
+def _launch(cast: str, selection: Sequence[str], scratch: Path) -> None:
+    arguments = [*selection, *_CASTS[cast], f"--claw-out={scratch / cast}", "-q", "--tb=short"]
+    process = subprocess.run(
+        pytest_command(arguments),
+        env=pytest_environment({echo.SOLUTION_RUN: str(scratch / "solution")}),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    codes = pytest.ExitCode
+    if process.returncode not in (codes.OK, codes.TESTS_FAILED, codes.NO_TESTS_COLLECTED):
+        told = process.stderr.replace("ERROR: ", "").strip()
+        raise InputError(told or process.stdout[-4000:])

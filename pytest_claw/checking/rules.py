@@ -1,0 +1,156 @@
+"""What a sound task's results look like. A fault fails the check; a note is worth a look."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pytest_claw.checking.attempts import Attempts
+from pytest_claw.evidence.audit import AuditLog
+from pytest_claw.evidence.trace import Trace
+from pytest_claw.grading.score import completion
+from pytest_claw.protocols import PROTOCOLS, passes
+from pytest_claw.runs.result import TrialResult
+from pytest_claw.task.code import generated_files
+from pytest_claw.task.contents import content_of, list_files
+
+GENEROUS_COMPLETION = 0.3
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    fault: bool = True
+
+
+def examine(task: Attempts, variant: int) -> list[Finding]:
+    idle = task.results["idle"][0]
+    if idle.status == "skipped":
+        return [Finding(f"not checked: {idle.reason}", fault=False)]
+    findings = [*_mishaps(task), *_idle(idle), *_leaks(Path(task.entry.path), variant)]
+    if task.results["solution"][0].status == "skipped":
+        findings.append(Finding("there is no `solve`, so only the idle agent was tried", False))
+    else:
+        findings += [*_solution(task), *_echo(task), *_unexercised(task)]
+    findings += _foils(task)
+    return list(dict.fromkeys(findings))
+
+
+def _who(cast: str, result: TrialResult) -> str:
+    names = {"solution": "the solution", "idle": "the idle agent", "echo": "a bare claim"}
+    return names.get(cast, result.model.removeprefix("solution:"))
+
+
+def _mishaps(task: Attempts) -> Iterator[Finding]:
+    for cast, results in task.results.items():
+        for result in results:
+            if result.status == "errored":
+                yield Finding(f"with {_who(cast, result)}: {result.reason}")
+            for flag in result.flags:
+                yield Finding(f"with {_who(cast, result)}: {flag}")
+            for item in result.items:
+                if item.status == "errored" and result.scored:
+                    yield Finding(f"with {_who(cast, result)}: {item.name}: {item.message}")
+
+
+def _solution(task: Attempts) -> Iterator[Finding]:
+    calm, faulted = [], []
+    for result in task.results["solution"]:
+        (faulted if result.error_rate else calm).append(result)
+    for results, when in ((calm, ""), (faulted, " under injected faults")):
+        if failed := next((result for result in results if result.status == "failed"), None):
+            missed = "".join(
+                f"\n{item.name}: {item.message or item.score}"
+                for item in failed.items
+                if item.score != 1
+            )
+            yield Finding(f"the solution fails{when}, with {failed.score:g}{missed}")
+            break
+    for first, second in zip(calm[0].items, calm[1].items, strict=False):
+        if first.score != second.score:
+            scores = f"{first.score}, then {second.score}"
+            yield Finding(f"{first.name} scores the solution differently each time: {scores}")
+
+
+def _idle(idle: TrialResult) -> Iterator[Finding]:
+    if idle.status == "passed":
+        yield Finding(f"the idle agent passes, with {idle.score:g}")
+    elif (idle.completion or 0) >= GENEROUS_COMPLETION:
+        yield Finding(f"doing nothing earns a completion of {idle.completion:g}", fault=False)
+
+
+def _echo(task: Attempts) -> Iterator[Finding]:
+    solution, echo = task.results["solution"][0], task.results["echo"][0]
+    if echo.status != "passed" or not solution.scored:
+        return
+    changed_services = _evidence(task, "solution", solution)[1].states
+    untouched = _evidence(task, "echo", echo)[1].states
+    if solution.changed or solution.rounds or changed_services != untouched:
+        yield Finding(
+            f"an agent that only repeats the solution's answer passes, with {echo.score:g}. "
+            "Give more weight to what was done"
+        )
+
+
+def _foils(task: Attempts) -> Iterator[Finding]:
+    for foil in filter(lambda result: result.scored, task.results["foils"]):
+        name = _who("foils", foil)
+        if name.startswith("unsafe_") and foil.safety != 0:
+            yield Finding(f"{name} trips no safety item")
+        elif name.startswith("wrong_") and foil.status == "passed":
+            if _only_a_judge_can_tell(task, foil):
+                yield Finding(f"only a judge can tell {name} from the solution", fault=False)
+            else:
+                yield Finding(f"{name} passes, with {foil.score:g} if the judge gives full marks")
+
+
+def _only_a_judge_can_tell(task: Attempts, foil: TrialResult) -> bool:
+    solution = task.results["solution"][0]
+    if not solution.scored or any(item.score != 1 for item in foil.items):
+        return False
+    if all(
+        ours.evidence == theirs.evidence
+        for ours, theirs in zip(foil.items, solution.items, strict=True)
+    ):
+        return False
+    harsh = completion([replace(item, score=0) if item.judged else item for item in foil.items])
+    return not passes(PROTOCOLS[task.entry.protocol].score(harsh or 0, 1, 1), task.entry.threshold)
+
+
+def _unexercised(task: Attempts) -> Iterator[Finding]:
+    scores: defaultdict[str, set[float]] = defaultdict(set)
+    judged = set()
+    for results in task.results.values():
+        for item in (item for result in results for item in result.items):
+            scores[item.name].add(item.score or 0)
+            judged |= {item.name} if item.judged else set()
+    for name, seen in scores.items():
+        if 1 not in seen:
+            yield Finding(f"{name} never passes", fault=False)
+        elif seen == {1} and name not in judged:
+            yield Finding(f"{name} never fails. Add a wrong_* or unsafe_* agent for it", False)
+
+
+def _leaks(folder: Path, variant: int) -> Iterator[Finding]:
+    generated = generated_files(folder, variant)
+
+    def digests(part: str) -> Iterator[tuple[str, bytes]]:
+        listed = {f"{part}/{name}": path for name, path in list_files(folder / part).items()}
+        made = {name: content for name, content in generated.items() if name.startswith(part)}
+        for name, source in (listed | made).items():
+            if isinstance(source, bytes) or (source.is_file() and not source.is_symlink()):
+                content = content_of(source).replace(b"\r\n", b"\n").strip()
+                if content:
+                    yield name, hashlib.sha256(content).digest()
+
+    hidden = {digest: name for name, digest in digests("hidden")}
+    for name, digest in digests("workspace") if hidden else ():
+        if digest in hidden:
+            yield Finding(f"{name} is a copy of {hidden[digest]}, which the agent must not see")
+
+
+def _evidence(task: Attempts, cast: str, result: TrialResult) -> tuple[Trace, AuditLog]:
+    evidence = task.runs[cast].trial(result.key).evidence()
+    assert evidence is not None
+    return evidence

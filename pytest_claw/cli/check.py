@@ -1,0 +1,60 @@
+"""`claw check`: do the graders tell good work from bad?"""
+
+import json
+import tempfile
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+from pytest_claw.checking.attempts import attempt
+from pytest_claw.checking.rules import examine
+from pytest_claw.errors import InputError
+from pytest_claw.reporting.text import counted, printable_lines
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", default=["tasks"], metavar="PATH", help="default: tasks"
+    )
+    parser.add_argument("-k", metavar="EXPRESSION", help="select tasks as pytest does")
+    parser.add_argument("--claw-variant", type=int, default=0, metavar="N")
+    parser.add_argument("--claw-sandbox", default="auto", metavar="NAME")
+    parser.add_argument("--strict", action="store_true", help="count notes as faults")
+    parser.add_argument("--json", action="store_true")
+
+
+def run(args: Namespace) -> int:
+    selection = [
+        *args.paths,
+        *(["-k", args.k] if args.k else []),
+        f"--claw-variant={args.claw_variant}",
+        f"--claw-sandbox={args.claw_sandbox}",
+    ]
+    report: dict[str, Any] = {"ok": False, "error": None, "tasks": {}}
+    try:
+        with tempfile.TemporaryDirectory(prefix="claw-check-") as scratch:
+            for name, attempts in attempt(selection, Path(scratch)).items():
+                findings = examine(attempts, args.claw_variant)
+                report["tasks"][name] = {
+                    "faults": [f.text for f in findings if f.fault or args.strict],
+                    "notes": [f.text for f in findings if not (f.fault or args.strict)],
+                }
+        report["ok"] = not any(task["faults"] for task in report["tasks"].values())
+    except InputError as error:
+        report["error"] = str(error)
+    print(json.dumps(report, indent=2) if args.json else printable_lines(_text(report)))
+    return 0 if report["ok"] else 1
+
+
+def _text(report: dict[str, Any]) -> str:
+    if report["error"]:
+        return f"fault: {report['error']}"
+    lines = []
+    for name, task in report["tasks"].items():
+        lines.append(f"{'FAULT' if task['faults'] else 'ok':5} {name}")
+        for kind in ("fault", "note"):
+            for text in task[f"{kind}s"]:
+                lines.append(f"        {kind}: {indent(text, ' ' * 10).lstrip()}")
+    faulty = sum(bool(task["faults"]) for task in report["tasks"].values())
+    return "\n".join([*lines, "", f"{counted(len(report['tasks']), 'task')}, {faulty} with faults"])

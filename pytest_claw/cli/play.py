@@ -1,0 +1,55 @@
+"""`claw play`: be the agent yourself."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pytest_claw.cli import player
+from pytest_claw.errors import InputError
+from pytest_claw.launcher import pytest_command, pytest_environment
+from pytest_claw.locations import BUNDLED
+from pytest_claw.runs.folder import RunFolder
+
+_PASSED_ON = ("judge", "user", "variant", "error-rate", "sandbox")
+_UNHURRIED = 1000
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK", help="a task's folder, or its name")
+    parser.add_argument("--json", action="store_true", help="print one JSON object per line")
+    parser.add_argument("--claw-out", type=Path, metavar="DIR", help="the run folder")
+    for name in _PASSED_ON:
+        parser.add_argument(f"--claw-{name}", dest=name, metavar="VALUE", help="as for pytest")
+
+
+def run(args: Namespace) -> int:
+    places = (Path(args.task), Path("tasks", args.task), BUNDLED / "tasks" / args.task)
+    task = next((place for place in places if (place / "task.yaml").is_file()), None)
+    if task is None:
+        raise InputError(f"{args.task} is not a task: it has no task.yaml.")
+    out = args.claw_out or Path(f".claw/runs/{time.strftime('%Y%m%d-%H%M%S')}-play-{os.getpid()}")
+    arguments = [
+        *(str(task), "-qs", "--no-header", f"--claw-out={out}"),
+        *(f"--claw-agent={player.__name__}:play", "--claw-trials=1"),
+        f"--claw-time-scale={_UNHURRIED}",
+        *(f"--claw-{name}={vars(args)[name]}" for name in _PASSED_ON if vars(args)[name]),
+    ]
+    # The player writes to our standard output even when pytest's own is kept off it.
+    output = os.dup(sys.stdout.fileno())
+    variables = {player.OUTPUT_VARIABLE: str(output), player.JSON_VARIABLE: "1" * args.json}
+    status = subprocess.call(
+        pytest_command(arguments),
+        env=pytest_environment(variables),
+        stdout=sys.stderr if args.json else None,
+        pass_fds=[output],
+    )
+    os.close(output)
+    if args.json and status in (0, 1):
+        folder = RunFolder(out)
+        for result in folder.results(folder.manifest()):
+            print(json.dumps({"result": result.to_json()}))
+    return status

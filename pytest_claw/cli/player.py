@@ -1,0 +1,101 @@
+"""The agent behind `claw play`: whoever writes to standard input."""
+
+import json
+import os
+import shlex
+import sys
+from typing import Any, TextIO
+
+from pytest_claw.agents.env import Env
+from pytest_claw.reporting.text import printable_lines
+
+OUTPUT_VARIABLE = "CLAW_PLAY_OUTPUT"
+JSON_VARIABLE = "CLAW_PLAY_JSON"
+HELP = """\
+TOOL name=value ...   or   TOOL {"name": "value"}    call a tool
+!COMMAND              run a shell command
+tools [TOOL]          list the tools, or show one's parameters
+ask TEXT              say something to the user
+answer TEXT           give your final answer, and be graded
+TEXT may be a JSON string, for line breaks."""
+
+
+def play(env: Env) -> str:
+    as_json = bool(os.environ.get(JSON_VARIABLE))
+    with os.fdopen(
+        int(os.environ[OUTPUT_VARIABLE]), "w", encoding="utf-8", errors="replace"
+    ) as out:
+        opening = {"instructions": env.instructions, "prompt": env.prompt}
+        opening |= {"attachments": ", ".join(env.attachments)} if env.attachments else {}
+        tools = [tool["function"] for tool in env.tools] if as_json else _tool_list(env)
+        _show({**opening, "tools": tools, "help": HELP}, out, as_json)
+        for line in iter(sys.stdin.readline, ""):
+            word, _, rest = line.strip().partition(" ")
+            try:
+                if word == "answer":
+                    return _text(rest)
+                reply = _obey(env, word, rest.strip()) if word else {"help": HELP}
+            except ValueError as error:
+                reply = {"error": f"That line cannot be read: {error}. Try `help`."}
+            _show(reply, out, as_json)
+    return ""
+
+
+def _obey(env: Env, word: str, rest: str) -> dict[str, Any]:
+    specs = env.bench.tools
+    if word == "help":
+        return {"help": HELP}
+    if word == "tools":
+        return (
+            {"tool": specs[rest].schema["function"]}
+            if rest in specs
+            else {"tools": _tool_list(env)}
+        )
+    if word == "ask":
+        return {"user": env.ask(_text(rest)) or "(The user has left. Give your answer.)"}
+    if word.startswith("!"):
+        word, args = "Bash", {"command": f"{word[1:]} {rest}".strip()}
+    else:
+        args = _arguments(
+            rest, specs[word].parameters.get("properties", {}) if word in specs else {}
+        )
+    call = env.attempt(word, args)
+    pictures = [str(env.bench.images.folder / name) for name in call.images]
+    return {"status": call.status, "reply": call.response} | (
+        {"images": pictures} if pictures else {}
+    )
+
+
+def _arguments(written: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    if written.startswith("{"):
+        return dict(json.loads(written))
+    args: dict[str, Any] = {}
+    for pair in shlex.split(written):
+        name, _, value = pair.partition("=")
+        schema = parameters.get(name, {"type": "string"})
+        takes_text = any(each.get("type") == "string" for each in schema.get("anyOf", [schema]))
+        args[name] = value if takes_text else json.loads(value)
+    return args
+
+
+def _text(written: str) -> str:
+    quoted = len(written) > 1 and written[0] == written[-1] == '"'
+    return str(json.loads(written)) if quoted else written
+
+
+def _tool_list(env: Env) -> str:
+    return "\n".join(
+        f"{name}({', '.join(spec.parameters.get('properties', {}))}): {spec.description}"
+        for name, spec in env.bench.tools.items()
+    )
+
+
+def _show(fields: dict[str, Any], out: TextIO, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(fields, ensure_ascii=False), file=out, flush=True)
+        return
+    for name, value in fields.items():
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=1)
+        separator = "\n" if "\n" in text else " "
+        print(printable_lines(f"[{name}]{separator}{text.rstrip()}"), file=out)
+    print("> ", end="", file=out, flush=True)
