@@ -55,9 +55,8 @@ def _mishaps(task: Attempts) -> Iterator[Finding]:
 
 
 def _solution(task: Attempts) -> Iterator[Finding]:
-    calm, faulted = [], []
-    for result in task.results["solution"]:
-        (faulted if result.error_rate else calm).append(result)
+    calm = [result for result in task.results["solution"] if not result.error_rate]
+    faulted = [result for result in task.results["solution"] if result.error_rate]
     for results, when in ((calm, ""), (faulted, " under injected faults")):
         if failed := next((result for result in results if result.status == "failed"), None):
             missed = "".join(

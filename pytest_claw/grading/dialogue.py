@@ -39,7 +39,7 @@ class Dialogue:
 
     @property
     def conclusion(self) -> str:
-        """All that the agent said after the last new fact, so a closing "You're welcome" is safe."""
+        """All that the agent said after the last new fact, and not just its goodbye."""
         told: set[int] = set()
         said: list[str] = []
         for exchange in self._trace.rounds:

@@ -1,0 +1,115 @@
+"""`claw doctor`: what works on this machine, and how to get the rest."""
+
+import json
+import platform
+import re
+import uuid
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from importlib.metadata import PackageNotFoundError, requires, version
+from pathlib import Path
+from textwrap import indent
+from typing import Literal, NamedTuple
+
+from pytest_claw.control import RunControl
+from pytest_claw.errors import ClawError
+from pytest_claw.models.client import ModelClient
+from pytest_claw.models.config import load_config
+from pytest_claw.sandbox.protocol import Backend, SandboxSpec
+from pytest_claw.sandbox.select import choose_backend
+
+
+class Check(NamedTuple):
+    status: Literal["ok", "absent", "FAIL"]
+    """`absent` is for what only some tasks or commands need."""
+    subject: str
+    detail: str
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--claw-sandbox", default="auto", metavar="NAME")
+    parser.add_argument(
+        "--claw-model",
+        action="append",
+        default=[],
+        metavar="MODEL",
+        help="also make one small call to this model",
+    )
+    parser.add_argument("--json", action="store_true")
+
+
+def run(args: Namespace) -> int:
+    names = ("pytest-claw", "pytest", "pytest-xdist", "litellm")
+    versions = [f"Python {platform.python_version()}", *(f"{n} {version(n)}" for n in names)]
+    checks = [
+        Check("ok", "versions", ", ".join(versions)),
+        *_sandbox(args.claw_sandbox),
+        *_models(args.claw_model),
+        *_extras(),
+    ]
+    if args.json:
+        print(json.dumps([check._asdict() for check in checks], indent=2))
+    else:
+        for status, subject, detail in checks:
+            print(f"{status:7}{subject:18} {indent(detail, ' ' * 26).lstrip()}")
+    return int(any(check.status == "FAIL" for check in checks))
+
+
+def _sandbox(name: str) -> Iterator[Check]:
+    try:
+        backend = choose_backend(name)
+        with closing(backend.start(SandboxSpec(uuid.uuid4().hex))) as sandbox:
+            result = sandbox.run("touch file")
+        if result.exit_code:
+            raise ClawError(f"{backend.name} cannot write to its workspace: {result.stderr}")
+        yield Check("ok", "sandbox", f"{backend.name} starts and runs commands")
+        yield from _programs(backend)
+    except ClawError as error:
+        yield Check("FAIL", "sandbox", str(error))
+
+
+def _programs(backend: Backend) -> Iterator[Check]:
+    for program in ("python3", "git", "ffmpeg", "pdftoppm", "chromium"):
+        lacking = backend.missing_programs([program], None)
+        yield Check("absent" if lacking else "ok", program, "in the sandbox")
+
+
+def _models(names: list[str]) -> Iterator[Check]:
+    file = Path("claw.yaml")
+    try:
+        config = load_config(file)
+        specs = [config.resolve(name, "agent") for name in names]
+    except ClawError as error:
+        yield Check("FAIL", "models", str(error))
+        return
+    if file.exists():
+        yield Check("ok", "claw.yaml", "is valid")
+    for spec in specs:
+        try:
+            client = ModelClient(spec, RunControl())
+            client.preflight()
+            reply = client.complete([{"role": "user", "content": "Reply with the word OK."}])
+        except ClawError as error:
+            yield Check("FAIL", spec.short_name, str(error))
+        else:
+            price = "known" if client.has_price() else "unknown"
+            yield Check("ok", spec.short_name, f"answered in {reply.seconds:.1f}s; price {price}")
+
+
+def _extras() -> Iterator[Check]:
+    lacking: defaultdict[str, list[str]] = defaultdict(list)
+    for requirement in requires("pytest-claw") or []:
+        if found := re.match(r"([\w.-]+).*extra == ['\"]([\w-]+)", requirement):
+            lacking[found[2]] += [] if _installed(found[1]) else [found[1]]
+    for extra, packages in lacking.items():
+        detail = f"pip install {' '.join(packages)}" if packages else "installed"
+        yield Check("absent" if packages else "ok", f"extra {extra}", detail)
+
+
+def _installed(package: str) -> bool:
+    try:
+        return bool(version(package))
+    except PackageNotFoundError:
+        return False

@@ -1,0 +1,44 @@
+"""`claw new`: a small working task to change into your own."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pytest_claw.errors import InputError
+
+TEMPLATES = Path(__file__).with_name("templates")
+KINDS = ("general", "repair", "multimodal", "multi-turn")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="becomes tasks/NAME; a path is taken as it is")
+    parser.add_argument(
+        "--group",
+        choices=KINDS,
+        default="general",
+        help="repair is a general task in the workspace (default: general, on services)",
+    )
+
+
+def run(args: Namespace) -> int:
+    name = Path(args.name)
+    folder = name if len(name.parts) > 1 else "tasks" / name
+    scaffold(folder, args.group)
+    print(f"\nRun its solution:  pytest {folder}\nTest its grader:   claw check {folder}")
+    return 0
+
+
+def scaffold(folder: Path, kind: str) -> None:
+    if folder.exists():
+        raise InputError(f"{folder} exists already. Choose another name.")
+    for template in sorted((TEMPLATES / kind).rglob("*.template")):
+        copy_template(template, folder / template.relative_to(TEMPLATES / kind).with_suffix(""))
+
+
+def copy_template(template: Path, target: Path) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("xb") as file:
+            file.write(template.read_bytes())
+    except OSError as error:
+        raise InputError(f"{target} cannot be written: {error.strerror}.") from None
+    print(f"wrote {target}")
