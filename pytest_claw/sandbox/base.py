@@ -3,10 +3,11 @@
 import errno
 import os
 import shlex
+import tarfile
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -16,10 +17,13 @@ from pytest_claw.errors import SandboxError
 from pytest_claw.locations import BUNDLED, PACKAGE
 from pytest_claw.sandbox import limits
 from pytest_claw.sandbox.archive import stream_files
+from pytest_claw.sandbox.links import without_links_to_hidden
 from pytest_claw.sandbox.output import CappedOutput
-from pytest_claw.sandbox.protocol import MAX_OUTPUT_BYTES, CommandResult, SandboxSpec
+from pytest_claw.sandbox.protocol import MAX_OUTPUT_BYTES, Backend, CommandResult, SandboxSpec
 from pytest_claw.sandbox.streams import Sink, chunks
 
+NOBODY = 65534
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 KILLED = 137
 TIMED_OUT = 124
 
@@ -86,10 +90,9 @@ class BaseSandbox(ABC):
             self._fill_hidden(stream_files(spec.hidden))
         if spec.workspace is not None:
             errors = CappedOutput(1000)
-            with spec.workspace.open("rb") as archive:
-                code = self._bash(
-                    f"exec {UNPACK}", chunks(archive), errors, errors, limits.ARCHIVE_SECONDS
-                )
+            with spec.workspace.open("rb") as file:
+                archive = without_links_to_hidden(file) if spec.hidden else chunks(file)
+                code = self._bash(f"exec {UNPACK}", archive, errors, errors, limits.ARCHIVE_SECONDS)
             if code != 0:
                 raise SandboxError(f"{spec.workspace} could not be unpacked: {errors.text}")
 
@@ -186,7 +189,7 @@ class BaseSandbox(ABC):
         raise OSError(_ERROR_NUMBERS.get(reason, errno.EIO), reason, path)
 
 
-class BaseBackend(ABC):
+class BaseBackend(Backend):
     def __init__(self) -> None:
         self._installed: dict[tuple[str, str | None], bool] = {}
 
@@ -202,25 +205,32 @@ class BaseBackend(ABC):
             except BaseException:
                 sandbox.close()
                 raise
-        except OSError as error:
+        except (OSError, tarfile.TarError) as error:
             raise SandboxError(f"The sandbox could not start: {error}") from error
         return sandbox
 
     def missing_programs(self, programs: Sequence[str], image: str | None) -> list[str]:
         if unknown := [name for name in programs if (name, image) not in self._installed]:
-            sandbox = self.start(SandboxSpec(run_id="probe", image=image))
-            try:
+            with closing(self.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
                 for name in unknown:
                     found = sandbox.run(f"command -v -- {shlex.quote(name)}").exit_code == 0
                     self._installed[name, image] = found
-            finally:
-                sandbox.close()
         return [name for name in programs if not self._installed[name, image]]
+
+
+def try_out(backend: Backend, image: str | None = None) -> Backend:
+    """Raises SandboxError unless a command really runs."""
+    with closing(backend.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
+        result = sandbox.run("tar --version")
+    if result.exit_code != 0:
+        raise SandboxError(result.stderr.strip() or f"exit code {result.exit_code}")
+    return backend
 
 
 def folders_to_cover(spec: SandboxSpec, shown: Mapping[str, Path]) -> list[str]:
     """Where private host folders would appear in a sandbox that shows `shown`."""
-    private = {folder.resolve() for folder in (*spec.private, PACKAGE, BUNDLED, Path.home())}
+    ours = () if spec.nested else (PACKAGE, BUNDLED)
+    private = {folder.resolve() for folder in (*spec.private, *ours, Path.home())}
     places = {
         PurePosixPath(target, folder.relative_to(source))
         for target, source in shown.items()

@@ -6,15 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pytest_claw.sandbox import limits
-from pytest_claw.sandbox.base import folders_to_cover
+from pytest_claw.sandbox.base import NOBODY, SYSTEM_PATH, folders_to_cover
 from pytest_claw.sandbox.protocol import SandboxSpec
 
 AGENT_ID = 1000
-NOBODY = 65534
-SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 PATH = f"{SYSTEM_PATH}:/.claw/bin"
 
-_ISOLATION = "--unshare-all --unshare-user --disable-userns --cap-drop ALL --new-session --as-pid-1"
+_ISOLATION = "--unshare-all --unshare-user --cap-drop ALL --new-session --as-pid-1"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = (
     "/etc/alternatives",
@@ -50,6 +48,8 @@ def command_line(
     launcher, sources = _as_ordinary_user(bwrap, mounts)
     line = [*launcher, bwrap, *_ISOLATION.split(), "--info-fd", info_fd, "--hostname", "sandbox"]
     line += ["--uid", AGENT_ID, "--gid", AGENT_ID, "--proc", "/proc", "--dev", "/dev"]
+    if not spec.nested:
+        line.append("--disable-userns")
     if spec.network:
         line.append("--share-net")
     shown = {}

@@ -13,15 +13,22 @@ class SandboxSpec:
     run_id: str
     """Labels whatever is created outside the process, so that `clean_up` can find it."""
     workspace: Path | None = None
-    """A tar archive to unpack at /workspace: a task's files, or an agent's (untrusted) snapshot."""
+    """A plain tar archive for /workspace: a task's files, or an agent's (untrusted) snapshot."""
     hidden: Mapping[str, Path | bytes] = field(default_factory=dict)
     """Files for /hidden, read-only, by relative path. Only grading sandboxes get any."""
     image: str | None = None
     network: bool = False
     mounts: Mapping[str, Path] = field(default_factory=dict)
-    """Host files, folders or unix sockets to show read-only, by their path in the sandbox."""
+    """Host files, folders or unix sockets to show read-only, by their path in the sandbox.
+
+    The sandbox may run as another user. Their parent folders may be closed to others, but they
+    themselves may not: give a socket the mode 0o666, inside a private folder.
+    """
     private: Sequence[Path] = ()
     """Host folders that must stay invisible even if they lie under a system folder."""
+    nested: bool = False
+    """For running pytest-claw itself inside (bwrap only), and never for an agent: the sandbox may
+    start sandboxes of its own, and sees this package where `mounts` show it."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,11 @@ class Backend(Protocol):
     name: str
 
     def missing_programs(self, programs: Sequence[str], image: str | None) -> list[str]:
-        """Those of `programs` that a sandbox would lack."""
+        """Those of `programs` that a sandbox would lack.
+
+        Call it before any trial, even with no programs: Docker then builds or pulls the image, and
+        raises InputError if it is unusable.
+        """
 
     def start(self, spec: SandboxSpec) -> Sandbox: ...
 
