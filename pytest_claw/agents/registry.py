@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -13,6 +14,10 @@ from pytest_claw.task.definition import Task
 
 if TYPE_CHECKING:
     from pytest_claw.agents.env import Agent
+    from pytest_claw.models.client import ModelClient
+    from pytest_claw.sandbox.protocol import Backend
+
+    Check = Callable[[Backend, Task, ModelClient | None, tuple[Path, ...]], None]
 
 FIXTURE = "agent"
 """The name of the fixture that supplies an agent, and that agent's name in results."""
@@ -27,6 +32,8 @@ class LoadedAgent:
     runs_alone: bool = False
     """The user's Python code is not assumed to be thread-safe."""
     skip_reason: str | None = None
+    check: "Check | None" = None
+    """Raises InputError, before any model call, if the agent cannot work on a task."""
 
 
 def is_scripted(name: str) -> bool:
