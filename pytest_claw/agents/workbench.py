@@ -75,6 +75,7 @@ class Workbench:
         }
         self._lock = threading.Lock()
         self._revoked = False
+        self.halted: StopReason | None = None
 
     def check(self) -> None:
         """Raises unless the agent may go on."""
@@ -82,8 +83,12 @@ class Workbench:
             self.control.check()
         if self.outage:
             raise self.outage
-        if self._revoked or self.clock.left() <= 0:
-            raise Stopped("time_limit")
+        if self.halted or self._revoked or self.clock.left() <= 0:
+            raise Stopped(self.halted or "time_limit")
+
+    def halt(self, reason: StopReason) -> None:
+        """For a limit that was met on another thread than the agent's own."""
+        self.halted = self.halted or reason
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -99,17 +104,23 @@ class Workbench:
         self.check()
         started = time.monotonic()
         # Noted before it runs, so that a call that never returns still counts as an attempt.
+        index = self.enter(name, args, call_id)
+        call_id = self.trace.tool_calls[index].id
+        with self.watching():
+            call = self._dispatch(name, args)
+        call = replace(call, id=call_id, seconds=round(time.monotonic() - started, 4))
+        self.trace.tool_calls[index] = call
+        return call
+
+    def enter(self, name: str, args: dict[str, Any], call_id: str = "") -> int:
+        """Notes an attempt as cut off, and returns its place in the trace's calls."""
         with self._lock:
             index = len(self.trace.tool_calls)
             if index >= MAX_TOOL_CALLS:
                 raise Stopped("turn_limit")
             call_id = call_id or f"call_{index + 1}"
             self.trace.tool_calls.append(Call(name, args, 499, _CUT_OFF, id=call_id))
-        with self.watching():
-            call = self._dispatch(name, args)
-        call = replace(call, id=call_id, seconds=round(time.monotonic() - started, 4))
-        self.trace.tool_calls[index] = call
-        return call
+        return index
 
     def ask(self, text: str) -> str | None:
         self.check()

@@ -3,8 +3,8 @@
 import re
 import threading
 import time
-from collections.abc import Sequence
-from typing import Any, NoReturn
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn, TypeVar
 
 from pytest_claw.control import RunControl
 from pytest_claw.errors import ProviderError, RunStopped
@@ -25,6 +25,8 @@ from pytest_claw.models.reply import (
 from pytest_claw.models.retries import MAX_RETRY_AFTER, Retries, RetryPolicy
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.models.transport import Transport
+
+T = TypeVar("T")
 
 _STOPS: dict[Kind, type[ModelStop]] = {
     Kind.OVERFLOW: ContextOverflow,
@@ -101,6 +103,24 @@ class ModelClient:
             else:
                 self._raise_if_final(failure, request)
                 self._back_off(failure, retries)
+
+    def relay(self, send: Callable[[float], T], time_scale: float = 1.0) -> T:
+        """Admission, retries and blame, as in `complete`, for a request that an agent wrote.
+
+        `send` gets a timeout, and makes exactly one request or raises Failure.
+        """
+        retries = Retries(self._policy)
+        while True:
+            try:
+                with self._admission.request():
+                    answer = send(self._policy.timeout * time_scale)
+            except Failure as error:
+                failure = error
+            else:
+                self._has_answered = True
+                return answer
+            self._raise_if_final(failure, {"messages": []})
+            self._back_off(failure, retries)
 
     def _parameters(
         self, temperature: float, json_schema: dict[str, Any] | None = None

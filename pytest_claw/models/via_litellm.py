@@ -71,6 +71,18 @@ def is_provider(name: str) -> bool:
     return name in _runtime()[0].provider_list
 
 
+def split_name(model: str) -> tuple[str, str]:
+    """The provider of a model that litellm knows, and the provider's own name for it."""
+    name, provider, _, _ = _runtime()[0].get_llm_provider(model)
+    return provider, name
+
+
+def listed_cost(model: str, usage: dict[str, Any]) -> float:
+    """What litellm's price list makes of a `usage` in the chat-completions format."""
+    litellm = _runtime()[0]
+    return float(sum(litellm.cost_per_token(model, usage_object=litellm.Usage(**usage))))
+
+
 class LitellmTransport:
     def __init__(self, spec: ModelSpec) -> None:
         self._litellm, self._loop = _runtime()

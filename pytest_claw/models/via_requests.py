@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -25,9 +26,9 @@ class RequestsTransport:
     """Sends through an adapter and not a Session, which would follow redirects, read ~/.netrc,
     share cookies between trials and scan the environment on every call."""
 
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(self, spec: ModelSpec, route: str = "/chat/completions") -> None:
         parts = urlsplit(spec.url or "")
-        path = parts.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        path = parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix(route) + route
         url = parts._replace(path=path).geturl()
         headers = {"Content-Type": "application/json", "User-Agent": "pytest-claw"}
         if key := spec.key():
@@ -53,7 +54,14 @@ class RequestsTransport:
         fields = {"model": self._model, **request}
         fields.pop("extra_headers", None)
         fields |= fields.pop("extra_body", {})
+        return Received(decode_reply(*self.post(fields, timeout, {})))
+
+    def post(
+        self, fields: dict[str, Any], timeout: float, headers: Mapping[str, str]
+    ) -> tuple[int, bytes, Mapping[str, str]]:
+        """The status, content and headers of one response. Raises Failure if there is none."""
         prepared = self._template.copy()
+        prepared.headers.update(headers)
         prepared.prepare_body(encode_request(fields), None)
         deadline = time.monotonic() + timeout
         try:
@@ -68,7 +76,7 @@ class RequestsTransport:
             raise Failure(Kind.TIMEOUT, f"no reply within {timeout:g} s") from None
         except (OSError, urllib3.exceptions.HTTPError) as error:
             raise Failure(Kind.TRANSIENT, f"the connection failed: {_root(error)}") from None
-        return Received(decode_reply(response.status_code, content, response.headers))
+        return response.status_code, content, response.headers
 
 
 def _read(response: requests.Response, deadline: float) -> bytes:

@@ -117,6 +117,8 @@ class Preflight:
                 debugging=any(self._config.getoption(flag, False) for flag in ("usepdb", "trace")),
             )
             item.skip_reason = skip_reason or item.agent.skip_reason or _blindness(task, model)
+            if item.agent.check and not item.skip_reason:
+                item.agent.check(backend, task, model, self._private)
             if evaluation.regrading:
                 item.skip_reason = self._regrade_skip(item)
 

@@ -29,7 +29,8 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> None:
 
     trace = run_agent(agent, Env(bench, retries_faults=plan.scripted), debugging=plan.debugging)
     clients = {"agent": plan.model, "user": plan.user}
-    trace.parameters = {role: client.sent_parameters for role, client in clients.items() if client}
+    sent = {role: client.sent_parameters for role, client in clients.items() if client}
+    trace.parameters = sent | trace.parameters
     if bench.outage:
         folder.save_unfinished(trace)
         raise bench.outage
