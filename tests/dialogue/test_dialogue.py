@@ -1,0 +1,127 @@
+import json
+
+import pytest
+
+from pytest_claw.agents.user import ScriptedUser
+from pytest_claw.task.definition import UserDefinition
+from tests.support.fake_model import call, fail, say, turn, verdict
+
+FACTS = ["The title is Emma.", "It must go up before Friday."]
+USER = {"persona": "A secretive librarian.", "intent": "Tidy up unseen.", "facts": FACTS}
+GRADER = """
+@rubric(weight=2)
+def finds_out(dialogue, task):
+    return len(dialogue.revealed) / len(task.user.facts)
+
+@rubric(weight=2)
+def shelves_emma(services):
+    assert "Emma" in services["shelf"].state.get("books", [])
+
+@rubric
+def asks_well(dialogue, metrics):
+    metrics["conclusion"] = dialogue.conclusion
+    return dialogue.question_precision()
+"""
+
+
+@pytest.fixture
+def converse(project):
+    """Runs one trial in which the agent and the user each give their lines in turn."""
+
+    def run(agent_lines, user_lines, **user):
+        def speaking(lines):
+            replies = [say(line) if isinstance(line, str) else line for line in lines]
+            return lambda request: replies[min(turn(request), len(replies) - 1)]
+
+        project.task(grader=GRADER, prompt="Shelve my book.", user=USER | user)
+        agent = project.model(speaking(agent_lines))
+        user = project.model(speaking(user_lines), "user")
+        judge = project.model(lambda r: verdict(1 if "well aimed" in str(r) else 0.5), "judge")
+        roles = [agent.option, f"--claw-user={user.name}", f"--claw-judge={judge.name}"]
+        return project.run(*roles, "--claw-trials=1"), agent, user
+
+    return run
+
+
+def heard(agent):
+    return [m["content"] for m in agent.requests[-1]["messages"] if m["role"] == "user"]
+
+
+def test_rounds_and_facts_are_recorded_and_the_definition_stays_hidden(converse):
+    run, agent, user = converse(
+        ["Which book?", "By when?", call("shelf_put", book="Emma"), "Shelved.", "Welcome."],
+        [
+            "<think>I am a secretive librarian</think>Emma. [fact 1]",
+            "Soon [Fact 2]",
+            "Ta.",
+            "[DONE]",
+        ],
+    )
+    assert [exchange["revealed"] for exchange in run.trace()["rounds"]] == [[0], [1], [], []]
+    assert heard(agent) == ["Shelve my book.", "Emma.", "Soon", "Ta."]
+    assert not any(word in json.dumps(agent.requests) for word in ("secretive", "unseen", "Friday"))
+    assert user.requests[0]["temperature"] == 0.7
+    result = run.result()
+    assert (result["rounds"], result["completion"], result["user_usage"]["calls"]) == (3, 0.95, 4)
+    assert result["metrics"] == {
+        "conclusion": "Shelved.\n\nWelcome.",
+        "clarification": 1,
+        "trajectory": 0.5,
+        "question_precision": 0.75,
+    }
+
+
+def test_an_agent_that_does_not_ask_fails_even_with_a_lucky_guess(converse):
+    run, _, _ = converse([call("shelf_put", book="Emma"), "Shelved."], ["[DONE]"])
+    result = run.result()
+    assert (result["status"], result["completion"]) == ("failed", 0.4)
+    assert result["judge_usage"]["calls"] == 0
+
+
+def test_u1_words_around_the_marker_reach_the_agent(converse):
+    run, agent, user = converse(
+        ["Done?", "Shall I shelve Emma?", call("shelf_put", book="Emma"), "Shelved."],
+        ["I won't say [DONE] yet", "Yes, shelve it. [DONE]"],
+    )
+    assert heard(agent)[1:] == ["I won't say [DONE] yet", "Yes, shelve it."]
+    assert run.items()["shelves_emma"]["score"] == 1
+    assert len(user.requests) == 2
+
+
+def test_u1_the_marker_alone_ends_the_conversation_at_once(converse):
+    run, agent, _ = converse(["Anything else?"], [" **[DONE]** "])
+    assert (len(agent.requests), run.result()["stop_reason"]) == (1, "finished")
+
+
+@pytest.mark.parametrize("reply", [fail(503), say(""), say("[fact 1]")])
+def test_u2_an_outage_of_the_user_errors_the_trial(converse, reply):
+    run, _, user = converse(["Which book?"], [reply])
+    assert (run.result()["status"], run.result()["score"], run.exit_code) == ("errored", None, 1)
+    assert 1 < len(user.requests) < 20
+
+
+def test_the_user_leaves_after_max_rounds(converse):
+    run, _, user = converse(["And?"], ["Hm."], max_rounds=2)
+    assert (len(user.requests), run.result()["rounds"], run.result()["turns"]) == (2, 2, 3)
+
+
+def test_an_agent_that_floods_the_user_is_graded(converse):
+    overflow = fail(400, {"error": {"code": "context_length_exceeded", "message": "Too long."}})
+    run, _, _ = converse(["Blah"], [overflow])
+    assert (run.result()["status"], run.result()["stop_reason"]) == ("failed", "context_limit")
+
+
+@pytest.mark.parametrize(
+    ("facts", "question", "revealed"),
+    [
+        (["My budget is 500.", "I have two cats."], "How many cats do you have?", [1]),
+        (["My budget is 500.", "I have two cats."], "Tell me about your cat and budget.", [0, 1]),
+        (["My budget is 500.", "I have two cats."], "Anything else?", [0]),
+        (["My budget is 500.", "I have two cats."], "A budget of 300 suits cats.", []),
+        (["预算是五百元。", "家里养了两只猫。"], "请问家里有宠物吗", [1]),
+    ],
+)
+def test_the_scripted_user_answers_from_the_facts(facts, question, revealed):
+    exchange = ScriptedUser(UserDefinition("Anyone", facts=facts)).reply(question)
+    assert exchange.revealed == revealed
+    assert exchange.reply == ("\n".join(facts[index] for index in revealed) or None)
