@@ -1,0 +1,36 @@
+"""The one place that tells task formats apart."""
+
+from importlib.abc import Loader
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pytest_claw.errors import InputError
+from pytest_claw.files import read_data
+from pytest_claw.published.definition import PublishedTask, is_published, parse_published
+from pytest_claw.task.definition import MAX_DEFINITION_BYTES, Task, parse_task
+
+if TYPE_CHECKING:
+    from pytest_claw.runs.manifest import Settings
+    from pytest_claw.trial.loaded import LoadedTask
+
+
+def read_task(folder: Path) -> Task:
+    """Quick, since collection does it for every task."""
+    file = folder / "task.yaml"
+    if not file.is_file():
+        raise InputError(f"{folder}: there is a grader.py but no task.yaml. Add or rename it.")
+    written = read_data(file, MAX_DEFINITION_BYTES)
+    return (parse_published if is_published(written) else parse_task)(folder, written)
+
+
+def prepare_task(
+    task: Task, settings: "Settings", assertion_loader: Loader | None, *, regrading: bool = False
+) -> "LoadedTask":
+    """Imports and checks everything, and so is done only for the selected tasks."""
+    if isinstance(task, PublishedTask):
+        from pytest_claw.published.loading import load_published
+
+        return load_published(task, live_web=settings.web == "live", regrading=regrading)
+    from pytest_claw.trial.loaded import load_task
+
+    return load_task(task, settings.variant, assertion_loader)

@@ -1,0 +1,94 @@
+"""What a published `task.yaml` says. Collection reads every one, so this imports little."""
+
+import json
+import posixpath
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pytest_claw.errors import InputError
+from pytest_claw.published.labels import labels_of
+from pytest_claw.published.suites import Checkout, checkout_of
+from pytest_claw.schemas import conform, parse_date
+from pytest_claw.task.definition import Limits, Task, UserDefinition
+
+_SCHEMA = json.loads(Path(__file__).with_name("task.schema.json").read_bytes())
+_PICTURE = re.compile(r"(?i)\.(png|jpe?g|gif|webp|bmp)$")
+_PROGRAMS = re.compile(r"\b(python3?|ffmpeg|ffprobe)(?= )")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PublishedTask(Task):
+    checkout: Checkout
+    written: dict[str, Any] = field(repr=False)
+    """The file's content, checked, and without its empty keys."""
+
+    def listed(self, key: str) -> list[Any]:
+        return list(self.written.get(key, []))
+
+
+def is_published(written: Any) -> bool:
+    if not isinstance(written, dict):
+        return False
+    prompt = written.get("prompt")
+    return "task_id" in written or (isinstance(prompt, dict) and "text" in prompt)
+
+
+def parse_published(folder: Path, content: dict[str, Any]) -> PublishedTask:
+    file = folder / "task.yaml"
+    written: dict[str, Any] = conform(_without_empty_keys(content, _SCHEMA), _SCHEMA, file)
+    checkout = checkout_of(folder)
+    prompt, environment = written["prompt"], written.get("environment", {})
+    labels = labels_of(folder.resolve().name, written, checkout.suite)
+    attachments = [workspace_path(name, file) for name in prompt.get("attachments", [])]
+    commands = "\n".join(written.get("env_snapshot_commands", []))
+    return PublishedTask(
+        folder,
+        prompt["text"],
+        title=written["task_name"],
+        language=prompt.get("language", ""),
+        today=_today(environment, file),
+        limits=Limits(environment.get("max_turns", 20), environment.get("timeout_seconds", 300)),
+        user=_user(written.get("user_agent", {})),
+        attachments=attachments,
+        vision=labels["group"] == "multimodal" or any(map(_PICTURE.search, attachments)),
+        requires=list(dict.fromkeys(_PROGRAMS.findall(commands))),
+        # No key says so: these tasks name a paper, and come without it.
+        network=written.get("category") == "doc_extraction" and not written.get("sandbox_files"),
+        protocol=checkout.suite.protocol,
+        checkout=checkout,
+        written=written,
+        **labels,
+    )
+
+
+def workspace_path(name: str, file: Path) -> str:
+    path = posixpath.normpath(name.replace("\\", "/"))
+    if path.split("/")[0] in ("", ".", ".."):
+        raise InputError(f"{file}: the file {name!r} would land outside /workspace.")
+    return path
+
+
+def _without_empty_keys(value: Any, schema: dict[str, Any]) -> Any:
+    """Only where the schema knows the keys: in a tool's own schema, null is a value."""
+    if isinstance(value, list):
+        return [_without_empty_keys(entry, schema.get("items", {})) for entry in value]
+    if not isinstance(value, dict) or "properties" not in schema:
+        return value
+    known = schema["properties"]
+    return {k: _without_empty_keys(v, known.get(k, {})) for k, v in value.items() if v is not None}
+
+
+def _today(environment: dict[str, Any], file: Path) -> date | None:
+    try:
+        return parse_date(environment["mock_today"]) if environment.get("mock_today") else None
+    except ValueError as error:
+        raise InputError(f"{file}: `environment.mock_today`: {error}") from None
+
+
+def _user(written: dict[str, Any]) -> UserDefinition | None:
+    if not written.get("enabled"):
+        return None
+    return UserDefinition(written.get("persona", ""), max_rounds=written.get("max_rounds", 3))
