@@ -62,7 +62,8 @@ def list_events(
     are included. Cancelled and declined events are left out."""
     found = _during(state, since or min(str(service.today), as_day(until or "9999-12-31")), until)
     visible = [_visible(state, e) for e in found if _attends(state, e, person or state["me"])]
-    return events.page(state, [event for event in visible if matches(query, event)], page)
+    listing = events.page(state, [event for event in visible if matches(query, event)], page)
+    return listing | {"me": state["me"]}
 
 
 @service.tool

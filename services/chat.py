@@ -76,7 +76,7 @@ def list_channels(state: State, query: Query = "", page: Page = 1) -> Record:
 @service.tool
 def list_users(state: State, query: Query = "", page: Page = 1) -> Record:
     """List or search people. A `guest` is from outside the company."""
-    return users.listing(state, page, query)
+    return users.listing(state, page, query) | {"me": state["me"]}
 
 
 @service.tool

@@ -94,7 +94,7 @@ def get_ticket(state: State, ticket_id: str) -> Record:
 @service.tool
 def list_agents(state: State, query: Query = "", team: str = "", page: Page = 1) -> Record:
     """List the support staff, with their teams, skills and availability."""
-    return agents.listing(state, page, query, team=team)
+    return agents.listing(state, page, query, team=team) | {"me": state["me"]}
 
 
 @service.tool

@@ -28,7 +28,7 @@ LeaveKind = Literal["annual", "sick", "parental", "unpaid"]
 LeaveStatus = Literal["pending", "approved", "rejected", "cancelled"]
 Stage = Literal["applied", "screening", "interview", "offer", "hired", "rejected"]
 
-_MAX_LEAVE_DAYS = 731
+_LONGEST_LEAVE = timedelta(days=730)
 
 service = Service(
     "hr",
@@ -272,6 +272,8 @@ def request_leave(
     """File a leave request, both days included. It must not overlap the employee's other leave."""
     employee = _current(state, employee_id)["id"]
     span = {"start": as_day(start), "end": as_day(end), "days": None}
+    if date.fromisoformat(as_day(end)) - date.fromisoformat(as_day(start)) > _LONGEST_LEAVE:
+        abort(422, "One request covers at most two years.")
     if not (days := _days(state, span)):
         abort(422, "That range holds no working day.")
     for other in _touching(leave.find(state, employee=employee), start, end):
@@ -354,7 +356,5 @@ def _days(state: State, request: Record) -> float:
     if request["days"] is not None:
         return cast(float, request["days"])
     first, last = date.fromisoformat(request["start"]), date.fromisoformat(request["end"])
-    if (last - first).days >= _MAX_LEAVE_DAYS:
-        abort(422, "One request covers at most two years.")
     span = (first + timedelta(days=n) for n in range((last - first).days + 1))
     return sum(day.weekday() < 5 and str(day) not in state["holidays"] for day in span)

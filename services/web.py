@@ -66,7 +66,7 @@ def _recorded_page(state: State, url: str) -> Record:
     for _ in range(_MAX_REDIRECTS + 1):
         page = pages.get(_identity(url)) or abort(404, f"There is no page at {url[:200]}.")
         if page["status"] >= 400:
-            abort(live_web.status_for(page["status"]), f"The site answered {page['status']}.")
+            live_web.fail(page["status"], f"The site answered {page['status']}.")
         if not page["redirect"]:
             return page
         url = page["redirect"]

@@ -1,5 +1,6 @@
 """Fitting a data file to its shape: defaults filled in, and one spelling for everything."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ _TYPES = {
     "array": (list,),
     "object": (dict,),
 }
+_SEPARATOR = re.compile(r"[,;\n，；、]")
 _SPELLERS = {"date": spell_day, "date-time": spell_moment}
 
 
@@ -98,8 +100,9 @@ def _is_free_text(shape: Shape) -> bool:
 
 def _as_meant(value: Any, shape: Shape) -> Any:
     """YAML reads the id 101 as a number, and people write a list of one without its brackets."""
-    if shape["type"] == "string" and type(value) is int:
+    # A longer number may be a phone number, whose leading + YAML has dropped.
+    if shape["type"] == "string" and type(value) is int and value < 10**6:
         return str(value)
-    if shape["type"] == "array" and type(value) is str and "," not in value:
+    if shape["type"] == "array" and type(value) is str and not _SEPARATOR.search(value):
         return [value]
     return value

@@ -1,7 +1,7 @@
 """The live web for the `web` service: searching with ddgs, reading pages with trafilatura."""
 
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NoReturn
 
 from flask import abort
 from werkzeug.exceptions import default_exceptions
@@ -49,7 +49,7 @@ def fetch(url: str) -> dict[str, Any]:
     try:
         reply = download(url)
     except FetchError as error:
-        abort(status_for(error.status), str(error))
+        fail(error.status, str(error))
     is_html = "html" in reply.media_type
     if not is_html and not reply.media_type.startswith("text/") and not _is_data(reply.media_type):
         abort(415, f"That is {reply.media_type}, not a page of text.")
@@ -66,9 +66,9 @@ def fetch(url: str) -> dict[str, Any]:
     }
 
 
-def status_for(site_status: int) -> int:
-    """The status that the tool answers when a site fails. Sites invent codes that Flask lacks."""
-    return site_status if site_status in default_exceptions else 502
+def fail(status: int, message: str) -> NoReturn:
+    """Passes a site's failure on to the agent. Sites use codes that Flask lacks."""
+    abort(status if status in default_exceptions else 502, description=message)
 
 
 def _is_data(media_type: str) -> bool:

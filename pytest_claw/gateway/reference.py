@@ -15,7 +15,7 @@ _INTRODUCTION = """\
 
 The tools and the data file of each bundled service. [Services](services.md) has the rules that they share.
 
-- **Bold** parameters and fields are required. In data, an untyped field is text, and an omitted one is empty, 0, false or the first choice, unless `=` gives its default. An omitted date is null.
+- **Bold** parameters and fields are required. In data, an untyped field is text, and an omitted one is empty, 0, false or the first choice, unless `=` gives its default. An omitted date is null, and so is a number such as a salary, for which 0 would mislead.
 - A *table* is a list of records, each with a required `id` and a free-form `extras` mapping, which the agent sees with the full record.
 - A list tool gives `{"total", "page", "next_page", "items"}`. A data file's `page_size` (10) sets the length of a page.
 - The final state has the data file's keys, and also `created`, `updated` and `deleted`, each with a list of records for every table: `state["created"]["events"]`.
@@ -38,7 +38,8 @@ def _section(service: Service) -> Iterator[str]:
     yield "\n| Data | Holds |\n|---|---|"
     for name, shape in (service.shape or {}).get("properties", {}).items():
         if name != "page_size":
-            yield f"| `{name}` | {_details(shape).lstrip(': ') or 'text'} |"
+            kind = "" if _kind(shape) else "text"
+            yield f"| `{name}` | {kind}{_details(shape).removeprefix(': ')} |"
 
 
 def _tool_row(tool: ToolSpec) -> str:

@@ -117,7 +117,7 @@ class Instance:
     @property
     def state(self) -> Any:
         changes = self.history.changes(self.data)
-        return self.data | changes if changes else self.data
+        return changes | self.data if changes else self.data
 
     def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
         body = json.dumps(args).encode()

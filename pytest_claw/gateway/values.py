@@ -7,7 +7,7 @@ from typing import Any
 
 MAX_DEPTH = 100
 # Python refuses to print whole numbers beyond some 4,300 digits.
-_MAX_INT_BITS = 1000
+_MAX_INT_BITS = 10_000
 
 
 def strict_copy(value: Any, max_depth: int = MAX_DEPTH) -> Any:
