@@ -18,6 +18,7 @@ from pytest_claw.sandbox.streams import chunks
 
 # More is listed than is kept, so that there is a choice of what to keep.
 LISTED_ENTRIES = 5 * limits.SNAPSHOT_ENTRIES
+LISTED_BYTES = 2**26
 _LATEST_TIME = 2**33 - 1
 
 
@@ -34,8 +35,15 @@ def choose(listing: Iterable[Entry]) -> tuple[list[bytes], list[str]]:
 
     Crowded, deep folders and large files go first, so that a cache does not push out a deliverable.
     """
-    entries = list(listing)
+    entries: list[Entry] = []
     notes: list[str] = []
+    listed = 0
+    for entry in listing:
+        entries.append(entry)
+        listed += len(entry.path)
+        if listed >= LISTED_BYTES or len(entries) >= LISTED_ENTRIES:
+            notes.append(f"The workspace was not searched past {len(entries):,} entries.")
+            break
 
     def leave_out(unwanted: list[Entry], reason: str) -> None:
         if unwanted:
@@ -77,7 +85,7 @@ def pack_folder(folder: bytes, target: IO[bytes]) -> list[str]:
     """Archives a folder that nothing writes to any more. Hard links become separate files."""
     modes: dict[int, int] = {}
     os.chmod(folder, 0o700)
-    paths, notes = choose(islice(_walk(folder, modes), LISTED_ENTRIES))
+    paths, notes = choose(_walk(folder, modes))
     with tarfile.open(fileobj=target, mode="w", format=tarfile.GNU_FORMAT, encoding="utf-8") as tar:
         for path in paths:
             _add(tar, folder + b"/" + path, _text(path), modes)

@@ -9,6 +9,7 @@ import fcntl
 import json
 import os
 import resource
+import select
 import shutil
 import socket
 import subprocess
@@ -127,8 +128,11 @@ class BwrapSandbox(BaseSandbox):
     def _end_processes(self) -> None:
         with suppress(OSError):
             self._lifeline.shutdown(socket.SHUT_WR)
-        self._commands.abandon()
         # The first process, and so bubblewrap, ends only after all the others.
+        hang_up = select.poll()
+        hang_up.register(self._lifeline, select.POLLHUP)
+        while not hang_up.poll(100):
+            self._commands.wake()
         self._process.wait()
 
     def _pack_workspace(self, target: IO[bytes]) -> list[str]:

@@ -11,8 +11,8 @@ from contextlib import ExitStack, suppress
 from io import FileIO
 from pathlib import Path
 
-from pytest_claw.sandbox.base import ENVIRONMENT
-from pytest_claw.sandbox.bwrap_layout import NOBODY, PATH
+from pytest_claw.sandbox.base import ENVIRONMENT, NOBODY
+from pytest_claw.sandbox.bwrap_layout import PATH
 from pytest_claw.sandbox.streams import CHUNK_BYTES, Pump, Sink
 
 _LARGEST_PIPE = 2**20
@@ -64,7 +64,7 @@ class Commands:
                 _let_go(pump, output)
         return 128 - code if code is not None and code < 0 else code
 
-    def abandon(self) -> None:
+    def wake(self) -> None:
         """nsenter stops when its child is stopped, and would then never reap it."""
         for process in self._running.copy():
             process.send_signal(signal.SIGCONT)

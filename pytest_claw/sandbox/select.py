@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import closing
 
 from pytest_claw.errors import InputError, SandboxError, suggest
-from pytest_claw.sandbox.protocol import Backend, SandboxSpec
+from pytest_claw.sandbox.base import try_out
+from pytest_claw.sandbox.protocol import Backend
 
 ENTRY_POINT_GROUP = "pytest_claw.sandboxes"
 
@@ -36,7 +36,7 @@ def _bwrap() -> Backend:
     from pytest_claw.sandbox.bwrap import BwrapBackend
 
     try:
-        return _tried(BwrapBackend())
+        return try_out(BwrapBackend())
     except SandboxError as error:
         raise InputError(f"The bwrap sandbox does not work ({error}). {_BWRAP_REMEDY}") from None
 
@@ -63,16 +63,8 @@ def _installed(name: str) -> Callable[[], Backend]:
 
     def load() -> Backend:
         try:
-            return _tried(known[name].load()())
+            return try_out(known[name].load()())
         except (ImportError, SandboxError) as error:
             raise InputError(f"The {name} sandbox does not work ({error}).") from None
 
     return load
-
-
-def _tried(backend: Backend) -> Backend:
-    with closing(backend.start(SandboxSpec(run_id="probe"))) as sandbox:
-        result = sandbox.run(":")
-    if result.exit_code != 0:
-        raise SandboxError(result.stderr.strip() or f"exit code {result.exit_code}")
-    return backend

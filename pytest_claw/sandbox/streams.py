@@ -2,6 +2,7 @@
 
 import os
 import select
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO
@@ -11,12 +12,12 @@ CHUNK_BYTES = 2**16
 Sink = Callable[[bytes], object]
 
 
-def chunks(file: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: file.read(16 * CHUNK_BYTES), b"")
+def chunks(file: IO[bytes], until: int = sys.maxsize) -> Iterator[bytes]:
+    return iter(lambda: file.read(min(16 * CHUNK_BYTES, until - file.tell())), b"")
 
 
 class Pump:
-    """Feeds one descriptor and reads others. A sink gets b"" when its stream ends."""
+    """Feeds one descriptor, and reads it or others. A sink gets b"" when its stream ends."""
 
     def __init__(
         self,
@@ -26,17 +27,15 @@ class Pump:
         end_input: Callable[[], object],
     ) -> None:
         self.open = dict(sinks)
-        self._input_fd = input_fd
+        self._input_fd: int | None = input_fd
         self._feed = filter(None, feed)
         self._end_input = end_input
         self._unsent = memoryview(b"")
         # Unlike select(), poll() takes descriptors above 1024.
         self._poll = select.poll()
-        for fd in sinks:
+        for fd in {*sinks, input_fd}:
             os.set_blocking(fd, False)
-            self._poll.register(fd, select.POLLIN)
-        os.set_blocking(input_fd, False)
-        self._poll.register(input_fd, select.POLLOUT)
+            self._watch(fd)
 
     def run_until(self, done: Callable[[], bool], seconds: float) -> bool:
         """False if the time ran out first."""
@@ -45,10 +44,10 @@ class Pump:
             if (left := deadline - time.monotonic()) <= 0:
                 return False
             for fd, _ in self._poll.poll(min(left, 60) * 1000):
+                if fd == self._input_fd:
+                    self._write(fd)
                 if fd in self.open:
                     self.read(fd)
-                else:
-                    self._write()
         return True
 
     def read(self, fd: int, size: int = CHUNK_BYTES) -> None:
@@ -60,17 +59,24 @@ class Pump:
             chunk = b""
         self.open[fd](chunk)
         if not chunk:
-            self._poll.unregister(fd)
             del self.open[fd]
+            self._watch(fd)
 
-    def _write(self) -> None:
+    def _write(self, fd: int) -> None:
         try:
             while unsent := self._unsent or memoryview(next(self._feed, b"")):
                 self._unsent = unsent
-                self._unsent = unsent[os.write(self._input_fd, unsent) :]
+                self._unsent = unsent[os.write(fd, unsent) :]
         except BlockingIOError:
             return
         except ConnectionError:
             pass  # A command need not read its input.
-        self._poll.unregister(self._input_fd)
+        self._input_fd = None
+        self._watch(fd)
         self._end_input()
+
+    def _watch(self, fd: int) -> None:
+        if events := select.POLLIN * (fd in self.open) | select.POLLOUT * (fd == self._input_fd):
+            self._poll.register(fd, events)
+        else:
+            self._poll.unregister(fd)

@@ -1,0 +1,14 @@
+# The default image of the Docker sandbox. Its tag follows this file's content.
+FROM python:3.11-slim-bookworm
+
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends \
+        chromium-headless-shell curl ffmpeg file fonts-dejavu-core fonts-noto-cjk \
+        fonts-noto-color-emoji git jq make nodejs patch poppler-utils procps sqlite3 unzip zip \
+    && rm -rf /var/lib/apt/lists/*
+
+# Commands run as `nobody`, so the browser must not go into root's home.
+ENV PLAYWRIGHT_BROWSERS_PATH=/opt/playwright
+RUN pip install --no-cache-dir opencv-python-headless pdf2image pillow playwright pytest \
+    && playwright install --with-deps --only-shell chromium \
+    && rm -rf /var/lib/apt/lists/*

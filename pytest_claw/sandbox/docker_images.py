@@ -1,0 +1,50 @@
+"""Getting the image that a container starts from."""
+
+import hashlib
+import io
+import os
+import sys
+from pathlib import Path
+
+from docker import APIClient
+from docker.errors import ImageNotFound
+
+from pytest_claw.errors import SandboxError
+
+DOCKERFILE = Path(__file__).with_name("Dockerfile")
+
+
+def default_image() -> str:
+    return os.environ.get("CLAW_IMAGE") or _own_tag()
+
+
+def _own_tag() -> str:
+    return f"pytest-claw:{hashlib.sha256(DOCKERFILE.read_bytes()).hexdigest()[:12]}"
+
+
+def is_present(api: APIClient, image: str) -> bool:
+    try:
+        api.inspect_image(image)
+    except ImageNotFound:
+        return False
+    return True
+
+
+def provide(api: APIClient, image: str) -> None:
+    """Builds our own image, or pulls another, unless the engine has it."""
+    if is_present(api, image):
+        return
+    if image == _own_tag():
+        _announce(f"building the sandbox image {image}. This takes some minutes, once.")
+        recipe = io.BytesIO(DOCKERFILE.read_bytes())
+        events = api.build(fileobj=recipe, tag=image, rm=True, forcerm=True, decode=True)
+    else:
+        _announce(f"pulling the image {image}.")
+        events = api.pull(image, stream=True, decode=True)
+    for event in events:
+        if "error" in event:
+            raise SandboxError(f"Docker could not get the image {image}: {event['error']}")
+
+
+def _announce(message: str) -> None:
+    print(f"claw: {message}", file=sys.stderr, flush=True)
