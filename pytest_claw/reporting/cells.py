@@ -103,6 +103,7 @@ def figures(cells: Collection[Cell], k: int) -> dict[str, Any]:
         "skipped_tasks": sum(cell.skipped for cell in cells),
         "trials": trials,
         "scored": scored,
+        "passed": sum(sum(cell.passes) for cell in cells),
         "missing": trials - scored - counts["errored"] - counts["skipped"],
         **counts,
         **{name: mean(values) for name, values in task_values(cells, k).items()},

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import InputError, suggest
+from pytest_claw.evidence.trace import Trace
 from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.reporting.cells import Cell
 from pytest_claw.reporting.matrix_file import read_matrix
@@ -26,10 +27,16 @@ class Trial:
     run: RunFolder
     manifest: Manifest
     result: TrialResult
+    threshold: float
 
     @property
     def folder(self) -> TrialFolder:
         return self.run.trial(self.result.key)
+
+    def trace(self) -> Trace | None:
+        """Also that of an agent that an outage cut short."""
+        evidence = self.folder.evidence()
+        return evidence[0] if evidence else self.folder.unfinished()
 
 
 def load_scores(
@@ -75,6 +82,14 @@ def describe_model(manifest: Manifest, name: str | None) -> str:
     return f"{name} {json.dumps(facts, sort_keys=True)}" if facts else str(name)
 
 
+def describe_agent(manifest: Manifest, label: str) -> str:
+    """The same for what a run evaluated, which may be named `agent+model`."""
+    agent, _, model = label.partition("+")
+    if label in manifest.models or not model:
+        return describe_model(manifest, label)
+    return f"{agent}+{describe_model(manifest, model)}"
+
+
 def _task_info(entry: TaskEntry, protocol: str | None, threshold: float | None) -> TaskInfo:
     labels = {label: getattr(entry, label) for label in LABELS}
     info = TaskInfo(entry.protocol, entry.k, entry.threshold, **labels)
@@ -114,10 +129,7 @@ def _are_parts(model: str, manifests: list[Manifest]) -> bool:
 
 
 def _setup(manifest: Manifest, model: str) -> tuple[Any, ...]:
-    settings = manifest.settings
-    # A row named `agent+model` stands for the model after the plus.
-    name = model if model in manifest.models else model.partition("+")[2]
-    return describe_model(manifest, name), settings.variant, settings.time_scale
+    return describe_agent(manifest, model), manifest.settings.variant, manifest.settings.time_scale
 
 
 def _add_run(
@@ -142,7 +154,7 @@ def _add_run(
                 if item.judged or item.status == "not judged":
                     absent = item.status == "not judged"
                     table.judges[result.task].add("no judge" if absent else judges[result.task])
-        visit(Trial(row, run, manifest, result))
+        visit(Trial(row, run, manifest, result, table.tasks[result.task].threshold))
 
 
 def _rescored(result: TrialResult, entry: TaskEntry, info: TaskInfo) -> TrialResult:

@@ -1,0 +1,106 @@
+"""A trace as steps, each tool call beside its outcome: what the page and the exports show."""
+
+import json
+import re
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pytest_claw.evidence.images import ImageStore
+from pytest_claw.evidence.trace import Call, Message, Trace
+
+
+@dataclass
+class Exchange:
+    id: str
+    tool: str
+    args: dict[str, Any]
+    output: str | None = None
+    """As the agent read it."""
+    call: Call | None = None
+    """None for a request that never ran, such as one made as the time ran out."""
+
+
+@dataclass
+class Step:
+    role: str
+    """`system`, `user` or `assistant`."""
+    text: str = ""
+    images: list[str] = field(default_factory=list)
+    reasoning: str = ""
+    exchanges: list[Exchange] = field(default_factory=list)
+
+
+def steps_of(trace: Trace) -> list[Step]:
+    steps: list[Step] = []
+    unanswered: dict[str, deque[Exchange]] = defaultdict(deque)
+    for message in trace.messages:
+        text, images = _content(message)
+        if message.get("role") != "tool":
+            role = "system" if message["role"] == "developer" else message["role"]
+            reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
+            exchanges = [_requested(request) for request in message.get("tool_calls") or ()]
+            steps.append(Step(role, text, images, reasoning, exchanges))
+            for exchange in exchanges:
+                unanswered[exchange.id].append(exchange)
+        elif waiting := unanswered[message.get("tool_call_id", "")]:
+            waiting.popleft().output = text
+    steps = _with_calls(steps, trace.tool_calls)
+    said = "".join(step.text for step in steps if step.role == "assistant")
+    if trace.answer not in said:
+        steps.append(Step("assistant", trace.answer))
+    return steps
+
+
+def _with_calls(steps: list[Step], calls: list[Call]) -> list[Step]:
+    """Calls that no message mentions become steps of their own, in the order they were made."""
+    requests: dict[str, deque[tuple[int, Exchange]]] = defaultdict(deque)
+    for index, step in enumerate(steps):
+        for exchange in step.exchanges:
+            requests[exchange.id].append((index, exchange))
+    ends_in_answer = bool(steps) and steps[-1].role == "assistant" and not steps[-1].exchanges
+    before: dict[int, list[Step]] = defaultdict(list)
+    loose: list[Step] = []
+    for number, call in enumerate(calls, 1):
+        if requests[call.id]:
+            index, exchange = requests[call.id].popleft()
+            before[index] += loose
+            loose = []
+        else:
+            exchange = Exchange(call.id or f"call_{number}", call.tool, call.args)
+            loose.append(Step("assistant", exchanges=[exchange]))
+        exchange.call, exchange.args = call, call.args
+        if exchange.output is None:
+            exchange.output = json.dumps(call.response, ensure_ascii=False)
+    before[len(steps) - ends_in_answer] += loose
+    merged = [each for index, step in enumerate(steps) for each in (*before[index], step)]
+    return merged + before[len(steps)]
+
+
+def _content(message: Message) -> tuple[str, list[str]]:
+    content = message.get("content") or ""
+    if not isinstance(content, list):
+        return str(content), []
+    texts = [part["text"] for part in content if part.get("type") == "text"]
+    return "\n".join(texts), [part["image"] for part in content if part.get("type") == "image"]
+
+
+def _requested(request: dict[str, Any]) -> Exchange:
+    function = request["function"]
+    try:
+        args = json.loads(function.get("arguments") or "{}")
+    except (ValueError, RecursionError):
+        args = None
+    args = args if isinstance(args, dict) else {"raw_arguments": function["arguments"]}
+    return Exchange(request.get("id") or "", function["name"], args)
+
+
+def copy_image(store: ImageStore, name: str, folder: Path) -> bool:
+    """False if the run has no such picture."""
+    if not re.fullmatch(r"[0-9a-f]+\.(png|jpg)", name) or not (store.folder / name).is_file():
+        return False
+    if not (folder / name).exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(store.read(name))
+    return True

@@ -1,0 +1,103 @@
+"""Tables and paragraphs, written for a terminal, as Markdown or as LaTeX."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from tabulate import tabulate
+
+from pytest_claw.reporting import text
+
+_NARROWEST_NAME = 24
+_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # After the \\ that ends a row, LaTeX would read either as that command's argument.
+    "[": "{[}",
+    "*": "{*}",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
+    """How many columns, from the left, say what the row is about."""
+
+
+Block = Table | str
+
+
+def for_terminal(blocks: Iterable[Block], width: int) -> str:
+    def paragraph(words: str) -> str:
+        return textwrap.fill(text.printable(words), width, break_on_hyphens=False)
+
+    return "\n\n".join(
+        paragraph(block)
+        if isinstance(block, str)
+        else paragraph(block.title) + "\n" + "\n\n".join(_folded(block, width))
+        for block in blocks
+    )
+
+
+def _folded(table: Table, width: int) -> Iterator[str]:
+    """The table in as many pieces as it takes to fit, each with the text columns again."""
+    columns = [list(column) for column in zip(table.headers, *table.rows, strict=True)]
+    names, figures = columns[: table.text_columns], columns[table.text_columns :]
+
+    def size(part: list[list[str]]) -> int:
+        return sum(max(map(len, column)) + 2 for column in part) - 2
+
+    for column in sorted(names, key=lambda column: -size([column])):
+        room = max(size([column]) - (size(columns) - width), _NARROWEST_NAME)
+        short = text.short_names(column, room)
+        column[:] = [short[name] for name in column]
+    pieces: list[list[list[str]]] = [[]]
+    for column in figures:
+        if pieces[-1] and size([*names, *pieces[-1], column]) > width:
+            pieces.append([])
+        pieces[-1].append(column)
+    for piece in pieces:
+        header, *rows = zip(*names, *piece, strict=True)
+        yield text.grid(header, rows, table.text_columns)
+
+
+def as_markdown(blocks: Iterable[Block]) -> str:
+    def escape(words: str) -> str:
+        return re.sub(
+            r"[\\`*_|<>&$~!]|\](?=[(\[:])|^[#+-](?=\s)", r"\\\g<0>", text.printable(words)
+        )
+
+    return "\n\n".join(
+        escape(block)
+        if isinstance(block, str)
+        else f"### {escape(block.title)}\n\n{_tabulated(block, 'pipe', escape)}"
+        for block in blocks
+    )
+
+
+def as_latex(blocks: Iterable[Block]) -> str:
+    def escape(words: str) -> str:
+        return text.printable(words).translate(str.maketrans(_LATEX))
+
+    return "\n\n".join(
+        escape(block)
+        if isinstance(block, str)
+        else f"\\begin{{table}}\n\\centering\n\\caption{{{escape(block.title)}}}\n"
+        f"{_tabulated(block, 'latex_raw', escape)}\n\\end{{table}}"
+        for block in blocks
+    )
+
+
+def _tabulated(table: Table, style: str, escape: Callable[[str], str]) -> str:
+    align = ["left" if i < table.text_columns else "right" for i in range(len(table.headers))]
+    rows = [[escape(cell) for cell in row] for row in table.rows]
+    headers = [escape(header) for header in table.headers]
+    return tabulate(rows, headers, style, disable_numparse=True, colalign=align)

@@ -1,0 +1,124 @@
+"""Intervals and tests. The unit is always the task: its trials are not independent of each other.
+
+docs/statistics.md gives the reasons for each choice, and the simulations that check them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil, floor, fsum, sqrt
+
+import numpy as np
+from scipy import stats
+
+ALPHA = 0.05
+POWER = 0.80
+FEWEST_CHANGED = 6
+"""With fewer changed tasks, even all in one direction is too likely by chance: 2 / 2**5 > ALPHA."""
+_RESAMPLES = 3999
+_FEWEST_TO_RESAMPLE = 30
+_MOST_FOR_BCA = 1000
+_BATCH_VALUES = 2_000_000
+
+Interval = tuple[float, float]
+
+
+def interval(values: Sequence[float]) -> Interval | None:
+    """The 95% interval of the mean of one value from 0 to 1 per task."""
+    n, distinct = len(values), {round(value, 9) for value in values}
+    if not n:
+        return None
+    if n < _FEWEST_TO_RESAMPLE or len(distinct) == 1 or distinct <= {0, 1}:
+        # Resampling 0s and 1s is binomial, and no other values can spread more than those.
+        total = round(fsum(values), 9)
+        return _wilson(floor(total), n)[0], _wilson(ceil(total), n)[1]
+    bounds = stats.bootstrap(
+        (np.sort(values),),
+        np.mean,
+        n_resamples=_RESAMPLES,
+        batch=max(_BATCH_VALUES // n, 1),
+        # A bootstrap is too narrow by the gap between the normal and the t distribution.
+        confidence_level=float(2 * stats.norm.cdf(sqrt(n / (n - 1)) * _t(1 - ALPHA / 2, n)) - 1),
+        # BCa takes quadratic time, and corrects a skew that is gone by then.
+        method="BCa" if n <= _MOST_FOR_BCA else "percentile",
+        rng=0,
+    ).confidence_interval
+    return float(bounds.low), float(bounds.high)
+
+
+@lru_cache(maxsize=4096)
+def _wilson(successes: int, n: int) -> Interval:
+    bounds = stats.binomtest(successes, n).proportion_ci(1 - ALPHA, method="wilson")
+    return float(bounds.low), float(bounds.high)
+
+
+def _t(quantile: float, n: int) -> float:
+    return float(stats.t.ppf(quantile, n - 1))
+
+
+@dataclass(frozen=True)
+class Change:
+    difference: float
+    interval: Interval | None
+    p_value: float
+    detectable: float | None
+    """The smallest true change that would be found four times in five. None if none would."""
+
+    @property
+    def verdict(self) -> str:
+        if self.p_value > ALPHA or not self.interval or self.interval[0] <= 0 <= self.interval[1]:
+            return "inconclusive"
+        return "better" if self.difference > 0 else "worse"
+
+
+def paired_change(before: Sequence[float], after: Sequence[float]) -> Change:
+    """From two values per task, in the same order."""
+    changes = np.sort(np.round(np.subtract(after, before), 9))
+    n, moved = len(changes), changes[changes != 0]
+    difference = fsum(changes) / n
+    error = float(stats.sem(changes)) if np.ptp(changes) else 0.0
+    margin = _t(1 - ALPHA / 2, n) * error if error else None
+    bounds = (max(difference - margin, -1), min(difference + margin, 1)) if margin else None
+    if not error and len(moved) >= FEWEST_CHANGED:
+        bounds = (difference, difference)
+    p_value = 1.0
+    if len(moved) > 1:
+        # Tasks that did not move look the same under either sign, so they are left out.
+        test = stats.permutation_test(
+            (moved,),
+            np.mean,
+            permutation_type="samples",
+            n_resamples=_RESAMPLES,
+            batch=max(_BATCH_VALUES // len(moved), 1),
+            rng=0,
+        )
+        p_value = float(test.pvalue)
+    detectable = None
+    if n >= FEWEST_CHANGED:
+        # The few tasks that must change do so by about as much as those seen to, or else wholly.
+        step = float(np.abs(moved).mean()) if len(moved) else 1.0
+        noise = (_t(1 - ALPHA / 2, n) + _t(POWER, n)) * error
+        detectable = min(max(noise, step * FEWEST_CHANGED / n), 1.0)
+    return Change(difference, bounds, p_value, detectable)
+
+
+def correlation(xs: Sequence[float], ys: Sequence[float]) -> dict[str, object] | None:
+    """Pearson's r. None for fewer than three points, or where one side does not vary."""
+    if len(xs) < 3 or any(np.ptp(side) < 1e-9 for side in (xs, ys)):
+        return None
+    result = stats.pearsonr(xs, ys)
+    low, high = result.confidence_interval(1 - ALPHA)
+    return {
+        "r": float(result.statistic),
+        "interval": (float(low), float(high)),
+        "p_value": float(result.pvalue),
+        "models": len(xs),
+    }
+
+
+def kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
+    """Cohen's kappa of two judges' yes-or-no verdicts. None if chance explains any agreement."""
+    first, second = (sum(side) / len(pairs) for side in zip(*pairs, strict=True))
+    chance = first * second + (1 - first) * (1 - second)
+    agreed = sum(a == b for a, b in pairs) / len(pairs)
+    return (agreed - chance) / (1 - chance) if chance < 1 else None
