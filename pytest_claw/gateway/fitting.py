@@ -71,8 +71,9 @@ class _Fitter:
             label = entry.get(key, index) if isinstance(entry, dict) else index
             entries.append(self.fit(entry, shape["items"], f"{where}[{label}]"))
             if key:
+                entries[-1][key] = entries[-1][key].strip()
                 # Tools find a record whatever the letter case of its id.
-                identity = entries[-1][key].strip().casefold()
+                identity = entries[-1][key].casefold()
                 if identity in seen:
                     raise InputError(
                         f"{self.source}: `{where}` has the {key} {entries[-1][key]!r} twice. "

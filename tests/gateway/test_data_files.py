@@ -40,6 +40,7 @@ def test_omitted_fields_get_their_defaults(load):
         ("subject", "SUBJECT"),
         ("archive", "Archive"),
         ('"7"', "7"),
+        ('"7"', '" 7 "'),
         ("[ana@example.com]", "ana@example.com"),
         ("messages:\n", "drafts:\nmessages:\n  -\n"),
         ("    to:", "    cc:\n    body:\n    to:"),

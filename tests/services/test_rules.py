@@ -264,6 +264,8 @@ def test_chat(start):
     assert [m["replies"] for m in chat.read_channel(channel="C-1")["items"]] == [2]
     assert ids(chat.read_thread(message_id="M-1")) == ["M-1", "M-2", reply["id"]]
     assert chat.post_message(channel="old", text="x") == 409
+    assert chat.invite_user(channel="general", user="ana@x.com")["members"] == ["U-1", "U-2"]
+    assert chat.invite_user(channel="general", user="U-2") == 409
     chat.send_direct(user="ana@x.com", text="hello")
     assert [(m["channel"], m["to"]) for m in chat.state["sent"]] == [("C-1", ""), ("", "U-2")]
 
