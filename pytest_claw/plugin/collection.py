@@ -7,11 +7,11 @@ from types import ModuleType
 import pytest
 
 from pytest_claw.errors import InputError
+from pytest_claw.formats import read_task
 from pytest_claw.plugin.evaluation import Evaluation
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.task_node import TaskNode
 from pytest_claw.runs.result import TrialKey
-from pytest_claw.trial.formats import read_task
 
 # A tag of one of these names must not change how pytest or a plugin runs the trial.
 _ACTIVE_MARKS = {

@@ -71,6 +71,9 @@ OPTIONS = {
     ),
     "seed": Option("S", _whole, "Seeds the faults. Default: 0."),
     "variant": Option("N", _whole, "Which instance of generated tasks to run. Default: 0."),
+    "web": Option(
+        "live", _choice("off", "live"), "Also run the published tasks that need the live web."
+    ),
     "time_scale": Option("X", _positive, "Stretches time limits, for slow models. Default: 1."),
     "concurrency": Option(
         "N", _count, "Trials in flight over the whole run. Default: 8, or one per worker if more."

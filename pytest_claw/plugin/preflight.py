@@ -12,6 +12,7 @@ from importlib.metadata import version
 
 from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_agent
 from pytest_claw.errors import InputError
+from pytest_claw.formats import prepare_task
 from pytest_claw.locations import BUNDLED
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.spec import ModelSpec
@@ -25,7 +26,6 @@ from pytest_claw.sandbox.protocol import Backend
 from pytest_claw.sandbox.select import choose_backend
 from pytest_claw.task.definition import Task
 from pytest_claw.trial.cast import public
-from pytest_claw.trial.formats import prepare_task
 from pytest_claw.trial.loaded import LoadedTask
 from pytest_claw.trial.plan import TrialPlan
 
@@ -81,9 +81,8 @@ class Preflight:
 
     def _prepare_task(self, node: TaskNode, items: list[TrialItem]) -> None:
         evaluation, task = self._evaluation, node.task
-        loaded = prepare_task(
-            task, evaluation.settings.variant, internals.assertion_loader(self._config)
-        )
+        loader = internals.assertion_loader(self._config)
+        loaded = prepare_task(task, evaluation.settings, loader, regrading=evaluation.regrading)
         self._adopt_grader(node, loaded, items[0])
         judge_spec, user_spec = evaluation.cast.judge(task), evaluation.cast.user(task)
         self._manifest.tasks[task.name] = self._entry(loaded, judge_spec, user_spec)

@@ -22,6 +22,7 @@ class Settings:
     error_rate: list[float] = field(default_factory=lambda: [0.0])
     seed: int = 0
     variant: int = 0
+    web: str = "off"
     time_scale: float = 1.0
 
 

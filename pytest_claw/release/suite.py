@@ -1,0 +1,34 @@
+"""The tasks under some folders, read without running any of their code."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pytest_claw.errors import InputError
+from pytest_claw.formats import read_task
+from pytest_claw.release.frozen import MANIFEST
+from pytest_claw.task.definition import Task
+
+
+def read_suite(paths: Sequence[Path]) -> dict[str, Task]:
+    tasks: dict[str, Task] = {}
+    for path in paths:
+        if not (folders := list(_task_folders(path.resolve()))):
+            raise InputError(f"{path}: holds no task folder, which is one with a task.yaml.")
+        for folder in folders:
+            known = tasks.setdefault(folder.name, read_task(folder))
+            if known.folder != folder:
+                raise InputError(f"{known.folder} and {folder} have one name. Rename one.")
+    return tasks
+
+
+def _task_folders(root: Path) -> Iterator[Path]:
+    seen = set()
+    for parent, folders, files in os.walk(root, followlinks=True):
+        here = Path(parent)
+        other_release = MANIFEST in files and here != root
+        if "task.yaml" in files:
+            yield here
+        ends = "task.yaml" in files or other_release or here.resolve() in seen
+        folders[:] = [] if ends else sorted(name for name in folders if not name.startswith("."))
+        seen.add(here.resolve())
