@@ -1,6 +1,7 @@
 """Texts as vectors, from a small model that runs on the CPU."""
 
 import hashlib
+import os
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -34,7 +35,8 @@ def embedder(model: str, snapshot: Snapshot) -> Embed:
             key = hashlib.sha256(encode_json([model, MAX_TOKENS, chunk])).hexdigest()[:24]
             file = snapshot.cache(f"{key}.npy")
             if not file.exists():
-                progress(f"Embedding {start + len(chunk):,} of {len(texts):,} texts")
+                if len(texts) > _BATCH:
+                    progress(f"Embedding {start + len(chunk):,} of {len(texts):,} texts")
                 vectors = load_model(model)(chunk)
                 with replacing(file) as scratch, scratch.open("wb") as out:
                     np.save(out, vectors)
@@ -52,6 +54,8 @@ def unit(vectors: Vectors) -> Vectors:
 @cache
 def load_model(model: str) -> Embed:
     """`model` is a name on Hugging Face, or a folder with the same files."""
+    # ONNX Runtime reports to its makers unless this is set before it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         import onnxruntime
         from tokenizers import Tokenizer

@@ -45,7 +45,7 @@ def tidy(value: Any) -> str:
     return "" if value is None else " ".join(whole_characters(str(value)).split())[:MAX_TEXT]
 
 
-def top(signals: Sequence[Signal], count: int | None) -> list[Signal]:
+def top(signals: Sequence[Signal], count: int | None = None) -> list[Signal]:
     return sorted(signals, key=lambda signal: -signal.weight)[:count]
 
 

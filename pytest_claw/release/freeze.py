@@ -1,0 +1,107 @@
+"""Copying tasks, their services and their signals into a release that cannot change unseen."""
+
+import ast
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+
+from pytest_claw.errors import InputError
+from pytest_claw.files import read_text, write_json
+from pytest_claw.gateway.finder import find_service
+from pytest_claw.release.folders import new_folder
+from pytest_claw.release.frozen import MANIFEST, Release, digests, is_executable
+from pytest_claw.release.snapshot import Snapshot
+from pytest_claw.task.code import blaming
+from pytest_claw.task.contents import list_files
+from pytest_claw.task.definition import Task
+
+
+def freeze(
+    tasks: Sequence[Task], records: dict[str, Path], name: str, day: date, out: Path
+) -> Release:
+    """`records` are the files for signals/, by name. `out` appears whole, or not at all."""
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise InputError(f"{name!r} cannot name a release. Use letters, digits, dots and dashes.")
+    for task in tasks:
+        _refuse_outside_parts(task)
+        if out.resolve().is_relative_to(task.folder):
+            raise InputError(f"{out} is inside the task {task.name}. Choose another --out=DIR.")
+    files = _services(tasks) | {f"signals/{n}": path for n, path in records.items()}
+    with new_folder(out) as root:
+        for task in tasks:
+            _copy_task(task.folder, root / "tasks" / task.name)
+        for target, source in files.items():
+            (root / target).parent.mkdir(exist_ok=True)
+            shutil.copyfile(source, root / target)
+        found = digests(root)
+        executable = [file for file in found if is_executable(root / file)]
+        names = sorted(task.name for task in tasks)
+        release = Release(name, day.isoformat(), names, found, executable)
+        write_json(root / MANIFEST, {"hash": release.hash} | asdict(release), indent=2)
+        # Git on Windows would otherwise change line ends, and with them the hashes.
+        (root / ".gitattributes").write_text("* -text\n")
+    return release
+
+
+def records_of(snapshot: Snapshot) -> dict[str, Path]:
+    """The signals, and the record of what was made of them."""
+    files = [snapshot.needs(snapshot.signals_file, "collect"), snapshot.about_file]
+    files += [snapshot.patterns_file, snapshot.weights_file]
+    files += [snapshot.screening_file, snapshot.pilot_file]
+    return {file.name: file for file in files if file.is_file()}
+
+
+def _copy_task(source: Path, target: Path) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    for name in sorted(list_files(source)):
+        origin, copy = source / name, target / name
+        # An agent meets a link as a link. Anywhere else it stands for what it leads to.
+        if origin.is_symlink() and (source.name == "workspace" or name.startswith("workspace/")):
+            copy.symlink_to(origin.readlink())
+        elif origin.is_symlink() and origin.is_dir():
+            _copy_task(origin, copy)
+        elif origin.is_dir():
+            copy.mkdir()
+        else:
+            shutil.copyfile(origin, copy)
+            copy.chmod(0o755 if is_executable(origin.resolve()) else 0o644)
+
+
+def _services(tasks: Sequence[Task]) -> dict[str, Path]:
+    """Bundled ones too: a task finds the nearest services/ first, so an upgrade changes nothing."""
+    sources: dict[str, Path] = {}
+    for task in tasks:
+        for name in task.services:
+            source = find_service(name, task.folder).source
+            known = sources.setdefault(f"services/{name}.py", source)
+            if known.read_bytes() != source.read_bytes():
+                raise InputError(f"{known} and {source} are two services of one name. Rename one.")
+    return sources
+
+
+def _refuse_outside_parts(task: Task) -> None:
+    """Whatever stayed outside the release could change its scores without changing its hash."""
+    for name, use in task.services.items():
+        data = Path((use.data or "").replace("\\", "/"))
+        if data.is_absolute() or ".." in data.parts:
+            raise InputError(f"{task.file}: `services.{name}` is outside the task. Move it in.")
+    grader = task.folder / "grader.py"
+    own = _functions(grader)
+    wanted = {arg.arg for function in own.values() for arg in function.args.args} - own.keys()
+    for conftest in (folder / "conftest.py" for folder in task.folder.parents):
+        defined = _functions(conftest) if conftest.is_file() else {}
+        if used := sorted(n for n in wanted & defined.keys() if defined[n].decorator_list):
+            raise InputError(
+                f"{grader} uses the fixture {used[0]!r} of {conftest}, which a release would not "
+                "hold. Move the fixture into the grader."
+            )
+
+
+def _functions(path: Path) -> dict[str, ast.FunctionDef]:
+    code = read_text(path)
+    with blaming(path):
+        module = ast.parse(code, str(path))
+    return {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
