@@ -1,13 +1,16 @@
 """The built-in loop: ask the model, run its tool calls, and repeat."""
 
 from pytest_claw.agents.env import Env
+from pytest_claw.agents.pictures import Album, pictures_message, sight_test
 from pytest_claw.agents.prompt import opening_message, system_prompt
 from pytest_claw.agents.workbench import Stopped, Workbench, result_text
+from pytest_claw.errors import ProviderError
 from pytest_claw.evidence.trace import Call
-from pytest_claw.models.reply import ModelStop, Reply, ToolRequest
+from pytest_claw.models.reply import ContextOverflow, ImagesRefused, ModelStop, Reply, ToolRequest
 
 MAX_CONTINUATIONS = 2
 MAX_RESULT_CHARACTERS = 100_000
+_FEWER_PICTURES = "The model refused a request with pictures, so notes stood in for some of them."
 _GO_ON = "Your reply was cut off at the output limit. Continue from where it ended."
 
 
@@ -17,9 +20,11 @@ def builtin_agent(env: Env) -> str:
         {"role": "system", "content": system_prompt(bench)},
         opening_message(bench),
     ]
+    assert bench.model is not None
+    album = Album(bench.images, blind=bench.model.supports_vision() is False)
     cut_off: list[str] = []
     for _ in range(bench.task.limits.turns):
-        reply = _ask_model(bench)
+        reply = _ask_model(bench, album)
         text = "".join(cut_off) + reply.text
         if text.strip():
             bench.trace.answer = text
@@ -40,19 +45,11 @@ def builtin_agent(env: Env) -> str:
     raise Stopped("turn_limit")
 
 
-def _ask_model(bench: Workbench) -> Reply:
-    assert bench.model is not None
+def _ask_model(bench: Workbench, album: Album) -> Reply:
     bench.check()
-    tools = [spec.schema for spec in bench.tools.values()]
     # Only the attempt that succeeded is the agent's time; queueing and back-off are not.
     with bench.clock.paused():
-        try:
-            reply = bench.model.complete(
-                bench.trace.messages, tools=tools, time_scale=bench.time_scale
-            )
-        except ModelStop as stop:
-            bench.trace.usage += stop.usage
-            raise Stopped(stop.stop_reason) from stop
+        reply = _complete(bench, album)
     bench.trace.turns += 1
     bench.trace.usage += reply.usage
     bench.record(reply.message)
@@ -60,7 +57,43 @@ def _ask_model(bench: Workbench) -> Reply:
     return reply
 
 
+def _complete(bench: Workbench, album: Album) -> Reply:
+    """Where the pictures may be why the model cannot go on, it is asked again with fewer."""
+    assert bench.model is not None
+    tools = [spec.schema for spec in bench.tools.values()]
+    while True:
+        messages = album.request(bench.trace.messages)
+        try:
+            return bench.model.complete(messages, tools=tools, time_scale=bench.time_scale)
+        except ModelStop as stop:
+            bench.trace.usage += stop.usage
+            if not album.shown or not isinstance(stop, ContextOverflow | ImagesRefused):
+                raise Stopped(stop.stop_reason) from stop
+            if isinstance(stop, ImagesRefused) and not _can_see(bench):
+                album.blind = True
+            else:
+                album.shrink()
+            if _FEWER_PICTURES not in bench.trace.notes:
+                bench.trace.notes.append(_FEWER_PICTURES)
+
+
+def _can_see(bench: Workbench) -> bool:
+    """Tried with a picture of our own, so that none of the agent's can error its trial."""
+    assert bench.model is not None
+    try:
+        bench.trace.usage += bench.model.complete(sight_test(), time_scale=bench.time_scale).usage
+    except ImagesRefused as refusal:
+        if bench.task.vision:
+            advice = "Give it `vision: false` in claw.yaml, which skips such tasks."
+            raise ProviderError(f"This task needs vision, but {refusal} {advice}") from None
+        return False
+    except ModelStop as stop:
+        bench.trace.usage += stop.usage
+    return True
+
+
 def _run_tools(bench: Workbench, requests: list[ToolRequest]) -> None:
+    with_pictures = []
     for request in requests:
         if request.args is None:
             problem = {"error": "The arguments were not a JSON object, so the tool did not run."}
@@ -73,3 +106,7 @@ def _run_tools(bench: Workbench, requests: list[ToolRequest]) -> None:
         if len(text) > MAX_RESULT_CHARACTERS:
             text = f"{text[:MAX_RESULT_CHARACTERS]}\n[cut: the result has {len(text)} characters]"
         bench.record({"role": "tool", "tool_call_id": request.id, "content": text})
+        if call.images:
+            with_pictures.append(call)
+    if with_pictures:
+        bench.record(pictures_message(with_pictures))

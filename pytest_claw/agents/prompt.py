@@ -1,5 +1,6 @@
 """How a trial opens. It is the same for every model."""
 
+from pytest_claw.agents.attachments import attachment_parts
 from pytest_claw.agents.workbench import Workbench
 from pytest_claw.evidence.trace import Message
 
@@ -27,4 +28,7 @@ def system_prompt(bench: Workbench) -> str:
 
 
 def opening_message(bench: Workbench) -> Message:
-    return {"role": "user", "content": bench.task.prompt}
+    prompt = bench.task.prompt
+    if not bench.task.attachments:
+        return {"role": "user", "content": prompt}
+    return {"role": "user", "content": [{"type": "text", "text": prompt}, *attachment_parts(bench)]}

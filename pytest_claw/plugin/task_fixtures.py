@@ -1,5 +1,7 @@
 """The fixtures of rubric items. They exist on task items alone, and so clash with no plugin."""
 
+from collections.abc import Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -15,10 +17,11 @@ if TYPE_CHECKING:
         SnapshotView,
         TraceView,
     )
+    from pytest_claw.grading.visual import Media
     from pytest_claw.task.definition import Task
     from pytest_claw.trial.grading import Grading
 
-EVIDENCE = {"trace", "audit", "services", "snapshot", "sandbox", "judge", "metrics"}
+EVIDENCE = {"trace", "audit", "services", "snapshot", "sandbox", "judge", "media", "metrics"}
 NAMES = {*EVIDENCE, "task"}
 
 
@@ -71,6 +74,21 @@ def sandbox(request: pytest.FixtureRequest) -> "SandboxView":
 def judge(request: pytest.FixtureRequest) -> "Judge":
     """The judge model."""
     return grading_of(request).judge
+
+
+@pytest.fixture
+def media(request: pytest.FixtureRequest) -> Iterator["Media"]:
+    """Renders the agent's pages, images, PDFs and videos, and the task's references."""
+    from pytest_claw.grading.studio import Studio
+    from pytest_claw.grading.visual import Media
+
+    plan = grading_of(request).plan
+    shared = plan.run.images, plan.manifest.settings.time_scale
+    start, hidden = plan.starting_workspace(), plan.loaded.hidden
+    agents = Studio(lambda: plan.sandbox(plan.folder.snapshot, {}, {}), *shared, trusted=False)
+    references = Studio(lambda: plan.sandbox(start, hidden, {}), *shared, trusted=True)
+    with closing(agents), closing(references):
+        yield Media(agents, references)
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Pictures, PDFs, videos and web pages, decoded by programs inside a sandbox."""

@@ -1,0 +1,244 @@
+"""Drives one Chromium page over the DevTools protocol. It runs inside the sandbox.
+
+It is a script for the sandbox's own Python, so it uses only the standard library of 3.8.
+Usage: driver.py CHROMIUM FOLDER. It reads each request from the named pipe FOLDER/requests, and
+answers on FOLDER/replies.
+
+The page runs on virtual time, and draws a frame only when told to. So what it shows at a given
+time does not depend on the speed of the machine.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any, Callable  # noqa: UP035
+
+FRAME_MICROSECONDS = 16_667
+INSTANT_MICROSECONDS = 10
+FETCH_SECONDS = 5
+MAX_ERRORS = 20
+
+_FLAGS = """--headless --no-sandbox --no-zygote --disable-gpu --remote-debugging-pipe
+--deterministic-mode --allow-file-access-from-files --hide-scrollbars --mute-audio --no-first-run
+--disable-background-networking --disable-site-isolation-trials --force-color-profile=srgb
+--disable-lcd-text --font-render-hinting=none --js-flags=--random-seed=1 --lang=en-US"""
+_SETTLED_FRAMES = 3
+
+
+class Failed(Exception):
+    """The page cannot do what was asked."""
+
+
+class DevTools:
+    def __init__(self, program: str, folder: Path) -> None:
+        command = [program, *_FLAGS.split(), f"--user-data-dir={folder}/profile", "about:blank"]
+        self._process = subprocess.Popen(
+            ["bash", "-c", 'exec "$@" 3<&0 4>&1 </dev/null &>"$0"', folder / "log", *command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        self._log = folder / "log"
+        self._unread = b""
+        self._last_id = 0
+        self.replies: dict[int, dict[str, Any]] = {}
+        self.session: dict[str, str] = {}
+        self.on_event: Callable[[str, dict[str, Any]], None] = lambda method, params: None
+
+    def send(self, method: str, **params: Any) -> int:
+        assert self._process.stdin
+        self._last_id += 1
+        message = {"id": self._last_id, "method": method, "params": params, **self.session}
+        self._process.stdin.write(json.dumps(message).encode() + b"\0")
+        self._process.stdin.flush()
+        return self._last_id
+
+    def call(self, method: str, **params: Any) -> Any:
+        return self.result(self.send(method, **params))
+
+    def result(self, number: int) -> Any:
+        self.wait(lambda: number in self.replies)
+        reply = self.replies.pop(number)
+        if "error" in reply:
+            raise Failed(reply["error"]["message"])
+        return reply["result"]
+
+    def wait(self, done: Callable[[], object], seconds: float = 86_400) -> bool:
+        assert self._process.stdout
+        source, deadline = self._process.stdout.fileno(), time.monotonic() + seconds
+        while not done():
+            if not select.select([source], [], [], max(deadline - time.monotonic(), 0))[0]:
+                return False
+            chunk = os.read(source, 2**20)
+            if not chunk:
+                raise Failed(f"Chromium ended. {self._log.read_text(errors='replace')[-300:]}")
+            *messages, self._unread = (self._unread + chunk).split(b"\0")
+            for message in map(json.loads, messages):
+                if "id" in message:
+                    self.replies[message["id"]] = message
+                else:
+                    self.on_event(message["method"], message["params"])
+        return True
+
+
+class Page:
+    """Each public method answers one kind of request."""
+
+    def __init__(self, tools: DevTools) -> None:
+        self._tools = tools
+        self._errors: list[str] = []
+        self._seen: set[str] = set()
+        self._policy = "pauseIfNetworkFetchesPending"
+        self._ticks = 0.0
+        self._status = 200
+        self._frame = ""
+        tools.on_event = self._note
+
+    def start(self, width: int, height: int, epoch: float) -> None:
+        call = self._tools.call
+        size = {"width": width, "height": height}
+        target = call("Target.createTarget", url="", enableBeginFrameControl=True, **size)
+        self._tools.session = call("Target.attachToTarget", flatten=True, **target)
+        for domain in ("Page", "Runtime", "Log", "Inspector", "Network"):
+            call(f"{domain}.enable")
+        call("Emulation.setDeviceMetricsOverride", deviceScaleFactor=1, mobile=False, **size)
+        call("Emulation.setFocusEmulationEnabled", enabled=True)
+        clock = call("Emulation.setVirtualTimePolicy", policy="pause", initialVirtualTime=epoch)
+        self._ticks = clock["virtualTimeTicksBase"]
+        self._frame = target["targetId"]
+
+    def visit(self, url: str) -> int:
+        self._seen.clear()
+        navigation = self._tools.call("Page.navigate", url=url)
+        if navigation.get("errorText"):
+            raise Failed(f"It could not be loaded: {navigation['errorText']}")
+        # A page whose load event waits for a request that never ends is shown as it is.
+        while "Page.loadEventFired" not in self._seen and self._policy != "advance":
+            self._pass(INSTANT_MICROSECONDS)
+            self._tools.wait(lambda: "Page.loadEventFired" in self._seen, 0.02)
+        self._settle()
+        return self._status
+
+    def advance(self, seconds: float) -> None:
+        left = round(seconds * 1e6)
+        while left > 0:
+            step = min(left, FRAME_MICROSECONDS)
+            self._draw(step, noDisplayUpdates=True)
+            left -= step
+
+    def screenshot(self) -> str:
+        for _ in range(10):
+            frame = self._draw(screenshot={"format": "png", "optimizeForSpeed": True})
+            if "screenshotData" in frame:
+                return str(frame["screenshotData"])
+        raise Failed("The page drew nothing")
+
+    def resize(self, width: int, height: int) -> None:
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self._answer(self._tools.send("Emulation.setDeviceMetricsOverride", **size))
+        self._settle()
+
+    def evaluate(self, script: str, isolated: bool) -> dict[str, Any]:
+        """In an isolated world, nothing that the page has redefined can give a false answer."""
+        call = self._tools.call
+        world = {}
+        if isolated:
+            made = call("Page.createIsolatedWorld", frameId=self._frame, worldName="claw")
+            world["contextId"] = made["executionContextId"]
+        # eval keeps `const` from clashing with an earlier script's, and has its last value.
+        wrapped = f"Promise.resolve(eval({json.dumps(script)})).then(v => JSON.stringify(v))"
+        number = self._tools.send(
+            "Runtime.evaluate",
+            expression=wrapped,
+            awaitPromise=True,
+            allowUnsafeEvalBlockedByCSP=True,
+            **world,
+        )
+        result = self._answer(number)
+        if "exceptionDetails" in result:
+            return {"thrown": _describe(result["exceptionDetails"])}
+        return {"value": json.loads(result["result"].get("value", "null"))}
+
+    def dispatch(self, events: list[tuple[str, dict[str, Any]]]) -> None:
+        for method, params in events:
+            self._answer(self._tools.send(f"Input.{method}", **params))
+        self._settle()
+
+    def errors(self) -> list[str]:
+        return self._errors
+
+    def _answer(self, number: int) -> Any:
+        """Input and promises may need frames and tasks to run before they are done."""
+        while not self._tools.wait(lambda: number in self._tools.replies, 0.02):
+            self._draw(noDisplayUpdates=True)
+        return self._tools.result(number)
+
+    def _settle(self) -> None:
+        for _ in range(_SETTLED_FRAMES):
+            self._draw()
+
+    def _draw(self, microseconds: int = INSTANT_MICROSECONDS, **options: Any) -> Any:
+        self._pass(microseconds)
+        return self._tools.call(
+            "HeadlessExperimental.beginFrame", frameTimeTicks=self._ticks, **options
+        )
+
+    def _pass(self, microseconds: int) -> None:
+        expired = "Emulation.virtualTimeBudgetExpired"
+        self._seen.discard(expired)
+        self._tools.call(
+            "Emulation.setVirtualTimePolicy",
+            policy=self._policy,
+            budget=(microseconds + 0.5) / 1000,  # Chromium rounds down.
+            maxVirtualTimeTaskStarvationCount=100,
+        )
+        if not self._tools.wait(lambda: expired in self._seen, FETCH_SECONDS):
+            # A request that never ends, such as an event stream, must not stop time for good.
+            self._policy = "advance"
+            self._tools.call("Emulation.setVirtualTimePolicy", policy=self._policy)
+            self._tools.wait(lambda: expired in self._seen)
+        self._ticks += microseconds / 1000
+
+    def _note(self, event: str, details: dict[str, Any]) -> None:
+        self._seen.add(event)
+        problem = None
+        if event == "Page.javascriptDialogOpening":
+            self._tools.send("Page.handleJavaScriptDialog", accept=True)
+        elif event == "Inspector.targetCrashed":
+            raise Failed("The page crashed")
+        elif event == "Network.responseReceived" and details["type"] == "Document":
+            if details.get("frameId") == self._frame:
+                self._status = details["response"]["status"]
+        elif event == "Runtime.exceptionThrown":
+            problem = _describe(details["exceptionDetails"])
+        elif event == "Runtime.consoleAPICalled" and details["type"] == "error":
+            problem = " ".join(str(a.get("value", a.get("description"))) for a in details["args"])
+        elif event == "Log.entryAdded" and details["entry"]["level"] == "error":
+            problem = f"{details['entry']['text']} {details['entry'].get('url', '')}".strip()
+        if problem and problem[:500] not in self._errors and len(self._errors) < MAX_ERRORS:
+            self._errors.append(problem[:500])
+
+
+def _describe(exception: dict[str, Any]) -> str:
+    thrown = exception.get("exception", {})
+    return str(thrown.get("description") or thrown.get("value") or exception["text"])
+
+
+def serve(program: str, folder: Path) -> None:
+    page = Page(DevTools(program, folder))
+    while True:
+        method, arguments = json.loads((folder / "requests").read_bytes())
+        try:
+            reply = {"result": getattr(page, method)(**arguments)}
+        except Exception as error:
+            reply = {"error": str(error) if isinstance(error, Failed) else repr(error)}
+        (folder / "replies").write_text(json.dumps(reply))
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1], Path(sys.argv[2]))

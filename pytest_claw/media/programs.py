@@ -1,0 +1,67 @@
+"""The programs that media needs in a sandbox, and how to install the missing ones."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from contextlib import closing
+
+from pytest_claw.media.kinds import kind_of_name
+from pytest_claw.sandbox.protocol import Backend, Sandbox, SandboxSpec
+
+CHROMIUM = "chromium-headless-shell"
+CHINESE_FONT = "a Chinese font"
+FOR_VIDEO = ("ffmpeg", "ffprobe")
+FOR_PDF = ("pdfinfo", "pdftoppm", "pdftotext")
+FOR_PAGES = (CHROMIUM, "python3")
+
+_CHROMIUM_NAMES = (CHROMIUM, "chrome-headless-shell", "headless_shell", "headless-shell")
+FIND_CHROMIUM = f"type -P {' '.join(_CHROMIUM_NAMES)} | head -n 1 | grep ."
+"""Prints the path of Chromium's headless shell. The full browser cannot draw frames on demand."""
+
+_ALIASES = dict.fromkeys(
+    (*_CHROMIUM_NAMES, "chromium", "chromium-browser", "chrome", "google-chrome"), CHROMIUM
+)
+_PROBES = {CHROMIUM: FIND_CHROMIUM, CHINESE_FONT: "fc-list :lang=zh | grep ."}
+_PACKAGES = {
+    **dict.fromkeys(FOR_VIDEO, "ffmpeg"),
+    **dict.fromkeys((*FOR_PDF, "pdfimages", "pdftocairo"), "poppler-utils"),
+    **{name: name for name in (*FOR_PAGES, "curl", "gcc", "git", "jq", "make", "sqlite3", "zip")},
+    CHINESE_FONT: "fontconfig fonts-wqy-microhei",
+    "node": "nodejs",
+    "python": "python3",
+}
+
+
+def needed(
+    requires: Iterable[str], attachments: Iterable[str], visual: bool, prompt: str
+) -> tuple[str, ...]:
+    """A visual task needs every media tool to work, since its agent may choose any of them."""
+    names = [_ALIASES.get(name, name) for name in requires]
+    for kind in map(kind_of_name, attachments):
+        names += {"image": FOR_VIDEO, "pdf": FOR_PDF}.get(kind or "", ())
+    if visual:
+        names += [*FOR_VIDEO, *FOR_PDF, CHROMIUM]
+    if CHROMIUM in names:
+        names += [*FOR_PAGES, *[CHINESE_FONT] * bool(re.search("[\u4e00-\u9fff]", prompt))]
+    return tuple(dict.fromkeys(names))
+
+
+def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> str | None:
+    """What a new sandbox would lack, with the remedy. None if it has everything."""
+    if not programs:
+        return None
+    with closing(backend.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
+        lacking = _lacking(sandbox, programs)
+    if not lacking:
+        return None
+    packages = " ".join(dict.fromkeys(_PACKAGES.get(name, name) for name in lacking))
+    where = "on this machine" if backend.name == "bwrap" else f"in {image or 'its image'}"
+    return (
+        f"the sandbox lacks {', '.join(lacking)}; "
+        f"run `apt install {packages}`, or its equivalent, {where}"
+    )
+
+
+def _lacking(sandbox: Sandbox, programs: Iterable[str]) -> list[str]:
+    probes = {name: _PROBES.get(name, f"command -v -- {shlex.quote(name)}") for name in programs}
+    return [name for name, probe in probes.items() if sandbox.run(probe).exit_code != 0]

@@ -1,0 +1,108 @@
+"""Media as a model is shown it: a description, and captioned pictures."""
+
+import math
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from pytest_claw.media import pdf, video
+from pytest_claw.media.browser import Browser
+from pytest_claw.media.confined import Job, MediaError, absolute
+from pytest_claw.media.kinds import kind_of_content
+from pytest_claw.media.pictures import MAX_SIDE, Size, all_for_model
+from pytest_claw.toolspec import ToolReply
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_PICTURES = 32
+MAX_CALL_PIXELS = 20_000_000
+MAX_CALL_BYTES = 5_000_000
+MAX_TEXT_CHARACTERS = 40_000
+_USUAL_SIDE = {"pdf": 1600, "video": 1280}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which part of a file to show."""
+
+    pages: str = ""
+    limit: int = 8
+    fps: float = 1
+    start: float = 0
+    end: float | None = None
+    box: Size | None = None
+
+
+def show(job: Job, path: str, wanted: Selection) -> ToolReply:
+    """Raises MediaError or OSError."""
+    kind = kind_of_content(job.head(path))
+    if kind == "pdf":
+        return _show_pdf(job, path, wanted)
+    if kind == "svg":
+        with closing(Browser(job.sandbox, job.left())) as browser:
+            browser.start()
+            browser.visit(absolute(path))
+            browser.fit_drawing()
+            browser.ask("advance", seconds=wanted.start)
+            return picture_reply({"type": "image"}, {path: browser.screenshot()})
+    facts = video.probe(job, path)
+    if facts.duration * facts.fps > 1.5 or (facts.duration and kind is None):
+        return _show_video(job, path, facts, wanted)
+    picture = video.still(job, path, _box(wanted.box or (MAX_SIDE, MAX_SIDE), 1))
+    size = sorted((facts.width, facts.height), reverse=picture.width > picture.height)
+    body: dict[str, Any] = {"type": "image", "width": size[0], "height": size[1]}
+    if picture.width < size[0]:
+        body["note"] = f"Shown at {picture.width}x{picture.height}. Crop it for finer detail."
+    return picture_reply(body, {path: picture})
+
+
+def picture_reply(body: dict[str, Any], pictures: dict[str, "Image"]) -> ToolReply:
+    """The body's `images` lists the captions, in the pictures' order."""
+    encoded = tuple(all_for_model(pictures.values(), len(pictures), MAX_CALL_BYTES))
+    return ToolReply({**body, "images": list(pictures)}, images=encoded)
+
+
+def _box(box: Size, count: int) -> Size:
+    """Many pictures in one call are made smaller, so that all of them fit the context."""
+    side = min(MAX_SIDE, math.isqrt(MAX_CALL_PIXELS // count))
+    return min(box[0], side), min(box[1], side)
+
+
+def _show_pdf(job: Job, path: str, wanted: Selection) -> ToolReply:
+    total = pdf.page_count(job, path)
+    numbers, more = pdf.parse_pages(wanted.pages, total, min(wanted.limit, MAX_PICTURES))
+    side = max(_box(wanted.box or (_USUAL_SIDE["pdf"],) * 2, len(numbers)))
+    each = MAX_TEXT_CHARACTERS // len(numbers)
+    pictures, texts = {}, {}
+    for number in numbers:
+        pictures[f"{path}, page {number}"] = pdf.page(job, path, number, side)
+        text = pdf.texts(job, path, number, number)[0]
+        texts[str(number)] = text if len(text) <= each else f"{text[:each]}\n[cut]"
+    body: dict[str, Any] = {"type": "pdf", "total_pages": total, "text_by_page": texts}
+    if more:
+        body["note"] = f"Only {len(numbers)} pages are shown. Choose others with `pages`."
+    return picture_reply(body, pictures)
+
+
+def _show_video(job: Job, path: str, facts: video.Video, wanted: Selection) -> ToolReply:
+    last = max(facts.duration - 0.002, 0)
+    if wanted.start > facts.duration:
+        raise MediaError(f"start_time is past the end: the video lasts {facts.duration:g} s")
+    if wanted.end is not None and wanted.end < wanted.start:
+        raise MediaError("end_time is before start_time")
+    start = min(wanted.start, last)
+    span = min(last if wanted.end is None else wanted.end, last) - start
+    step = max(min(1 / wanted.fps, 1e9), 0.001)
+    count, limit = math.floor(span / step + 1e-6) + 1, min(wanted.limit, MAX_PICTURES)
+    body: dict[str, Any] = {"type": "video", **vars(facts)}
+    if count > limit:
+        count, step = limit, math.floor(span / max(limit - 1, 1) * 1000) / 1000
+        body["note"] = (
+            f"{limit} frames are spread over the range, which is fewer than {wanted.fps:g} a "
+            "second. Narrow start_time and end_time to see more."
+        )
+    box = _box(wanted.box or (_USUAL_SIDE["video"],) * 2, count)
+    frames = video.frames(job, path, facts, start, step, count, box)
+    captions = (f"{path} at {round(start + index * step, 3):.10g} s" for index in range(count))
+    return picture_reply(body, dict(zip(captions, frames, strict=True)))
