@@ -75,6 +75,8 @@ class ToolSpec:
         error = best_match(self._validator.iter_errors(args))
         if error is None:
             return None
+        # For an optional parameter, say what the real alternative lacks.
+        error = error.context[0] if error.context else error
         field = ".".join(map(str, error.absolute_path))
         return f"Invalid arguments: {field + ': ' if field else ''}{error.message[:500]}"
 
