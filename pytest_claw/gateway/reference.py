@@ -25,8 +25,8 @@ _KINDS = {"string": "", "integer": "int", "number": "number", "boolean": "bool"}
 _FORMATS = {"date": "date", "date-time": "date and time"}
 
 
-def render() -> str:
-    services = bundled_services()
+def render(services: list[Service] | None = None) -> str:
+    services = services or bundled_services()
     index = " · ".join(f"[{service.name}](#{service.name})" for service in services)
     return "\n".join([_INTRODUCTION, index, *(line for s in services for line in _section(s)), ""])
 

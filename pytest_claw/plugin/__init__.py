@@ -68,6 +68,9 @@ def _mentions(file: Path, pattern: bytes) -> bool:
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
     if config.stash.get(options.ONLY_TASKS, False) and not collection_path.is_dir():
         return True
+    # A frozen release repeats the project's tasks, so it runs only when it is named.
+    if os.path.isfile(collection_path / "claw-release.json"):  # noqa: PTH113
+        return True
     if collection_path.is_symlink():
         # A link back to a folder above it would be walked without end.
         target = os.path.realpath(collection_path)

@@ -76,6 +76,12 @@ class Preflight:
                 self._prepare_task(node, items)
             except InputError as error:
                 self._evaluation.problems.append(str(error))
+        releases = {entry.release or "no release" for entry in self._manifest.tasks.values()}
+        if len(releases) > 1:
+            self._evaluation.problems.append(
+                f"The tasks are of {' and of '.join(sorted(releases))}, whose scores must not be "
+                "mixed. Run each by itself."
+            )
         self._manifest.plan.extend(item.key for item in trials)
         return self._manifest
 

@@ -57,6 +57,7 @@ def load_scores(
     table = ScoreTable()
     inputs = {path.resolve(): path for path in map(run_path, paths)}.values()
     runs = {path: RunFolder(path).manifest() for path in inputs if path.is_dir()}
+    _refuse_mixed_releases(runs)
     for path, names in _row_names(runs).items():
         for name, entry in runs[path].tasks.items():
             table.add_task(name, _task_info(entry, protocol, threshold), path)
@@ -65,6 +66,16 @@ def load_scores(
         if path not in runs:
             _add_matrix(table, path, protocol, threshold)
     return table
+
+
+def _refuse_mixed_releases(runs: dict[Path, Manifest]) -> None:
+    homes = {task.release: path for path, run in runs.items() for task in run.tasks.values()}
+    if len(homes) > 1:
+        listed = "; ".join(f"{path} used {name or 'no release'}" for name, path in homes.items())
+        raise InputError(
+            f"Scores of different releases are not mixed: {listed}. Read each by itself, or set "
+            "two side by side with `claw compare`."
+        )
 
 
 def run_path(path: Path) -> Path:
