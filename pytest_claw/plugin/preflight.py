@@ -202,9 +202,7 @@ class Preflight:
             except InputError as error:
                 return backend, f"the image {task.image} needs Docker: {error}"
             self._manifest.other_sandboxes[:] = [backend.name]
-        if task.requires and (
-            lacking := self._missing_programs(backend, tuple(task.requires), task.image)
-        ):
+        if lacking := self._missing_programs(backend, tuple(task.requires), task.image):
             return backend, f"the sandbox lacks {', '.join(lacking)}"
         return backend, None
 
