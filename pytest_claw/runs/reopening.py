@@ -61,7 +61,7 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
         if before.inputs_hash != entry.inputs_hash:
             yield f"{name}: its prompt, workspace or data changed since the run. Restore them."
         if before.release != entry.release:
-            yield f"{name} was of {before.release or 'no release'}, and is now of {entry.release or 'none'}."
+            yield f"{name}'s release was {before.release}, and is now {entry.release}."
         if before.user != entry.user:
             yield f"The run's simulated user was {before.user}, not {entry.user}."
         if regrade:
