@@ -3,7 +3,8 @@
 GIB = 2**30
 
 PROCESSES = 512
-MEMORY_BYTES = 4 * GIB
+# Counts reserved memory too: a Node program with many worker threads reserves over 4 GiB.
+MEMORY_BYTES = 8 * GIB
 WRITABLE_FOLDERS = {
     "/workspace": 4 * GIB,
     "/tmp": 2 * GIB,
