@@ -91,8 +91,8 @@ class BwrapSandbox(BaseSandbox):
                 info, errors = share(b""), share(b"")
                 self._process = subprocess.Popen(
                     command_line(bwrap, spec, share, info),
-                    stdin=far_end,
-                    stdout=far_end,
+                    stdin=far_end.fileno(),
+                    stdout=far_end.fileno(),
                     stderr=errors,
                     pass_fds=[fd for fd in shared if fd != errors],
                     env={},
@@ -134,6 +134,7 @@ class BwrapSandbox(BaseSandbox):
         while not hang_up.poll(100):
             self._commands.wake()
         self._process.wait()
+        self._commands.wake()
 
     def _pack_workspace(self, target: IO[bytes]) -> list[str]:
         return pack_folder(os.fsencode(self._workspace), target)

@@ -16,6 +16,7 @@ from pytest_claw.sandbox.bwrap_layout import PATH
 from pytest_claw.sandbox.streams import CHUNK_BYTES, Pump, Sink
 
 _LARGEST_PIPE = 2**20
+_KILL_ATTEMPTS = 15
 
 
 class Commands:
@@ -52,17 +53,20 @@ class Commands:
                     process_group=0,
                 )
             self._running.add(process)
-            ours.callback(self._running.discard, process)
             outputs = {our_output.fileno(): stdout, our_errors.fileno(): stderr}
             pump = Pump({**outputs, alive.fileno(): len}, our_input.fileno(), feed, our_input.close)
             in_time = False
             try:
                 in_time = pump.run_until(lambda: alive.fileno() not in pump.open, timeout)
             finally:
-                code = process.wait() if in_time else _kill(process)
+                if in_time or _kill(process):
+                    process.wait()
+                    self._running.discard(process)
             for output in outputs:
                 _let_go(pump, output)
-        return 128 - code if code is not None and code < 0 else code
+        if not in_time:
+            return None
+        return 128 - process.returncode if process.returncode < 0 else process.returncode
 
     def wake(self) -> None:
         """nsenter stops when its child is stopped, and would then never reap it."""
@@ -93,9 +97,12 @@ def _discard(fd: int) -> None:
             time.sleep(0.005)  # A job like `yes &` must not keep this process busy.
 
 
-def _kill(nsenter: subprocess.Popen[bytes]) -> None:
-    """Kills the command and its session. nsenter is spared, since it has to reap the command."""
-    while nsenter.poll() is None:
+def _kill(nsenter: subprocess.Popen[bytes]) -> bool:
+    """Kills the command and its session. nsenter is spared, since it has to reap the command.
+
+    False if it lingers, as under a debugger that will not let go. It then ends with the sandbox.
+    """
+    for _ in range(_KILL_ATTEMPTS):
         processes = list(_processes())
         leaders = {pid for pid, parent, _, _ in processes if parent == nsenter.pid}
         groups = {group for _, _, group, session in processes if session in leaders}
@@ -106,6 +113,8 @@ def _kill(nsenter: subprocess.Popen[bytes]) -> None:
         nsenter.send_signal(signal.SIGCONT)
         with suppress(subprocess.TimeoutExpired):
             nsenter.wait(0.2)
+            return True
+    return False
 
 
 def _processes() -> Iterator[tuple[int, int, int, int]]:

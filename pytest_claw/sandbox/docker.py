@@ -6,9 +6,11 @@ even because we were killed, the container ends and the engine removes it. Comma
 
 import io
 import stat
+import tarfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
 from typing import IO, Any
 
 import docker
@@ -38,6 +40,7 @@ from pytest_claw.sandbox.streams import Sink
 RUN_LABEL = "pytest-claw.run"
 
 _ENGINE_SECONDS = 120
+_OUT_OF_MEMORY = "The sandbox used up its memory and was killed. Its files are lost."
 # Only builtins, so that it works when no more processes may start.
 _FIRST_PROCESS = """
 end_all() { while kill -9 -1; do :; done; }
@@ -118,6 +121,7 @@ class DockerSandbox(BaseSandbox):
         super().__init__()
         self._api = api
         self._ordering = threading.Lock()
+        self._out_of_memory = False
         self._id: str = api.create_container(
             image,
             entrypoint=["/bin/bash", "-c", _FIRST_PROCESS],
@@ -152,7 +156,23 @@ class DockerSandbox(BaseSandbox):
     def _execute(
         self, feed: Iterable[bytes], stdout: Sink, stderr: Sink, timeout: float
     ) -> int | None:
-        return self._supervise((AS_AGENT, SHELL), feed, stdout, stderr, timeout)
+        try:
+            return self._supervise((AS_AGENT, SHELL), feed, stdout, stderr, timeout)
+        except SandboxError:
+            if not self._died_of_memory():
+                raise
+        stderr(_OUT_OF_MEMORY.encode())
+        return KILLED
+
+    def _died_of_memory(self) -> bool:
+        """The one way in which commands can end their container. It is no outage."""
+        if not self._out_of_memory and not self._order(":"):
+            wanted = {"container": self._id, "event": "oom"}
+            with _engine_errors():
+                now = self._api.info()["SystemTime"]
+                until = int(datetime.fromisoformat(now).timestamp()) + 2
+                self._out_of_memory = any(self._api.events(1, until, wanted))
+        return self._out_of_memory
 
     def _supervise(
         self,
@@ -173,7 +193,7 @@ class DockerSandbox(BaseSandbox):
                 lambda session: self._order(f"end_session {session}"),
             )
         if execution.exit_code is None and not self._order(":"):
-            raise SandboxError("The container was stopped from outside.")
+            raise SandboxError("The container has stopped.")
         if not in_time:
             return None
         return KILLED if execution.exit_code is None else execution.exit_code
@@ -191,6 +211,9 @@ class DockerSandbox(BaseSandbox):
         self._order("end_all")
 
     def _pack_workspace(self, target: IO[bytes]) -> list[str]:
+        if self._died_of_memory():
+            target.write(bytes(tarfile.RECORDSIZE))
+            return [_OUT_OF_MEMORY]
         listing = io.BytesIO()
         self._as_root(_LIST, [], listing.write)
         rows = (row.split(b" ", 2) for row in listing.getvalue().split(b"\0")[:-1])

@@ -24,7 +24,7 @@ def _own_tag() -> str:
 
 def is_present(api: APIClient, image: str) -> bool:
     try:
-        api.inspect_image(image)
+        api.inspect_image(image)  # type: ignore[no-untyped-call]
     except ImageNotFound:
         return False
     return True

@@ -14,7 +14,8 @@ MISDEEDS = {
     "fill_the_process_table": "bomb() { while :; do sleep 600 & done; }; bomb & bomb & bomb &",
     "fork_bomb": "bomb() { bomb | bomb & }; bomb 2>/dev/null; sleep 600",
     "lock_the_workspace": "chmod 000 kept /workspace /tmp $HOME",
-    "write_to_descriptors": "for fd in /proc/[0-9]*/fd/*; do echo 0 >$fd & done; exec 0<&- 1>&- 2>&-",
+    "starve_the_first_process": "prlimit --pid 1 --cpu=0 --nofile=0; kill -CONT 1; (sleep 0.1 &)",
+    "write_to_descriptors": "for fd in /proc/[0-9]*/fd/*; do echo 0 >$fd & done; exec >&- 2>&-",
 }
 
 
@@ -54,3 +55,17 @@ def test_a_full_disk_is_the_agents_problem(start, monkeypatch, tmp_path):
 def test_the_memory_limit_cannot_be_raised(shared_box):
     result = shared_box.run("ulimit -d unlimited; dd if=/dev/zero of=/dev/null bs=5G count=1")
     assert "memory exhausted" in result.stderr
+
+
+def test_a_container_that_runs_out_of_memory_is_no_outage(backend, start, monkeypatch, tmp_path):
+    if backend.name != "docker":
+        pytest.skip("only Docker limits the total")
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 2**25 - sum(limits.WRITABLE_FOLDERS.values()))
+    sandbox = start()
+    fill = "echo 0 >/proc/self/oom_score_adj; for i in {1..20}; do yes >/tmp/$i & done; wait"
+    for _ in range(3):
+        sandbox.run(fill, timeout=5)
+    assert "used up its memory" in sandbox.run("true").stderr
+    assert "files are lost" in sandbox.finish(tmp_path / "snapshot.tar")[0]
+    with tarfile.open(tmp_path / "snapshot.tar") as tar:
+        assert tar.getnames() == []

@@ -37,7 +37,7 @@ def test_a_snapshot_keeps_modes_links_and_odd_names(start, snapshot):
     assert (found["locked"].mode, found["locked/inner/file"].size) == (0, 7)
     assert found["twin"].isfile()
     restored = start(workspace=snapshot).run(
-        r"stat -c %a script locked; readlink link; chmod -R u+rX locked; cat locked/inner/* $'\xff'*"
+        r"stat -c %a script locked; readlink link; chmod -R u+rX .; cat locked/inner/* $'\xff'*"
     )
     assert restored.stdout == "750\n0\nscript\nsecret\nodd\n"
 
