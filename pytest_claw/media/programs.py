@@ -1,12 +1,11 @@
 """The programs that media needs in a sandbox, and how to install the missing ones."""
 
 import re
-import shlex
 from collections.abc import Iterable
 from contextlib import closing
 
 from pytest_claw.media.kinds import kind_of_name
-from pytest_claw.sandbox.protocol import Backend, Sandbox, SandboxSpec
+from pytest_claw.sandbox.protocol import Backend, SandboxSpec
 
 CHROMIUM = "chromium-headless-shell"
 CHINESE_FONT = "a Chinese font"
@@ -21,7 +20,6 @@ FIND_CHROMIUM = f"type -P {' '.join(_CHROMIUM_NAMES)} | head -n 1 | grep ."
 _ALIASES = dict.fromkeys(
     (*_CHROMIUM_NAMES, "chromium", "chromium-browser", "chrome", "google-chrome"), CHROMIUM
 )
-_PROBES = {CHROMIUM: FIND_CHROMIUM, CHINESE_FONT: "fc-list :lang=zh | grep ."}
 _PACKAGES = {
     **dict.fromkeys(FOR_VIDEO, "ffmpeg"),
     **dict.fromkeys((*FOR_PDF, "pdfimages", "pdftocairo"), "poppler-utils"),
@@ -48,10 +46,7 @@ def needed(
 
 def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> str | None:
     """What a new sandbox would lack, with the remedy. None if it has everything."""
-    if not programs:
-        return None
-    with closing(backend.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
-        lacking = _lacking(sandbox, programs)
+    lacking = [name for name in programs if _lacks(backend, image, name)]
     if not lacking:
         return None
     packages = " ".join(dict.fromkeys(_PACKAGES.get(name, name) for name in lacking))
@@ -62,6 +57,9 @@ def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> 
     )
 
 
-def _lacking(sandbox: Sandbox, programs: Iterable[str]) -> list[str]:
-    probes = {name: _PROBES.get(name, f"command -v -- {shlex.quote(name)}") for name in programs}
-    return [name for name, probe in probes.items() if sandbox.run(probe).exit_code != 0]
+def _lacks(backend: Backend, image: str | None, name: str) -> bool:
+    if name == CHINESE_FONT:
+        with closing(backend.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
+            return not sandbox.run("fc-list :lang=zh").stdout
+    choices = _CHROMIUM_NAMES if name == CHROMIUM else (name,)
+    return all(backend.missing_programs([choice], image) for choice in choices)
