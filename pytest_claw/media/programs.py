@@ -46,7 +46,13 @@ def needed(
 
 def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> str | None:
     """What a new sandbox would lack, with the remedy. None if it has everything."""
-    lacking = [name for name in programs if _lacks(backend, image, name)]
+    special = (CHROMIUM, CHINESE_FONT)
+    # Asked even about no programs, since Docker then gets its image ready.
+    lacking = backend.missing_programs([name for name in programs if name not in special], image)
+    if CHROMIUM in programs and all(backend.missing_programs([n], image) for n in _CHROMIUM_NAMES):
+        lacking.append(CHROMIUM)
+    if CHINESE_FONT in programs and not _has_chinese_font(backend, image):
+        lacking.append(CHINESE_FONT)
     if not lacking:
         return None
     packages = " ".join(dict.fromkeys(_PACKAGES.get(name, name) for name in lacking))
@@ -57,9 +63,6 @@ def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> 
     )
 
 
-def _lacks(backend: Backend, image: str | None, name: str) -> bool:
-    if name == CHINESE_FONT:
-        with closing(backend.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
-            return not sandbox.run("fc-list :lang=zh").stdout
-    choices = _CHROMIUM_NAMES if name == CHROMIUM else (name,)
-    return all(backend.missing_programs([choice], image) for choice in choices)
+def _has_chinese_font(backend: Backend, image: str | None) -> bool:
+    with closing(backend.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
+        return bool(sandbox.run("fc-list :lang=zh").stdout)

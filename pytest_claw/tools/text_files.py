@@ -1,17 +1,22 @@
 """The Read, Write and Edit tools."""
 
 import codecs
+import errno
 import io
 import re
 from itertools import islice
 from typing import Annotated, Any
 
+from pytest_claw.media.kinds import kind_of_content, kind_of_name
+from pytest_claw.media.showing import Selection
 from pytest_claw.tools.base import ToolContext, system_tool
+from pytest_claw.tools.media import media_reply
 from pytest_claw.toolspec import ToolReply
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_READ_BYTES = 100_000
 DEFAULT_LINES = 2000
+_SHOWN = ("image", "pdf", "video")
 
 FilePath = Annotated[str, "Absolute, or relative to /workspace.", {"minLength": 1}]
 
@@ -24,8 +29,17 @@ def read(
     limit: Annotated[int, "How many lines to read.", {"minimum": 1}] = DEFAULT_LINES,
     pages: Annotated[str, "For a PDF, the pages to read, such as 1-5."] = "",
 ) -> ToolReply:
-    """Reads a file."""
-    return text_reply(context.sandbox.read_bytes(file_path, MAX_FILE_BYTES), offset, limit)
+    """Reads a text file, or shows you an image or pages of a PDF."""
+    try:
+        content = context.sandbox.read_bytes(file_path, MAX_FILE_BYTES)
+    except OSError as error:
+        if error.errno != errno.EFBIG or kind_of_name(file_path) not in _SHOWN:
+            raise
+    else:
+        binary_media = b"\0" in content[:8192] and kind_of_name(file_path) in _SHOWN
+        if not binary_media and kind_of_content(content) not in _SHOWN:
+            return text_reply(content, offset, limit)
+    return media_reply(context, file_path, Selection(pages))
 
 
 def text_reply(content: bytes, offset: int, limit: int) -> ToolReply:
