@@ -50,6 +50,13 @@ class Env:
             raise ToolError(call.status, response)
         return response
 
+    def look(self, name: str, /, **args: Any) -> tuple[Any, list[bytes]]:
+        """Like `call`, for tools that show pictures: the reply, and each as PNG or JPEG."""
+        call = self.attempt(name, args)
+        if not call.ok:
+            raise ToolError(call.status, copy.deepcopy(call.response))
+        return copy.deepcopy(call.response), list(map(self.bench.images.read, call.images))
+
     async def acall(self, name: str, /, **args: Any) -> Any:
         import asyncio
 

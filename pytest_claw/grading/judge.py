@@ -1,9 +1,8 @@
 """The judge: a model that scores what no exact check can decide."""
 
-import base64
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -14,6 +13,8 @@ from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.files import encode_json
 from pytest_claw.grading.recording import as_text, current, fault, note
 from pytest_claw.grading.verdicts import parse_verdict
+from pytest_claw.media.confined import MediaError
+from pytest_claw.media.pictures import MAX_REQUEST_BYTES, all_for_model, data_url, decode
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.reply import ContentRefused, ContextOverflow, ImagesRefused, ModelStop
 
@@ -90,10 +91,10 @@ class Judge:
         self._answered: dict[str, dict[str, Any]] | None = None
 
     def score(self, criterion: str, *evidence: Any) -> Verdict:
-        """Evidence is text, JSON values, or pictures as PNG or JPEG bytes."""
+        """Evidence is text, JSON values, or pictures as PNG or JPEG bytes, alone or in a list."""
         if not evidence:
             raise fault(TaskError("judge.score needs evidence after the criterion."))
-        pieces = [piece if isinstance(piece, bytes) else as_text(piece) for piece in evidence]
+        pieces = _pieces(evidence)
         pictures = [self._images.add(piece) for piece in pieces if isinstance(piece, bytes)]
         if isinstance(self.model, ModelClient):
             text = "\n".join(piece for piece in pieces if isinstance(piece, str))
@@ -175,6 +176,23 @@ class Judge:
             raise fault(JudgeError(f"{self._log}: {error.strerror}.")) from None
 
 
+def _pieces(evidence: Sequence[Any]) -> list[str | bytes]:
+    """The agent may have made a picture's bytes, so only its pixels are passed on."""
+    pieces = list(_flattened(evidence))
+    given = [piece for piece in pieces if isinstance(piece, bytes)]
+    try:
+        safe = iter(all_for_model(map(decode, given), len(given), MAX_REQUEST_BYTES))
+    except MediaError as error:
+        raise Unreadable(f"The judge cannot be shown these bytes. {error}.") from None
+    return [next(safe) if isinstance(piece, bytes) else as_text(piece) for piece in pieces]
+
+
+def _flattened(evidence: Sequence[Any]) -> Iterator[Any]:
+    for piece in evidence:
+        has_pictures = isinstance(piece, list | tuple) and any(type(p) is bytes for p in piece)
+        yield from piece if has_pictures else [piece]
+
+
 def _request(criterion: str, pieces: list[str | bytes]) -> list[Message]:
     # The tag depends on the evidence, so no evidence can contain its own closing tag.
     tag = hashlib.sha256(repr(pieces).encode()).hexdigest()[:12]
@@ -184,9 +202,7 @@ def _request(criterion: str, pieces: list[str | bytes]) -> list[Message]:
             text = f"<evidence-{tag}>\n{piece}\n</evidence-{tag}>"
             parts.append({"type": "text", "text": text})
         else:
-            kind = "png" if piece.startswith(b"\x89PNG") else "jpeg"
-            url = f"data:image/{kind};base64,{base64.b64encode(piece).decode()}"
-            parts.append({"type": "image_url", "image_url": {"url": url}})
+            parts.append({"type": "image_url", "image_url": {"url": data_url(piece)}})
     only_text = all(part["type"] == "text" for part in parts)
     content = "\n\n".join(part["text"] for part in parts) if only_text else parts
     return [

@@ -4,7 +4,6 @@ import os
 import platform
 import sys
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
@@ -14,6 +13,7 @@ from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_
 from pytest_claw.errors import InputError
 from pytest_claw.formats import prepare_task
 from pytest_claw.locations import BUNDLED
+from pytest_claw.media import programs
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.plugin import dialogue_fixture, internals, options, task_fixtures
@@ -39,9 +39,7 @@ class Preflight:
         earlier = saved.sandbox if saved and not evaluation.regrading else None
         self._choose_backend = cache(choose_backend)
         self._backend = self._choose_backend(options.value(config, "sandbox") or earlier or "auto")
-        self._missing_programs: Callable[..., list[str]] = cache(
-            lambda backend, *asked: backend.missing_programs(*asked)
-        )
+        self._shortage = cache(programs.shortage)
         self._private = (config.rootpath, evaluation.run.path, BUNDLED / "tasks")
         self._manifest = Manifest(
             evaluation.launch.id,
@@ -94,10 +92,12 @@ class Preflight:
         self._manifest.tasks[task.name] = self._entry(loaded, judge_spec, user_spec)
         judge = self._client(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
         user = self._client(user_spec) if user_spec and not evaluation.regrading else None
-        backend, skip_reason = self._backend_for(task)
+        visual = task.vision or "media" in node.late_fixtures
+        backend, skip_reason = self._backend_for(task, visual)
         skip_reason = (
             loaded.skip_reason
             or skip_reason
+            or (_blind_judge(judge) if visual and "judge" in node.late_fixtures else None)
             or node.ihook.pytest_claw_skip_task(config=self._config, task=task)
         )
         agents: dict[str, LoadedAgent] = {}
@@ -192,7 +192,7 @@ class Preflight:
             self._clients[identity] = client
         return self._clients[identity]
 
-    def _backend_for(self, task: Task) -> tuple[Backend, str | None]:
+    def _backend_for(self, task: Task, visual: bool) -> tuple[Backend, str | None]:
         backend = self._backend
         if task.image and backend.name == "bwrap":
             if options.value(self._config, "sandbox") == "bwrap":
@@ -202,14 +202,19 @@ class Preflight:
             except InputError as error:
                 return backend, f"the image {task.image} needs Docker: {error}"
             self._manifest.other_sandboxes[:] = [backend.name]
-        if lacking := self._missing_programs(backend, tuple(task.requires), task.image):
-            return backend, f"the sandbox lacks {', '.join(lacking)}"
-        return backend, None
+        needed = programs.needed(task.requires, task.attachments, visual, task.prompt)
+        return backend, self._shortage(backend, task.image, needed)
 
 
 def _blindness(task: Task, model: ModelClient | None) -> str | None:
     if task.vision and model and model.supports_vision() is False:
         return f"{model.spec.label} cannot see images"
+    return None
+
+
+def _blind_judge(judge: ModelClient | float | None) -> str | None:
+    if isinstance(judge, ModelClient) and judge.supports_vision() is False:
+        return f"the judge {judge.spec.label} cannot see images; name another with --claw-judge"
     return None
 
 

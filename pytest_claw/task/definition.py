@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import InputError
+from pytest_claw.media.kinds import kind_of_name
 from pytest_claw.schemas import conform, parse_date
 
 DEFAULT_TODAY = date(2026, 1, 5)
@@ -96,7 +97,8 @@ def parse_task(folder: Path, written: Any) -> Task:
     fields["services"] = {name.lower(): _service_use(use) for name, use in services.items()}
     fields["limits"] = Limits(**fields.get("limits", {}))
     fields.setdefault("surface", "service" if services else "workspace")
-    fields.setdefault("vision", fields.get("group") == "multimodal")
+    pictured = any(kind_of_name(name) == "image" for name in fields.get("attachments", []))
+    fields.setdefault("vision", pictured or fields.get("group") == "multimodal")
     return Task(folder, **fields)
 
 
