@@ -35,7 +35,7 @@ def read_media(
     max_frames: Annotated[int, f"Frames or pages, up to {MAX_PICTURES}.", {"minimum": 1}] = 8,
     fps: Annotated[float, "Frames to take per second of video.", {"minimum": 0.0001}] = 1,
     start_time: Annotated[Seconds, "In seconds."] = 0,
-    end_time: Annotated[Seconds | None, "In seconds. By default the end."] = None,
+    end_time: Annotated[float | None, "In seconds. By default the end."] = None,
     screen_size: Annotated[str, "The largest size to show, such as 1280x720."] = "",
     pages: Annotated[str, "For a PDF, such as 1-3,7."] = "",
 ) -> ToolReply:
