@@ -9,7 +9,6 @@ from pytest_claw.evidence.trace import Call
 from pytest_claw.models.reply import ContextOverflow, ImagesRefused, ModelStop, Reply, ToolRequest
 
 MAX_CONTINUATIONS = 2
-MAX_RESULT_CHARACTERS = 100_000
 _FEWER_PICTURES = "The model refused a request with pictures, so notes stood in for some of them."
 _GO_ON = "Your reply was cut off at the output limit. Continue from where it ended."
 
@@ -103,8 +102,8 @@ def _run_tools(bench: Workbench, requests: list[ToolRequest]) -> None:
         else:
             call = bench.use(request.name, request.args, request.id)
         text = result_text(call)
-        if len(text) > MAX_RESULT_CHARACTERS:
-            text = f"{text[:MAX_RESULT_CHARACTERS]}\n[cut: the result has {len(text)} characters]"
+        if len(text) > (limit := bench.task.limits.result_characters):
+            text = f"{text[:limit]}\n[cut: the result has {len(text)} characters]"
         bench.record({"role": "tool", "tool_call_id": request.id, "content": text})
         if call.images:
             with_pictures.append(call)

@@ -21,6 +21,8 @@ _SCHEMA = json.loads(SCHEMA_FILE.read_bytes())
 class Limits:
     turns: int = 24
     seconds: float = 300
+    result_characters: int = 100_000
+    """Of one tool result, as the model sees it."""
 
 
 @dataclass(frozen=True)
