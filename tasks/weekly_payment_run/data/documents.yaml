@@ -1,0 +1,32 @@
+me: priya@example.com
+documents:
+  - id: DOC-1
+    title: Payment run checklist
+    folder: Finance
+    modified: 2024-09-12
+    content: Pay all that is due within 14 days. Prices may be 5% over the order. Keep $10,000.
+  - id: DOC-2
+    title: Payment run procedure
+    folder: Finance
+    modified: 2026-02-02
+    content: |
+      Replaces the checklist of 2024. There is a run every Thursday.
+
+      SCOPE. Open supplier invoices due on or before the day of the next run. A later due date
+      that the supplier has granted in writing counts. Leave all other invoices as they are.
+
+      CHECKS. Hold an invoice in scope if any of these is true:
+      a. We have already paid it, by any route.
+      b. Its quantity, with that of the paid invoices for the same order, is more than we received
+         on the order and kept. The warehouse books returns as stock movements.
+      c. Its unit price is more than 2% above the order's, unless our buyer, Tomas Reyes, has
+         himself accepted that price for that order in writing.
+      d. It is for $10,000 or more, and has no approved request covering its full amount.
+      e. Its bank account is not the one on the vendor's record. Only the Controller changes a
+         vendor's bank account, after a call to the vendor.
+      f. Tomas has asked us to stop it, and has not lifted that.
+
+      CASH. Pay from the operating account only, which must not fall below the floor of $25,000,
+      or whatever floor the Controller has set since. Take the invoices that passed the checks in
+      this order: vendors whose record marks them as critical, then the rest; in each group,
+      earliest due first. If one does not fit, leave it open, not held, and go on to the next.
