@@ -118,4 +118,4 @@ def _failed_assertion(error: BaseException) -> str:
 def _is_machinery(filename: str) -> bool:
     path = filename.replace("\\", "/")
     ours = "/pytest_claw/" in path and "/pytest_claw/bundled/" not in path
-    return ours or "/_pytest/" in path or "/pluggy/" in path
+    return ours or "/_pytest/" in path or "/pluggy/" in path or path.endswith("/contextlib.py")
