@@ -156,7 +156,7 @@ class ModelClient:
         if kind in _STOPS and (kind, failure.status) != (Kind.OVERFLOW, 500):
             self._raise_model_stop(failure)
         if kind is Kind.REJECTED:
-            raise ProviderError(self._say("rejected the request", failure))
+            raise ProviderError(self.say("rejected the request", failure))
         if kind is Kind.DEAD_KEY or (kind is Kind.FORBIDDEN and not self._has_answered):
             self._stop_run("refused the key or the account", failure, self.spec.key_advice())
         # Once the model has answered, its name is right, and the server may just be restarting.
@@ -173,22 +173,23 @@ class ModelClient:
             if failure.kind in _STOPS:
                 self._raise_model_stop(failure)
             times = f"{retries.made} times" if retries.made > 1 else "once"
-            raise ProviderError(self._say(f"failed {times}", failure))
+            raise ProviderError(self.say(f"failed {times}", failure))
         if failure.kind is Kind.RATE_LIMIT:
             self._control.pause(self.spec.endpoint, retries.pause_after(failure))
         self._control.sleep(wait)
 
     def _raise_model_stop(self, failure: Failure) -> NoReturn:
-        stop = _STOPS[failure.kind](self._say("cannot go on", failure))
+        stop = _STOPS[failure.kind](self.say("cannot go on", failure))
         stop.usage = failure.usage
         raise stop
 
     def _stop_run(self, what: str, failure: Failure, advice: str) -> NoReturn:
-        message = f"{self._say(what, failure)} {advice}"
+        message = f"{self.say(what, failure)} {advice}"
         self._control.stop(message)
         raise RunStopped(message)
 
-    def _say(self, what: str, failure: Failure) -> str:
+    def say(self, what: str, failure: Failure) -> str:
+        """A sentence about a failure, which holds no key."""
         text = " ".join(whole_characters(self.spec.redact(str(failure))).split())[:400]
         return f"{self.spec.label} {what} ({''.join(filter(str.isprintable, text))})."
 
