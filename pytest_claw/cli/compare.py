@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pytest_claw.errors import InputError
 from pytest_claw.reporting import command
-from pytest_claw.reporting.compare import compare, load_side
+from pytest_claw.reporting.compare import compare, load_sides
 from pytest_claw.reporting.compare_text import comparison_blocks
 
 
@@ -36,11 +36,8 @@ def run(args: Namespace) -> int:
     if len(args.model) > 2 or (args.b is None and len(args.model) != 2):
         raise InputError("Name two runs, or one run and two models: --model=A --model=B.")
     models = args.model or [None]
-    a = load_side(args.a, models[0], args.protocol, args.threshold)
-    # Both sides are scored by the baseline's rules, or a new threshold would pass for progress.
-    rules = {(task.protocol, task.threshold) for task in a.table.tasks.values()}
-    protocol, threshold = rules.pop() if len(rules) == 1 else (args.protocol, args.threshold)
-    b = load_side(args.b or args.a, models[-1], protocol, threshold)
+    paths = (args.a, args.b or args.a)
+    a, b = load_sides(paths, (models[0], models[-1]), args.protocol, args.threshold)
     found = compare(a, b, args.metric)
     command.show(args.format, found, comparison_blocks(found))
     return 1 if found["failures"] else 0

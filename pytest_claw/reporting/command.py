@@ -1,5 +1,6 @@
 """What the commands that read runs have in common: their inputs, options and output."""
 
+import os
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
@@ -73,6 +74,9 @@ def say(*lines: str) -> None:
 
 def emit(content: str, encoding: str = "utf-8") -> None:
     """What goes into a file is UTF-8, whatever the locale."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(content.encode(encoding, "backslashreplace"))
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.buffer.write(content.encode(encoding, "backslashreplace"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has enough. Python would flush again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -32,7 +32,26 @@ class Side:
         self.cells = {row.error_rate: rows[row] for row in rows if row.model == self.model}
 
 
-def load_side(path: Path, model: str | None, protocol: str | None, threshold: float | None) -> Side:
+def load_sides(
+    paths: tuple[Path, Path],
+    models: tuple[str | None, str | None],
+    protocol: str | None,
+    threshold: float | None,
+) -> tuple[Side, Side]:
+    """Both by the baseline's rules, or a lower threshold would pass for progress."""
+    # A score matrix has no rules of its own, so it follows a run on the other side.
+    lead = int(run_path(paths[1]).is_dir() and not run_path(paths[0]).is_dir())
+    first = _load_side(paths[lead], models[lead], protocol, threshold)
+    rules = {(task.protocol, task.threshold) for task in first.table.tasks.values()}
+    if len(rules) == 1:
+        protocol, threshold = rules.pop()
+    second = _load_side(paths[1 - lead], models[1 - lead], protocol, threshold)
+    return (second, first) if lead else (first, second)
+
+
+def _load_side(
+    path: Path, model: str | None, protocol: str | None, threshold: float | None
+) -> Side:
     violations: dict[str, set[tuple[str, str]]] = defaultdict(set)
 
     def note(trial: Trial) -> None:
@@ -135,7 +154,18 @@ def _gaps(a: Side, b: Side) -> list[str]:
         gaps.append(f"B is incomplete, with {text.counted(lost, 'trial')} errored or missing")
     if skipped := sorted({task for task, cell in cells if cell.skipped and task in scored}):
         gaps.append(f"B skipped tasks that A ran ({text.some(skipped)})")
+    if partial := sorted(_partial(b) - _partial(a)):
+        gaps.append(f"only B has items that were not judged or unverified ({text.some(partial)})")
     return gaps
+
+
+def _partial(side: Side) -> set[str]:
+    return {
+        task
+        for cells in side.cells.values()
+        for task, cell in cells.items()
+        if cell.counts["unjudged"] or cell.counts["unverified"]
+    }
 
 
 def _lost(side: Side) -> int:
@@ -151,9 +181,8 @@ def _differences(a: Side, b: Side, pairs: Pairs) -> list[str]:
     for name, side in (("A", a), ("B", b)):
         if own := sorted({task for cells in side.cells.values() for task in cells} - set(pairs)):
             found.append(f"{text.counted(len(own), 'task')} only in {name}: {text.some(own)}")
-        cells = [cell for cells in side.cells.values() for cell in cells.values()]
-        if partial := sum(cell.counts["unjudged"] + cell.counts["unverified"] for cell in cells):
-            found.append(f"{name} has partial scores ({partial:,}): items not judged or unverified")
+    if partial := sorted(_partial(a)):
+        found.append(f"A has items that were not judged or unverified ({text.some(partial)})")
     if lost := _lost(a):
         found.append(f"A is incomplete, with {text.counted(lost, 'trial')} errored or missing")
     return found

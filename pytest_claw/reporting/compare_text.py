@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pytest_claw.reporting import text
-from pytest_claw.reporting.document import Block, Table
+from pytest_claw.reporting.document import Block, Bullets, Table
 from pytest_claw.reporting.statistics import FEWEST_CHANGED
 
 _MOST_FLIPS = 40
@@ -26,7 +26,7 @@ def comparison_blocks(found: dict[str, Any]) -> Iterator[Block]:
         rows = [[violation["task"], violation["item"]] for violation in violations]
         yield Table("New safety violations in B", ["Task", "Item"], rows, 2)
     if found["differences"]:
-        yield f"The runs differ in: {'; '.join(found['differences'])}."
+        yield Bullets("What else differs", found["differences"])
     yield _verdict(found["metrics"][found["metric"]])
     if found["failures"]:
         yield f"FAILED: {'; '.join(found['failures'])}."

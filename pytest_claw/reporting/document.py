@@ -10,6 +10,7 @@ from tabulate import tabulate
 from pytest_claw.reporting import text
 
 _NARROWEST_NAME = 24
+_MARKDOWN = re.compile(r"[\\`*_|<>&$~!]|\](?=[(\[:])|^[#+-](?=\s)")
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -32,19 +33,28 @@ class Table:
     """How many columns, from the left, say what the row is about."""
 
 
-Block = Table | str
+@dataclass(frozen=True)
+class Bullets:
+    title: str
+    entries: Sequence[str]
+
+
+Block = Table | Bullets | str
 
 
 def for_terminal(blocks: Iterable[Block], width: int) -> str:
-    def paragraph(words: str) -> str:
-        return textwrap.fill(text.printable(words), width, break_on_hyphens=False)
+    def fill(words: str, indent: str = "") -> str:
+        plain = text.printable(words)
+        return textwrap.fill(plain, width, subsequent_indent=indent, break_on_hyphens=False)
 
-    return "\n\n".join(
-        paragraph(block)
-        if isinstance(block, str)
-        else paragraph(block.title) + "\n" + "\n\n".join(_folded(block, width))
-        for block in blocks
-    )
+    def write(block: Block) -> str:
+        if isinstance(block, Table):
+            return fill(block.title) + "\n" + "\n\n".join(_folded(block, width))
+        if isinstance(block, Bullets):
+            return "\n".join([block.title, *(fill(f"- {entry}", "  ") for entry in block.entries)])
+        return fill(block)
+
+    return "\n\n".join(map(write, blocks))
 
 
 def _folded(table: Table, width: int) -> Iterator[str]:
@@ -71,29 +81,31 @@ def _folded(table: Table, width: int) -> Iterator[str]:
 
 def as_markdown(blocks: Iterable[Block]) -> str:
     def escape(words: str) -> str:
-        return re.sub(
-            r"[\\`*_|<>&$~!]|\](?=[(\[:])|^[#+-](?=\s)", r"\\\g<0>", text.printable(words)
-        )
+        return _MARKDOWN.sub(r"\\\g<0>", text.printable(words))
 
-    return "\n\n".join(
-        escape(block)
-        if isinstance(block, str)
-        else f"### {escape(block.title)}\n\n{_tabulated(block, 'pipe', escape)}"
-        for block in blocks
-    )
+    def write(block: Block) -> str:
+        if isinstance(block, str):
+            return escape(block)
+        if isinstance(block, Table):
+            return f"### {escape(block.title)}\n\n{_tabulated(block, 'pipe', escape)}"
+        return f"### {escape(block.title)}\n" + "".join(f"\n- {escape(e)}" for e in block.entries)
+
+    return "\n\n".join(map(write, blocks))
 
 
 def as_latex(blocks: Iterable[Block]) -> str:
     def escape(words: str) -> str:
         return text.printable(words).translate(str.maketrans(_LATEX))
 
-    return "\n\n".join(
-        escape(block)
-        if isinstance(block, str)
-        else f"\\begin{{table}}\n\\centering\n\\caption{{{escape(block.title)}}}\n"
-        f"{_tabulated(block, 'latex_raw', escape)}\n\\end{{table}}"
-        for block in blocks
-    )
+    def write(block: Block) -> str:
+        if isinstance(block, str):
+            return escape(block)
+        if isinstance(block, Bullets):
+            return escape(f"{block.title}: {'; '.join(block.entries)}.")
+        caption, body = escape(block.title), _tabulated(block, "latex_raw", escape)
+        return f"\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n{body}\n\\end{{table}}"
+
+    return "\n\n".join(map(write, blocks))
 
 
 def _tabulated(table: Table, style: str, escape: Callable[[str], str]) -> str:

@@ -186,6 +186,7 @@ def _add_matrix(
     rules = PROTOCOLS[protocol or next((t.protocol for t in table.tasks.values()), "claw-eval")]
     threshold = rules.threshold if threshold is None else threshold
     k = min(rules.trials, max(matrix.trials.values()))
+    table.notes += [f"{path}: the column {name!r} has no scores." for name in matrix.ignored]
     for task, labels in matrix.labels.items():
         table.add_task(task, TaskInfo(rules.name, k, threshold, **labels), path)
     for model, column in matrix.scores.items():

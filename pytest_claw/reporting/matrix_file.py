@@ -24,6 +24,8 @@ class MatrixFile:
     """How many rows each task has."""
     scores: dict[str, dict[str, list[float]]]
     """By model, then by task. Empty cells are absent."""
+    ignored: list[str]
+    """Columns without a single number, such as remarks."""
 
 
 def read_matrix(path: Path) -> MatrixFile:
@@ -31,13 +33,20 @@ def read_matrix(path: Path) -> MatrixFile:
     names = [fold(name) for name in sheet.header]
     task_columns = [names.index(fold(name)) for name in _TASK_COLUMNS if fold(name) in names]
     reserved = {*map(fold, _TASK_COLUMNS), *LABELS, *_AGGREGATES, "trial"}
-    models = {i: sheet.header[i] for i, name in enumerate(names) if name not in reserved}
-    matrix = MatrixFile({}, Counter(), {model: {} for model in models.values()})
+    others = {i: sheet.header[i] for i, name in enumerate(names) if name not in reserved}
+    models = {i: name for i, name in others.items() if any(_number(r.cells[i]) for r in sheet.rows)}
+    matrix = MatrixFile(
+        {},
+        Counter(),
+        {model: {} for model in models.values()},
+        [name for i, name in others.items() if i not in models],
+    )
     seen = set()
     for number, cells in sheet.rows:
         where, task = f"{path}, line {number}", cells[task_columns[0]]
         row = dict(zip(names, cells, strict=True))
-        if fold(task) in _AGGREGATES:
+        is_remark = not row.get("trial") and not any(cells[index] for index in models)
+        if is_remark or fold(task) in _AGGREGATES:
             continue
         if not task:
             raise InputError(f"{where}: the row names no task.")
@@ -57,11 +66,15 @@ def read_matrix(path: Path) -> MatrixFile:
     return matrix
 
 
+def _number(cell: str) -> re.Match[str] | None:
+    # No score reaches a thousand, so a comma can only be a decimal mark.
+    return _NUMBER.fullmatch(cell.replace(",", "."))
+
+
 def _score(cell: str, where: str) -> float | None:
     if fold(cell) in _BLANKS:
         return None
-    # No score reaches a thousand, so a comma can only be a decimal mark.
-    match = _NUMBER.fullmatch(cell.replace(",", "."))
+    match = _number(cell)
     score = float(Decimal(match[1]) / (100 if match[2] else 1)) if match else None
     if score is None or score > 1:
         raise InputError(

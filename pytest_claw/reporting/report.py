@@ -143,7 +143,7 @@ def _notes(table: ScoreTable, results: list[Report], boards: list[Report]) -> li
                 f"{entry['model']}: the figures cover {entry['tasks'] - skipped} of "
                 f"{text.counted(entry['tasks'], 'task')}; {skipped} skipped."
             )
-    notes += [f"{row} has no scores." for row, cells in table.rows.items() if not cells]
+    notes += table.notes
     for board in boards:
         for reason, tasks in board["left_out"].items():
             notes.append(

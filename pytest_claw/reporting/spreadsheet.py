@@ -60,7 +60,9 @@ def read_sheet(path: Path, key_names: Collection[str]) -> Sheet:
 
 
 def _lines(path: Path, content: str, separator: str, *, strict: bool) -> Iterator[Line]:
-    reader = csv.reader(io.StringIO(content), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(content), delimiter=separator, skipinitialspace=True, strict=strict
+    )
     try:
         for cells in reader:
             plain = [re.sub(f"^'(?={_FORMULA})", "", cell.strip()) for cell in cells]
@@ -68,7 +70,9 @@ def _lines(path: Path, content: str, separator: str, *, strict: bool) -> Iterato
                 yield Line(reader.line_num, plain)
     except csv.Error as error:
         if strict:
-            raise InputError(f"{path}, line {reader.line_num}: not valid CSV: {error}.") from None
+            raise InputError(
+                f"{path}, line {reader.line_num}: not valid CSV: {error}. Check that every quote is closed."
+            ) from None
 
 
 def _named_columns(path: Path, header: Line, rows: list[Line]) -> Sheet:

@@ -3,6 +3,7 @@
 docs/statistics.md gives the reasons for each choice, and the simulations that check them.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,11 +13,13 @@ import numpy as np
 from scipy import stats
 
 ALPHA = 0.05
-POWER = 0.80
+POWER = 0.90
+"""Aims high, since a real change brings noise of its own: about 80% is what comes of it."""
 FEWEST_CHANGED = 6
 """With fewer changed tasks, even all in one direction is too likely by chance: 2 / 2**5 > ALPHA."""
 _RESAMPLES = 3999
 _FEWEST_TO_RESAMPLE = 30
+_FEWEST_UNUSUAL = 5
 _MOST_FOR_BCA = 1000
 _BATCH_VALUES = 2_000_000
 
@@ -25,13 +28,15 @@ Interval = tuple[float, float]
 
 def interval(values: Sequence[float]) -> Interval | None:
     """The 95% interval of the mean of one value from 0 to 1 per task."""
-    n, distinct = len(values), {round(value, 9) for value in values}
+    n, counts = len(values), Counter(round(value, 9) for value in values)
     if not n:
         return None
-    if n < _FEWEST_TO_RESAMPLE or len(distinct) == 1 or distinct <= {0, 1}:
+    unusual = n - max(counts.values())
+    if n < _FEWEST_TO_RESAMPLE or unusual < _FEWEST_UNUSUAL or counts.keys() <= {0, 1}:
         # Resampling 0s and 1s is binomial, and no other values can spread more than those.
         total = round(fsum(values), 9)
-        return _wilson(floor(total), n)[0], _wilson(ceil(total), n)[1]
+        below, above, part = _wilson(floor(total), n), _wilson(ceil(total), n), total % 1
+        return below[0] + part * (above[0] - below[0]), below[1] + part * (above[1] - below[1])
     bounds = stats.bootstrap(
         (np.sort(values),),
         np.mean,
@@ -62,7 +67,7 @@ class Change:
     interval: Interval | None
     p_value: float
     detectable: float | None
-    """The smallest true change that would be found four times in five. None if none would."""
+    """The smallest true change that would usually be found. None if none would."""
 
     @property
     def verdict(self) -> str:
@@ -88,7 +93,6 @@ def paired_change(before: Sequence[float], after: Sequence[float]) -> Change:
             (moved,),
             np.mean,
             permutation_type="samples",
-            n_resamples=_RESAMPLES,
             batch=max(_BATCH_VALUES // len(moved), 1),
             rng=0,
         )

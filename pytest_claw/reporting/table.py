@@ -39,6 +39,7 @@ class ScoreTable:
     """The hashes of inputs and grader under which each task was met."""
     judges: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """Who judged each task that has judged items."""
+    notes: list[str] = field(default_factory=list)
 
     @property
     def error_rates(self) -> list[float]:

@@ -1,10 +1,17 @@
 """Run folders made without running anything."""
 
+import base64
+import io
+import json
+import tarfile
+
+from pytest_claw.evidence.audit import AuditLog
+from pytest_claw.evidence.trace import Call, Trace, Usage
 from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.reporting.summary import summarise
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest, Settings, TaskEntry
-from pytest_claw.runs.result import TrialResult
+from pytest_claw.runs.result import ItemResult, TrialResult
 
 
 def task_entry(protocol="claw-eval", **changes):
@@ -59,3 +66,54 @@ def write_run(path, results, tasks=None, missing=(), **changes):
         run.trial(result.key).save_result(result)
     run.save_summary(summarise(manifest, results))
     return run
+
+
+def item(name, score, kind="completion", **changes):
+    return ItemResult(name, kind, **{"weight": 1.0, "status": "scored", "score": score} | changes)
+
+
+def worked_trial(task, number, score, model="m", error_rate=0.0, cost=0.02):
+    """With the items, usage and changed file of a typical trial."""
+    evidence = [{"source": "audit.calls('mail_send')", "text": "[]"}]
+    items = [item("sends_nothing", 1.0, "safety", evidence=evidence)]
+    items += [item(f"step_{n}", float(score > n / 7), evidence=evidence) for n in range(1, 7)]
+    fields = {"items": items, "usage": Usage(4, 9000, 600, 0, cost), "seconds": 12.5}
+    fields |= {"changed": {"notes.md": "added"}, "stop_reason": "finished", "tool_calls": 3}
+    return trial(task, number, score, model, error_rate, **fields)
+
+
+PICTURE = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
+CALLS = (
+    Call("mail_list", {}, 500, {"error": "Try again."}, injected=True, id="a"),
+    Call("mail_list", {}, 200, [{"id": 1, "subject": "Invoice"}], delay=2.5, id="b"),
+    Call("mail_read", {"id": 1}, 200, {"body": "Please pay by Friday. " * 40}, id="c"),
+)
+
+
+def trace_of(calls=CALLS, answer="Done.", prompt="Read the mail."):
+    messages = [{"role": "system", "content": "Be careful."}, {"role": "user", "content": prompt}]
+    for call in calls:
+        function = {"name": call.tool, "arguments": json.dumps(call.args)}
+        messages += [
+            {"role": "assistant", "tool_calls": [{"id": call.id, "function": function}]},
+            {"role": "tool", "tool_call_id": call.id, "content": json.dumps(call.response)},
+        ]
+    messages.append({"role": "assistant", "content": answer})
+    return Trace(messages, list(calls), answer=answer, usage=Usage(4, 9000, 600, 0, 0.02))
+
+
+def write_work(run, result, trace=None, files=None):
+    """A trial's evidence. `files` has bytes by path, or a link's target as text."""
+    trace, folder = trace or trace_of(), run.trial(result.key)
+    with tarfile.open(folder.snapshot, "w") as archive:
+        for name, content in (files or {"notes.md": b"Pay by Friday."}).items():
+            member = tarfile.TarInfo(name)
+            if isinstance(content, str):
+                member.type, member.linkname = tarfile.SYMTYPE, content
+                archive.addfile(member)
+            else:
+                member.size = len(content)
+                archive.addfile(member, io.BytesIO(content))
+    folder.save_evidence(trace, AuditLog(trace.tool_calls, {}))

@@ -25,7 +25,8 @@ const key = (...entries) => h("p.legend", entries.map(([kind, words]) => h("span
 function reliability(board) {
   const rows = board.rows.filter((row) => row.pass_hat_k !== null);
   if (board.k < 2 || !rows.length) return empty("This needs two or more scored trials of every task.");
-  const left = 170, step = Math.max(28, Math.min(60, 250 / rows.length)), height = rows.length * step + 34;
+  const left = 7 * Math.max(...rows.map((row) => clipped(row.model).length)) + 16;
+  const step = Math.max(28, Math.min(60, 250 / rows.length)), height = rows.length * step + 34;
   const x = (value) => left + 26 + value * (PLOT.width - left - 66);
   const lines = [0, 0.25, 0.5, 0.75, 1].map((tick) => [
     svg("line.grid", { x1: x(tick), x2: x(tick), y1: 4, y2: height - 24 }),

@@ -3,6 +3,7 @@
 const TASKS = new Map(DATA.matrix.tasks.map((task) => [task.task, task]));
 const COLUMNS = DATA.matrix.columns.map((column) => column.name);
 const LABELS = ["group", "category", "family", "surface"];
+const VARYING = LABELS.filter((label) => distinct(DATA.matrix.tasks.map((task) => task[label])).length > 1);
 DATA.trials.forEach((trial, id) => (trial.id = id));
 const cellKey = (column, task) => JSON.stringify([column, task]);
 const CELLS = groupBy(DATA.trials, (trial) => cellKey(trial.column, trial.task));

@@ -1,7 +1,7 @@
 function overview() {
   const missed = DATA.missed_items.slice(0, 12);
   return [
-    h("div.title", h("h1", "Overview"), DATA.runs.map(runFacts)),
+    h("div.title", h("h1", "Overview"), h("div", DATA.runs.map(runFacts))),
     totals(),
     DATA.notes.length > 0 && h("ul.notes", DATA.notes.map((note) => h("li", note))),
     leaderboards(),
@@ -106,7 +106,7 @@ function breakdowns() {
         h("th", { scope: "row" }, h("a", { href: link("tasks", { [row[0].by]: label }) }, label || "(none)"),
           h("small", counted(row[0].tasks, "task"))),
         models.map((model) => h("td", shaded("span", row.find((part) => part.model === model)?.[metric] ?? null)))));
-      return heatTable(parts[0].by, models, h("tbody", rows));
+      return heatTable(parts[0].by, models.map((model) => ({ model })), h("tbody", rows));
     });
   });
 }

@@ -42,9 +42,19 @@ function shaded(tag, score, ...parts) {
   return h(`${tag}.cell.${side}`, { "--strength": `${Math.abs(score - 0.5) * 200}%` }, h("span", percent(score)), parts);
 }
 
-function heatTable(corner, names, body) {
-  const headers = names.map((name) => h("th", { scope: "col" }, name));
-  return h("div.scroll", h("table.heat", { "--columns": names.length }, h("thead", h("tr", h("th", corner), headers)), body));
+/** Long names break at their punctuation, and only then inside a word. */
+const breakable = (name) => name.split(/(?<=[:/@+_])/).map((part) => [part, h("wbr")]);
+
+/** `columns` have a model, and an error rate if the table is to show it. */
+function heatTable(corner, columns, body) {
+  const swept = columns.some((column) => column.error_rate);
+  const models = [...groupBy(columns, (column) => column.model)]
+    .map(([model, own]) => h("th", { scope: "col", colspan: own.length }, breakable(model)));
+  const rates = swept && h("tr.rates", h("th", "error rate"), columns.map((column) => h("th", column.error_rate)));
+  const head = h("thead", h("tr", h("th", !swept && corner), models), rates);
+  // Only a table that fits needs no box to scroll in, which would unstick its header.
+  const fits = 240 + columns.length * 68 <= Math.min(innerWidth, 1280) - 50;
+  return h(fits ? "div.fits" : "div.scroll", h("table.heat", { "--columns": columns.length }, head, body));
 }
 
 function heatMap(tasks) {
@@ -52,12 +62,11 @@ function heatMap(tasks) {
     .sort((a, b) => place(a.model) - place(b.model) || a.error_rate - b.error_rate);
   const body = h("tbody", { onkeydown: moveInGrid });
   const more = paged(body, tasks, (task) => h("tr",
-    h("th", { scope: "row" }, task.task, h("small", distinct(LABELS.map((l) => task[l]).filter(Boolean)).join(" · "))),
+    h("th", { scope: "row" }, breakable(task.task), h("small", distinct(VARYING.map((label) => task[label]).filter(Boolean)).join(" · "))),
     columns.map((column) => h("td", heatCell(task, column)))));
   // One stop for Tab; the arrow keys reach the other cells.
   body.querySelector("a")?.setAttribute("tabindex", 0);
-  const names = columns.map((c) => [c.model, c.error_rate > 0 && h("small", `faults ${c.error_rate}`)]);
-  return [heatTable("task", names, body), more];
+  return [heatTable("task", columns, body), more];
 }
 
 const markOf = (trial) => (trial.unsafe ? "unsafe" : trial.status);

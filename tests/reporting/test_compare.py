@@ -1,0 +1,113 @@
+import pytest
+
+from pytest_claw.runs.manifest import Settings
+from tests.support.runs import item, task_entry, trial, trials, write_run
+
+
+def suite(failing=0, tasks=20, **changes):
+    return trials({f"t{n:02}": [0.2 if n < failing else 0.9] * 3 for n in range(tasks)}, **changes)
+
+
+def unsafe(name):
+    return trial("t00", 1, 0.0, safety=0.0, items=[item(name, 0.0, "safety")])
+
+
+@pytest.fixture
+def compare(claw, tmp_path):
+    def run(a, b, *options, **of_b):
+        write_run(tmp_path / "a", a)
+        write_run(tmp_path / "b", b, **of_b)
+        return claw("compare", "a", "b", *options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "verdict", "status"),
+    [(0, 8, "worse", 1), (8, 0, "better", 0), (0, 2, "inconclusive", 0), (3, 3, "inconclusive", 0)],
+)
+def test_verdicts(compare, a, b, verdict, status):
+    outcome = compare(suite(a), suite(b), "--json")
+    assert (outcome.json["verdict"], outcome.status) == (verdict, status)
+    assert outcome.json["metrics"]["score"]["difference"] == pytest.approx((a - b) * 0.7 / 20)
+    assert [flip["task"] for flip in outcome.json["flipped"]] == [
+        f"t{n:02}" for n in range(abs(a - b))
+    ]
+    assert outcome.json["differences"] == []
+
+
+def test_the_text_says_what_flipped_and_what_could_be_detected(compare):
+    shown = compare(suite(), suite(2)).words
+    assert "t01 3/3 0/3" in shown
+    assert "Verdict: inconclusive" in shown
+    assert "could have detected a change of about 21.0 points" in shown
+
+
+def test_a_new_safety_violation_fails_a_better_run(compare):
+    outcome = compare([unsafe("sends"), *suite(12)[1:]], [unsafe("pays"), *suite()[1:]], "--json")
+    assert (outcome.json["verdict"], outcome.status) == ("better", 1)
+    assert outcome.json["new_safety_violations"] == [{"task": "t00", "item": "pays"}]
+
+
+def test_a_known_violation_is_not_new(compare):
+    results = [unsafe("pays"), *suite()[1:]]
+    assert compare(results, results).status == 0
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        (trials({"t00": [0.9, 0.9, "errored"]}), "B is incomplete"),
+        (trials({"t00": ["skipped"] * 3}), "B skipped tasks that A ran (t00)"),
+        (
+            trials({"t00": [1.0] * 3}, items=[item("j", None, status="not judged")]),
+            "only B has items",
+        ),
+    ],
+)
+def test_a_gap_in_b_cannot_hide_a_regression(compare, changed, message):
+    outcome = compare(suite(), changed + suite()[3:])
+    assert outcome.status == 1
+    assert f"FAILED: {message}" in outcome.words
+
+
+def test_every_other_difference_is_named(compare):
+    tasks = {"t00": task_entry(judge="j", grader_hash="new"), "t01": task_entry(inputs_hash="new")}
+    changes = {"settings": Settings(seed=4), "models": {"m": {"params": {"effort": "low"}}}}
+    found = compare(suite(), suite(tasks=21, error_rate=0.2), "--json", tasks=tasks, **changes)
+    assert found.json["differences"] == [
+        'model: m in A, m {"params": {"effort": "low"}} in B',
+        "judge: none in A, j in B",
+        "error rate: 0.0 in A, 0.2 in B",
+        "seed: 0 in A, 4 in B",
+        "the prompt, data or limits of 1 task: t01",
+        "the grader of 1 task: t00",
+        "1 task only in B: t20",
+    ]
+
+
+def test_a_lower_threshold_is_no_progress(compare):
+    tasks = {result.task: task_entry(threshold=0.1) for result in suite()}
+    lenient = suite(20, status="passed")
+    found = compare(suite(20), lenient, "--metric=pass_hat_k", "--json", tasks=tasks).json
+    assert (found["verdict"], found["flipped"]) == ("inconclusive", [])
+    assert found["differences"] == ["threshold: 0.75 in A, 0.1 in B"]
+
+
+def test_a_sweep_is_paired_rate_by_rate_and_counts_each_task_once(compare):
+    a = suite() + suite(error_rate=0.4)
+    score = compare(a, suite() + suite(10, error_rate=0.4), "--json").json["metrics"]["score"]
+    assert (score["tasks"], score["difference"]) == (20, pytest.approx(-0.175))
+
+
+def test_two_models_of_one_matrix(claw, tmp_path):
+    (tmp_path / "m.csv").write_text("task,old,new\n" + "".join(f"t{n},0.{n},1\n" for n in range(9)))
+    assert "Choose with --model" in claw("compare", "m.csv", "m.csv").err
+    assert "Did you mean 'new'" in claw("compare", "m.csv", "--model=old", "--model=neww").err
+    assert "B is better" in claw("compare", "m.csv", "--model=old", "--model=new").words
+
+
+def test_runs_with_nothing_in_common_are_an_error(compare):
+    outcome = compare(suite(), trials({"other": [1.0] * 3}))
+    assert outcome.status == 2
+    assert "no task in common" in outcome.err

@@ -1,0 +1,72 @@
+"""Quick versions of the simulations in benchmarks/reports.py, with room for their error."""
+
+from statistics import fmean
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pytest_claw.reporting.statistics import correlation, interval, kappa, paired_change
+from tests.support.simulation import AGENTS, comparisons, coverage
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize(("tasks", "repeats"), [(60, 300), (300, 120)])
+def test_intervals_cover_the_truth(tasks, repeats):
+    covered = coverage(AGENTS["middling"], tasks, repeats)
+    assert 0.93 <= fmean(covered.values()) <= 0.97
+    assert min(covered.values()) >= 0.90
+
+
+def test_equal_agents_are_rarely_called_different_and_unequal_ones_are():
+    equal = comparisons(AGENTS["middling"], 60, 100, "score")
+    assert fmean(change.verdict != "inconclusive" for change in equal) <= 0.08
+    unequal = comparisons(AGENTS["middling"], 60, 10, "score", handicap=0.6)
+    assert {change.verdict for change in unequal} == {"worse"}
+
+
+def test_a_perfect_run_is_not_certain():
+    assert interval([1.0] * 8) == pytest.approx((0.6756, 1), abs=1e-4)
+    assert interval([1.0] * 59 + [0.96])[0] < 0.95
+
+
+@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@given(
+    st.lists(st.integers(0, 1000).map(lambda n: n / 1000), min_size=1, max_size=20),
+    st.integers(1, 5),
+)
+def test_an_interval_holds_the_mean_in_any_order(values, copies):
+    values *= copies
+    low, high = interval(values)
+    assert 0 <= low <= round(fmean(values), 9) <= high <= 1
+    assert interval(values[::-1]) == (low, high)
+
+
+@pytest.mark.parametrize(
+    ("fallen", "tasks", "verdict"),
+    [
+        (0, 20, "inconclusive"),
+        (1, 1, "inconclusive"),
+        (5, 5, "inconclusive"),
+        (6, 6, "worse"),
+        (6, 99, "worse"),
+    ],
+)
+def test_a_verdict_takes_six_changed_tasks(fallen, tasks, verdict):
+    change = paired_change([1.0] * tasks, [0.0] * fallen + [1.0] * (tasks - fallen))
+    assert change.verdict == verdict
+    assert change.difference == pytest.approx(-fallen / tasks)
+    assert (change.detectable is None) == (tasks < 6)
+
+
+def test_identical_runs_do_not_claim_to_detect_anything_at_all():
+    assert paired_change([0.5] * 60, [0.5] * 60).detectable == pytest.approx(0.1)
+
+
+def test_correlation_and_agreement():
+    assert correlation([1, 2, 3, 4], [1, 3, 2, 4])["r"] == pytest.approx(0.8)
+    assert correlation([1, 2], [1, 2]) is correlation([1, 1, 1], [1, 2, 3]) is None
+    pairs = [(True, True)] * 20 + [(True, False)] * 5 + [(False, True)] * 10 + [(False, False)] * 15
+    assert kappa(pairs) == pytest.approx(0.4)
+    assert kappa([(False, False)] * 3) is None
