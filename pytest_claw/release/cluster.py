@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pytest_claw.release.embedding import Embed, Vectors, unit
-from pytest_claw.release.grouping import Keywords, group
+from pytest_claw.release.grouping import Keywords, group, without_script
 from pytest_claw.release.patterns import Family, Pattern, slug
 from pytest_claw.release.signals import Signal, top
 
@@ -56,6 +56,7 @@ def cluster(signals: Sequence[Signal], embed: Embed, count: int | None = None) -
     texts = [signal.content for signal in signals]
     vectors, keywords = embed(texts), Keywords(texts)
     affinities = _affinities(vectors, embed)
+    vectors = without_script(vectors, texts)
     facets = unit(np.hstack([unit(affinity) for affinity in affinities.values()]))
     count = count or min(round(math.sqrt(len(signals))), MAX_DEFAULT_FAMILIES)
     families: list[Family] = []

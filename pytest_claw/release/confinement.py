@@ -11,10 +11,12 @@ import site
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import InputError
+from pytest_claw.files import read_data, write_json
 from pytest_claw.locations import BUNDLED, PACKAGE
 from pytest_claw.release.candidate import Candidate
 from pytest_claw.release.snapshot import Snapshot
@@ -24,6 +26,7 @@ from pytest_claw.task.contents import fingerprint
 
 CHECK_SECONDS = 300
 _MAX_OUTPUT = 4 * 2**20
+_ONLY_OUR_PLUGIN = ("PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", "PYTEST_PLUGINS=pytest_claw.plugin")
 _PROBE = "from pytest_claw.sandbox.select import choose_backend; choose_backend('bwrap')"
 
 
@@ -53,27 +56,21 @@ class Confinement:
     def key(self, candidate: Candidate, *more: Any) -> str:
         """Changes with all that decides what the candidate does here."""
         bundled = {file.name: file for file in (BUNDLED / "services").glob("*.py")}
-        return fingerprint([candidate.hash, *more], bundled | self._services)
+        return fingerprint(
+            [candidate.hash, version("pytest-claw"), *more], bundled | self._services
+        )
 
     def faults(self, candidate: Candidate) -> list[str]:
-        """What `claw check` finds. A clean result is remembered."""
-        clean = self._snapshot.cache(f"{self.key(candidate)}.checked")
-        if clean.exists():
-            return []
+        """What `claw check` finds. Its verdict is remembered until the candidate changes."""
+        saved = self._snapshot.cache(f"{self.key(candidate)}.json")
         try:
             candidate.task()
-            report = self.run(candidate, ["pytest_claw.cli", "check", "--json"], CHECK_SECONDS)
+            if not saved.exists():
+                report = self.run(candidate, ["pytest_claw.cli", "check", "--json"], CHECK_SECONDS)
+                write_json(saved, _faults_in(report, candidate.name))
         except (InputError, Misbehaved) as error:
             return [str(error)]
-        match report:
-            case {"ok": True}:
-                clean.touch()
-                return []
-            case {"error": str(message)}:
-                return [message]
-            case {"tasks": {**tasks}} if isinstance(found := tasks.get(candidate.name), dict):
-                return [str(fault) for fault in found.get("faults") or ["It failed."]]
-        return ["`claw check` gave no verdict."]
+        return list(read_data(saved))
 
     def run(
         self,
@@ -112,11 +109,24 @@ class Confinement:
             nested=True,
         )
         path = os.pathsep.join(map(str, [*self._libraries, PACKAGE.parent]))
-        command = shlex.join(["env", f"PYTHONPATH={path}", str(self._python), *arguments])
+        command = shlex.join(
+            ["env", f"PYTHONPATH={path}", *_ONLY_OUR_PLUGIN, str(self._python), *arguments]
+        )
         with closing(self._backend.start(spec)) as sandbox:
             for name, content in files.items():
                 sandbox.write_bytes(f"/workspace/{name}", content)
             return sandbox.run(command, timeout=seconds, max_output=_MAX_OUTPUT)
+
+
+def _faults_in(report: Any, name: str) -> list[str]:
+    match report:
+        case {"error": str(message)}:
+            return [message]
+        case {"tasks": dict(tasks)}:
+            match tasks.get(name):
+                case {"faults": list(faults)}:
+                    return [str(fault) for fault in faults]
+    raise Misbehaved("`claw check` gave no verdict.")
 
 
 def own_services() -> list[Path]:

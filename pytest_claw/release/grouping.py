@@ -13,6 +13,9 @@ from pytest_claw.release.embedding import Vectors, unit
 
 _WARD_SAMPLE = 2_000
 _REFINEMENTS = 20
+_DIMENSIONS = 32
+_FEWEST_OF_A_SCRIPT = 10
+_NOT_LATIN = re.compile(r"[^\W\x00-\u024f\u1e00-\u1eff]")
 _FILLER = """a about after all also an and any are as at be been before but by can cannot could do
 does for from get had has have hello hi how i if in into is it its me more my need needs no not of
 on one or our out please should so than thanks that the their them then there these they this to
@@ -26,8 +29,7 @@ def group(vectors: Vectors, count: int) -> list[NDArray[np.intp]]:
     rows = np.arange(len(vectors))
     if min(count, len(rows)) < 2:
         return [rows]
-    # What all the texts share says nothing about their differences.
-    centred = unit(vectors - vectors.mean(axis=0))
+    centred = _main_differences(vectors, max(_DIMENSIONS, count))
     # Ward's method gives k-means a stable start, but is quadratic, so it sees only a sample.
     sample = centred[np.sort(np.random.default_rng(0).permutation(rows)[:_WARD_SAMPLE])]
     labels = fcluster(linkage(sample, "ward"), count, "maxclust")
@@ -35,6 +37,21 @@ def group(vectors: Vectors, count: int) -> list[NDArray[np.intp]]:
         centres = unit(np.array([sample[labels == k].sum(axis=0) for k in np.unique(labels)]))
         sample, labels = centred, (centred @ centres.T).argmax(axis=1)
     return [rows[labels == k] for k in np.unique(labels)]
+
+
+def _main_differences(vectors: Vectors, dimensions: int) -> Vectors:
+    """Without what all rows share, and without the many small directions that are only noise."""
+    centred = vectors - vectors.mean(axis=0)
+    return unit(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -dimensions:])
+
+
+def without_script(vectors: Vectors, texts: Sequence[str]) -> Vectors:
+    """A small model finds all Chinese texts alike, so each script is moved to the same centre."""
+    foreign = np.array([len(_NOT_LATIN.findall(text)) > 0.15 * len(text) for text in texts])
+    if min(foreign.sum(), (~foreign).sum()) < _FEWEST_OF_A_SCRIPT:
+        return vectors
+    centres = np.array([vectors[~foreign].mean(axis=0), vectors[foreign].mean(axis=0)])
+    return unit(vectors - centres[foreign.astype(int)])
 
 
 def words(text: str) -> list[str]:

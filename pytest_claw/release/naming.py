@@ -53,6 +53,8 @@ def _relabel(family: Family, taken: list[str], client: ModelClient) -> None:
     if len(answer["patterns"]) != len(family.patterns):
         raise UnusableReply("The reply does not have one entry for each pattern.")
     family.name, family.labelled_by = slug(answer["family"], taken), client.spec.label
+    names: list[str] = []
     for pattern, labels in zip(family.patterns, answer["patterns"], strict=True):
-        pattern.name, pattern.surface = slug(labels["name"]), labels["surface"]
+        names.append(slug(labels["name"], names))
+        pattern.name, pattern.surface = names[-1], labels["surface"]
         pattern.goal, pattern.artifact = tidy(labels["goal"])[:100], tidy(labels["artifact"])[:100]

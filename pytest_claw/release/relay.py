@@ -56,17 +56,14 @@ class Relay:
                     server.shutdown()
 
     def answer(self, request: Any) -> tuple[int, Any]:
-        match request:
-            case {"model": str(name), "messages": list(messages)} if name in self._clients:
-                pass
-            case _:
-                return _error(400, "This is not a chat request for a model of the panel.")
+        if request["model"] not in self._clients or not _is_plain(request):
+            return _error(400, "This is not a plain chat request for a model of the panel.")
         # A 401 makes the confined run stop at once.
         if self.outage or not self._allowance.acquire(blocking=False):
             return _error(401, "The candidate may make no more model calls.")
         try:
-            reply = self._clients[name].complete(
-                messages,
+            reply = self._clients[request["model"]].complete(
+                request["messages"],
                 tools=request.get("tools", ()),
                 temperature=request.get("temperature", 0),
                 json_schema=request.get("response_format", {}).get("json_schema", {}).get("schema"),
@@ -77,6 +74,22 @@ class Relay:
             self.outage = outage
             return _error(401, "The model failed.")
         return 200, _completion(reply)
+
+
+def _is_plain(request: Any) -> bool:
+    """A linked picture or a provider's own tool would give the candidate a way to the network."""
+    contents = [message.get("content") or "" for message in request["messages"]]
+    parts = [part for content in contents if not isinstance(content, str) for part in content]
+    inline = all(
+        part.keys() == {"type", "text"}
+        if part["type"] == "text"
+        else part["type"] == "image_url" and part["image_url"]["url"].startswith("data:image/")
+        for part in parts
+    )
+    tools = request.get("tools", ())
+    return inline and all(
+        t.keys() == {"type", "function"} and t["type"] == "function" for t in tools
+    )
 
 
 def _error(status: int, message: str) -> tuple[int, Any]:
