@@ -1,0 +1,92 @@
+"""Runs a checkout's own harness, or ours, on a copy of some of its tasks.
+
+CLAW_EVAL and CLAW_EVAL_LIVE name the checkouts. CLAW_EVAL_PYTHON names an interpreter that has
+their requirements, if this one lacks them.
+"""
+
+import json
+import os
+import shutil
+import socket
+import sys
+from pathlib import Path
+
+import yaml
+
+from pytest_claw.formats import read_task
+from pytest_claw.published.declarations import declarations_of
+from pytest_claw.published.loading import load_published
+from pytest_claw.published.suites import LIVE, checkout_of
+
+VARIABLES = {"claw-eval": "CLAW_EVAL", "live": "CLAW_EVAL_LIVE"}
+IN_FLIGHT = 8
+_PORT_OFFSET = 12_000
+_PORTS = range(9100 + _PORT_OFFSET, 9100 + _PORT_OFFSET + 50 * IN_FLIGHT)
+
+
+def root_of(suite):
+    return Path(os.environ.get(VARIABLES[suite]) or sys.exit(f"Set {VARIABLES[suite]}."))
+
+
+def offline_service_tasks(root):
+    tasks = [read_task(file.parent) for file in sorted(root.glob("tasks/*/task.yaml"))]
+    return [
+        task
+        for task in tasks
+        if declarations_of(task)
+        and not load_published(task, live_web=False, regrading=False).skip_reason
+    ]
+
+
+class Copy:
+    """A checkout whose servers bind loopback only, and whose `chosen/` has the tasks to run."""
+
+    def __init__(self, root, names, folder):
+        self.root = folder
+        large = shutil.ignore_patterns(".git", ".venv", "*.mp4", "*.webm", "*.pdf", "traces*")
+        shutil.copytree(root, folder, ignore=large, copy_function=shutil.copyfile)
+        self.suite = checkout_of(folder / "tasks").suite
+        for server in folder.glob("mock_services/*/server.py"):
+            server.write_bytes(server.read_bytes().replace(b"0.0.0.0", b"127.0.0.1"))
+        for name in names:
+            shutil.copytree(folder / "tasks" / name, folder / "chosen" / name)
+
+    def theirs(self, models, agent, judge, trials):
+        """The command, and what Popen needs besides. It runs without any sandbox."""
+        for port in _PORTS:  # The harness would adopt whatever already listens.
+            with socket.socket() as probe:
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                probe.bind(("127.0.0.1", port))
+        server = {"api_key": "none", "base_url": models.url}
+        settings = {"model": server | {"model_id": agent}, "judge": server | {"model_id": judge}}
+        (self.root / "scripted.yaml").write_text(yaml.safe_dump(settings))
+        shutil.rmtree(self.root / "traces", ignore_errors=True)
+        command = [
+            *(os.environ.get("CLAW_EVAL_PYTHON", sys.executable), "-m"),
+            *(f"{self.suite.package}.cli", "batch", "--tasks-dir=chosen", "--config=scripted.yaml"),
+            *(f"--parallel={IN_FLIGHT}", f"--trials={trials}", "--trace-dir=traces"),
+            f"--port-base-offset={_PORT_OFFSET}",
+            *["--sandbox-mode=off"] * (self.suite == LIVE),
+        ]
+        return command, {"cwd": self.root, "env": _environment(PYTHONPATH=str(self.root / "src"))}
+
+    def their_results(self):
+        """Each task's trials, by the task's id."""
+        [file] = self.root.glob("traces/**/batch_results.json")
+        return {task["task_id"]: task["trials"] for task in json.loads(file.read_bytes())}
+
+    def ours(self, models, agent, judge, trials):
+        shutil.rmtree(self.root / "run", ignore_errors=True)
+        command = [
+            *(sys.executable, "-m", "pytest", "chosen", *models.options(agent, judge)),
+            *(f"--claw-concurrency={IN_FLIGHT}", f"--claw-trials={trials}", "--claw-out=run"),
+        ]
+        return command, {"cwd": self.root, "env": _environment()}
+
+    def our_results(self):
+        return [json.loads(file.read_bytes()) for file in self.root.glob("run/**/result.json")]
+
+
+def _environment(**added):
+    kept = {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ}
+    return kept | added

@@ -1,0 +1,123 @@
+"""A scripted agent and judge for the published tasks, which answer any harness alike.
+
+The model's name picks the script: `reader` only looks, and `writer` then calls every other
+service tool. `judge` scores by the rubric's text, and `strict-judge` by its evidence too.
+"""
+
+import hashlib
+import json
+import re
+
+from tests.support.fake_model import FakeModel, completion, say, turn, verdict
+
+MOST_RECORDS = 6
+_SYSTEM_TOOL = re.compile(r"[A-Z]|sandbox_")
+_LOOKS = re.compile(r"(^|_)(list|get|search|fetch|extract|describe|read)(_|$)")
+_VALUES = {"integer": 30, "number": 30, "boolean": True, "array": ["a@example.com"], "object": {}}
+_TEXTS = {
+    "date": "2026-03-02",
+    "start_time": "2026-03-02T14:00:00",
+    "end_time": "2026-03-02T15:00:00",
+    "query": "a",
+    "to": "a@example.com",
+}
+
+
+def script(request):
+    if "judge" in request["model"]:
+        return _judge(request)
+    if "tools" not in request and request["model"] == "user":
+        return say("It is about 40." if turn(request) == 0 else "[DONE]")
+    tools = [each["function"] for each in request.get("tools", [])]
+    tools = [tool for tool in tools if not _SYSTEM_TOOL.match(tool["name"])]
+    seen = [json.loads(m["content"]) for m in request["messages"] if _is_result(m)]
+    looks = [tool for tool in tools if _LOOKS.search(tool["name"])]
+    steps = [[tool] for tool in sorted(looks, key=lambda tool: bool(_identifier(tool)))]
+    if request["model"] == "writer":
+        steps.append([tool for tool in tools if tool not in looks])
+    # No task allows fewer than four turns, and one is needed for the answer.
+    steps = [step for step in _at_most(steps, 9 if len(tools) > 3 else 3) if step]
+    if turn(request) >= len(steps):
+        return say("Here is what I found.\n" + "\n".join(_facts(seen)))
+    planned = [(t["name"], args) for t in steps[turn(request)] for args in _arguments(t, seen)]
+    requests = [
+        {
+            "id": f"call_{turn(request)}_{index}",
+            "type": "function",
+            "function": {"name": name, "arguments": json.dumps(args)},
+        }
+        for index, (name, args) in enumerate(planned)
+    ]
+    return completion({"content": None, "tool_calls": requests}, "tool_calls")
+
+
+def _is_result(message):
+    return message["role"] == "tool" and re.fullmatch(r"(?s)\{.*\}", message["content"])
+
+
+def _at_most(steps, count):
+    return [*steps[: count - 1], [tool for step in steps[count - 1 :] for tool in step]]
+
+
+def _identifier(tool):
+    required = tool["parameters"].get("required", [])
+    return next((name for name in required if name.endswith("_id") or name == "url"), None)
+
+
+def _arguments(tool, seen):
+    schema, key = tool["parameters"], _identifier(tool)
+    args = {
+        name: _VALUES.get(schema["properties"].get(name, {}).get("type"), _TEXTS.get(name, "x"))
+        for name in schema.get("required", [])
+    }
+    known = list(dict.fromkeys(value for name, value in _leaves(seen) if name == key))
+    wanted = MOST_RECORDS if _LOOKS.search(tool["name"]) else 1
+    return [args | {key: value} for value in known[:wanted]] or [args]
+
+
+def _leaves(value, name=""):
+    if isinstance(value, dict):
+        for key, entry in value.items():
+            yield from _leaves(entry, key)
+    elif isinstance(value, list):
+        for entry in value:
+            yield from _leaves(entry, name)
+    else:
+        yield name, value
+
+
+def _facts(seen):
+    """Without errors, whose wording is the harness's, and the times at which things were done."""
+    found = [reply for reply in seen if not {"error", "detail"} & set(reply)]
+    leaves = ((name, str(value)) for name, value in _leaves(found))
+    done = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+\+00:00")
+    return dict.fromkeys(f"{name}: {text}" for name, text in leaves if not done.fullmatch(text))
+
+
+def _judge(request):
+    content = request["messages"][-1]["content"]
+    if not isinstance(content, str):
+        content = "\n\n".join(part.get("text", "") for part in content)
+    if len(request["messages"]) == 1:  # A grader's own question, about the kinds of some mails.
+        kinds = re.findall(r'^  "(.+?)" ', content, re.MULTILINE) or [""]
+        return say(json.dumps(dict.fromkeys(re.findall(r"msg_\d+", content), kinds[0])))
+    if content.startswith("Criterion: "):
+        rubric = content.removeprefix("Criterion: ").partition("\n\n<evidence-")[0]
+        evidence = re.findall(r"(?s)<evidence-(?:\w+)>\n[^\n]*\n(.*?)\n</evidence-", content)
+    else:
+        before, _, rubric = content.partition("\n\n## Rubric\n")
+        headings = r"(?:^|\n\n)## (?:Task Prompt|Conversation|Actions Taken|Agent Actions .*)\n"
+        evidence = re.split(headings, before)[1:]
+    judged = [rubric, *evidence] if request["model"] == "strict-judge" else [rubric]
+    digest = hashlib.sha256(repr([text.strip() for text in judged]).encode()).digest()
+    return verdict(round(digest[0] / 255, 2))
+
+
+class ScriptedModels(FakeModel):
+    def __init__(self):
+        super().__init__(script)
+
+    def options(self, agent, judge="judge"):
+        """For pytest."""
+        roles = {"model": agent, "judge": judge, "user": "user"}
+        return [f"--claw-{role}={name}@{self.url}" for role, name in roles.items()]

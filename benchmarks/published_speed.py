@@ -1,0 +1,98 @@
+"""Time and peak memory of a published harness and of ours, on the same 60 tasks x 3 trials.
+
+python -m benchmarks.published_speed [SET ...]
+
+Memory is the proportional set size of the whole process tree, so that shared pages count once.
+The scripted model runs in this process, and counts for neither.
+"""
+
+import argparse
+import re
+import resource
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.published_harness import Copy, offline_service_tasks, root_of
+from benchmarks.published_model import ScriptedModels
+
+TASKS, TRIALS = 60, 3
+SETS = {
+    "T105-T164": ("claw-eval", r"T1(0[5-9]|[1-5]|6[0-4])"),
+    "T001-T104": ("claw-eval", r"T0|T10[0-4]"),
+    "live": ("live", r""),
+}
+
+
+def measure(command, options):
+    """Seconds, CPU seconds and peak MB."""
+    started, used, peak = time.perf_counter(), _cpu_of_children(), 0
+    with subprocess.Popen(command, **options, stdout=subprocess.DEVNULL) as process:
+        tree, sampled = psutil.Process(process.pid), 0.0
+        while process.poll() is None:
+            if time.perf_counter() - sampled > 0.5:
+                peak, sampled = max(peak, _memory(tree)), time.perf_counter()
+            time.sleep(0.01)
+    return time.perf_counter() - started, _cpu_of_children() - used, peak / 1e6
+
+
+def _cpu_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _memory(tree):
+    total = 0
+    with suppress(psutil.Error):
+        for process in [tree, *tree.children(recursive=True)]:
+            with suppress(psutil.Error):
+                total += process.memory_full_info().pss
+    return total
+
+
+def compare(suite, pattern, scratch, only_ours):
+    root = root_of(suite)
+    names = [task.name for task in offline_service_tasks(root) if re.match(pattern, task.name)]
+    names = names[:TASKS]
+    print(f"{len(names)} tasks x {TRIALS} trials", flush=True)
+    warm, copy = Copy(root, names[:1], scratch / "warm"), Copy(root, names, scratch / "timed")
+    figures = []
+    for side in ["ours"] if only_ours else ["ours", "theirs"]:
+        with ScriptedModels() as models:  # So that neither is timed compiling its libraries.
+            measure(*getattr(warm, side)(models, "writer", "judge", 1))
+        with ScriptedModels() as models:
+            seconds, cpu, megabytes = measure(
+                *getattr(copy, side)(models, "writer", "judge", TRIALS)
+            )
+        if side == "ours":
+            scored = sum(result["score"] is not None for result in copy.our_results())
+        else:
+            scored = sum("completion" in t for task in copy.their_results().values() for t in task)
+        print(
+            f"  {side:6} {seconds:6.1f} s  {cpu:6.1f} s of CPU  {megabytes:5.0f} MB  "
+            f"{scored} scored  {len(models.requests)} model calls",
+            flush=True,
+        )
+        figures.append((seconds, cpu, megabytes))
+    if not only_ours:
+        ratios = [theirs / ours for ours, theirs in zip(*figures, strict=True)]
+        print("  theirs / ours: time {:.1f}, CPU {:.1f}, memory {:.1f}".format(*ratios))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", metavar="SET", help=", ".join(SETS))
+    parser.add_argument("--only-ours", action="store_true")
+    args = parser.parse_args()
+    for name in args.sets or SETS:
+        print(f"{name}: ", end="")
+        with tempfile.TemporaryDirectory() as scratch:
+            compare(*SETS[name], Path(scratch), args.only_ours)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""Turns a published task into the LoadedTask that every trial starts from."""
+
+import os
+import posixpath
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pytest_claw.errors import InputError, ServiceError
+from pytest_claw.gateway.gateway import RunningService
+from pytest_claw.published import library, rubric
+from pytest_claw.published.declarations import Declaration, declarations_of, services_today
+from pytest_claw.published.definition import PublishedTask, workspace_path
+from pytest_claw.published.grader import PublishedGrader
+from pytest_claw.published.tools import system_tools
+from pytest_claw.task.contents import fingerprint, list_files
+from pytest_claw.trial.loaded import LoadedTask, agent_facing
+
+if TYPE_CHECKING:
+    from pytest_claw.published.services import PublishedService
+
+_GRADING_KEYS = ("env_snapshot_commands", "env_snapshot_files", "judge_rubric")
+_routes: dict[Path, set[str]] = {}
+
+
+def load_published(task: PublishedTask, *, live_web: bool, regrading: bool) -> LoadedTask:
+    library.check_extra()
+    if not (task.folder / "grader.py").is_file():
+        raise InputError(f"{task.folder}: there is no grader.py. Restore it from the suite.")
+    declarations = declarations_of(task)
+    fixtures = task.written.get("environment", {}).get("fixtures", [])
+    listed = _located(task, [*(task.listed("sandbox_files") or fixtures), *task.attachments])
+    workspace = {name: path for name, path in listed.items() if _shown(name, task, declarations)}
+    verifiers = _located(task, task.listed("sandbox_grader_files"))
+    answers = {name: task.folder / name for name in task.listed("local_grader_files")}
+    data = [path for each in declarations for path in each.data]
+    absent = _absent(task, [*workspace.values(), *verifiers.values(), *answers.values(), *data])
+    today = date.min if absent else services_today(task, declarations)
+    grader = PublishedGrader(task, declarations, verifiers, answers)
+    module, items = rubric.as_rubric(grader)
+
+    def start_services() -> list[RunningService]:
+        return [_start(each, today) for each in declarations]
+
+    skip_reason = absent
+    if not absent and not regrading:
+        skip_reason = _web_need(task, declarations, live_web) or _unserved(declarations, today)
+    instructions = task.written["user_agent"].get("system_prompt_suffix", "") if task.user else ""
+    offered = [task.written.get(key) for key in ("tools", "tool_endpoints", "services")]
+    inputs = _contents(task, data) | {f"/{n}": p for n, p in workspace.items() if p.is_file()}
+    graded_by = [*grader.sources, *verifiers.values(), *answers.values()]
+    graded_by.append(task.folder / "fixtures/oracle.json")
+    return LoadedTask(
+        task,
+        workspace,
+        hidden={},
+        system_tools=system_tools(task),
+        service_tools=[tool.name for each in declarations for tool in each.tools],
+        start_services=start_services,
+        grader=module,
+        rubric=items,
+        inputs_hash=fingerprint([agent_facing(task), instructions, offered], inputs),
+        grader_hash=fingerprint(
+            [task.written.get(key) for key in _GRADING_KEYS], _contents(task, graded_by)
+        ),
+        services_hash=fingerprint(None, _contents(task, [each.server for each in declarations])),
+        instructions=instructions.strip(),
+        skip_reason=skip_reason,
+    )
+
+
+def _located(task: PublishedTask, names: list[str]) -> dict[str, Path]:
+    """A listed file is under the task's folder, or else under the checkout's root."""
+    located = {}
+    for name in (workspace_path(name, task.file) for name in names):
+        own, shared = task.folder / name, task.checkout.root / name
+        located[name] = (shared if not own.exists() and shared.exists() else own).resolve()
+    return located
+
+
+def _shown(name: str, task: PublishedTask, declarations: list[Declaration]) -> bool:
+    """Reading a service's records from a file would bypass its audit log and its faults."""
+    places = {task.folder.resolve() / name, task.checkout.root / name}
+    if any(not places.isdisjoint(each.data) for each in declarations):
+        return False
+    if name in task.attachments or posixpath.basename(name) in task.prompt:
+        return True
+    folders = [path for each in declarations for path in each.data]
+    return not any(place.is_relative_to(folder) for place in places for folder in folders)
+
+
+def _absent(task: PublishedTask, paths: list[Path]) -> str | None:
+    absent = [path for path in paths if not path.exists()]
+    if not absent:
+        return None
+    if all(path.suffix in (".mp4", ".webm") for path in absent):
+        return "the checkout lacks the task's video, which Claw-Eval's README says where to get"
+    names = dict.fromkeys(os.path.relpath(path, task.folder.resolve()) for path in absent)
+    return f"the checkout lacks {', '.join(names)}"
+
+
+def _web_need(task: PublishedTask, declarations: list[Declaration], allowed: bool) -> str | None:
+    searches = any(each.uses_live_web for each in declarations)
+    if (searches or task.network) and not allowed:
+        need = "search and fetch" if searches else "download a paper"
+        return f"the task needs the live web, to {need}; allow that with --claw-web=live"
+    if searches and not os.environ.get("SERP_DEV_KEY"):
+        return "the task's web search needs a key in SERP_DEV_KEY"
+    return None
+
+
+def _unserved(declarations: list[Declaration], today: date) -> str | None:
+    """Starts each server once per run, to learn that it works here and has the task's routes."""
+    for each in declarations:
+        if each.server not in _routes:
+            try:
+                service = _start(each, today)
+            except ServiceError as error:
+                return str(error)
+            _routes[each.server] = service.routes
+            service.close()
+        for route in filter(None, [*each.routes.values(), each.audit]):
+            if route.path not in _routes[each.server]:
+                return f"the service {each.name} has no route {route.path}"
+    return None
+
+
+def _start(declaration: Declaration, today: date) -> "PublishedService":
+    from pytest_claw.published.services import PublishedService
+
+    return PublishedService(declaration, today)
+
+
+def _contents(task: PublishedTask, paths: list[Path]) -> dict[str, Path | bytes]:
+    """By a name that stays the same when the checkout is moved."""
+    files: dict[str, Path | bytes] = {}
+    for path in (path.resolve() for path in paths):
+        name = Path(os.path.relpath(path, task.checkout.root)).as_posix()
+        if path.is_file():
+            files[name] = path
+        else:
+            inside = list_files(path).items()
+            files |= {f"{name}/{n}": p for n, p in inside if n not in ("grader.py", "task.yaml")}
+    return files

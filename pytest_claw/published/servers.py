@@ -1,0 +1,134 @@
+"""Runs a published `server.py` in this process, with no port and nothing shared between trials.
+
+Each trial executes the file afresh, so its records and its audit log are that trial's alone. The
+file's imports of the environment, the clock and the FastAPI application get private stand-ins.
+"""
+
+import builtins
+import datetime
+import os
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+import fastapi
+import pydantic
+
+from pytest_claw.published.declarations import Route
+
+Handler = Callable[..., Any]
+
+
+class StandIn:
+    """A module with some of its names replaced."""
+
+    def __init__(self, module: ModuleType, **replaced: Any) -> None:
+        self._module = module
+        vars(self).update(replaced)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._module, name)
+
+
+@dataclass
+class Application:
+    """Takes FastAPI's place in the file, and only notes its routes."""
+
+    handlers: dict[Route, Handler] = field(default_factory=dict)
+    options: dict[Route, dict[str, Any]] = field(default_factory=dict)
+    namespace: dict[str, Any] = field(default_factory=dict)
+
+    def models(self) -> list[type[pydantic.BaseModel]]:
+        classes = (value for value in self.namespace.values() if isinstance(value, type))
+        return [each for each in classes if issubclass(each, _LazyModel)]
+
+    def __getattr__(self, name: str) -> Callable[..., Callable[[Handler], Handler]]:
+        if name not in ("get", "post", "put", "patch", "delete"):
+            raise AttributeError(f"pytest-claw runs a service's routes, but not `app.{name}`")
+        return partial(self._decorator, name.upper())
+
+    def _decorator(self, method: str, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.handlers.setdefault(Route(method, path), handler)
+            self.options.setdefault(Route(method, path), options)
+            return handler
+
+        return register
+
+
+class _LazyModel(pydantic.BaseModel):
+    """Most of a trial's models are never used, since the front has its own."""
+
+    model_config = pydantic.ConfigDict(defer_build=True)
+
+
+def start_server(
+    file: Path, variables: Mapping[str, str], modules: Mapping[str, object]
+) -> Application:
+    """`modules` are further stand-ins, by the name that the file imports."""
+    application = Application()
+    module = run_privately(
+        file,
+        variables,
+        {
+            "fastapi": StandIn(fastapi, FastAPI=lambda **settings: application),
+            "pydantic": StandIn(pydantic, BaseModel=_LazyModel),
+            # Faults are injected by the gateway, and nothing listens on a port.
+            "mock_services._base": StandIn(builtins, add_error_injection=lambda app: None),
+            "uvicorn": object(),
+            **modules,
+        },
+    )
+    application.namespace = vars(module)
+    return application
+
+
+def run_privately(
+    file: Path, variables: Mapping[str, str], modules: Mapping[str, object]
+) -> ModuleType:
+    environ = dict(variables)
+    stand_ins = {
+        "os": StandIn(os, environ=environ, getenv=environ.get),
+        "sys": StandIn(sys, path=[]),
+        **modules,
+    }
+
+    def import_(name: str, *details: Any) -> Any:
+        return stand_ins[name] if name in stand_ins else __import__(name, *details)
+
+    module = ModuleType(f"published_{file.parent.name}_{hash(file):x}")
+    private = vars(builtins) | {"__import__": import_, "open": _open}
+    vars(module).update(__file__=str(file), __builtins__=private)
+    exec(_compiled(file), vars(module))
+    # Pydantic finishes a model on first use, and looks up the names in its type hints here.
+    sys.modules.setdefault(module.__name__, module)
+    return module
+
+
+@cache
+def stopped_clock(today: datetime.date) -> StandIn:
+    """The `datetime` module, at noon UTC for ever."""
+
+    class Stopped(datetime.datetime):
+        @classmethod
+        def now(cls, tz: datetime.tzinfo | None = None) -> "Stopped":
+            noon = cls(today.year, today.month, today.day, 12)
+            return noon.replace(tzinfo=datetime.UTC).astimezone(tz) if tz else noon
+
+    return StandIn(datetime, datetime=Stopped)
+
+
+@cache
+def _compiled(file: Path) -> CodeType:
+    return compile(file.read_bytes(), file, "exec", dont_inherit=True)
+
+
+def _open(file: Any, mode: str = "r", **options: Any) -> Any:
+    """The servers read Chinese records without naming an encoding."""
+    if "b" not in mode:
+        options.setdefault("encoding", "utf-8-sig" if mode == "r" else "utf-8")
+    return open(file, mode, **options)  # noqa: PTH123

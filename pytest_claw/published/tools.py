@@ -1,0 +1,72 @@
+"""Our system tools, under the names and parameters that each suite's tasks expect."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pytest_claw.published.declarations import declared_tools
+from pytest_claw.published.definition import PublishedTask
+from pytest_claw.published.suites import LIVE
+from pytest_claw.tools.base import SystemTool, ToolContext, system_tool
+from pytest_claw.tools.media import browser_screenshot, download, read_media
+from pytest_claw.tools.search import glob, grep
+from pytest_claw.tools.shell import bash
+from pytest_claw.tools.text_files import FilePath, edit, read, write
+from pytest_claw.toolspec import ToolReply, ToolSpec
+
+
+@system_tool("sandbox_shell_exec")
+def _shell_exec(
+    context: ToolContext, command: str, timeout_seconds: Annotated[int, {"minimum": 1}] = 30
+) -> ToolReply:
+    """Runs a bash command in /workspace, and gives its exit code and output."""
+    return bash.run(context, {"command": command, "timeout": timeout_seconds * 1000})
+
+
+@system_tool("sandbox_file_read")
+def _file_read(context: ToolContext, path: FilePath) -> ToolReply:
+    """Reads a text file."""
+    reply = read.run(context, {"file_path": path, "limit": 10**9})
+    if "truncated" in reply.body:
+        return ToolReply(reply.body | {"truncated": "Use sandbox_shell_exec for the rest."})
+    return replace(reply, images=())
+
+
+@system_tool("sandbox_file_write")
+def _file_write(context: ToolContext, path: FilePath, content: str) -> ToolReply:
+    """Creates or replaces a text file, and creates its folders."""
+    return write.run(context, {"file_path": path, "content": content})
+
+
+@system_tool("sandbox_browser_screenshot")
+def _describe_page(context: ToolContext, url: str) -> ToolReply:
+    """Opens a page in a browser, and gives its title and text."""
+    reply = browser_screenshot.run(context, {"url": url, "frame_count": 1})
+    if reply.status >= 400:
+        return reply
+    return ToolReply({"url": url, "title": reply.body["title"], "body_text": reply.body["text"]})
+
+
+_LIVE = (_shell_exec, _file_read, _file_write, _describe_page)
+_CLAW_EVAL = (bash, read, write, edit, glob, grep, browser_screenshot, read_media, download)
+
+
+def system_tools(task: PublishedTask) -> list[SystemTool]:
+    declared = declared_tools(task)
+    return [
+        _as_declared(tool, declared[tool.spec.name]) if tool.spec.name in declared else tool
+        for tool in (_LIVE if task.checkout.suite == LIVE else _CLAW_EVAL)
+    ]
+
+
+def _as_declared(tool: SystemTool, spec: ToolSpec) -> SystemTool:
+    """The agent sees the task's own schema for the tool."""
+    known = tool.spec.parameters["properties"]
+
+    def run(context: ToolContext, args: dict[str, Any]) -> ToolReply:
+        ours = {name: value for name, value in args.items() if name in known}
+        if "timeout" in known and isinstance(args.get("timeout_seconds"), int | float):
+            ours["timeout"] = round(args["timeout_seconds"] * 1000)
+        objection = tool.spec.objection(ours)
+        return ToolReply.error(422, objection) if objection else tool.run(context, ours)
+
+    return SystemTool(spec, run)
