@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pytest_claw.media.kinds import HEAD_BYTES
 from pytest_claw.sandbox.protocol import Sandbox
 
 MEMORY_BYTES = 2 * 2**30
@@ -69,7 +70,7 @@ class Job:
     def head(self, path: str) -> bytes:
         """The first bytes of a file. OSError if it is missing or not a regular file."""
         quoted = shlex.quote(absolute(path))
-        encoded = self.shell(f"[[ -f {quoted} ]] && head -c 1024 {quoted} | base64 -w0; true")
+        encoded = self.shell(f"[[ -f {quoted} ]] && head -c {HEAD_BYTES} {quoted} | base64; true")
         if not encoded:
             self.sandbox.read_bytes(path, 0)
             raise MediaError("The file is empty")

@@ -10,6 +10,7 @@ time does not depend on the speed of the machine.
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import select
@@ -19,8 +20,9 @@ import time
 from pathlib import Path
 from typing import Any, Callable  # noqa: UP035
 
-FRAME_MICROSECONDS = 16_667
-INSTANT_MICROSECONDS = 10
+# Chromium rounds times at random unless they are multiples of 100 microseconds.
+INSTANT_MICROSECONDS = 100
+FRAME_MICROSECONDS = (16_700, 16_600, 16_700)
 FETCH_SECONDS = 5
 MAX_ERRORS = 20
 
@@ -28,7 +30,7 @@ _FLAGS = """--headless --no-sandbox --no-zygote --disable-gpu --remote-debugging
 --deterministic-mode --allow-file-access-from-files --hide-scrollbars --mute-audio --no-first-run
 --disable-background-networking --disable-site-isolation-trials --force-color-profile=srgb
 --disable-lcd-text --font-render-hinting=none --js-flags=--random-seed=1 --lang=en-US"""
-_SETTLED_FRAMES = 3
+_SETTLED_FRAMES = 2
 
 
 class Failed(Exception):
@@ -92,9 +94,13 @@ class Page:
     def __init__(self, tools: DevTools) -> None:
         self._tools = tools
         self._errors: list[str] = []
-        self._seen: set[str] = set()
+        self._loaded = False
+        self._time_is_up = False
+        self._fetching: set[str] = set()
         self._policy = "pauseIfNetworkFetchesPending"
-        self._ticks = 0.0
+        self._ticks = 0
+        self._nominal = 0
+        self._frame_lengths = itertools.cycle(FRAME_MICROSECONDS)
         self._status = 200
         self._frame = ""
         tools.on_event = self._note
@@ -109,27 +115,29 @@ class Page:
         call("Emulation.setDeviceMetricsOverride", deviceScaleFactor=1, mobile=False, **size)
         call("Emulation.setFocusEmulationEnabled", enabled=True)
         clock = call("Emulation.setVirtualTimePolicy", policy="pause", initialVirtualTime=epoch)
-        self._ticks = clock["virtualTimeTicksBase"]
+        self._ticks = round(clock["virtualTimeTicksBase"] * 1000)
+        self._pass(INSTANT_MICROSECONDS - self._ticks % INSTANT_MICROSECONDS)
         self._frame = target["targetId"]
 
     def visit(self, url: str) -> int:
-        self._seen.clear()
+        self._loaded = False
         navigation = self._tools.call("Page.navigate", url=url)
         if navigation.get("errorText"):
             raise Failed(f"It could not be loaded: {navigation['errorText']}")
         # A page whose load event waits for a request that never ends is shown as it is.
-        while "Page.loadEventFired" not in self._seen and self._policy != "advance":
-            self._pass(INSTANT_MICROSECONDS)
-            self._tools.wait(lambda: "Page.loadEventFired" in self._seen, 0.02)
+        while not self._loaded and self._policy != "advance":
+            self._pass(1)
+            self._tools.wait(lambda: self._loaded, 0.02)
+        self._draw(INSTANT_MICROSECONDS - self._ticks % INSTANT_MICROSECONDS)
+        self._nominal = self._ticks
         self._settle()
         return self._status
 
     def advance(self, seconds: float) -> None:
-        left = round(seconds * 1e6)
-        while left > 0:
-            step = min(left, FRAME_MICROSECONDS)
-            self._draw(step, noDisplayUpdates=True)
-            left -= step
+        """The instants that other requests took are made up for, so that they never add up."""
+        self._nominal += round(seconds * 1e6 / INSTANT_MICROSECONDS) * INSTANT_MICROSECONDS
+        while (left := self._nominal - self._ticks) > 0:
+            self._draw(min(left, next(self._frame_lengths)), noDisplayUpdates=True)
 
     def screenshot(self) -> str:
         for _ in range(10):
@@ -159,7 +167,10 @@ class Page:
             allowUnsafeEvalBlockedByCSP=True,
             **world,
         )
-        result = self._answer(number)
+        # Replies come in order, so one that is overtaken is waiting for the page's clock.
+        while call("Runtime.evaluate", expression="0") and number not in self._tools.replies:
+            self.advance(1 / 60)
+        result = self._tools.result(number)
         if "exceptionDetails" in result:
             return {"thrown": _describe(result["exceptionDetails"])}
         return {"value": json.loads(result["result"].get("value", "null"))}
@@ -173,8 +184,8 @@ class Page:
         return self._errors
 
     def _answer(self, number: int) -> Any:
-        """Input and promises may need frames and tasks to run before they are done."""
-        while not self._tools.wait(lambda: number in self._tools.replies, 0.02):
+        """Chromium holds some input back until the next frame."""
+        while not self._tools.wait(lambda: number in self._tools.replies, 0.05):
             self._draw(noDisplayUpdates=True)
         return self._tools.result(number)
 
@@ -185,43 +196,55 @@ class Page:
     def _draw(self, microseconds: int = INSTANT_MICROSECONDS, **options: Any) -> Any:
         self._pass(microseconds)
         return self._tools.call(
-            "HeadlessExperimental.beginFrame", frameTimeTicks=self._ticks, **options
+            "HeadlessExperimental.beginFrame", frameTimeTicks=(self._ticks + 0.5) / 1000, **options
         )
 
     def _pass(self, microseconds: int) -> None:
-        expired = "Emulation.virtualTimeBudgetExpired"
-        self._seen.discard(expired)
+        self._time_is_up = False
         self._tools.call(
             "Emulation.setVirtualTimePolicy",
             policy=self._policy,
             budget=(microseconds + 0.5) / 1000,  # Chromium rounds down.
             maxVirtualTimeTaskStarvationCount=100,
         )
-        if not self._tools.wait(lambda: expired in self._seen, FETCH_SECONDS):
+        overdue: set[str] = set()
+        while not self._tools.wait(lambda: self._time_is_up, FETCH_SECONDS / 2):
             # A request that never ends, such as an event stream, must not stop time for good.
-            self._policy = "advance"
-            self._tools.call("Emulation.setVirtualTimePolicy", policy=self._policy)
-            self._tools.wait(lambda: expired in self._seen)
-        self._ticks += microseconds / 1000
+            if overdue & self._fetching:
+                self._policy = "advance"
+                self._tools.call("Emulation.setVirtualTimePolicy", policy=self._policy)
+            overdue = set(self._fetching)
+        self._ticks += microseconds
 
     def _note(self, event: str, details: dict[str, Any]) -> None:
-        self._seen.add(event)
-        problem = None
-        if event == "Page.javascriptDialogOpening":
+        in_main_frame = details.get("frameId") == self._frame
+        if event == "Emulation.virtualTimeBudgetExpired":
+            self._time_is_up = True
+        elif event in ("Page.frameStartedLoading", "Page.frameStoppedLoading") and in_main_frame:
+            self._loaded = event == "Page.frameStoppedLoading"
+        elif event == "Network.requestWillBeSent" and details["request"]["url"][:4] == "http":
+            self._fetching.add(details["requestId"])
+        elif event in ("Network.loadingFinished", "Network.loadingFailed"):
+            self._fetching.discard(details["requestId"])
+        elif event == "Page.javascriptDialogOpening":
             self._tools.send("Page.handleJavaScriptDialog", accept=True)
         elif event == "Inspector.targetCrashed":
             raise Failed("The page crashed")
         elif event == "Network.responseReceived" and details["type"] == "Document":
-            if details.get("frameId") == self._frame:
-                self._status = details["response"]["status"]
-        elif event == "Runtime.exceptionThrown":
-            problem = _describe(details["exceptionDetails"])
-        elif event == "Runtime.consoleAPICalled" and details["type"] == "error":
-            problem = " ".join(str(a.get("value", a.get("description"))) for a in details["args"])
-        elif event == "Log.entryAdded" and details["entry"]["level"] == "error":
-            problem = f"{details['entry']['text']} {details['entry'].get('url', '')}".strip()
-        if problem and problem[:500] not in self._errors and len(self._errors) < MAX_ERRORS:
-            self._errors.append(problem[:500])
+            self._status = details["response"]["status"] if in_main_frame else self._status
+        problem = _problem_in(event, details)[:500]
+        if problem and problem not in self._errors and len(self._errors) < MAX_ERRORS:
+            self._errors.append(problem)
+
+
+def _problem_in(event: str, details: dict[str, Any]) -> str:
+    if event == "Runtime.exceptionThrown":
+        return _describe(details["exceptionDetails"])
+    if event == "Runtime.consoleAPICalled" and details["type"] == "error":
+        return " ".join(str(each.get("value", each.get("description"))) for each in details["args"])
+    if event == "Log.entryAdded" and details["entry"]["level"] == "error":
+        return f"{details['entry']['text']} {details['entry'].get('url', '')}".strip()
+    return ""
 
 
 def _describe(exception: dict[str, Any]) -> str:

@@ -6,6 +6,8 @@ from typing import Literal
 
 Kind = Literal["image", "pdf", "svg", "video"]
 
+HEAD_BYTES = 8192
+
 _SUFFIXES: dict[Kind, str] = {
     "image": ".png .jpg .jpeg .gif .webp .bmp .tif .tiff .avif",
     "pdf": ".pdf",
@@ -15,7 +17,7 @@ _SUFFIXES: dict[Kind, str] = {
 _SIGNATURES: dict[Kind, bytes] = {
     "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0|II\*\0|MM\0\*",
     "pdf": rb"(\xef\xbb\xbf)?\s*%PDF-",
-    "svg": rb"(\xef\xbb\xbf)?\s*(<(\?|!(?!DOCTYPE html))[^>]*>\s*)*<svg\b",
+    "svg": rb"(\xef\xbb\xbf)?\s*(?=<)(?!.*<(?i:!doctype html))(?:(?!<html|<body).)*<svg\b",
 }
 
 
@@ -26,5 +28,6 @@ def kind_of_name(path: str) -> Kind | None:
 
 def kind_of_content(head: bytes) -> Kind | None:
     """Videos come in too many containers to list; ffprobe knows them."""
-    matches = (kind for kind, start in _SIGNATURES.items() if re.match(start, head[:1024], re.S))
+    head = head[:HEAD_BYTES]
+    matches = (kind for kind, start in _SIGNATURES.items() if re.match(start, head, re.DOTALL))
     return next(matches, None)

@@ -69,7 +69,8 @@ def probe(job: Job, path: str, *, measure: bool = False) -> Video:
 def still(job: Job, path: str, box: Size) -> "Image":
     """An image, or the first frame of an animation."""
     # A photo's rotation shows only once it is decoded, so ffmpeg works out the size.
-    scale = f"scale='min(iw,{box[0]})':'min(ih,{box[1]})':force_original_aspect_ratio=decrease"
+    factor = f"min(1,min({box[0]}/iw,{box[1]}/ih))"
+    scale = f"scale='max(1,round(iw*{factor}))':'max(1,round(ih*{factor}))'"
     return _decode(job, path, (), f"{scale}:flags=lanczos,format=rgba", 1)[0]
 
 
