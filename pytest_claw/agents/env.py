@@ -2,20 +2,30 @@
 
 import copy
 import json
+import threading
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pytest_claw.agents.prompt import system_prompt
 from pytest_claw.agents.workbench import Workbench, result_text
 from pytest_claw.errors import ToolError
 from pytest_claw.evidence.trace import Call
 
+if TYPE_CHECKING:
+    from pytest_claw.agents.proxy.proxy import ModelProxy
+    from pytest_claw.agents.serving.front import Endpoints
+
 
 class Env:
     def __init__(self, bench: Workbench, *, retries_faults: bool = False) -> None:
         self.bench = bench
+        self.proxy: ModelProxy | None = None
         self._retries_faults = retries_faults
+        self._endpoints: Endpoints | None = None
+        self._lock = threading.RLock()
+        self._resources: ExitStack | None = ExitStack()
 
     @property
     def prompt(self) -> str:
@@ -29,6 +39,11 @@ class Env:
     def attachments(self) -> list[str]:
         """Workspace paths that go with the prompt."""
         return list(self.bench.task.attachments)
+
+    @property
+    def model(self) -> str | None:
+        """The name of the model that this trial's result is labelled with, if any."""
+        return self.bench.model.spec.model if self.bench.model else None
 
     @property
     def instructions(self) -> str:
@@ -65,6 +80,8 @@ class Env:
     def attempt(self, name: str, args: dict[str, Any]) -> Call:
         """Makes one call, and writes it into the conversation as a model would have."""
         arguments = json.dumps(args, ensure_ascii=False, allow_nan=False)
+        if self.proxy and (call_id := self.proxy.transcript.claim(name, args)):
+            return self.bench.use(name, json.loads(arguments), call_id)
         call = self.bench.use(name, json.loads(arguments))
         function = {"name": name, "arguments": arguments}
         request = {"id": call.id, "type": "function", "function": function}
@@ -76,11 +93,36 @@ class Env:
 
     def ask(self, text: str) -> str | None:
         """The simulated user's reply, or None if there is no user or the user has finished."""
+        if self.proxy and self.proxy.requests:
+            return self.bench.ask(str(text))  # The proxy records both sides.
         self.bench.record({"role": "assistant", "content": str(text)})
         reply = self.bench.ask(str(text))
         if reply is not None:
             self.bench.record({"role": "user", "content": reply})
         return reply
+
+    def serve(self) -> "Endpoints":
+        """Serves the tools over HTTP and MCP, and the model too, until the trial ends."""
+        with self._lock, self.bench.clock.paused():
+            from pytest_claw.agents.serving.front import serve_on_loopback
+
+            self.bench.check()
+            self._endpoints = self._endpoints or serve_on_loopback(self)
+            return self._endpoints
+
+    def on_end(self, release: Callable[[], object]) -> None:
+        """Calls `release` when the trial ends, even if the agent is still running then."""
+        with self._lock:
+            if self._resources is None:
+                release()
+            else:
+                self._resources.callback(release)
+
+    def close(self) -> None:
+        with self._lock:
+            resources, self._resources = self._resources, None
+        if resources:
+            resources.close()
 
 
 Agent = Callable[[Env], str | Awaitable[str | None] | None]

@@ -1,12 +1,15 @@
 """From the value of `--claw-agent` to the agents that work on a task."""
 
 import importlib
+import inspect
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.task.code import blaming, scripted_agents
@@ -21,6 +24,9 @@ if TYPE_CHECKING:
 
 FIXTURE = "agent"
 """The name of the fixture that supplies an agent, and that agent's name in results."""
+ENTRY_POINT_GROUP = "pytest_claw.agents"
+CONFIGS = Path(__file__).parent / "commandline/configs"
+CONFIG_SUFFIXES = (".yaml", ".yml", ".json")
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class LoadedAgent:
     run: "Agent | None"
     """None for the agent that the fixture supplies to each trial."""
     calls_model: bool = False
-    """Through our client, so that the model's key, price and vision matter."""
+    """Through our client or its proxy, so that the model's key, price and vision matter."""
     runs_alone: bool = False
     """The user's Python code is not assumed to be thread-safe."""
     skip_reason: str | None = None
@@ -58,28 +64,86 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
     if name == "idle":
         return LoadedAgent(lambda env: "Done.")
     if name == FIXTURE:
-        return LoadedAgent(None, runs_alone=True)
+        return _python(None)
     if is_scripted(name):
         script = scripted_agents(task.folder).get(name.partition(":")[2] or "solve")
         lacking = "the task has no `solve` in solution.py; name a model with --claw-model"
         return LoadedAgent(script, skip_reason=None if script else lacking)
+    if name.lower().endswith(CONFIG_SUFFIXES):
+        return _command_line(Path(name).expanduser())
     if ":" in name:
-        return LoadedAgent(_import_callable(name), runs_alone=True)
-    hint = suggest(name, ["builtin", "solution", "idle"])
-    raise InputError(f"--claw-agent: no agent {name!r}. {hint} Name your own as module:callable.")
+        return _python(_import_callable(name))
+    return _named(name)
+
+
+def _python(agent: "Agent | None") -> LoadedAgent:
+    return LoadedAgent(agent, calls_model=True, runs_alone=True)
+
+
+def _command_line(config: Path) -> LoadedAgent:
+    from pytest_claw.agents.commandline.agent import from_file
+
+    agent = from_file(config)
+    return LoadedAgent(agent, calls_model=bool(agent.config.protocols), check=agent.check)
+
+
+def _named(name: str) -> LoadedAgent:
+    """A command-line agent of ours, or an agent that another package has registered."""
+    bundled = {path.stem: path for path in CONFIGS.glob("*.yaml")}
+    if name in bundled:
+        return _command_line(bundled[name])
+    installed = entry_points(group=ENTRY_POINT_GROUP)
+    if name not in installed.names:
+        hint = suggest(name, ["builtin", "solution", "idle", *bundled, *installed.names])
+        own = "Name your own as module:callable or FILE.yaml."
+        raise InputError(f"--claw-agent: no agent {name!r}. {hint} {own}")
+    with blaming(Path(installed[name].value)):
+        found = installed[name].load()
+    if isinstance(found, Path):
+        return _command_line(found)
+    if not callable(found):
+        raise InputError(
+            f"The entry point {name!r} is neither a callable nor a config file's Path."
+        )
+    return _python(found)
 
 
 def _import_callable(name: str) -> "Agent":
-    module_name, _, attribute = name.rpartition(":")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
+    written, _, attribute = name.rpartition(":")
+    is_file = written.endswith(".py")
+    folder = Path(written).expanduser().absolute().parent if is_file else Path.cwd()
+    module_name = Path(written).stem if is_file else written
+    path = folder / (module_name.replace(".", "/") + ".py")
+    if is_file and not path.is_file():
+        raise InputError(f"--claw-agent={name}: there is no file {written}.")
+    # First, as `python -m` would have it: an installed namesake is some other agent.
+    sys.path.insert(0, str(folder))
     try:
-        with blaming(Path.cwd() / (module_name.replace(".", "/") + ".py")):
+        with blaming(path):
             module = importlib.import_module(module_name)
     except InputError as error:
         raise InputError(f"--claw-agent={name}: {error}") from None
-    agent: Agent | None = getattr(module, attribute, None)
+    finally:
+        sys.path.remove(str(folder))
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))
+    if path.is_file() and not path.samefile(module.__file__ or os.devnull):
+        raise InputError(f"--claw-agent={name}: another {module_name!r} is in use. Rename {path}.")
+    agent: Any = module
+    for part in attribute.split("."):
+        agent = getattr(agent, part, None)
     if not callable(agent):
         hint = suggest(attribute, [key for key, value in vars(module).items() if callable(value)])
         raise InputError(f"--claw-agent: {module_name} has no callable {attribute!r}. {hint}")
-    return agent
+    _require_one_argument(agent, name)
+    return cast("Agent", agent)
+
+
+def _require_one_argument(agent: Callable[..., Any], name: str) -> None:
+    """Or else every trial would crash, and the run would report a score of it."""
+    try:
+        inspect.signature(agent).bind(None)
+    except TypeError:
+        raise InputError(f"--claw-agent={name} must take one argument, `env`.") from None
+    except ValueError:
+        pass  # Compiled code may have no signature.

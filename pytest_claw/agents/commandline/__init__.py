@@ -1,0 +1,1 @@
+"""Agents that are programs, and run inside the sandbox."""

@@ -1,0 +1,170 @@
+"""One trial of a command-line agent, from its first prompt to its last answer."""
+
+import json
+from typing import Any
+
+from pytest_claw.agents.commandline.config import AgentConfig, fill
+from pytest_claw.agents.commandline.doorway import Doorway
+from pytest_claw.agents.commandline.installation import HERE, Installation
+from pytest_claw.agents.commandline.process import Process, last_words, script
+from pytest_claw.agents.env import Env
+from pytest_claw.agents.proxy.proxy import ModelProxy
+from pytest_claw.agents.proxy.recovery import MAIN_ARGUMENT, OwnTools
+from pytest_claw.agents.proxy.transcript import Transcript
+from pytest_claw.agents.proxy.upstream import target_of
+from pytest_claw.agents.serving.front import Front
+from pytest_claw.agents.workbench import Stopped
+from pytest_claw.errors import Outage
+from pytest_claw.evidence.trace import Call
+from pytest_claw.files import encode_json
+from pytest_claw.sandbox.base import ENVIRONMENT
+from pytest_claw.sandbox.protocol import CommandResult
+
+_NOT_FOUND = (126, 127)
+_UNSEEN = (
+    "This agent's own shell and file calls are not in the trace. "
+    "Its config file needs `protocol` and `tools` for that."
+)
+_TOOL_COMMAND = """\
+Call the tools below from the shell, as in: claw-tool NAME '{"argument": "value"}'"""
+
+
+class NeverStarted(Outage):
+    """The agent failed before its model had any say, so there is nothing to score."""
+
+
+class Session:
+    def __init__(
+        self, env: Env, config: AgentConfig, protocol: str | None, installation: Installation
+    ) -> None:
+        self._env = env
+        self._bench = bench = env.bench
+        self._config = config
+        self._protocol = protocol
+        self._installation = installation
+        # Two shells would only confuse an agent that brings its own.
+        has_own = bool(config.own_tools and config.own_tools.rules)
+        tools = {n: spec for n, spec in bench.tools.items() if not (has_own and n in MAIN_ARGUMENT)}
+        if protocol:
+            env.proxy = ModelProxy(bench, Transcript(bench, tools, config.own_tools or OwnTools()))
+        if config.own_tools is None:
+            bench.trace.blind_spot = _UNSEEN
+        self._front = Front(bench, tools, self._use, env.proxy)
+
+    @property
+    def has_acted(self) -> bool:
+        return bool(self._requests() or self._bench.trace.tool_calls)
+
+    def converse(self) -> str:
+        config = self._config
+        with self._bench.clock.paused():
+            values = self._set_up()
+        prompt = self._opening()
+        if not config.uses("instructions"):
+            prompt = f"{values['instructions']}\n\n{prompt}"
+        answer = self._launch(config.command, values | {"prompt": prompt})
+        while self._bench.user and (reply := self._env.ask(answer)) is not None:
+            if config.resume:
+                prompt = reply
+            else:
+                prompt += f"\n\nYou replied:\n{answer}\n\nThe user then said:\n{reply}"
+            answer = self._launch(config.resume or config.command, values | {"prompt": prompt})
+        return answer
+
+    def _use(self, name: str, args: dict[str, Any]) -> Call:
+        """A shell command's calls stay out of the conversation, where its output already is."""
+        if proxy := self._env.proxy:
+            return self._bench.use(name, args, proxy.transcript.claim(name, args))
+        return self._env.attempt(name, args)
+
+    def _set_up(self) -> dict[str, str]:
+        """The values of the placeholders."""
+        bench, config = self._bench, self._config
+        doorway = Doorway(self._front.handle, config.program, self._installation)
+        self._env.on_end(doorway.close)
+        bench.mounts.update(doorway.mounts)
+        url = doorway.open(bench.sandbox)
+        return {
+            "instructions": self._instructions(),
+            "model": target_of(bench.model).spec.model if bench.model else "",
+            "api": config.protocols.get(self._protocol or "", ""),
+            "url": url,
+            "mcp_url": f"{url}/mcp",
+            "token": self._front.token,
+            "here": HERE,
+        }
+
+    def _instructions(self) -> str:
+        parts = [self._env.instructions]
+        if self._env.today:
+            parts.append("Go by that date, whatever the system clock says.")
+        if self._front.tools and not self._config.mcp:
+            schemas = (spec.schema["function"] for spec in self._front.tools.values())
+            parts += [_TOOL_COMMAND, *(json.dumps(each, ensure_ascii=False) for each in schemas)]
+        return "\n".join([*parts, self._config.instructions]).strip()
+
+    def _opening(self) -> str:
+        attached = "".join(f"\nAttached: /workspace/{path}" for path in self._env.attachments)
+        return self._env.prompt + attached
+
+    def _launch(self, command: str, values: dict[str, str]) -> str:
+        bench, config = self._bench, self._config
+        self._write_files(values)
+        stdin = b"" if config.uses("prompt") else values["prompt"].encode(errors="replace")
+        earlier = self._requests()
+        process = Process(bench, script(command, values, self._variables(values)), stdin)
+        try:
+            if self._protocol:
+                calls = len(bench.trace.tool_calls)
+                process.wait_for_start(
+                    lambda: self._requests() > earlier or len(bench.trace.tool_calls) > calls
+                )
+            result = process.wait()
+        except Stopped as stopped:
+            self._stopped(process.kill(), stopped)
+            raise
+        return self._answer(result)
+
+    def _write_files(self, values: dict[str, str]) -> None:
+        for name, template in self._config.files.items():
+            content = fill(template, values)
+            data = content.encode(errors="replace") if isinstance(content, str) else None
+            path = f"{ENVIRONMENT['HOME']}/{name}"
+            self._bench.sandbox.write_bytes(path, encode_json(content) if data is None else data)
+
+    def _variables(self, values: dict[str, str]) -> dict[str, str]:
+        url, token = values["url"], values["token"]
+        variables = {"CLAW_URL": url, "CLAW_MCP_URL": values["mcp_url"], "CLAW_TOKEN": token}
+        if self._protocol == "messages":
+            variables |= {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": token}
+        elif self._protocol:
+            variables |= {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": token}
+        own: dict[str, str] = fill(self._config.env, values)
+        return variables | own
+
+    def _stopped(self, result: CommandResult | None, stopped: Stopped) -> None:
+        printed = last_words(result).partition("\n")[2] if result else ""
+        if self._protocol and not self.has_acted:
+            raise NeverStarted(
+                f"The agent {self._config.name} made no model call within the time limit. {printed}"
+            ) from None
+        if printed and stopped.reason == "time_limit":
+            self._bench.trace.notes.append(f"The agent was stopped, having printed:\n{printed}")
+
+    def _answer(self, result: CommandResult) -> str:
+        bench, name = self._bench, self._config.name
+        if self._env.proxy:
+            self._env.proxy.drain()
+        if bench.halted or bench.outage:
+            bench.check()
+        if result.exit_code == 0:
+            if self._config.answer == "stdout":
+                bench.trace.answer = result.stdout.strip()
+            return bench.trace.answer
+        if not self.has_acted and (self._protocol or result.exit_code in _NOT_FOUND):
+            raise NeverStarted(f"The agent {name} could not start: it {last_words(result)}")
+        bench.trace.traceback = f"{name} {last_words(result)}"
+        raise Stopped("crashed")
+
+    def _requests(self) -> int:
+        return self._env.proxy.requests if self._env.proxy else 0

@@ -1,0 +1,150 @@
+"""What the proxy needs to know of a protocol."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pytest_claw.gateway.values import strict_copy
+from pytest_claw.models.failures import Failure, Kind
+
+Json = dict[str, Any]
+
+MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+"""What reading JSON of an unexpected shape can raise."""
+
+# Under these keys, an address is only text: a tool's arguments or schema, or a citation.
+_NOT_CONTENT = {"input", "arguments", "action", "tools", "annotations", "citations"}
+
+
+@dataclass(frozen=True)
+class Said:
+    """One piece of the history that an agent sends. Nothing vouches for it."""
+
+    role: str
+    text: str
+    call_id: str = ""
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One reply, as the provider sent it."""
+
+    text: str
+    calls: list[ModelCall]
+    reasoning: str = ""
+
+
+class Wire(ABC):
+    title: ClassVar[str]
+    route: ClassVar[str]
+    history: ClassVar[str]
+    """The field that holds the conversation."""
+    fields: ClassVar[str]
+    """Those that may pass. Others can pick another model or price, or reach the web."""
+
+    @abstractmethod
+    def runs_locally(self, tool: Json) -> bool:
+        """False for a tool that the provider would run."""
+
+    @abstractmethod
+    def said(self, request: Json) -> Iterator[Said]: ...
+
+    @abstractmethod
+    def assemble(self, events: list[Json]) -> Json:
+        """The reply that a stream amounts to. Raises Failure if it is not whole."""
+
+    @abstractmethod
+    def turn(self, reply: Json) -> Turn:
+        """Raises Failure for an error in the guise of a reply."""
+
+    @abstractmethod
+    def usage(self, reported: Json) -> Json:
+        """In the chat-completions format."""
+
+    @abstractmethod
+    def effort(self, level: str) -> Json:
+        """The fields that set the reasoning effort."""
+
+    def confine(self, request: Json) -> tuple[Json, list[str]]:
+        """The request as it may be sent, and the names of what was taken out."""
+        allowed = {"model", "stream", "tools", "tool_choice", self.history, *self.fields.split()}
+        kept = {key: value for key, value in request.items() if key in allowed}
+        removed = [key for key in request if key not in allowed]
+        history = kept[self.history]
+        if _names_an_address(history):
+            raise ValueError("pictures and files must be sent as data, and not by their address")
+        # Tools can also be declared in the middle of a conversation.
+        holders = [kept, *(history if isinstance(history, list) else ())]
+        for holder in holders:
+            if tools := holder.get("tools"):
+                holder["tools"] = [tool for tool in tools if self.runs_locally(tool)]
+                removed += [str(tool.get("type")) for tool in tools if not self.runs_locally(tool)]
+                holders += [tool for tool in holder["tools"] if "tools" in tool]
+        if request.get("tools") and not kept["tools"]:
+            kept = {key: kept[key] for key in kept.keys() - {"tools", "tool_choice"}}
+        return kept, removed
+
+    def decode(self, content: bytes) -> Json:
+        """A reply, streamed or not."""
+        text = content.decode("utf-8-sig", "replace")
+        if text.lstrip().startswith("{"):
+            return dict(json.loads(text, strict=False))
+        return self.assemble(list(_events(text)))
+
+
+def broken_off() -> Failure:
+    return Failure(Kind.TRANSIENT, "the reply ended before it was whole")
+
+
+def text_of(content: Any) -> str:
+    """Of a message's content, which is text or a list of parts."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(text_of, content)))
+    if isinstance(content, dict):
+        return str(content.get("text", content.get("refusal", f"[{content.get('type')}]")))
+    return "" if content is None else str(content)
+
+
+def as_arguments(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value or {}, ensure_ascii=False)
+
+
+def parse_object(text: str) -> Json | None:
+    """None unless it is a JSON object that can be saved. No text at all is an empty one."""
+    try:
+        value = strict_copy(json.loads(text.strip() or "{}", strict=False))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _events(text: str) -> Iterator[Json]:
+    # Not splitlines, which also splits at characters that JSON may hold.
+    for block in re.sub(r"\r\n?", "\n", text).split("\n\n"):
+        data = "\n".join(line[5:] for line in block.split("\n") if line.startswith("data:"))
+        if data.strip() == "[DONE]":
+            yield {"type": "done"}
+        elif data.strip():
+            yield json.loads(data, strict=False)
+
+
+def _names_an_address(value: Any, key: str = "") -> bool:
+    """The provider would fetch it, which gives the agent a way onto the network."""
+    if isinstance(value, dict):
+        return any(_names_an_address(v, k) for k, v in value.items() if k not in _NOT_CONTENT)
+    if isinstance(value, list):
+        return any(_names_an_address(entry, key) for entry in value)
+    if not isinstance(value, str) or value.startswith("data:"):
+        return False
+    return key.endswith("url") or (key == "file_data" and ":" in value)

@@ -1,0 +1,143 @@
+"""A small HTTP server that lives no longer than one trial."""
+
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import unquote
+
+from werkzeug.serving import DechunkedInput
+
+from pytest_claw.files import encode_json
+
+MAX_BODY_BYTES = 32 * 2**20
+MAX_CONNECTIONS = 64
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str
+    headers: dict[str, str]
+    """By name in lower case."""
+    body: bytes
+    hung_up: Callable[[], bool]
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    body: bytes
+    content_type: str = "application/json"
+
+    @classmethod
+    def json(cls, value: Any, status: int = 200) -> Self:
+        return cls(status, encode_json(value))
+
+    @classmethod
+    def error(cls, status: int, message: str) -> Self:
+        """In a form that the clients of all three model protocols can read."""
+        error = {"type": "invalid_request_error", "message": message}
+        return cls.json({"type": "error", "error": error}, status)
+
+
+class Server:
+    """Listens on a unix socket, or else on a free loopback port."""
+
+    def __init__(self, handle: Callable[[Request], Response], path: Path | None = None) -> None:
+        self.handle = handle
+        if path:
+            self._listener = socket.create_server(str(path), family=socket.AF_UNIX)
+            path.chmod(0o666)  # The sandbox runs as another user when we are root.
+        else:
+            self._listener = socket.create_server(("127.0.0.1", 0))
+        self.address = self._listener.getsockname()
+        self._open: set[socket.socket] = set()
+        self._changed = threading.Condition()
+        self._closed = False
+        self._acceptor = threading.Thread(target=self._accept, name="claw-server", daemon=True)
+        self._acceptor.start()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+            for connection in self._open:
+                with suppress(OSError):
+                    connection.shutdown(socket.SHUT_RDWR)
+        # Closing a socket does not wake the thread that waits on it, but a caller does.
+        with socket.socket(self._listener.family) as caller:
+            caller.setblocking(False)
+            caller.connect_ex(self.address)
+            self._acceptor.join(5)
+        self._listener.close()
+
+    def _accept(self) -> None:
+        while True:
+            try:
+                connection, _ = self._listener.accept()
+            except ConnectionError:
+                continue
+            with self._changed:
+                self._changed.wait_for(lambda: self._closed or len(self._open) < MAX_CONNECTIONS)
+                if self._closed:
+                    return connection.close()
+                self._open.add(connection)
+            threading.Thread(target=self._serve, args=[connection], daemon=True).start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        try:
+            with suppress(OSError):
+                _Handler(connection, ("", 0), self)  # type: ignore[arg-type]
+        finally:
+            with self._changed:
+                self._open.discard(connection)
+                self._changed.notify()
+            connection.close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    server: Any
+
+    def do_POST(self) -> None:
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        body = self._body(headers)
+        if body is None:
+            response = Response.error(413, f"The limit is {MAX_BODY_BYTES // 2**20} MiB.")
+        else:
+            path = unquote(self.path.partition("?")[0]).rstrip("/")
+            response = self.server.handle(Request(self.command, path, headers, body, self._hung_up))
+        self.send_response(response.status)
+        self.send_header("Content-Type", response.content_type)
+        self.send_header("Content-Length", str(len(response.body)))
+        # Idle connections would use up the few that a trial may have.
+        self.send_header("Connection", "close")
+        self.end_headers()
+        self.wfile.write(response.body)
+
+    do_GET = do_DELETE = do_POST
+
+    def _body(self, headers: dict[str, str]) -> bytes | None:
+        if "chunked" in headers.get("transfer-encoding", "").lower():
+            body = DechunkedInput(self.rfile).read(MAX_BODY_BYTES + 1)  # type: ignore[arg-type]
+            return body if len(body or b"") <= MAX_BODY_BYTES else None
+        length = headers.get("content-length", "0").strip()
+        usable = length.isdecimal() and len(length) < 20 and int(length) <= MAX_BODY_BYTES
+        return self.rfile.read(int(length)) if usable else None
+
+    def _hung_up(self) -> bool:
+        self.connection.setblocking(False)
+        try:
+            return not self.connection.recv(1, socket.MSG_PEEK)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+        finally:
+            self.connection.setblocking(True)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
