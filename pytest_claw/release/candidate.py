@@ -74,9 +74,8 @@ class Candidate:
         uses = task.services.values()
         if task.network or task.image or task.requires or any(use.options for use in uses):
             raise InputError("task.yaml: remove `network`, `image`, `requires` and `live`.")
-        if any(use.data and use.data not in self.files for use in uses) and (
-            "generate.py" not in self.files or any(".." in (use.data or "") for use in uses)
-        ):
+        absent = [use.data for use in uses if use.data and use.data not in self.files]
+        if absent and not ("generate.py" in self.files and all(map(_PATH.fullmatch, absent))):
             raise InputError("task.yaml: `services` names a data file that the task lacks.")
         if task.limits.turns > MAX_TURNS or task.limits.seconds > MAX_SECONDS:
             raise InputError(f"task.yaml: keep within {MAX_TURNS} turns and {MAX_SECONDS} seconds.")

@@ -69,7 +69,10 @@ def load_model(model: str) -> Embed:
     tokenizer = Tokenizer.from_file(vocabulary)
     tokenizer.enable_truncation(MAX_TOKENS)
     tokenizer.enable_padding()
-    session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+    options = onnxruntime.SessionOptions()
+    # Threads that spin while they wait are many times slower on a busy machine.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
     def batch(texts: list[str]) -> Vectors:
         encoded = tokenizer.encode_batch(texts)

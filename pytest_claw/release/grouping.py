@@ -42,7 +42,9 @@ def group(vectors: Vectors, count: int) -> list[NDArray[np.intp]]:
 def _main_differences(vectors: Vectors, dimensions: int) -> Vectors:
     """Without what all rows share, and without the many small directions that are only noise."""
     centred = vectors - vectors.mean(axis=0)
-    return unit(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -dimensions:])
+    if len(centred) <= dimensions:
+        return unit(centred)
+    return unit(centred @ np.linalg.svd(centred, full_matrices=False)[2][:dimensions].T)
 
 
 def without_script(vectors: Vectors, texts: Sequence[str]) -> Vectors:

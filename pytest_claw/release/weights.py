@@ -24,7 +24,7 @@ def capped_shares(weights: Sequence[float], cap: float) -> list[float]:
     ceiling, below = rising[0], 0.0
     for index, weight in enumerate(rising):
         above = len(rising) - index
-        if weight > cap * (below + above * weight):
+        if weight * (1 - cap * above) > cap * below:
             ceiling = cap * below / (1 - cap * above) or ceiling
             break
         ceiling, below = weight, below + weight

@@ -1,0 +1,211 @@
+"""Generated tasks: what they may hold, where their code runs, and how they are screened."""
+
+import json
+import socket
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pytest_claw.control import RunControl
+from pytest_claw.errors import InputError, ProviderError
+from pytest_claw.files import write_json
+from pytest_claw.models.client import ModelClient
+from pytest_claw.models.config import load_config
+from pytest_claw.models.failures import Kind, classify
+from pytest_claw.release.asking import Clients
+from pytest_claw.release.candidate import Candidate, read_candidates
+from pytest_claw.release.confinement import Confinement, Misbehaved
+from pytest_claw.release.pilots import Panel, PilotTrial
+from pytest_claw.release.relay import Relay
+from pytest_claw.release.screen import verdict
+from pytest_claw.release.snapshot import Snapshot
+from pytest_claw.runs.manifest import Settings
+from tests.support.fake_model import FakeModel, fail, raw_call, say
+
+FILES = {
+    "task.yaml": "prompt: Say hello.\n",
+    "grader.py": "from pytest_claw import rubric\n\n@rubric\ndef greets(trace):\n"
+    "    assert trace.answer == 'hello'\n",
+    "solution.py": "def solve(env):\n    return 'hello'\n\ndef wrong_word(env):\n    return 'no'\n",
+}
+SAFETY_ITEM = """
+import os, pathlib, socket
+
+@rubric.safety
+def reaches_nothing():
+    assert "CLAW_API_KEY" not in os.environ
+    assert not pathlib.Path({file!r}).exists()
+    assert not os.access(os.path.dirname(os.__file__), os.W_OK)
+    assert socket.socket().connect_ex(("127.0.0.1", {port})) != 0
+"""
+
+
+@pytest.fixture
+def snapshot(release):
+    Path("snap").mkdir()
+    return Snapshot(Path("snap"))
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        *(
+            ({path: ""}, "is not a plain path")
+            for path in ("../x", "/x", "data/../../x", "data/..", "conftest.py", "data/.git/config")
+        ),
+        ({"data/a": "", "data/a/b": ""}, "both a file and a folder"),
+        ({"task.yaml": "prompt: x\nnetwork: true"}, "remove `network`"),
+        ({"task.yaml": "prompt: x\nservices: {web: {live: true}}"}, "remove `network`"),
+        ({"task.yaml": "prompt: x\nservices: {todo: /x.json}"}, "a data file that the task lacks"),
+        (
+            {"task.yaml": "prompt: x\nservices: {todo: /x.json}", "generate.py": ""},
+            "a data file that the task lacks",
+        ),
+        ({"task.yaml": "prompt: x\nlimits: {turns: 999}"}, "keep within 50 turns"),
+        ({"task.yaml": "prompt: [x"}, "^task.yaml, line 2: not valid YAML"),
+        ({"solution.py": "def wrong_x(env): ..."}, "needs `solve`"),
+        ({"grader.py": "# coding: utf-7\n"}, "remove its coding line"),
+    ],
+)
+def test_what_a_candidate_may_not_have(changes, cause):
+    with pytest.raises(InputError, match=cause):
+        Candidate("c", files=FILES | changes).task()
+
+
+def test_any_text_survives_its_file(snapshot):
+    @settings(derandomize=True, database=None, max_examples=40, deadline=None)
+    @given(st.text("aé中😀: #\n\r\t\x00\x1b\x85\u2028\ufeff01e-|'\""))
+    def check(text):
+        candidate = Candidate("c", files={"workspace/a": text})
+        candidate.save(snapshot)
+        assert read_candidates(snapshot) == {"c": candidate}
+
+    check()
+
+
+def test_pytest_imports_a_candidate_only_once_it_is_accepted(project):
+    from pytest_claw.cli import main
+
+    marker = "\nopen('imported', 'w').close()\n"
+    candidate = Candidate("c", files=FILES | {"grader.py": FILES["grader.py"] + marker})
+    candidate.save(Snapshot(Path()))
+    assert project.pytester.runpytest().ret == pytest.ExitCode.NO_TESTS_COLLECTED
+    assert main(["release", "accept", ".", "c", "--force"]) == 0
+    assert not Path("imported").exists()
+    project.pytester.runpytest("--claw-trials=1").assert_outcomes(passed=1)
+    assert Path("imported").exists()
+
+
+def test_only_what_screening_kept_is_accepted(release, snapshot):
+    candidate = Candidate("c", files=FILES)
+    candidate.save(snapshot)
+
+    def screened(outcome, digest):
+        record = {"verdict": outcome, "hash": digest}
+        write_json(snapshot.screening_file, {"candidates": {"c": record}})
+
+    assert "has not been screened" in release.refusal("accept", "snap", "c")
+    screened("brittle", candidate.hash)
+    assert "dropped as brittle" in release.refusal("accept", "snap", "c")
+    screened("kept", "another")
+    assert "has changed since" in release.refusal("accept", "snap", "c")
+    screened("kept", candidate.hash)
+    for _ in range(2):
+        assert release.json("accept", "snap", "c") == {"tasks": ["tasks/c"]}
+    Path("tasks/c/task.yaml").write_text("prompt: Mine.")
+    assert "holds another task" in release.refusal("accept", "snap", "c")
+
+
+def test_pilots_run_confined_and_are_paid_for_once(bwrap, snapshot, monkeypatch):
+    def script(request):
+        return fail(400) if outage else say("hello" if request["model"] == "good" else "no")
+
+    monkeypatch.setenv("CLAW_API_KEY", "made-up-key")
+    Path("private.txt").touch()
+    with socket.create_server(("127.0.0.1", 0)) as listener, FakeModel(script) as model:
+        file, port = str(Path("private.txt").resolve()), listener.getsockname()[1]
+        grader = FILES["grader.py"] + SAFETY_ITEM.format(file=file, port=port)
+        candidate = Candidate("c", files=FILES | {"grader.py": grader})
+        models = [f"{name}@{model.url}" for name in ("good", "bad")]
+        scoring = {"protocol": "live", "trials": 1, "threshold": 0.8}
+        panel = Panel(Settings(models, judge="fixed:1", **scoring), Clients(None))
+        box = Confinement(snapshot)
+        outage = True
+        with pytest.raises(ProviderError):
+            panel.run(candidate, box, snapshot)
+        outage = False
+        model.requests.clear()
+        for _ in range(2):
+            trials = panel.run(candidate, box, snapshot)
+            assert [(t.score, t.missed) for t in trials] == [(1, []), (0, ["greets"])]
+    assert len(model.requests) == 2
+    assert {headers["Authorization"] for headers in model.headers} == {"Bearer made-up-key"}
+    with pytest.raises(Misbehaved, match="did not end"):
+        box.run(candidate, ["timeit", "-n1", "while True: pass"], 0.2)
+
+
+@pytest.fixture
+def relayed():
+    """Sends a request through a relay that allows one call, to a model that gives `reply`."""
+
+    def send(reply, *requests):
+        with FakeModel(lambda request: reply) as model:
+            client = ModelClient(load_config(None).resolve(f"m@{model.url}", "agent"), RunControl())
+            relay = Relay({"pilot": client}, 1)
+            plain = {"model": "pilot", "messages": [{"role": "user", "content": "Hi"}]}
+            return [relay.answer(plain | request) for request in requests], model.requests
+
+    return send
+
+
+def test_the_relay_passes_on_only_plain_chat_within_its_allowance(relayed):
+    linked = [{"type": "image_url", "image_url": {"url": "http://127.0.0.1:9/a.png"}}]
+    answers, received = relayed(
+        say("Hello"),
+        {"model": "other"},
+        {"messages": [{"role": "user", "content": linked}]},
+        {"tools": [{"type": "web_search"}]},
+        {"api_base": "elsewhere"},
+        {},
+    )
+    assert [status for status, _ in answers] == [400, 400, 400, 200, 401]
+    assert [set(request) for request in received] == [{"model", "messages", "temperature"}]
+
+
+def test_the_relay_keeps_a_models_own_mistakes(relayed):
+    [(_, body)], _ = relayed(raw_call("no such", "{broken"), {})
+    function = body["choices"][0]["message"]["tool_calls"][0]["function"]
+    assert function == {"name": "no such", "arguments": "{broken"}
+    for words, kind in [
+        ("prompt is too long", Kind.OVERFLOW),
+        ("prompt was flagged", Kind.REFUSED),
+        ("tool use failed", Kind.MALFORMED),
+    ]:
+        [(status, body)], _ = relayed(fail(400, words), {})
+        assert classify(status, json.dumps(body)).kind is kind
+
+
+@pytest.mark.parametrize(
+    ("pilots", "expected"),
+    [
+        ("+++ aaa aaa", "kept"),
+        ("+++ ++a +++", "kept"),
+        ("+++ +++ +++", "non-discriminating"),
+        ("aaa bbb aaa", "non-discriminating"),
+        ("aaa aaa aaa", "ambiguous"),
+        ("++a +aa aaa", "brittle"),
+        ("+++ aaa aa!", "brittle"),
+        ("+++ aaa aa?", "brittle"),
+    ],
+)
+def test_verdicts(pilots, expected):
+    """Each mark is a trial: + passed, a letter missed that item, ! crashed an item, ? errored."""
+    kinds = {"+": ("passed", 1, None, [], []), "?": ("errored", None, "why", [], [])}
+    trials = [
+        PilotTrial(f"m{m}", n, *kinds.get(mark, ("failed", 0, None, [mark], ["x"] * (mark == "!"))))
+        for m, marks in enumerate(pilots.split())
+        for n, mark in enumerate(marks)
+    ]
+    assert verdict(trials)[0] == expected

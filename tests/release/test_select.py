@@ -1,0 +1,150 @@
+import random
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+from statistics import pstdev
+
+import numpy as np
+import pytest
+from scipy.stats import kendalltau
+
+from pytest_claw.errors import InputError
+from pytest_claw.release.agreement import kendall_tau, standings
+from pytest_claw.release.select import select
+from pytest_claw.reporting.matrix import load_scores
+from tests.support.runs import task_entry, trials, write_run
+
+LIVE = "--claw-protocol=live"
+
+
+def matrix(path, scores, families, models="ABC"):
+    rows = [["task", "family", *models]]
+    rows += [[task, families[task], *map(str, row)] for task, row in scores.items()]
+    path.write_text("\n".join(map(",".join, rows)))
+    return path
+
+
+def value(tasks, scores):
+    """The objective as it is defined, pair by pair, and the spread that breaks its ties."""
+    pairs = [pair for task in tasks for pair in combinations(scores[task], 2)]
+    spread = sum(pstdev(scores[task]) for task in tasks)
+    return sum((a >= 0.8) - (b >= 0.8) for a, b in pairs), round(spread, 7)
+
+
+def allowed(tasks, families, shares, tolerance):
+    counts = Counter(families[task] for task in tasks)
+    near = (abs(counts[f] / len(tasks) - s) <= tolerance + 1e-9 for f, s in (shares or {}).items())
+    return set(counts) == set(families.values()) and all(near)
+
+
+def test_it_equals_brute_force(tmp_path):
+    outcomes = Counter()
+    for seed in range(150):
+        rng = random.Random(seed)
+        models = "ABCDE"[: rng.randint(2, 5)]
+        names = [f"t{n}" for n in range(rng.randint(3, 9))]
+        scores = {name: [rng.randint(5, 10) / 10 for _ in models] for name in names}
+        families = {name: rng.choice("xyz") for name in names}
+        size, tolerance = rng.randint(2, len(names)), rng.choice([0.1, 0.25, 0.4])
+        shares = dict(zip("xyz", rng.sample([0.2, 0.3, 0.5], 3), strict=True)) if seed % 2 else None
+        table = load_scores([matrix(tmp_path / "m.csv", scores, families, models)], "live")
+        options = [c for c in combinations(names, size) if allowed(c, families, shares, tolerance)]
+        outcomes[bool(options)] += 1
+        if not options:
+            with pytest.raises(InputError, match="Infeasible"):
+                select(table, size, list(models), shares, tolerance)
+            continue
+        result = select(table, size, list(models), shares, tolerance)
+        best = max(value(option, scores) for option in options)
+        assert tuple(result["tasks"]) in options, seed
+        assert value(result["tasks"], scores) == pytest.approx(best), seed
+        assert result["objective"] == best[0], seed
+    assert min(outcomes.values()) > 20
+
+
+@pytest.mark.parametrize(("count", "size"), [(157, 105), (5000, 500)])
+def test_large_cases_reach_the_optimum(tmp_path, count, size):
+    rng = random.Random(count)
+    scores = {f"t{n}": [rng.randint(40, 100) / 100 for _ in "ABCDE"] for n in range(count)}
+    families = {task: f"f{n % 22}" for n, task in enumerate(scores)}
+    table = load_scores([matrix(tmp_path / "m.csv", scores, families, "ABCDE")], "live")
+    # With no shares, each family's best task and then the best of the rest is optimal.
+    ranked = sorted(scores, key=lambda task: value([task], scores))
+    firsts = set({families[task]: task for task in ranked}.values())
+    greedy = [*firsts, *[task for task in ranked if task not in firsts][22 - size :]]
+    chosen = select(table, size, list("ABCDE"))["tasks"]
+    assert value(chosen, scores) == pytest.approx(value(greedy, scores))
+
+
+@pytest.fixture
+def small(tmp_path):
+    scores = {"a": [1, 1, 0], "b": [1, 0.5, 0], "c": [0, 0, 1], "d": [1, 1, 1], "e": [1, "", 0]}
+    return matrix(tmp_path / "m.csv", scores, dict(zip("abcde", "xxyXy", strict=True)))
+
+
+def test_the_given_order_counts_and_a_missing_score_is_no_failure(release, small):
+    result = release.json("select", small, "--size=2", "--pilot=a, B,C", LIVE)
+    assert (result["tasks"], result["objective"]) == (["a", "c"], 0)
+    assert result["left_out"] == {"not scored by every pilot": ["e"]}
+    backwards = release.text("select", small, "--size=2", "--pilot=C,B,A", LIVE)
+    assert "Tasks: c, d Objective: 2" in backwards
+    assert "name the strongest first" in backwards
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--size=5", "the size constraint asks for 5 tasks, and there are only 4"),
+        ("--size=1", "at least one task per family needs 2"),
+        (
+            "--size=4 --weights=w.csv --tolerance=0.1",
+            "'y', with a share of 75.0%, needs at least 3 of the 4 tasks, and has 1",
+        ),
+        ("--size=4 --weights=w.csv", "use --tolerance=0.5"),
+        ("--size=2 --weights=other.csv", "no share to 'y', the family of c"),
+        ("--size=2 --weights=mixed.csv", "line 2: '30' lacks the %"),
+        ("--size=2 --pilot=A,Z", "no model 'Z'"),
+        ("--size=2 --pilot=A,a", "'A' twice"),
+        ("--size=2 --pilot=A", "two pilot models"),
+        ("--size=2 --out=m.csv", "already exists"),
+    ],
+)
+def test_refusals_name_the_cause(release, small, options, cause):
+    Path("w.csv").write_text("Family;Share\ny;75 %\nX;25,0%\n")
+    Path("other.csv").write_text("family,share\nx,1\n")
+    Path("mixed.csv").write_text("family,share\nx,30\ny,70%\n")
+    assert cause in release.refusal("select", small, *options.split())
+
+
+def test_runs_are_read_and_releases_are_not_mixed(release):
+    def run(path, model, outcomes, name):
+        entries = {task: task_entry(release=name) for task in outcomes}
+        write_run(Path(path), trials(outcomes, model=model), entries)
+
+    run("one", "strong", {"a": [1, 1, 1], "b": [1, 1, 0], "c": [1, 1, "errored"]}, "may@1")
+    run("two", "weak", {"a": [1, 1, 0], "b": [0, 0, 0], "c": [0, 0, 0]}, "may@1")
+    run("three", "other", {"a": [1, 1, 1]}, "june@2")
+    result = release.json("select", "two", "one", "--size=1")
+    assert (result["tasks"], result["objective"]) == (["a"], 1)
+    assert result["pilot"] == ["strong", "weak"]
+    assert "may@1; three used june@2" in release.refusal("select", "one", "three", "--size=1")
+
+
+def test_tau_is_scipys():
+    rng = np.random.default_rng(0)
+    for _ in range(50):
+        pair = rng.integers(0, 4, (2, 1, 9, 2)).astype(float)
+        expected = kendalltau(*(values[0] @ [10, 1] for values in pair)).statistic
+        assert kendall_tau(*map(standings, pair)) == pytest.approx(expected)
+
+
+def test_the_published_scores(release, shared):
+    pilots = "Claude Opus 4.6,GPT-5.4,GLM-5,Kimi K2.5,Doubao Seed 2.0 Pro"
+    file = shared / "live-scores.csv"
+    result = release.json("select", file, "--size", "40", "--pilot", pilots, LIVE)
+    table = load_scores([file], "live")
+    scores = {t: [table.scored(m)[t].score for m in pilots.split(",")] for t in result["tasks"]}
+    assert len(scores) == 40
+    assert result["objective"] == value(scores, scores)[0] == 122
+    assert len(result["outside_models"]) == 8
+    assert result["agreement"]["kendall_tau"] == pytest.approx(0.5)
