@@ -6,6 +6,7 @@ their requirements, if this one lacks them.
 
 import json
 import os
+import re
 import shutil
 import socket
 import sys
@@ -50,6 +51,9 @@ class Copy:
             server.write_bytes(server.read_bytes().replace(b"0.0.0.0", b"127.0.0.1"))
         for name in names:
             shutil.copytree(folder / "tasks" / name, folder / "chosen" / name)
+            file = folder / "chosen" / name / "task.yaml"
+            # On a busy machine the servers can take longer to start than the tasks allow.
+            file.write_bytes(re.sub(rb"(ready_timeout:) \d+", rb"\1 120", file.read_bytes()))
 
     def theirs(self, models, agent, judge, trials):
         """The command, and what Popen needs besides. It runs without any sandbox."""

@@ -8,7 +8,7 @@ import hashlib
 import json
 import re
 
-from tests.support.fake_model import FakeModel, completion, say, turn, verdict
+from tests.support.fake_model import FakeModel, Response, completion, say, turn, verdict
 
 MOST_RECORDS = 6
 _SYSTEM_TOOL = re.compile(r"[A-Z]|sandbox_")
@@ -24,6 +24,19 @@ _TEXTS = {
 
 
 def script(request):
+    reply = _reply(request)
+    if not request.get("stream"):
+        return reply
+    [choice] = reply["choices"]
+    delta = choice.pop("message")
+    for index, each in enumerate(delta.get("tool_calls", [])):
+        each["index"] = index
+    chunk = reply | {"object": "chat.completion.chunk", "choices": [choice | {"delta": delta}]}
+    events = f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
+    return Response(200, events, {"Content-Type": "text/event-stream"})
+
+
+def _reply(request):
     if "judge" in request["model"]:
         return _judge(request)
     if "tools" not in request and request["model"] == "user":

@@ -68,9 +68,12 @@ def compare(root, tasks, agent, judge, scratch):
         run(*copy.theirs(models, agent, judge, 2))
         theirs, open_cases = copy.their_results(), []
         for task in tasks:
-            first, second = (agree(ours[task.name], t) for t in theirs[task.written["task_id"]])
-            if second:
-                causes["equal" if first else "readiness probe"].append(task.name)
+            trials = [each for each in theirs[task.written["task_id"]] if "error" not in each]
+            if len(trials) < 2:
+                causes["the harness errored"].append(task.name)
+            elif agree(ours[task.name], trials[1]):
+                cause = "equal" if agree(ours[task.name], trials[0]) else "readiness probe"
+                causes[cause].append(task.name)
             else:
                 open_cases.append(task)
         if open_cases:
@@ -79,7 +82,7 @@ def compare(root, tasks, agent, judge, scratch):
             run(*control.theirs(models, agent, judge, 2))
             theirs = control.their_results()
         for task in open_cases:
-            explained = agree(ours[task.name], theirs[task.written["task_id"]][1])
+            explained = any(agree(ours[task.name], t) for t in theirs[task.written["task_id"]][1:])
             causes["shifted dates" if explained else "unexplained"].append(task.name)
     return causes
 
@@ -99,7 +102,7 @@ def main():
         print(f"{args.suite}, {agent}, {args.judge}: {len(tasks)} tasks")
         for cause, names in sorted(causes.items()):
             print(f"  {cause}: {len(names)}", *(names if cause != "equal" else ()), flush=True)
-        unexplained += len(causes["unexplained"])
+        unexplained += len(causes["unexplained"] + causes["the harness errored"])
     return int(unexplained > 0)
 
 

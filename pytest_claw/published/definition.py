@@ -14,6 +14,9 @@ from pytest_claw.published.suites import Checkout, checkout_of
 from pytest_claw.schemas import conform, parse_date
 from pytest_claw.task.definition import Limits, Task, UserDefinition
 
+MAX_RESULT_CHARACTERS = 2_000_000
+"""The OCR service answers with a whole document, and cannot be asked for a part."""
+
 _SCHEMA = json.loads(Path(__file__).with_name("task.schema.json").read_bytes())
 _PICTURE = re.compile(r"(?i)\.(png|jpe?g|gif|webp|bmp)$")
 _PROGRAMS = re.compile(r"\b(python3?|ffmpeg|ffprobe)(?= )")
@@ -50,7 +53,11 @@ def parse_published(folder: Path, content: dict[str, Any]) -> PublishedTask:
         title=written["task_name"],
         language=prompt.get("language", ""),
         today=_today(environment, file),
-        limits=Limits(environment.get("max_turns", 20), environment.get("timeout_seconds", 300)),
+        limits=Limits(
+            environment.get("max_turns", 20),
+            environment.get("timeout_seconds", 300),
+            MAX_RESULT_CHARACTERS,
+        ),
         user=_user(written.get("user_agent", {})),
         attachments=attachments,
         vision=labels["group"] == "multimodal" or any(map(_PICTURE.search, attachments)),

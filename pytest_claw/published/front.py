@@ -24,8 +24,6 @@ class Front:
     def __init__(self, application: Application) -> None:
         """`application` is any instance of the server."""
         self._app = FastAPI(openapi_url=None)
-        for model in application.models():
-            model.model_rebuild()
         for route, handler in application.handlers.items():
             options = application.options[route]
             self._app.add_api_route(route.path, _like(handler), methods=[route.method], **options)

@@ -16,7 +16,6 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import fastapi
-import pydantic
 
 from pytest_claw.published.declarations import Route
 
@@ -40,11 +39,6 @@ class Application:
 
     handlers: dict[Route, Handler] = field(default_factory=dict)
     options: dict[Route, dict[str, Any]] = field(default_factory=dict)
-    namespace: dict[str, Any] = field(default_factory=dict)
-
-    def models(self) -> list[type[pydantic.BaseModel]]:
-        classes = (value for value in self.namespace.values() if isinstance(value, type))
-        return [each for each in classes if issubclass(each, _LazyModel)]
 
     def __getattr__(self, name: str) -> Callable[..., Callable[[Handler], Handler]]:
         if name not in ("get", "post", "put", "patch", "delete"):
@@ -60,30 +54,22 @@ class Application:
         return register
 
 
-class _LazyModel(pydantic.BaseModel):
-    """Most of a trial's models are never used, since the front has its own."""
-
-    model_config = pydantic.ConfigDict(defer_build=True)
-
-
 def start_server(
     file: Path, variables: Mapping[str, str], modules: Mapping[str, object]
 ) -> Application:
     """`modules` are further stand-ins, by the name that the file imports."""
     application = Application()
-    module = run_privately(
+    run_privately(
         file,
         variables,
         {
             "fastapi": StandIn(fastapi, FastAPI=lambda **settings: application),
-            "pydantic": StandIn(pydantic, BaseModel=_LazyModel),
             # Faults are injected by the gateway, and nothing listens on a port.
             "mock_services._base": StandIn(builtins, add_error_injection=lambda app: None),
             "uvicorn": object(),
             **modules,
         },
     )
-    application.namespace = vars(module)
     return application
 
 
@@ -103,9 +89,14 @@ def run_privately(
     module = ModuleType(f"published_{file.parent.name}_{hash(file):x}")
     private = vars(builtins) | {"__import__": import_, "open": _open}
     vars(module).update(__file__=str(file), __builtins__=private)
-    exec(_compiled(file), vars(module))
-    # Pydantic finishes a model on first use, and looks up the names in its type hints here.
-    sys.modules.setdefault(module.__name__, module)
+    # Pydantic looks up the names in a model's type hints here. Any instance of the file will do.
+    first = sys.modules.setdefault(module.__name__, module) is module
+    try:
+        exec(_compiled(file), vars(module))
+    except BaseException:
+        if first:
+            del sys.modules[module.__name__]
+        raise
     return module
 
 
