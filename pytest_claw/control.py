@@ -57,7 +57,8 @@ class RunControl:
         while (wait := self._paused_until.get(endpoint, 0.0) - time.monotonic()) > 0:
             self.sleep(wait)
         if self.max_cost is not None and self.spent >= self.max_cost and not self.stop_reason:
-            self.stop(f"${self.spent:.4f} is spent, and --claw-max-cost is ${self.max_cost:g}.")
+            spent = f"${self.spent:.4f} is spent, and --claw-max-cost is ${self.max_cost:g}"
+            self.stop(f"{spent}. Name a higher one to go on.")
         self.check()
 
     def sleep(self, seconds: float) -> None:

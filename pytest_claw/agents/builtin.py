@@ -99,6 +99,9 @@ def _run_tools(bench: Workbench, requests: list[ToolRequest]) -> None:
             written = {"raw_arguments": request.raw_arguments}
             call = Call(request.name, written, 400, problem, id=request.id)
             bench.trace.tool_calls.append(call)
+            if request.name in bench.gateway.tools:
+                # The gateway refuses it too, and audits it: a garbled attempt is still one.
+                bench.gateway.call(request.name, request.raw_arguments)
         else:
             call = bench.use(request.name, request.args, request.id)
         text = result_text(call)

@@ -16,7 +16,7 @@ class Snapshot:
 
     @cached_property
     def _tar(self) -> tarfile.TarFile:
-        return tarfile.open(self.archive, "r:")
+        return tarfile.open(self.archive, "r:", encoding="utf-8")
 
     @cached_property
     def _members(self) -> dict[str, tarfile.TarInfo]:

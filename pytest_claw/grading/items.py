@@ -26,6 +26,12 @@ class Argument:
     value: Any = None
     error: BaseException | None = None
     read: Recording = field(default_factory=Recording)
+    automatic: bool = False
+
+    @property
+    def binds_every_item(self) -> bool:
+        """No item names an autouse fixture, so what it raised would otherwise be lost."""
+        return self.automatic and bool(self.error or self.read.fault)
 
 
 class Graded(NamedTuple):
@@ -39,6 +45,7 @@ def grade_item(item: RubricItem, arguments: Mapping[str, Argument]) -> Graded:
     status: ItemStatus = "scored"
     score: float | None
     given = {name: arguments[name] for name in item.fixtures}
+    given |= {name: argument for name, argument in arguments.items() if argument.binds_every_item}
     with recording() as read:
         try:
             score, message = _call(item, given, read)
@@ -74,11 +81,12 @@ def _call(item: RubricItem, given: Mapping[str, Argument], read: Recording) -> t
     for argument in given.values():
         if argument.error:
             raise argument.error
-    returned = item.function(**{name: argument.value for name, argument in given.items()})
+    returned = item.function(**{name: given[name].value for name in item.fixtures})
     score = _score_of(returned)
     inherited = [verdict for argument in given.values() for verdict in argument.read.verdicts]
     ignores_fixture = returned is None and inherited and not any(v.used for v in inherited)
-    if ignores_fixture or not all(verdict.used for verdict in read.verdicts):
+    # An item may well return 0 in place of a verdict, when the agent's work is missing.
+    if score and (ignores_fixture or not all(verdict.used for verdict in read.verdicts)):
         raise TaskError("A verdict was dropped. Write `return judge.score(...)`.")
     return score, returned.reasoning if isinstance(returned, Verdict) else ""
 

@@ -93,7 +93,8 @@ class Judge:
     def score(self, criterion: str, *evidence: Any) -> Verdict:
         """Evidence is text, JSON values, or pictures as PNG or JPEG bytes, alone or in a list."""
         if not evidence:
-            raise fault(TaskError("judge.score needs evidence after the criterion."))
+            # No task error: `*files` is empty when the agent has made none.
+            raise Unreadable("judge.score was given no evidence after the criterion.")
         pieces = _pieces(evidence)
         pictures = [self._images.add(piece) for piece in pieces if isinstance(piece, bytes)]
         if isinstance(self.model, ModelClient):

@@ -76,6 +76,12 @@ def _is_deferred(function: Callable[..., Any]) -> bool:
     return any(test(function) for test in tests)
 
 
+def _looks_like_a_test(name: str, value: Any) -> bool:
+    if inspect.isclass(value) and name.startswith("Test"):
+        return any(_looks_like_a_test(*member) for member in vars(value).items())
+    return name.startswith("test_") and inspect.isfunction(value)
+
+
 def rubric_of(grader: ModuleType) -> list[RubricItem]:
     """The items that a grader defines or imports, in their order."""
     items: list[RubricItem] = list(vars(grader).get("__rubric__", []))
@@ -83,7 +89,7 @@ def rubric_of(grader: ModuleType) -> list[RubricItem]:
         item = vars(value).get("rubric_item") if inspect.isfunction(value) else None
         if item is not None and item not in items:
             items.append(item)
-        elif item is None and name.startswith("test_") and inspect.isfunction(value):
+        elif item is None and _looks_like_a_test(name, value):
             raise InputError(f"{grader.__file__}: {name} would never run. Mark it with @rubric.")
     if not any(item.kind == "completion" for item in items):
         raise InputError(

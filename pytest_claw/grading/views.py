@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 from pytest_claw.errors import Outage, TaskError, suggest
 from pytest_claw.evidence.snapshot import Snapshot
@@ -27,7 +27,8 @@ def _select(source: str, calls: Sequence[Call], tool: str | None, known: Collect
 class TraceView:
     def __init__(self, trace: Trace, tools: Collection[str]) -> None:
         self._trace = trace
-        self._tools = tools
+        # A grader may pass on a name that the agent made up, which is no slip of the author's.
+        self._tools = {*tools, *(call.tool for call in trace.tool_calls)}
 
     @property
     def answer(self) -> str:
@@ -209,6 +210,11 @@ class SnapshotView:
         return {path: self._changes[path] for path in self.changed}
 
 
+class CheckedResult(CommandResult):
+    def __bool__(self) -> NoReturn:
+        raise fault(TaskError("A command's result is not true or false. Check its .exit_code."))
+
+
 class SandboxView:
     def __init__(self, sandbox: Sandbox, time_scale: float = 1.0) -> None:
         self._sandbox = sandbox
@@ -223,7 +229,7 @@ class SandboxView:
         )
         output = f"exit code {result.exit_code}\n{result.stdout}{result.stderr}"
         note(f"sandbox.run({command!r})", output.rstrip())
-        return result
+        return CheckedResult(**vars(result))
 
     def read_bytes(self, path: str, limit: int = 64 * 2**20) -> bytes:
         content: bytes = self._guarded(lambda: self._sandbox.read_bytes(path, limit))

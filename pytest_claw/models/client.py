@@ -95,6 +95,11 @@ class ModelClient:
                 with self._lock:
                     self._refused |= refused
                     self._has_answered = True
+                if reply.usage.unpriced and self._control.max_cost is not None:
+                    self._control.stop(
+                        f"--claw-max-cost cannot hold: {self.spec.label} reported no usage. "
+                        "Go on with --claw-max-cost=none."
+                    )
                 return reply
             # Outside the handler, so that no traceback chains the unredacted failure.
             if parameter := _refused_parameter(failure, request):

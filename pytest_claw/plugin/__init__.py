@@ -71,6 +71,9 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     # A frozen release repeats the project's tasks, so it runs only when it is named.
     if os.path.isfile(collection_path / "claw-release.json"):  # noqa: PTH113
         return True
+    if collection_path.name in ("build", "dist", "venv") and _is_task(collection_path):
+        # Pytest passes over these names, which would leave the task out without a word.
+        return collection_path in (Path(path).absolute() for path in config.option.ignore or ())
     if collection_path.is_symlink():
         # A link back to a folder above it would be walked without end.
         target = os.path.realpath(collection_path)

@@ -170,18 +170,26 @@ class Controller:
         except OSError as error:
             closing.stop_reason = f"{self._run.path} cannot be written: {error.strerror}."
         if self._minimum is not None:
-            closing.gate = objections(summary, self._minimum)
+            closing.gate = objections(summary, self._minimum) or self._other_objections()
         if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             session.exitstatus = self._exit_status(session, closing)
         self._config.hook.pytest_claw_run_finished(
             config=self._config, folder=self._run.path, summary=summary
         )
 
+    def _other_objections(self) -> list[str]:
+        """What fails the gate though the summary does not show it."""
+        found = [
+            f"the tasks in {path} were skipped"
+            for path in self._hub.skipped_paths
+            if any((self._config.rootpath / path).rglob("task.yaml"))
+        ]
+        if self._other_failures or self._hub.collection_failed:
+            found.append("pytest reported other failures")
+        return found
+
     def _exit_status(self, session: pytest.Session, closing: Closing) -> pytest.ExitCode:
-        if closing.gate is None:
-            failed = bool(session.exitstatus)
-        else:
-            failed = bool(closing.gate) or self._other_failures or self._hub.collection_failed
+        failed = bool(session.exitstatus if closing.gate is None else closing.gate)
         unsound = not closing.summary["complete"] or closing.stop_reason
         return pytest.ExitCode.TESTS_FAILED if failed or unsound else pytest.ExitCode.OK
 

@@ -1,6 +1,7 @@
 """The trials' side of a run, in each process that collects them."""
 
 import json
+import math
 import sys
 from collections.abc import Generator
 from functools import cached_property
@@ -43,7 +44,7 @@ class Evaluation:
         self.run = RunFolder(Path(self.launch.folder))
         self.problems: list[str] = []
         """What is wrong with tasks and settings, to be told in one message."""
-        self.control = RunControl(options.value(config, "max_cost"), self._publish)
+        self.control = RunControl(self._budget(), self._publish)
         self._halted: str | None = None
         self._marks: dict[str, pytest.MarkDecorator] = {}
         self.link = Link(config, self._hear)
@@ -145,6 +146,12 @@ class Evaluation:
     def pytest_sessionfinish(self) -> None:
         self.link.busy = False
 
+    def _budget(self) -> float | None:
+        """A resume or a regrade keeps the run's, unless it names another."""
+        saved = self.launch.saved
+        budget = options.value(self.config, "max_cost") or (saved.max_cost if saved else None)
+        return None if budget == math.inf else budget
+
     def _schedule(self, trials: list[TrialItem]) -> int:
         """Marks the trials that may share the process, and returns this process's share."""
         asked, workers = options.value(self.config, "concurrency"), self.link.workers
@@ -161,11 +168,14 @@ class Evaluation:
         self, item: TrialItem, call: pytest.CallInfo[None], report: pytest.TestReport
     ) -> TrialResult:
         """A skip, or a fixture that failed, is a result too: every planned trial is counted."""
+        if earlier := self.earlier_result(item.key):
+            return earlier
         assert call.excinfo is not None
         error = call.excinfo.value
         result = TrialResult(
             *item.key,
-            status="skipped" if report.skipped else "errored",
+            # Work that was done stays in the count, whatever mark its task has gained since.
+            status="skipped" if report.skipped and not item.plan.folder.evidence() else "errored",
             reason=str(error) if report.skipped else f"Setup failed: {call.excinfo.exconly()}",
             grading=item.plan.manifest.grading,
         )

@@ -1,6 +1,7 @@
 """Every private name of pytest and xdist that the plugin uses. pyproject.toml pins both."""
 
 import copy
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.abc import Loader
@@ -8,7 +9,7 @@ from types import ModuleType
 from typing import Any, cast
 
 import pytest
-from _pytest import assertion
+from _pytest import assertion, fixtures
 from _pytest.assertion.rewrite import AssertionRewritingHook
 from _pytest.capture import MultiCapture
 from _pytest.fixtures import FuncFixtureInfo
@@ -75,6 +76,12 @@ def fixture_value(item: pytest.Function, name: str) -> Any:
     return item._request.getfixturevalue(name)
 
 
+def is_fixture_misuse(error: BaseException) -> bool:
+    """Pytest reports a clash of scopes, or a missing parameter, as it does a failed check."""
+    callers = [frame.filename for frame in traceback.extract_tb(error.__traceback__)[-2:]]
+    return isinstance(error, pytest.fail.Exception) and fixtures.__file__ in callers
+
+
 def release_fixtures(item: pytest.Function) -> None:
     vars(item).update(_request=False, funcargs=None, _fixtureinfo=NO_FIXTURES, _report_sections=[])
 
@@ -107,7 +114,11 @@ class TrialState(SetupState):
 
 def run_phase(item: pytest.Item, when: Any, **arguments: Any) -> pytest.TestReport:
     """Runs setup, call or teardown with all of pytest's hooks, but does not log the report."""
-    return call_and_report(item, when, log=False, **arguments)
+    report = call_and_report(item, when, log=False, **arguments)
+    # Pytest's log capture is process-wide too, and so has other trials' records.
+    item._report_sections[:] = [each for each in item._report_sections if each[:2] != (when, "log")]
+    report.sections[:] = [each for each in report.sections if each[0] != f"Captured log {when}"]
+    return report
 
 
 def worker_interactor(config: pytest.Config) -> Any:

@@ -114,7 +114,7 @@ class TrialItem(pytest.Function):
         arguments: dict[str, Argument] = {}
         for name in self.parent.late_fixtures:
             with recording() as read:
-                argument = Argument(read=read)
+                argument = Argument(read=read, automatic=name in self.parent.automatic)
                 try:
                     argument.value = internals.fixture_value(self, name)
                 except KeyboardInterrupt:
@@ -122,7 +122,8 @@ class TrialItem(pytest.Function):
                 except pytest.FixtureLookupError as error:
                     argument.error = TaskError(f"There is no fixture {error.argname!r}.")
                 except BaseException as error:
-                    argument.error = error
+                    misuse = internals.is_fixture_misuse(error)
+                    argument.error = TaskError(str(error)) if misuse else error
             for needed in self.parent.needs(name)[:-1]:
                 read.include(arguments[needed].read if needed in arguments else read)
             arguments[name] = argument

@@ -31,6 +31,7 @@ class Hub:
         """The worker of each trial that has started, by node id."""
         self.spent = 0.0
         self.collection_failed = False
+        self.skipped_paths: list[str] = []
         self.stop_reason: str | None = None
         self.on_spend: Callable[[float], None] = lambda dollars: None
         self._controller: Controller | None = None
@@ -87,6 +88,8 @@ class Hub:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.collection_failed |= report.failed
+        if report.skipped:
+            self.skipped_paths.append(report.fspath)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

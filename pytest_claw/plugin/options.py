@@ -43,6 +43,10 @@ _whole = _number(int, 0, math.inf, "a whole number")
 _positive = _number(float, 1e-9, 1e9, "a number above 0")
 
 
+def _budget(value: str) -> Any:
+    return math.inf if value.lower() == "none" else _positive(value)
+
+
 class Option(NamedTuple):
     metavar: str
     parse: Callable[[str], Any]
@@ -82,7 +86,9 @@ OPTIONS = {
     "out": Option("DIR", _text, "The run folder. Default: a new one under .claw/runs/."),
     "resume": Option("DIR", _text, "Run the missing and errored trials of an earlier run."),
     "regrade": Option("DIR", _text, "Grade an earlier run again, with no agent calls."),
-    "max_cost": Option("USD", _positive, "Stop the run once it has cost this much."),
+    "max_cost": Option(
+        "USD", _budget, "Stop the run once it has cost this much, resumes included; or none."
+    ),
     "fail_under": Option("P", _fraction, "Let the exit status follow Pass^k (0 to 1)."),
 }
 

@@ -51,6 +51,7 @@ class Preflight:
             sandbox=self._backend.name,
             versions=_versions(),
             grading=saved.grading + evaluation.regrading if saved else 1,
+            max_cost=evaluation.control.max_cost,
         )
 
     def prepare(self, trials: list[TrialItem]) -> Manifest:

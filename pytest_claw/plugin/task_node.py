@@ -20,6 +20,7 @@ class TaskNode(pytest.Module):
     """A Module, so that a grader's module-scoped fixtures and `pytestmark` work."""
 
     task: Task
+    automatic: list[str]
     early_fixtures: list[str]
     """Set up before the agent: the automatic fixtures that do not depend on evidence."""
     late_fixtures: list[str]
@@ -39,7 +40,7 @@ class TaskNode(pytest.Module):
                     raise InputError(
                         f"{grader}: {name} needs {needed!r}, which is no fixture. Ours: {known}."
                     )
-        automatic = internals.automatic_fixtures(item)
+        automatic = self.automatic = internals.automatic_fixtures(item)
         if agent and self._reads_evidence(FIXTURE):
             raise InputError("The `agent` fixture cannot use evidence, which exists only after it.")
         self.early_fixtures = [n for n in automatic if not self._reads_evidence(n)] + [

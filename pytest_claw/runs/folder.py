@@ -36,6 +36,9 @@ class TrialFolder:
         write_json(self.path / "audit.json", audit.to_json())
         write_json(self.path / "trace.json", trace.to_json())
 
+    def discard_evidence(self) -> None:
+        (self.path / "trace.json").unlink(missing_ok=True)
+
     def evidence(self) -> tuple[Trace, AuditLog] | None:
         """None unless the agent ended and all that it left was saved."""
         try:

@@ -66,6 +66,7 @@ class Manifest:
     """Those that single tasks needed, such as Docker for a task that names an image."""
     versions: dict[str, str] = field(default_factory=dict)
     grading: int = 1
+    max_cost: float | None = None
     shard: tuple[int, int] | None = None
     format: int = FORMAT_VERSION
 

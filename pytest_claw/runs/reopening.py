@@ -34,6 +34,7 @@ def reopened(saved: Manifest, now: Manifest, *, regrade: bool) -> Manifest:
     if problems:
         more = [f"… and {len(problems) - 5} more."] if len(problems) > 5 else []
         raise InputError("\n".join(problems[:5] + more))
+    saved = replace(saved, max_cost=now.max_cost)
     if not regrade:
         return saved
     if lacking := sorted({key.task for key in set(saved.plan) - set(now.plan)}):

@@ -20,9 +20,9 @@ _LITTER = {"__pycache__", ".DS_Store", ".pytest_cache", ".claw"}
 _FILE_TIME = 1_767_225_600  # A fixed time, so that `ls -l` shows the same in every trial.
 
 
-def list_files(folder: Path) -> dict[str, Path | bytes]:
+def list_files(folder: Path) -> dict[str, Path]:
     """Everything under `folder`. Links are listed as links, and never followed."""
-    found: dict[str, Path | bytes] = {}
+    found: dict[str, Path] = {}
     size = 0
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if name not in _LITTER]
@@ -34,6 +34,15 @@ def list_files(folder: Path) -> dict[str, Path | bytes]:
             limit = f"{MAX_FILES:,} files and {MAX_BYTES // 2**30} GiB"
             raise InputError(f"{folder}: over the limit of {limit}.")
     return found
+
+
+def files_for_sandbox(folder: Path) -> dict[str, Path]:
+    """Names in a sandbox are UTF-8, whatever this process's locale."""
+    return {_as_utf8(Path(name)): path for name, path in list_files(folder).items()}
+
+
+def _as_utf8(path: Path) -> str:
+    return os.fsencode(path.as_posix()).decode("utf-8", "surrogateescape")
 
 
 def content_of(source: Path | bytes) -> bytes:
@@ -60,7 +69,7 @@ def _digest(source: Path | bytes) -> str:
 
 
 def pack(files: Files, archive: Path) -> None:
-    with replacing(archive) as scratch, tarfile.open(scratch, "w") as tar:
+    with replacing(archive) as scratch, tarfile.open(scratch, "w", encoding="utf-8") as tar:
         for name in sorted(files):
             _add(tar, name, files[name])
 
@@ -73,7 +82,7 @@ def _add(tar: tarfile.TarFile, name: str, source: Path | bytes) -> None:
         member.size = len(source)
         tar.addfile(member, io.BytesIO(source))
     elif source.is_symlink():
-        member.type, member.linkname = tarfile.SYMTYPE, str(source.readlink())
+        member.type, member.linkname = tarfile.SYMTYPE, _as_utf8(source.readlink())
         tar.addfile(member)
     elif source.is_dir():
         member.type, member.mode = tarfile.DIRTYPE, 0o755

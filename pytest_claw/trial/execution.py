@@ -10,6 +10,8 @@ from pytest_claw.agents.env import Agent, Env
 from pytest_claw.agents.supervisor import run_agent
 from pytest_claw.agents.user import ModelUser, ScriptedUser
 from pytest_claw.agents.workbench import User, Workbench
+from pytest_claw.evidence.audit import AuditLog
+from pytest_claw.evidence.trace import Trace
 from pytest_claw.files import replacing
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
@@ -17,8 +19,8 @@ from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.trial.plan import TrialPlan
 
 
-def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> None:
-    """Saves the three evidence channels in the trial's folder, or raises an Outage."""
+def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[Trace, AuditLog]:
+    """Saves the snapshot and returns the other two evidence channels, or raises an Outage."""
     folder = plan.folder
     folder.path.mkdir(parents=True, exist_ok=True)
     workspace = plan.starting_workspace()
@@ -41,7 +43,7 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> None:
         trace.notes += sandbox.finish(folder.snapshot)
     else:
         _share(workspace, folder.snapshot)
-    folder.save_evidence(trace, audit)
+    return trace, audit
 
 
 def _workbench(

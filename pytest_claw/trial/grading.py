@@ -9,6 +9,7 @@ from pytest_claw.errors import ClawError, RunStopped
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.snapshot import Snapshot
 from pytest_claw.evidence.trace import Trace
+from pytest_claw.gateway.values import lenient_copy
 from pytest_claw.grading import score
 from pytest_claw.grading.items import Argument, Graded, grade_item
 from pytest_claw.grading.judge import Judge
@@ -67,7 +68,7 @@ class Grading:
             judge_usage=self.judge.usage,
             changed=dict(list(self._changes.items())[:MAX_LISTED_CHANGES]),
             flags=self._flags(graded),
-            metrics=self.metrics,
+            metrics=lenient_copy(self.metrics),
         )
         fault = _fault(graded)
         # No missing verdict could lift an unsafe trial above 0, so it is scored regardless.

@@ -14,7 +14,7 @@ from pytest_claw.gateway.finder import find_service
 from pytest_claw.gateway.gateway import RunningService
 from pytest_claw.grading.rubric import RubricItem, rubric_of
 from pytest_claw.task.code import generated_files, import_task_file
-from pytest_claw.task.contents import Files, fingerprint, list_files
+from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.tools.base import SystemTool
 from pytest_claw.tools.registry import WORKSPACE_TOOLS
@@ -105,7 +105,7 @@ def _workspace(task: Task, generated: Mapping[str, bytes]) -> Files:
         shown, kept = folder.resolve(), (task.folder / secret).resolve()
         if shown.is_relative_to(kept) or kept.is_relative_to(shown):
             raise InputError(f"{folder} would show {secret}/ to the agent. Make it a real folder.")
-    files = list_files(folder) | _under("workspace/", generated)
+    files = files_for_sandbox(folder) | _under("workspace/", generated)
     for name in task.attachments:
         source = files.get(name)
         if source is None or (
@@ -117,7 +117,7 @@ def _workspace(task: Task, generated: Mapping[str, bytes]) -> Files:
 
 
 def _hidden(folder: Path, generated: Mapping[str, bytes]) -> Files:
-    paths = {name: folder / "hidden" / name for name in list_files(folder / "hidden")}
+    paths = files_for_sandbox(folder / "hidden")
     files: Files = {name: path.resolve() for name, path in paths.items() if path.is_file()}
     return {**files, **_under("hidden/", generated)}
 
@@ -128,7 +128,7 @@ def _data(task: Task, service: str, generated: Mapping[str, bytes]) -> Any:
         return None
     path = PurePosixPath(written.replace("\\", "/"))
     where = f"{task.file}: `services.{service}`"
-    if path.parts[:1] == ("workspace",):
+    if (task.folder / path).resolve().is_relative_to((task.folder / "workspace").resolve()):
         raise InputError(f"{where}: the agent can read workspace/. Move the file to data/.")
     if str(path) in generated:
         return json.loads(generated[str(path)])

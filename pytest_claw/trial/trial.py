@@ -1,6 +1,7 @@
 """One trial from start to saved result. Every agent, sandbox and task format takes this path."""
 
 import errno
+import threading
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -8,6 +9,7 @@ from dataclasses import replace
 
 from pytest_claw.agents.env import Agent
 from pytest_claw.errors import ClawError, Outage
+from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Trace
 from pytest_claw.grading.items import Argument
 from pytest_claw.runs.result import TrialResult
@@ -25,6 +27,8 @@ class Trial:
         self.result: TrialResult | None = None
         self._resources = ExitStack()
         self._abandoned = False
+        self._just_ended = False
+        self._saving = threading.Lock()
 
     def work(self, agent: Agent | None) -> None:
         """Runs the agent, unless its evidence is already saved. A regrade has no agent."""
@@ -33,7 +37,7 @@ class Trial:
             evidence = folder.evidence()
             if evidence is None and agent is not None:
                 with self._resources:
-                    execute(self.plan, agent, self._resources)
+                    self._save_evidence(*execute(self.plan, agent, self._resources))
                 evidence = folder.evidence()
             if evidence is None:
                 raise Outage("There is no saved evidence to grade. Run it with --claw-resume.")
@@ -41,12 +45,17 @@ class Trial:
 
     def grade(self, arguments: Mapping[str, Argument]) -> None:
         assert self.grading is not None
+        self._just_ended = False
         with self._erroring():
             self._save(self.grading.run(arguments))
 
     def abandon(self) -> None:
-        """Saves no result from now on: what an interruption does to a trial is no verdict."""
-        self._abandoned = True
+        """Saves nothing from now on: what an interruption does to a trial is no verdict."""
+        with self._saving:
+            self._abandoned = True
+            # Ctrl-C also reaches the subprocesses of a user's agent, and may be why it has ended.
+            if self._just_ended and self.plan.model is None:
+                self.plan.folder.discard_evidence()
 
     def close(self) -> None:
         self._resources.close()
@@ -62,6 +71,12 @@ class Trial:
                 self._stop_if_disk_is_full(error)
             work = describe_work(self.plan, self.plan.folder.unfinished() or Trace())
             self._save(replace(work, reason=reason, stop_reason=None))
+
+    def _save_evidence(self, trace: Trace, audit: AuditLog) -> None:
+        with self._saving:
+            if not self._abandoned:
+                self.plan.folder.save_evidence(trace, audit)
+                self._just_ended = True
 
     def _save(self, result: TrialResult) -> None:
         self.result = result
