@@ -4,6 +4,7 @@ import os
 import platform
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
@@ -39,7 +40,7 @@ class Preflight:
         earlier = saved.sandbox if saved and not evaluation.regrading else None
         self._choose_backend = cache(choose_backend)
         self._backend = self._choose_backend(options.value(config, "sandbox") or earlier or "auto")
-        self._shortage = cache(programs.shortage)
+        self._shortage: Callable[..., str | None] = cache(programs.shortage)
         self._private = (config.rootpath, evaluation.run.path, BUNDLED / "tasks")
         self._manifest = Manifest(
             evaluation.launch.id,
