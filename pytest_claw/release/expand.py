@@ -80,14 +80,17 @@ class _Author:
                 {"role": "user", "content": f"Fix these faults, and send all files:\n\n{found}"},
             ]
         answer = ask(self.client, messages, _SCHEMA, _TIME_SCALE)
-        candidate.files = {
-            whole_characters(file["path"]): whole_characters(file["content"])
-            for file in answer["files"]
-        }
+        candidate.files = {whole_characters(f["path"]): _content(**f) for f in answer["files"]}
         # The family is ours to set. A task.yaml that cannot be read is reported by the check.
         with suppress(InputError):
             if isinstance(definition := candidate.definition(), dict):
                 candidate.files["task.yaml"] = yaml_text(definition | {"family": seed.family})
+
+
+def _content(path: str, content: str) -> str:
+    """YAML would fold code with spaces at the end of a line into one string, hard to review."""
+    text = whole_characters(content)
+    return "\n".join(map(str.rstrip, text.split("\n"))) if path.endswith(".py") else text
 
 
 def _brief(seed: Seed) -> str:
