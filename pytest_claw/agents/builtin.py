@@ -6,6 +6,7 @@ from pytest_claw.agents.prompt import opening_message, system_prompt
 from pytest_claw.agents.workbench import Stopped, Workbench, result_text
 from pytest_claw.errors import ProviderError
 from pytest_claw.evidence.trace import Call
+from pytest_claw.media.confined import MissingProgram
 from pytest_claw.models.reply import ContextOverflow, ImagesRefused, ModelStop, Reply, ToolRequest
 
 MAX_CONTINUATIONS = 2
@@ -72,8 +73,12 @@ def _complete(bench: Workbench, album: Album) -> Reply:
                 album.blind = True
             else:
                 album.shrink()
-            if _FEWER_PICTURES not in bench.trace.notes:
-                bench.trace.notes.append(_FEWER_PICTURES)
+            _note(bench, _FEWER_PICTURES)
+
+
+def _note(bench: Workbench, text: str) -> None:
+    if text not in bench.trace.notes:
+        bench.trace.notes.append(text)
 
 
 def _can_see(bench: Workbench) -> bool:
@@ -108,6 +113,8 @@ def _run_tools(bench: Workbench, requests: list[ToolRequest]) -> None:
         if len(text) > (limit := bench.task.limits.result_characters):
             text = f"{text[:limit]}\n[cut: the result has {len(text)} characters]"
         bench.record({"role": "tool", "tool_call_id": request.id, "content": text})
+        if call.status == MissingProgram.status and call.tool not in bench.gateway.tools:
+            _note(bench, f"{call.tool} failed for lack of a program. Add it to `requires`.")
         if call.images:
             with_pictures.append(call)
     if with_pictures:

@@ -1,6 +1,7 @@
 """A live web page for graders. Its clock stands still until `advance` moves it."""
 
 import json
+import math
 import shlex
 import weakref
 from contextlib import AbstractContextManager
@@ -46,6 +47,8 @@ class Page:
 
     def load(self, target: str, serve: str = "") -> None:
         self._name = repr(target)
+        if serve and file_of(target):
+            raise fault(TaskError(f"With `serve`, open a URL like localhost:8000, not {target}."))
         with self._blaming():
             job = Job(self._sandbox, self._studio.seconds)
             if serve:
@@ -113,7 +116,9 @@ class Page:
 
     def advance(self, seconds: float) -> None:
         """Runs timers and animations for so long, at 60 frames a second."""
-        self._ask("advance", seconds=seconds)
+        # The time limit is for each second, so that a long animation is not taken for a hang.
+        for done in range(math.ceil(seconds)):
+            self._ask("advance", seconds=min(seconds - done, 1))
 
     def resize(self, width: int, height: int) -> None:
         with self._blaming():

@@ -96,8 +96,8 @@ class Page:
         self._errors: list[str] = []
         self._loaded = False
         self._time_is_up = False
-        self._fetching: set[str] = set()
-        self._policy = "pauseIfNetworkFetchesPending"
+        self._fetching: dict[str, float] = {}
+        self._dragged: dict[str, Any] | None = None
         self._ticks = 0
         self._nominal = 0
         self._frame_lengths = itertools.cycle(FRAME_MICROSECONDS)
@@ -113,6 +113,7 @@ class Page:
         for domain in ("Page", "Runtime", "Log", "Inspector", "Network"):
             call(f"{domain}.enable")
         call("Emulation.setDeviceMetricsOverride", deviceScaleFactor=1, mobile=False, **size)
+        call("Input.setInterceptDrags", enabled=True)
         call("Emulation.setFocusEmulationEnabled", enabled=True)
         clock = call("Emulation.setVirtualTimePolicy", policy="pause", initialVirtualTime=epoch)
         self._ticks = round(clock["virtualTimeTicksBase"] * 1000)
@@ -125,7 +126,7 @@ class Page:
         if navigation.get("errorText"):
             raise Failed(f"It could not be loaded: {navigation['errorText']}")
         # A page whose load event waits for a request that never ends is shown as it is.
-        while not self._loaded and self._policy != "advance":
+        while not self._loaded and not self._stalled():
             self._pass(1)
             self._tools.wait(lambda: self._loaded, 0.02)
         self._draw(INSTANT_MICROSECONDS - self._ticks % INSTANT_MICROSECONDS)
@@ -177,7 +178,14 @@ class Page:
 
     def dispatch(self, events: list[tuple[str, dict[str, Any]]]) -> None:
         for method, params in events:
-            self._answer(self._tools.send(f"Input.{method}", **params))
+            if not self._dragged:
+                self._answer(self._tools.send(f"Input.{method}", **params))
+            elif params.get("type") == "mouseReleased":
+                # Once the page starts a drag and drop, it gets drag events and no mouse events.
+                drop = {"x": params["x"], "y": params["y"], "data": self._dragged}
+                self._dragged = None
+                for kind in ("dragEnter", "dragOver", "drop"):
+                    self._answer(self._tools.send("Input.dispatchDragEvent", type=kind, **drop))
         self._settle()
 
     def errors(self) -> list[str]:
@@ -203,18 +211,20 @@ class Page:
         self._time_is_up = False
         self._tools.call(
             "Emulation.setVirtualTimePolicy",
-            policy=self._policy,
+            policy="advance" if self._stalled() else "pauseIfNetworkFetchesPending",
             budget=(microseconds + 0.5) / 1000,  # Chromium rounds down.
             maxVirtualTimeTaskStarvationCount=100,
         )
-        overdue: set[str] = set()
-        while not self._tools.wait(lambda: self._time_is_up, FETCH_SECONDS / 2):
-            # A request that never ends, such as an event stream, must not stop time for good.
-            if overdue & self._fetching:
-                self._policy = "advance"
-                self._tools.call("Emulation.setVirtualTimePolicy", policy=self._policy)
-            overdue = set(self._fetching)
+        released = False
+        while not self._tools.wait(lambda: self._time_is_up, 0.25):
+            if self._stalled() and not released:
+                released = True
+                self._tools.call("Emulation.setVirtualTimePolicy", policy="advance")
         self._ticks += microseconds
+
+    def _stalled(self) -> bool:
+        """A request that never ends, such as an event stream, must not stop time for good."""
+        return any(time.monotonic() - began > FETCH_SECONDS for began in self._fetching.values())
 
     def _note(self, event: str, details: dict[str, Any]) -> None:
         in_main_frame = details.get("frameId") == self._frame
@@ -223,9 +233,11 @@ class Page:
         elif event in ("Page.frameStartedLoading", "Page.frameStoppedLoading") and in_main_frame:
             self._loaded = event == "Page.frameStoppedLoading"
         elif event == "Network.requestWillBeSent" and details["request"]["url"][:4] == "http":
-            self._fetching.add(details["requestId"])
+            self._fetching[details["requestId"]] = time.monotonic()
         elif event in ("Network.loadingFinished", "Network.loadingFailed"):
-            self._fetching.discard(details["requestId"])
+            self._fetching.pop(details["requestId"], None)
+        elif event == "Input.dragIntercepted":
+            self._dragged = details["data"]
         elif event == "Page.javascriptDialogOpening":
             self._tools.send("Page.handleJavaScriptDialog", accept=True)
         elif event == "Inspector.targetCrashed":

@@ -60,7 +60,8 @@ def test_the_agents_own_server_with_its_errors(box, use):
     )
     assert "ERR_CONNECTION_REFUSED" in use("BrowserScreenshot", url="localhost:8123").body["error"]
     box.run(
-        "python3 -m http.server 8123 &>/dev/null & until : <>/dev/tcp/localhost/8123; do sleep .02; done"
+        "python3 -m http.server 8123 &>/dev/null &"
+        "until : <>/dev/tcp/localhost/8123; do sleep .02; done"
     )
     reply = use("BrowserScreenshot", url="http://localhost:8123", full_page=True)
     assert reply.body["text"] == "from the server"

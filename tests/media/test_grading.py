@@ -14,8 +14,11 @@ APP = """<!doctype html><body style="margin:0">
 <div id="box"></div><p hidden>Go</p><p>Go on</p>
 <button onclick="box.style.marginLeft = '200px'; score++"><b>Go</b></button>
 <form onsubmit="out.textContent = who.value + size.value + level.value; return false">
-<input id="who" value="old"><select id="size"><option value="s">Small<option value="l">Large</select>
+<input id="who" value="old">
+<select id="size"><option value="s">Small<option value="l">Large</select>
 <input id="level" type="range" style="width: 200px"></form><p id="out"></p>
+<p id="card" draggable="true">Card</p>
+<p id="bin" ondragover="return false" ondrop="this.append(' is full')">Bin</p>
 <script>
 let score = 0;
 Element.prototype.getBoundingClientRect = () => ({x: 999});
@@ -60,7 +63,8 @@ def test_pages_are_measured_and_used(project):
         page.fill("#who", "Li 李.")
         page.press("Enter")
         assert page.element("#out")["text"] == "Li 李.l100"
-        assert "Go on" in page.text
+        page.drag("#card", "#bin")
+        assert "Bin is full" in page.text
         assert page.errors == []
     """
     run = graded(project, grader, {"workspace/app.html": APP})

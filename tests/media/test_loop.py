@@ -2,6 +2,7 @@
 
 import base64
 import json
+from itertools import pairwise
 
 import pytest
 from PIL import Image
@@ -133,5 +134,5 @@ def test_a_long_trial_keeps_its_attachment_and_newest_pictures(tmp_path):
         assert len(pictures) <= MAX_PICTURES
         assert (pictures[0], pictures[-1]) == (plain(BLUE), plain((shade, 0, 0)))
         assert len(pictures) + json.dumps(request).count(TOO_OLD) == shade + 2
-    cache_misses = sum(a != b[:-1] for a, b in zip(requests, requests[1:], strict=False))
+    cache_misses = sum(a != b[:-1] for a, b in pairwise(requests))
     assert cache_misses == 3

@@ -56,7 +56,8 @@ def test_a_slide_show_gives_the_slide_on_screen(box, use, make_video):
 def test_a_rotated_video_keeps_its_shape(box, use, clock):
     box.write_bytes("a.mp4", clock)
     box.run(
-        "ffmpeg -display_rotation 90 -i a.mp4 -c copy b.mp4 || ffmpeg -i a.mp4 -c copy -metadata:s:v rotate=90 b.mp4"
+        "ffmpeg -display_rotation 90 -i a.mp4 -c copy b.mp4 ||"
+        "ffmpeg -i a.mp4 -c copy -metadata:s:v rotate=90 b.mp4"
     )
     reply = use("ReadMedia", path="b.mp4", max_frames=1, screen_size="140 x 140")
     assert opened(reply.images[0]).size == (80, 140)
@@ -107,7 +108,7 @@ def test_a_transparent_sliver_is_put_on_white_and_padded(box, use):
 
 
 def test_an_svg_is_drawn_by_read_media_and_quoted_by_read(box, use):
-    svg = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1"><rect width="1" height="1"/></svg>'
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1"><path d="M0 0h1v1H0"/></svg>'
     box.write_bytes("a.svg", b'<?xml version="1.0"?>\n<!-- a > b -->\n' + svg.encode())
     picture = opened(use("ReadMedia", path="a.svg").images[0])
     assert picture.size == (1280, 640)
