@@ -95,7 +95,7 @@ class Preflight:
         judge = self._client(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
         user = self._client(user_spec) if user_spec and not evaluation.regrading else None
         visual = task.vision or "media" in node.late_fixtures
-        backend, skip_reason = self._backend_for(task, visual)
+        backend, skip_reason = self._backend_for(loaded, visual)
         skip_reason = (
             loaded.skip_reason
             or skip_reason
@@ -194,8 +194,8 @@ class Preflight:
             self._clients[identity] = client
         return self._clients[identity]
 
-    def _backend_for(self, task: Task, visual: bool) -> tuple[Backend, str | None]:
-        backend = self._backend
+    def _backend_for(self, loaded: LoadedTask, visual: bool) -> tuple[Backend, str | None]:
+        backend, task = self._backend, loaded.task
         if task.image and backend.name == "bwrap":
             if options.value(self._config, "sandbox") == "bwrap":
                 return backend, f"the image {task.image} needs --claw-sandbox=auto or docker"
@@ -204,7 +204,8 @@ class Preflight:
             except InputError as error:
                 return backend, f"the image {task.image} needs Docker: {error}"
             self._manifest.other_sandboxes[:] = [backend.name]
-        needed = programs.needed(task.requires, task.attachments, visual, task.prompt)
+        pdfs = [name for name in loaded.workspace if name.lower().endswith(".pdf")]
+        needed = programs.needed(task.requires, [*task.attachments, *pdfs], visual, task.prompt)
         return backend, self._shortage(backend, task.image, needed)
 
 
