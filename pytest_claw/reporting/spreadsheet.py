@@ -71,7 +71,7 @@ def _lines(path: Path, content: str, separator: str, *, strict: bool) -> Iterato
     except csv.Error as error:
         if strict:
             raise InputError(
-                f"{path}, line {reader.line_num}: not valid CSV: {error}. Check that every quote is closed."
+                f"{path}, line {reader.line_num}: not valid CSV: {error}. Check its quotes."
             ) from None
 
 

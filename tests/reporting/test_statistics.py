@@ -1,5 +1,6 @@
 """Quick versions of the simulations in benchmarks/reports.py, with room for their error."""
 
+from math import sqrt
 from statistics import fmean
 
 import pytest
@@ -20,8 +21,10 @@ def test_intervals_cover_the_truth(tasks, repeats):
 
 
 def test_equal_agents_are_rarely_called_different_and_unequal_ones_are():
-    equal = comparisons(AGENTS["middling"], 60, 100, "score")
-    assert fmean(change.verdict != "inconclusive" for change in equal) <= 0.08
+    repeats = 200
+    equal = comparisons(AGENTS["middling"], 60, repeats, "score")
+    error = sqrt(0.05 * 0.95 / repeats)
+    assert fmean(change.verdict != "inconclusive" for change in equal) <= 0.05 + 3 * error
     unequal = comparisons(AGENTS["middling"], 60, 10, "score", handicap=0.6)
     assert {change.verdict for change in unequal} == {"worse"}
 

@@ -86,7 +86,12 @@ def test_the_leaderboard_and_the_charts(page, report):
     expect(page.locator(".estimate.leading").first).to_have_text("50.09.5 – 90.5")
     page.click("nav >> text=charts")
     expect(page.locator(".card h2")).to_have_text(
-        ["Pass@3 against Pass^3", "Score against cost", "Fault sweep: large", "Fault sweep: small"]
+        [
+            "Pass@3 against Pass^3, at error rate 0",
+            "Score against cost, at error rate 0",
+            "Fault sweep: large",
+            "Fault sweep: small",
+        ]
     )
     expect(page.locator(".point > title")).to_have_text(
         ["small: 88.3 at $0.0100 a trial", "large: 88.3 at $0.20 a trial"]

@@ -4,7 +4,9 @@ const clipped = (name, most = 24) => (name.length > most ? `${name.slice(0, most
 
 function chartsView() {
   const boards = DATA.leaderboards.filter((board) => board.error_rate === DATA.leaderboards[0].error_rate);
-  const of = (board) => (boards.length > 1 ? ` (${board.name.toLowerCase()}, ${board.protocol})` : "");
+  const faults = DATA.matrix.columns.some((column) => column.error_rate);
+  const of = (board) => (boards.length > 1 ? ` (${board.name.toLowerCase()}, ${board.protocol})` : "") +
+    (faults ? `, at error rate ${board.error_rate}` : "");
   return [
     h("div.title", h("h1", "Charts")),
     h("div.charts",
