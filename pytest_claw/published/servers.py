@@ -16,10 +16,13 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import fastapi
+import pydantic
 
 from pytest_claw.published.declarations import Route
 
 Handler = Callable[..., Any]
+
+_models: dict[tuple[str, CodeType], Any] = {}
 
 
 class StandIn:
@@ -87,7 +90,7 @@ def run_privately(
         return stand_ins[name] if name in stand_ins else __import__(name, *details)
 
     module = ModuleType(f"published_{file.parent.name}_{hash(file):x}")
-    private = vars(builtins) | {"__import__": import_, "open": _open}
+    private = vars(builtins) | {"__import__": import_, "__build_class__": _class, "open": _open}
     vars(module).update(__file__=str(file), __builtins__=private)
     # Pydantic looks up the names in a model's type hints here. Any instance of the file will do.
     first = sys.modules.setdefault(module.__name__, module) is module
@@ -116,6 +119,16 @@ def stopped_clock(today: datetime.date) -> StandIn:
 @cache
 def _compiled(file: Path) -> CodeType:
     return compile(file.read_bytes(), file, "exec", dont_inherit=True)
+
+
+def _class(body: Callable[[], Any], name: str, *bases: Any, **options: Any) -> Any:
+    """Pydantic models hold no records, and making them is most of a server's start-up."""
+    if pydantic.BaseModel not in bases:
+        return builtins.__build_class__(body, name, *bases, **options)
+    key = (body.__code__.co_filename, body.__code__)
+    if key not in _models:
+        _models[key] = builtins.__build_class__(body, name, *bases, **options)
+    return _models[key]
 
 
 def _open(file: Any, mode: str = "r", **options: Any) -> Any:

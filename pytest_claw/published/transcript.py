@@ -1,6 +1,5 @@
 """Our trace and audit log, in the shapes that a published grader takes."""
 
-import copy
 import hashlib
 import mimetypes
 from collections.abc import Collection, Iterator, Sequence
@@ -116,9 +115,9 @@ def dispatches_of(
             "tool_use_id": call.id,
             "tool_name": call.tool,
             "endpoint_url": urls.get(call.tool, ""),
-            "request_body": copy.deepcopy(call.args),
+            "request_body": call.args,
             "response_status": 200 if refused and "raw_arguments" not in call.args else call.status,
-            "response_body": copy.deepcopy(call.response),
+            "response_body": call.response,
             "latency_ms": call.seconds * 1000,
         }
 
@@ -127,7 +126,7 @@ def audit_of(audit: AuditLog, declarations: Sequence[Declaration]) -> dict[str, 
     """Each service's own log, with the attempts that met an injected fault in their places."""
     data = {}
     for service in filter(lambda each: each.audit, declarations):
-        data[service.name] = state = copy.deepcopy(audit.states[service.name])
+        data[service.name] = state = dict(audit.states[service.name])
         logged, merged = iter(state.get("calls", [])), []
         for call in filter(lambda call: call.tool in service.routes, audit.calls):
             if call.injected:
@@ -142,7 +141,7 @@ def audit_of(audit: AuditLog, declarations: Sequence[Declaration]) -> dict[str, 
 def _attempt(call: Call, service: Declaration) -> Fields:
     return {
         "endpoint": service.routes[call.tool].path,
-        "request_body": copy.deepcopy(call.args),
-        "response_body": copy.deepcopy(call.response),
+        "request_body": call.args,
+        "response_body": call.response,
         "timestamp": "",
     }
