@@ -34,11 +34,15 @@ def _copy(value: Any, room: int, parents: set[int], misfit: Callable[[Any, str],
     if not room or id(value) in parents:
         return misfit(value, "nested too deeply")
     parents.add(id(value))
-    copy = (
-        {_key(key): _copy(entry, room - 1, parents, misfit) for key, entry in value.items()}
-        if isinstance(value, dict)
-        else [_copy(entry, room - 1, parents, misfit) for entry in value]
-    )
+    copy: Any
+    if isinstance(value, dict):
+        copy = {}
+        for key, entry in value.items():
+            # Most keys and values are plain text, and sparing them a call halves the cost.
+            kept = entry if type(entry) is str else _copy(entry, room - 1, parents, misfit)
+            copy[key if type(key) is str else _key(key)] = kept
+    else:
+        copy = [_copy(entry, room - 1, parents, misfit) for entry in value]
     parents.remove(id(value))
     return copy
 

@@ -3,6 +3,7 @@
 Fixtures and reports stay on the main thread; the agent and the rubric functions get threads.
 """
 
+import gc
 import queue
 import threading
 import time
@@ -71,11 +72,14 @@ class Flights:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
         with internals.explaining_assertions(self._session.items[0]):
+            # What was imported and collected stays, and scanning it again took a tenth of the CPU.
+            gc.freeze()
             try:
                 result = yield
                 self._land_all()
                 return result
             finally:
+                gc.unfreeze()
                 self._abandon()
 
     def _take_off(self, item: TrialItem) -> None:
