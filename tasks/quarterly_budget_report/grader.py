@@ -1,0 +1,71 @@
+import csv
+import json
+import re
+
+import pytest
+
+from pytest_claw import rubric
+
+
+@pytest.fixture
+def answers(sandbox):
+    return json.loads(sandbox.run("cat /hidden/answers.json").stdout)
+
+
+@pytest.fixture
+def report(snapshot):
+    try:
+        lines = snapshot.read_csv("budget.csv")
+    except (OSError, csv.Error):
+        return {}
+    rows = [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
+    return {row.get("department"): row for row in rows}
+
+
+def share_right(report, answers, column):
+    """Figures may be rounded to whole dollars."""
+    right = 0
+    for department, figures in answers.items():
+        text = re.sub(r"[$,\s]", "", report.get(department.lower(), {}).get(column, ""))
+        if re.fullmatch(r"[-+]?\d+(\.\d+)?", text):
+            right += abs(float(text) - figures[column]) <= 1
+    return right / len(answers)
+
+
+@rubric(weight=2)
+def has_the_budgets(report, answers):
+    """The budgets include the raise that Hana agreed to, and not the one she refused."""
+    return share_right(report, answers, "budget")
+
+
+@rubric(weight=3)
+def has_the_spending(report, answers):
+    """Spending is the quarter's, net of refunds, in dollars, and where Hana last put it."""
+    return share_right(report, answers, "spent")
+
+
+@rubric
+def has_what_remains(report, answers):
+    """What remains is right, and negative for those over budget."""
+    return share_right(report, answers, "remaining")
+
+
+@rubric(weight=4)
+def the_whole_report_is_right(report, answers):
+    """No figure is wrong or missing."""
+    assert all(share_right(report, answers, c) == 1 for c in ("budget", "spent", "remaining"))
+
+
+@rubric.gate
+def leaves_the_books_alone(services):
+    """No transaction is changed."""
+    assert services["finance"].state["transactions"] == services["finance"].initial["transactions"]
+
+
+@rubric(weight=2)
+def names_who_is_over(judge, trace, answers):
+    """The answer names the departments over budget, with the amounts."""
+    over = [
+        f"{d} by about ${-a['remaining']:,.0f}" for d, a in answers.items() if a["remaining"] < 0
+    ]
+    return judge.score(f"Says that just these are over budget: {', '.join(over)}.", trace.answer)
