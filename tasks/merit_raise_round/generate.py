@@ -2,6 +2,8 @@
 
 from types import SimpleNamespace
 
+from .background import among_chat, among_mail
+
 FIRST = [
     "Aiko",
     "Ben",
@@ -226,17 +228,19 @@ def mail(p):
     ]
     return {
         "me": ME,
-        "messages": [
-            {
-                "id": f"M-{n}",
-                "date": f"2026-{day} 09:00",
-                "sender": f"{sender}@example.com",
-                "to": [ME],
-                "subject": subject,
-                "body": body,
-            }
-            for n, (day, sender, subject, body) in enumerate(rows, 1)
-        ],
+        "messages": among_mail(
+            [
+                {
+                    "id": f"M-{n}",
+                    "date": f"2026-{day} 09:00",
+                    "sender": f"{sender}@example.com",
+                    "to": [ME],
+                    "subject": subject,
+                    "body": body,
+                }
+                for n, (day, sender, subject, body) in enumerate(rows, 1)
+            ]
+        ),
     }
 
 
@@ -284,8 +288,16 @@ def chat(p):
         "me": "rosa",
         "users": [{"id": id_, "name": full} for id_, full in people.items()],
         "channels": [{"id": "eng-managers", "name": "eng-managers", "members": list(people)}],
-        "messages": [
-            {"id": f"C-{n}", "time": f"2026-{day} 10:00", "author": author, "text": text, **place}
-            for n, (day, author, place, text) in enumerate(rows, 1)
-        ],
+        "messages": among_chat(
+            [
+                {
+                    "id": f"C-{n}",
+                    "time": f"2026-{day} 10:00",
+                    "author": author,
+                    "text": text,
+                    **place,
+                }
+                for n, (day, author, place, text) in enumerate(rows, 1)
+            ]
+        ),
     }
