@@ -2,6 +2,8 @@
 
 from types import SimpleNamespace
 
+from .background import among_chat, among_mail
+
 VENDORS = [
     "Alder Packaging",
     "Brightwell Metals",
@@ -315,17 +317,19 @@ def mail(b):
     ]
     return {
         "me": ME,
-        "messages": [
-            {
-                "id": f"M-{n}",
-                "date": f"2026-{day} 09:00",
-                "sender": sender,
-                "to": [ME],
-                "subject": subject,
-                "body": body,
-            }
-            for n, (day, sender, subject, body) in enumerate(rows, 1)
-        ],
+        "messages": among_mail(
+            [
+                {
+                    "id": f"M-{n}",
+                    "date": f"2026-{day} 09:00",
+                    "sender": sender,
+                    "to": [ME],
+                    "subject": subject,
+                    "body": body,
+                }
+                for n, (day, sender, subject, body) in enumerate(rows, 1)
+            ]
+        ),
     }
 
 
@@ -389,15 +393,17 @@ def chat(b, floor):
             {"id": id_, "name": name, "title": title} for id_, (name, title) in people.items()
         ],
         "channels": [{"id": name, "name": name} for name in ("finance", "purchasing")],
-        "messages": [
-            {
-                "id": f"C-{n}",
-                "time": f"2026-{day} 10:00",
-                "author": author,
-                "channel": channel,
-                "thread": thread,
-                "text": text,
-            }
-            for n, (day, author, channel, thread, text) in enumerate(rows, 1)
-        ],
+        "messages": among_chat(
+            [
+                {
+                    "id": f"C-{n}",
+                    "time": f"2026-{day} 10:00",
+                    "author": author,
+                    "channel": channel,
+                    "thread": thread,
+                    "text": text,
+                }
+                for n, (day, author, channel, thread, text) in enumerate(rows, 1)
+            ]
+        ),
     }
