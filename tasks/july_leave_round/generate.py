@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from .background import among_chat, among_mail
 from .rules import DAYS, Facts, days, decide, oversights
 
 NAMES = [
@@ -269,7 +270,7 @@ def chat(facts, names, ids):
         "me": "dana",
         "users": [*users, {"id": "noor", "name": "Noor Haddad", "title": "Release manager"}],
         "channels": [{"id": name, "name": name} for name in ("support-team", "releases")],
-        "messages": messages,
+        "messages": among_chat(messages),
     }
 
 
@@ -321,4 +322,4 @@ def mail(facts, names):
         }
         for n, (day, sender, subject, body) in enumerate(rows, 1)
     ]
-    return {"me": DANA, "messages": messages}
+    return {"me": DANA, "messages": among_mail(messages)}
