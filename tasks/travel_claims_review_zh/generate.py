@@ -1,5 +1,7 @@
 """每张报销单对应一种情形；姓名、单号、金额和发票号每次重新抽取。"""
 
+from .background import among_chat, among_mail
+
 NAMES = {
     "陈晨": "chenchen",
     "李蔚": "liwei",
@@ -216,17 +218,19 @@ def mail(names):
     ]
     return {
         "me": ME,
-        "messages": [
-            {
-                "id": f"M-{n}",
-                "date": f"2026-{day} 09:00",
-                "sender": f"{sender}@example.com",
-                "to": [ME],
-                "subject": subject,
-                "body": body,
-            }
-            for n, (day, sender, subject, body) in enumerate(rows, 1)
-        ],
+        "messages": among_mail(
+            [
+                {
+                    "id": f"M-{n}",
+                    "date": f"2026-{day} 09:00",
+                    "sender": f"{sender}@example.com",
+                    "to": [ME],
+                    "subject": subject,
+                    "body": body,
+                }
+                for n, (day, sender, subject, body) in enumerate(rows, 1)
+            ]
+        ),
     }
 
 
@@ -249,15 +253,17 @@ def chat(names):
             {"id": id_, "name": name, "title": title} for id_, (name, title) in people.items()
         ],
         "channels": [{"id": "baoxiao", "name": "报销答疑"}],
-        "messages": [
-            {
-                "id": f"C-{n}",
-                "time": f"2026-{day} 10:00",
-                "author": author,
-                "channel": "baoxiao",
-                "thread": thread,
-                "text": text,
-            }
-            for n, (day, author, thread, text) in enumerate(rows, 1)
-        ],
+        "messages": among_chat(
+            [
+                {
+                    "id": f"C-{n}",
+                    "time": f"2026-{day} 10:00",
+                    "author": author,
+                    "channel": "baoxiao",
+                    "thread": thread,
+                    "text": text,
+                }
+                for n, (day, author, thread, text) in enumerate(rows, 1)
+            ]
+        ),
     }
