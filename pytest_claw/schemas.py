@@ -1,5 +1,6 @@
 """Checking a file that a person wrote against a JSON Schema, with messages that say what to do."""
 
+import math
 import re
 from collections.abc import Sequence
 from datetime import date, datetime
@@ -41,6 +42,10 @@ def _respell(value: Any, schema: Any) -> Any:
         return value
     if isinstance(value, str) and "enum" in schema:
         return _spelling(value, schema["enum"])
+    if isinstance(value, float) and value.is_integer() and schema.get("type") == "integer":
+        return int(value)  # JSON Schema takes 5.0 for an integer, but a range does not.
+    if isinstance(value, float) and math.isnan(value):
+        return str(value)  # As a number it would pass every bound.
     if isinstance(value, list):
         return [_respell(entry, schema.get("items")) for entry in value]
     if not isinstance(value, dict):

@@ -5,7 +5,7 @@ import inspect
 import threading
 import traceback
 from collections.abc import Awaitable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from pytest_claw.agents.env import Agent, Env
@@ -23,7 +23,9 @@ def run_agent(agent: Agent, env: Env, *, debugging: bool = False) -> Trace:
     """An outage is left in `env.bench.outage`; whatever else happens is the agent's doing."""
     bench = env.bench
     bench.record({"role": "user", "content": env.prompt})
-    with closing(env):
+    with closing(env), ExitStack() as ending:
+        # After Ctrl-C too, or the agent would answer its killed command with a model call.
+        ending.callback(bench.revoke)
         if debugging:
             _attempt(agent, env)
         elif not _ends_in_time(agent, env):

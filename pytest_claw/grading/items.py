@@ -2,6 +2,7 @@
 
 import inspect
 import numbers
+import re
 import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from pytest_claw.grading.rubric import RubricItem
 from pytest_claw.runs.result import ItemResult, ItemStatus
 
 MAX_MESSAGE_CHARACTERS = 4000
+# Pytest's lines about objects in memory explain nothing, and differ from run to run.
+_OBJECT_LINE = re.compile(r"\n +\+ +(?:where|and) .* at 0x[0-9A-Fa-f]+>.*")
 
 
 @dataclass
@@ -120,7 +123,8 @@ def _outcome_of(error: BaseException) -> tuple[ItemStatus, float | None, str]:
 def _failed_assertion(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     frame = next((f for f in reversed(frames) if not _is_machinery(f.filename)), frames[-1])
-    return f"line {frame.lineno}: {frame.line}\n{error}".rstrip()
+    explanation = _OBJECT_LINE.sub("", str(error))
+    return f"line {frame.lineno}: {frame.line}\n{explanation}".rstrip()
 
 
 def _is_machinery(filename: str) -> bool:

@@ -39,6 +39,8 @@ class Controller:
         self._minimum: float | None = options.value(config, "fail_under")
         self._closing: Closing | None = None
         try:
+            if getattr(config.option, "dist", "no") == "each":
+                raise InputError("--dist=each would run every trial once per worker. Leave it out.")
             self._check_gate()
             self._manifest = self._open()
         except (InputError, OSError) as error:

@@ -96,7 +96,11 @@ def parse_task(folder: Path, written: Any) -> Task:
         fields["user"] = UserDefinition(**fields["user"])
         fields.setdefault("group", "multi-turn")
     services = fields.get("services", {})
-    fields["services"] = {name.lower(): _service_use(use) for name, use in services.items()}
+    fields["services"] = {}
+    for name, use in services.items():
+        if name.lower() in fields["services"]:
+            raise InputError(f"{file}: the service {name.lower()!r} appears twice. Keep one.")
+        fields["services"][name.lower()] = _service_use(use)
     fields["limits"] = Limits(**fields.get("limits", {}))
     fields.setdefault("surface", "service" if services else "workspace")
     pictured = any(kind_of_name(name) == "image" for name in fields.get("attachments", []))
