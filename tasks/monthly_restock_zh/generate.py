@@ -3,6 +3,8 @@
 from math import ceil
 from types import SimpleNamespace
 
+from .background import among_chat, among_mail
+
 GOODS = [
     "滤芯",
     "轴承",
@@ -72,7 +74,7 @@ def generate(rng):
 def part(rng, case, number, name):
     use, pack = rng.randint(11, 19), rng.choice((5, 10, 12))
     minimum = pack * (6 if case == "起订量" else 1)
-    cost = rng.randrange(200, 300, 10) if case == "大额" else rng.choice((20, 30, 40))
+    cost = rng.randrange(200, 300, 10) if case == "大额" else rng.choice((10, 20, 30))
     quantity = max(ceil(use * CASES[case][1] / pack) * pack, minimum)
     return SimpleNamespace(
         id=f"WL-{number}",
@@ -138,7 +140,7 @@ def inventory(parts):
     suppliers = []
     for id_, (name, lead, _) in SUPPLIERS.items():
         sold = [parts["停用"], parts["解除停用"]] if id_ == "S-4" else parts.values()
-        notes = f"月度额度 {ceil(credit / 1000) * 1000 + 1000} 元。" if id_ == "S-2" else ""
+        notes = f"月度额度 {ceil(credit / 500) * 500 + 500} 元。" if id_ == "S-2" else ""
         suppliers.append(
             {
                 "id": id_,
@@ -223,17 +225,19 @@ def mail(parts):
     ]
     return {
         "me": ME,
-        "messages": [
-            {
-                "id": f"M-{n}",
-                "date": f"2026-{day} 09:0{n}",
-                "sender": f"sales@{sender}.example",
-                "to": [ME],
-                "subject": subject,
-                "body": body,
-            }
-            for n, (day, sender, subject, body) in enumerate(rows, 1)
-        ],
+        "messages": among_mail(
+            [
+                {
+                    "id": f"M-{n}",
+                    "date": f"2026-{day} 09:0{n}",
+                    "sender": f"sales@{sender}.example",
+                    "to": [ME],
+                    "subject": subject,
+                    "body": body,
+                }
+                for n, (day, sender, subject, body) in enumerate(rows, 1)
+            ]
+        ),
     }
 
 
@@ -268,15 +272,17 @@ def chat(parts):
             {"id": id_, "name": name, "title": title} for id_, (name, title) in people.items()
         ],
         "channels": [{"id": "supply", "name": "供应链"}],
-        "messages": [
-            {
-                "id": f"C-{n}",
-                "time": f"2026-{day} 10:0{n}",
-                "author": author,
-                "channel": "supply",
-                "thread": thread,
-                "text": text,
-            }
-            for n, (day, author, thread, text) in enumerate(rows, 1)
-        ],
+        "messages": among_chat(
+            [
+                {
+                    "id": f"C-{n}",
+                    "time": f"2026-{day} 10:0{n}",
+                    "author": author,
+                    "channel": "supply",
+                    "thread": thread,
+                    "text": text,
+                }
+                for n, (day, author, thread, text) in enumerate(rows, 1)
+            ]
+        ),
     }
