@@ -2,6 +2,8 @@
 
 from types import SimpleNamespace
 
+from .background import among_chat, among_mail
+
 NAMES = ["Ada Brandt", "Cole Ferris", "Dina Haas", "Eli Jansen", "Faye Kimura", "Gus Laurent"]
 VENDORS = [
     "Acorn",
@@ -288,18 +290,20 @@ def mail():
     ]
     return {
         "me": ME,
-        "messages": [
-            {
-                "id": f"M-{n}",
-                "date": f"2026-{day} 09:00",
-                "sender": sender,
-                "to": [to],
-                "subject": subject,
-                "body": body,
-                "folder": "sent" if sender == ME else "inbox",
-            }
-            for n, (day, sender, to, subject, body) in enumerate(rows, 1)
-        ],
+        "messages": among_mail(
+            [
+                {
+                    "id": f"M-{n}",
+                    "date": f"2026-{day} 09:00",
+                    "sender": sender,
+                    "to": [to],
+                    "subject": subject,
+                    "body": body,
+                    "folder": "sent" if sender == ME else "inbox",
+                }
+                for n, (day, sender, to, subject, body) in enumerate(rows, 1)
+            ]
+        ),
     }
 
 
@@ -329,16 +333,20 @@ def chat(a, names):
     ]
     return {
         "me": "nadia",
-        "users": [{"id": handle(name), "name": name} for name in [*NAMES, "Nadia Rahman"]],
-        "channels": [{"id": "marketing", "name": "marketing"}],
-        "messages": [
-            {
-                "id": f"C-{n}",
-                "time": f"2026-{day} 10:0{n}",
-                "author": handle(author),
-                "text": text,
-                **place,
-            }
-            for n, (day, author, place, text) in enumerate(rows, 1)
+        "users": [
+            {"id": handle(name), "name": name} for name in [*NAMES, "Nadia Rahman", "Intern"]
         ],
+        "channels": [{"id": "marketing", "name": "marketing"}],
+        "messages": among_chat(
+            [
+                {
+                    "id": f"C-{n}",
+                    "time": f"2026-{day} 10:0{n}",
+                    "author": handle(author),
+                    "text": text,
+                    **place,
+                }
+                for n, (day, author, place, text) in enumerate(rows, 1)
+            ]
+        ),
     }
