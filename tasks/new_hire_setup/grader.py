@@ -70,6 +70,12 @@ def orders_the_laptops(answers, todos):
     assert all(has_todo(hire, todos, answers["it"]) for hire in answers["new"])
 
 
+@rubric.gate
+def leaves_existing_records_alone(services):
+    """Nobody who was already on file is changed."""
+    assert services["hr"].state["updated"]["employees"] == []
+
+
 @rubric
 def briefs_it(judge, todos):
     """The to-dos tell IT whom the laptop is for."""
