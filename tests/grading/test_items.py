@@ -200,6 +200,7 @@ def test_a_failure_shows_each_missed_item_with_its_assertion_and_evidence(projec
     assert "assert 'Emma' in ['Ulysses" in run.output
     assert "read services['shelf'].state, changes: books = " in run.output
     assert "burns_nothing" not in run.output
+    assert " at 0x" not in run.output
     assert "\x1b" not in run.output
 
 

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.support.fake_model import say
 from tests.support.project import GRADER
 
 ONCE = "--claw-trials=1"
@@ -125,6 +126,30 @@ def test_x1_junit_xml_tells_failures_from_errors_and_has_the_scores(project, opt
     scores = cases["fails"].findall("properties/property[@name='claw_score']")
     assert [score.get("value") for score in scores] == ["0.2"]
     assert "1 failed, 1 passed, 1 skipped, 1 error" in run.output
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-s",
+        "-p no:xdist",
+        "-p no:terminal -p no:logging -p no:capture",
+        "-W error",
+        "--assert=plain",
+        "--setup-show",
+        "--doctest-modules",
+        "--keep-duplicates tasks tasks",
+        "--rootdir=services",
+    ],
+)
+def test_pytests_other_options_change_no_score(project, options):
+    project.task("fails", solution=IDLE)
+    project.task("passes", GRADER + "@rubric\ndef runs(sandbox): sandbox.run('true')")
+    model = project.model(lambda request: say("Done."))
+    run = project.run(*options.split())
+    assert (run.column("score"), run.row["trials"]) == ([0.2] * 3 + [1] * 3, 6)
+    project.run(*options.split(), model.option)
+    assert len(model.requests) == 6
 
 
 def test_pdb_opens_at_the_failed_assertion(project):

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support.fake_model import call, say, turn
-from tests.support.project import GRADER
+from tests.support.project import GRADER, without_times
 
 
 class Crowd:
@@ -163,12 +163,6 @@ def test_a_trials_duration_is_its_own(project):
     assert seconds["b"] < seconds["a"]
 
 
-def without_times(value):
-    if isinstance(value, dict):
-        return {key: without_times(entry) for key, entry in value.items() if key != "seconds"}
-    return list(map(without_times, value)) if isinstance(value, list) else value
-
-
 GIVES_UP = """
 def solve(env):
     env.attempt("shelf_look", {})
@@ -184,8 +178,7 @@ def test_v2_x2_faults_and_summaries_do_not_depend_on_how_trials_are_run(project)
     serial = project.run(*options, "--claw-concurrency=1")
     for other in ["--claw-concurrency=64"], ["-n2"], ["-n2", "--dist=worksteal"]:
         run = project.run(*options, *other)
-        for field in ("score", "robustness", "faults"):
-            assert run.column(field) == serial.column(field)
+        assert without_times(run.results) == without_times(serial.results)
         assert without_times(run.summary) == without_times(serial.summary)
         assert run.output.count("claw results") == 1
     assert len(set(serial.column("score"))) > 3

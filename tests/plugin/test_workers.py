@@ -65,3 +65,8 @@ def test_a_broken_task_gives_one_message_and_no_model_call(project):
     run.assert_refused("Did you mean 'prompt'?")
     assert run.output.count("Did you mean") == 1
     assert (model.requests, run.folder.exists()) == ([], False)
+
+
+def test_a_mode_that_would_run_each_trial_twice_is_refused(project):
+    project.task()
+    project.run("-n2", "--dist=each").assert_refused("--dist=each")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.fake_model import call, fail, say, stall, turn
-from tests.support.project import GRADER, SHELF, shelver, wait_until
+from tests.support.project import GRADER, SHELF, shelver, wait_until, without_times
 
 ONCE = "--claw-trials=1"
 
@@ -20,11 +20,6 @@ def prompt_of(request):
 
 def by_prompt(request):
     return say("No.") if prompt_of(request) == "fails" else shelver(request)
-
-
-def figures(run):
-    skipped = ("seconds", "groups", "categories")
-    return {name: value for name, value in run.row.items() if name not in skipped}
 
 
 def test_r4_after_kill_9_only_missing_and_errored_trials_run_again(project):
@@ -50,7 +45,7 @@ def test_r4_after_kill_9_only_missing_and_errored_trials_run_again(project):
 
     again = project.run(killed.resume, model.option)
     assert (len(model.requests), again.summary) == (4, resumed.summary)
-    assert figures(resumed) == figures(project.run(ONCE, model.option))
+    assert without_times(resumed.row) == without_times(project.run(ONCE, model.option).row)
 
 
 def test_ctrl_c_is_no_verdict_on_an_agent_whose_own_subprocess_it_ends(project):

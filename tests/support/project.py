@@ -79,6 +79,12 @@ def wait_until(condition, seconds=60):
         time.sleep(0.01)
 
 
+def without_times(value):
+    if isinstance(value, dict):
+        return {key: without_times(entry) for key, entry in value.items() if key != "seconds"}
+    return list(map(without_times, value)) if isinstance(value, list) else value
+
+
 class Project:
     def __init__(self, pytester, cleanup: ExitStack):
         self.pytester = pytester
