@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import re
 import secrets
 from contextlib import suppress
@@ -73,7 +74,9 @@ class Browser:
             self._failure = TookTooLong(f"The page did not respond within {self._seconds:.4g} s")
             raise self._failure from None
         with distrusting():
-            reply = json.loads(answer)
+            # JavaScript's strings can hold half a character, which no provider accepts.
+            whole = json.dumps(json.loads(answer), ensure_ascii=False).encode(errors="replace")
+            reply = json.loads(whole)
             if "error" in reply:
                 raise MediaError(str(reply["error"])[:500])
             return reply["result"]
@@ -107,7 +110,7 @@ class Browser:
             if full_page:
                 height = int(self.value("document.documentElement.scrollHeight"))
                 self.resize((window[0], min(max(height, window[1]), MAX_PAGE_HEIGHT)))
-            picture = decode(base64.b64decode(self.ask("screenshot")))
+            picture = decode(base64.b64decode(self.ask("screenshot")), math.prod(self.size))
         if self.size != window:
             self.resize(window)
         return picture

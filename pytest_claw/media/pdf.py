@@ -18,7 +18,8 @@ def page_count(job: Job, path: str) -> int:
 
 def page(job: Job, path: str, number: int, longest_side: int) -> "Image":
     only = ("-f", number, "-l", number, "-singlefile", "-cropbox")
-    return decode(job.binary("pdftoppm", *only, "-scale-to", longest_side, absolute(path)))
+    rendered = job.binary("pdftoppm", *only, "-scale-to", longest_side, absolute(path))
+    return decode(rendered, (longest_side + 1) ** 2)
 
 
 def texts(job: Job, path: str, first: int, last: int) -> list[str]:

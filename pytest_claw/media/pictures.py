@@ -23,13 +23,13 @@ MAX_DECODED_PIXELS = 25_000_000
 Size = tuple[int, int]
 
 
-def decode(content: bytes) -> "Image":
+def decode(content: bytes, max_pixels: int = MAX_DECODED_PIXELS) -> "Image":
     """In RGB, on white. Other formats have riskier decoders, which run only in a sandbox."""
     from PIL import Image, ImageOps
 
     try:
         with Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "PPM"]) as opened:
-            if opened.width * opened.height > MAX_DECODED_PIXELS:
+            if opened.width * opened.height > max_pixels:
                 raise Image.DecompressionBombError
             picture = ImageOps.exif_transpose(opened)
         if picture.mode.startswith("I"):  # Converting 16 bits would clip them, not scale them.
@@ -39,7 +39,7 @@ def decode(content: bytes) -> "Image":
             picture = Image.alpha_composite(white, picture.convert("RGBA"))
         picture = picture.convert("RGB")
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise MediaError(f"The picture has over {MAX_DECODED_PIXELS:,} pixels") from None
+        raise MediaError(f"The picture has over {max_pixels:,} pixels") from None
     except Exception:  # Pillow raises many kinds for a damaged file.
         raise MediaError("It is not a whole PNG or JPEG picture") from None
     picture.info.clear()

@@ -99,8 +99,8 @@ def _show_video(job: Job, path: str, facts: video.Video, wanted: Selection) -> T
     if count > limit:
         count, step = limit, math.floor(span / max(limit - 1, 1) * 1000) / 1000
         body["note"] = (
-            f"{limit} frames are spread over the range, which is fewer than {wanted.fps:g} a "
-            "second. Narrow start_time and end_time to see more."
+            f"At {wanted.fps:g} a second the range has over {limit} frames, so these are spread "
+            "over it. Narrow start_time and end_time to see more."
         )
     box = _box(wanted.box or (_USUAL_SIDE["video"],) * 2, count)
     frames = video.frames(job, path, facts, start, step, count, box)

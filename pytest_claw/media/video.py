@@ -71,7 +71,7 @@ def still(job: Job, path: str, box: Size) -> "Image":
     # A photo's rotation shows only once it is decoded, so ffmpeg works out the size.
     factor = f"min(1,min({box[0]}/iw,{box[1]}/ih))"
     scale = f"scale='max(1,round(iw*{factor}))':'max(1,round(ih*{factor}))'"
-    return _decode(job, path, (), f"{scale}:flags=lanczos,format=rgba", 1)[0]
+    return _decode(job, path, (), f"{scale}:flags=lanczos,format=rgba", 1, box)[0]
 
 
 def frames(
@@ -93,11 +93,11 @@ def frames(
         f"scale={width}:{height}:flags=lanczos+accurate_rnd+full_chroma_int,format=rgba",
     )
     seeking = ("-noaccurate_seek", "-ss", f"{seek:.6f}") if seek else ()
-    return _decode(job, path, seeking, ",".join(filters), count)
+    return _decode(job, path, seeking, ",".join(filters), count, box)
 
 
 def _decode(
-    job: Job, path: str, seeking: tuple[str, ...], filters: str, count: int
+    job: Job, path: str, seeking: tuple[str, ...], filters: str, count: int, box: Size
 ) -> list["Image"]:
     chosen = ("-map", "0:V:0", "-filter_threads", 1, "-vf", filters, "-frames:v", count)
     stream = job.binary(
@@ -106,7 +106,7 @@ def _decode(
     encoded = stream.split(_PNG_END, count)[:-1]
     if len(encoded) < count:
         raise MediaError("A frame could not be decoded. The file is damaged or cut short")
-    return [decode(each + _PNG_END) for each in encoded]
+    return [decode(each + _PNG_END, box[0] * box[1]) for each in encoded]
 
 
 def _is_picture_stream(stream: dict[str, Any]) -> bool:

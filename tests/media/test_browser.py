@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.media.samples import RED, opened
@@ -50,6 +52,13 @@ def test_chinese_is_drawn_and_a_still_page_is_one_picture(box, use):
         sum(picture.crop((x, 0, x + 100, 100)).convert("L").histogram()[:128]) for x in (0, 100)
     )
     assert 0 < 3 * one < country  # Missing glyphs would be two equal boxes.
+
+
+def test_half_a_character_does_not_reach_the_model(box, use):
+    box.write_bytes("a.html", rb"<script>document.title = 'a\ud83d'; throw '\ud83d'</script>")
+    body = use("BrowserScreenshot", url="a.html", wait_seconds=0).body
+    assert body["title"] == "a?"
+    assert "\ud83d" not in json.dumps(body, ensure_ascii=False)
 
 
 def test_the_agents_own_server_with_its_errors(box, use):
