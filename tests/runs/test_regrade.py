@@ -70,9 +70,18 @@ def test_a_regrade_covers_the_whole_run(project):
     assert refused.summary == run.summary
 
 
-def test_a_run_can_be_regraded_after_it_and_its_project_have_moved(project, monkeypatch):
+def test_a_run_can_be_regraded_after_it_and_its_tasks_have_moved(project):
     project.task()
     run = project.run(ONCE)
     run.folder.rename(project.path / "moved")
     (project.path / "tasks").rename(project.path / "suite")
     assert project.run("--claw-regrade=moved", "suite").row["score"] == 1
+
+
+def test_a_regrade_with_a_broken_grader_changes_nothing(project):
+    project.task()
+    run = project.run(ONCE)
+    project.task(grader="broken(")
+    refused = project.run(run.regrade)
+    refused.assert_refused("grader.py, line")
+    assert (refused.summary, refused.results) == (run.summary, run.results)

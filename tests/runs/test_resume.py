@@ -196,3 +196,11 @@ def test_two_runs_at_once_do_not_disturb_each_other(project):
     assert project.run(ONCE).row["score"] == 0.6
     release.set()
     assert first.wait().row["score"] == 1
+
+
+def test_a_resume_from_where_the_tasks_are_not_says_so(project, monkeypatch):
+    project.task()
+    run = project.run(ONCE)
+    monkeypatch.chdir(project.path / "services")
+    project.run(run.resume).assert_refused("tasks/shelve", "name the tasks' folder")
+    assert project.run(run.resume, "../tasks").summary == run.summary
