@@ -61,7 +61,13 @@ class Launch:
             config.args = [*(config.args if named else []), str(BUNDLED / "tasks")]
         elif self.saved and not named:
             here = config.invocation_params.dir
-            parents = {(here / entry.path).parent for entry in self.saved.tasks.values()}
+            paths = [entry.path for entry in self.saved.tasks.values()]
+            if not any((here / path).is_dir() for path in paths):
+                raise pytest.UsageError(
+                    f"The run's tasks, such as {paths[0]}, are not here. "
+                    "Start pytest where the run was started, or name the tasks' folder."
+                )
+            parents = {(here / path).parent for path in paths}
             config.args = [os.path.normpath(path) for path in sorted(parents) if path.is_dir()]
         elif options.value(config, "model") and not named:
             config.stash[options.ONLY_TASKS] = True
