@@ -27,7 +27,12 @@ from pytest_claw.task.contents import fingerprint
 CHECK_SECONDS = 300
 _MAX_OUTPUT = 4 * 2**20
 _ONLY_OUR_PLUGIN = ("PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", "PYTEST_PLUGINS=pytest_claw.plugin")
-_PROBE = "from pytest_claw.sandbox.select import choose_backend; choose_backend('bwrap')"
+_SOUND_TASK = {
+    "probe/task.yaml": b"prompt: Nothing.",
+    "probe/solution.py": b"def solve(env): return ''",
+    "probe/grader.py": b"from pytest_claw import rubric\n@rubric\n"
+    b"def runs(sandbox): assert sandbox.run(':').exit_code == 0",
+}
 
 
 class Misbehaved(Exception):
@@ -46,11 +51,12 @@ class Confinement:
         self._libraries = [Path(folder) for folder in (*user_site, *site.getsitepackages())]
         self._services = {f"services/{file.name}": file for file in own_services()}
         # So that a fault of this machine is never taken for a fault of a candidate.
-        probe = self._run(["-c", _PROBE], {}, {}, CHECK_SECONDS)
+        probe = self._run(["-m", "pytest", "-q", "--claw-trials=1"], _SOUND_TASK, {}, CHECK_SECONDS)
         if probe.exit_code != 0:
             raise InputError(
-                "Trials cannot start inside the sandbox for generated code. Python and its "
-                f"packages must be readable by all users. It said: {probe.stderr.strip()[-500:]}"
+                "A sound task fails inside the sandbox for generated code. Python and its packages "
+                "must be readable by all users. The run ended with:\n"
+                + (probe.stdout + probe.stderr).strip()[-1000:]
             )
 
     def key(self, candidate: Candidate, *more: Any) -> str:

@@ -84,6 +84,11 @@ def _services(tasks: Sequence[Task]) -> dict[str, Path]:
 
 def _refuse_outside_parts(task: Task) -> None:
     """Whatever stayed outside the release could change its scores without changing its hash."""
+    if type(task) is not Task:
+        raise InputError(
+            f"{task.file} is in a published format, whose services and helpers lie outside the "
+            "task. Pin that suite by its commit instead."
+        )
     for name, use in task.services.items():
         data = Path((use.data or "").replace("\\", "/"))
         if data.is_absolute() or ".." in data.parts:

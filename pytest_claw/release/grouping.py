@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from pytest_claw.release.embedding import Vectors, unit
 
-_WARD_SAMPLE = 2_000
+_SAMPLE = 2_000
 _REFINEMENTS = 20
 _DIMENSIONS = 32
 _FEWEST_OF_A_SCRIPT = 10
@@ -31,7 +31,7 @@ def group(vectors: Vectors, count: int) -> list[NDArray[np.intp]]:
         return [rows]
     centred = _main_differences(vectors, max(_DIMENSIONS, count))
     # Ward's method gives k-means a stable start, but is quadratic, so it sees only a sample.
-    sample = centred[np.sort(np.random.default_rng(0).permutation(rows)[:_WARD_SAMPLE])]
+    sample = centred[np.sort(np.random.default_rng(0).permutation(rows)[:_SAMPLE])]
     labels = fcluster(linkage(sample, "ward"), count, "maxclust")
     for _ in range(_REFINEMENTS):
         centres = unit(np.array([sample[labels == k].sum(axis=0) for k in np.unique(labels)]))
@@ -44,7 +44,8 @@ def _main_differences(vectors: Vectors, dimensions: int) -> Vectors:
     centred = vectors - vectors.mean(axis=0)
     if len(centred) <= dimensions:
         return unit(centred)
-    return unit(centred @ np.linalg.svd(centred, full_matrices=False)[2][:dimensions].T)
+    sample = centred[:: 1 + len(centred) // _SAMPLE]
+    return unit(centred @ np.linalg.svd(sample, full_matrices=False)[2][:dimensions].T)
 
 
 def without_script(vectors: Vectors, texts: Sequence[str]) -> Vectors:

@@ -118,6 +118,27 @@ def test_only_what_screening_kept_is_accepted(release, snapshot):
     assert "holds another task" in release.refusal("accept", "snap", "c")
 
 
+def test_repairs_are_bounded_over_several_runs(bwrap, release, word_vectors):
+    def script(request):
+        files = [{"path": path, "content": text} for path, text in FILES.items()]
+        escaping = json.dumps({"files": [*files, {"path": "../../out.py", "content": ""}]})
+        return say(escaping if len(request["messages"]) > 2 else "Here is your task!")
+
+    Path("in.csv").write_text("text\nGreet me\n")
+    release.text("collect", "in.csv", "--out=snap")
+    for stage in ("cluster", "weigh"):
+        release.text(stage, "snap")
+    with FakeModel(script) as model:
+        for repairs in (1, 2):
+            options = (f"--claw-model=m@{model.url}", "--count=1", f"--repairs={repairs}")
+            [record] = release.json("expand", "snap", *options)["candidates"].values()
+            assert record["attempts"] == len(model.requests) == repairs + 1
+    complaints = [request["messages"][-1]["content"] for request in model.requests]
+    assert "not a complete JSON object" in complaints[1]
+    assert "'../../out.py' is not a plain path" in complaints[2]
+    assert not list(Path().rglob("*.py"))
+
+
 def test_pilots_run_confined_and_are_paid_for_once(bwrap, snapshot, monkeypatch):
     def script(request):
         return fail(400) if outage else say("hello" if request["model"] == "good" else "no")

@@ -1,11 +1,14 @@
 import json
 import shutil
+from datetime import date
 from pathlib import Path
 
 import pytest
 
 from pytest_claw.cli import main
 from pytest_claw.errors import InputError
+from pytest_claw.published.definition import PublishedTask
+from pytest_claw.release.freeze import freeze
 from pytest_claw.release.frozen import release_of
 
 ROOT = Path("releases/may")
@@ -100,6 +103,12 @@ def test_what_a_release_could_not_hold_is_refused(release, changes, cause):
     write_task(Path("tasks/greet"), **changes)
     assert cause in release.refusal("freeze")
     assert not Path("releases").exists()
+
+
+def test_a_published_task_is_refused(tmp_path):
+    task = PublishedTask(tmp_path, "Hello.", checkout=None, written={})
+    with pytest.raises(InputError, match="in a published format"):
+        freeze([task], {}, "may", date(2026, 5, 1), tmp_path / "out")
 
 
 def test_runs_record_the_release_and_never_mix_or_use_a_changed_one(project, capsys):
