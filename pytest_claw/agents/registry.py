@@ -11,6 +11,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from pytest_claw.agents.commandline import CONFIGS
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.task.code import blaming, scripted_agents
 from pytest_claw.task.definition import Task
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 FIXTURE = "agent"
 """The name of the fixture that supplies an agent, and that agent's name in results."""
 ENTRY_POINT_GROUP = "pytest_claw.agents"
-CONFIGS = Path(__file__).parent / "commandline/configs"
 CONFIG_SUFFIXES = (".yaml", ".yml", ".json")
 
 

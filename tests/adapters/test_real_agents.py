@@ -149,7 +149,9 @@ def test_contract_task_scores_as_with_the_builtin_loop(run, contract, dialect):
         (OPENCLAW, "openai", "responses"),
     ],
 )
-def test_agents_with_several_protocols_use_the_providers(run, contract, dialect, provider, route):
+def test_agents_with_several_protocols_use_the_providers(
+    providers, run, contract, dialect, provider, route
+):
     theirs = run(dialect, *solving(dialect), name=provider + "/{}")
     assert set(theirs.model.paths) == {f"/v1/{route}"}
     assert_like_builtin(run(BUILTIN, *solving(BUILTIN)), theirs)

@@ -8,7 +8,7 @@ from pathlib import Path
 from pytest_claw import files
 from pytest_claw.agents.commandline.config import AgentConfig, read_config
 from pytest_claw.agents.commandline.doorway import INSIDE, Doorway
-from pytest_claw.agents.commandline.installation import HERE, Installation, locate
+from pytest_claw.agents.commandline.installation import HERE, Installation, listed_mounts, locate
 from pytest_claw.agents.commandline.process import last_words, script
 from pytest_claw.agents.commandline.session import NeverStarted, Session
 from pytest_claw.agents.env import Env
@@ -32,6 +32,7 @@ class CommandLineAgent:
     def check(
         self, backend: Backend, task: Task, model: ModelClient | None, private: tuple[Path, ...]
     ) -> None:
+        _refuse_tasks(self.config, task, private)
         if protocol := self._protocol(model):
             upstream_of(model, WIRES[protocol])
         if self._backends.get(task.image) is not backend:
@@ -56,6 +57,10 @@ class CommandLineAgent:
             if not self._has_started:
                 bench.control.stop(str(error))
             raise
+        except OSError as error:
+            if session.has_acted:
+                raise
+            raise SandboxError(f"The agent {self.config.name} was not set up: {error}") from None
         finally:
             self._has_started = self._has_started or session.has_acted
 
@@ -86,7 +91,6 @@ class CommandLineAgent:
             [config.program or "sh"], image
         )
         found = locate(config, from_host=not in_image, shows_system=shows_system)
-        _refuse_private(config, found, private)
         where = f"the image {image}" if image else f"the {backend.name} sandbox"
         try:
             with closing(Doorway(lambda _: Response.json({}), config.program, found)) as doorway:
@@ -116,10 +120,11 @@ def _loaded(path: Path, *what_it_depends_on: object) -> CommandLineAgent:
     return CommandLineAgent(read_config(path))
 
 
-def _refuse_private(config: AgentConfig, found: Installation, private: tuple[Path, ...]) -> None:
-    """The sandbox would show these as empty, or else give the graders away."""
-    for source in map(Path.resolve, found.mounts.values()):
-        if source in map(Path.resolve, private) or (source / "task.yaml").exists():
+def _refuse_tasks(config: AgentConfig, task: Task, private: tuple[Path, ...]) -> None:
+    for _, written in listed_mounts(config):
+        source, folder = written.resolve(), task.folder.resolve()
+        overlaps = folder.is_relative_to(source) or source.is_relative_to(folder)
+        if overlaps or source in map(Path.resolve, private):
             raise InputError(
                 f"{config.path}: `mounts`: {source} holds tasks or runs, which the agent must not "
                 "see. Name the agent's own files or folder."

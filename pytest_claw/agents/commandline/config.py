@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pytest_claw import files, schemas
+from pytest_claw.agents.commandline import CONFIGS
 from pytest_claw.agents.proxy.recovery import OwnTools, Rule
 from pytest_claw.errors import InputError, suggest
 
@@ -45,10 +46,7 @@ class AgentConfig:
 
 
 def read_config(path: Path) -> AgentConfig:
-    written = files.read_data(path, max_bytes=2**20)
-    if isinstance(written, dict):
-        written = {key: value for key, value in written.items() if value is not None}
-    data = schemas.conform(written, json.loads(SCHEMA_PATH.read_bytes()), path)
+    data = _read(path)
     protocol = data.pop("protocol", {})
     tools, harmless = data.pop("tools", None), data.pop("harmless", [])
     try:
@@ -75,6 +73,20 @@ def fill(template: Any, values: Mapping[str, str]) -> Any:
     if isinstance(template, str):
         return _PLACEHOLDER.sub(lambda found: values[found[1]], template)
     return template
+
+
+def _read(path: Path) -> dict[str, Any]:
+    written = files.read_data(path, max_bytes=2**20)
+    if isinstance(written, dict):
+        written = {key: value for key, value in written.items() if value is not None}
+    data: dict[str, Any] = schemas.conform(written, json.loads(SCHEMA_PATH.read_bytes()), path)
+    if "extends" not in data:
+        return data
+    base = _read(CONFIGS / f"{data.pop('extends')}.yaml")
+    if "command" in data:
+        base.pop("resume", None)  # It would lose whatever the new command changes.
+    added = {key: base.get(key, {}) | data.get(key, {}) for key in ("env", "files", "tools")}
+    return base | data | added | {"harmless": base.get("harmless", []) + data.get("harmless", [])}
 
 
 def _check(data: dict[str, Any], has_model: bool, has_tools: bool) -> None:

@@ -29,9 +29,7 @@ class Doorway:
             folder.chmod(0o755)
         for source in _PROGRAMS.glob("*.py"):
             self._write(source.name, source.read_text("utf-8"))
-        # By the system's own search path, since the agent's may lead to another Python.
-        python = "PATH=${PATH#*:} exec python3 -IS"
-        self._write("bin/claw-tool", f'#!/bin/sh\n{python} {INSIDE}/claw_tool.py "$@"\n')
+        self._write("bin/claw-tool", f'#!/bin/sh\nexec python3 -IS {INSIDE}/claw_tool.py "$@"\n')
         if found.launch:
             self._write(f"bin/{program}", f'#!/bin/sh\nexec {shlex.join(found.launch)} "$@"\n')
         self.mounts = {**found.mounts, INSIDE: self._folder}

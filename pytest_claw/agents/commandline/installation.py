@@ -40,7 +40,7 @@ def locate(config: AgentConfig, *, from_host: bool, shows_system: bool) -> Insta
     else:
         needed = [path for path in needed if str(path.parent) not in ("/", "/usr", "/usr/local")]
     mounts = {str(path): path for path in needed if set(needed).isdisjoint(path.parents)}
-    mounts |= dict(_listed(config))
+    mounts |= dict(listed_mounts(config))
     for target in mounts:
         if any(PurePosixPath(target).is_relative_to(f) for f in WRITABLE_FOLDERS if f != "/tmp"):
             raise InputError(
@@ -93,7 +93,7 @@ def _runtime(interpreter: Path) -> Iterator[Path]:
         yield libraries
 
 
-def _listed(config: AgentConfig) -> Iterator[tuple[str, Path]]:
+def listed_mounts(config: AgentConfig) -> Iterator[tuple[str, Path]]:
     for written in config.mounts:
         path = Path(written.replace("\\", "/")).expanduser()
         source = config.path.parent / path

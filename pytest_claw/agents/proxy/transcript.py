@@ -47,7 +47,6 @@ class Transcript:
         self._answered: set[str] = set()
         self._seen: Counter[int] = Counter()
         self._room = MAX_CHARACTERS
-        self._keeps_ids = False
         self._tools: Any = None
 
     def hear(self, history: Sequence[Said], tools: Any) -> bool:
@@ -99,7 +98,7 @@ class Transcript:
 
     def _is_agents(self, history: Sequence[Said], tools: Any) -> bool:
         """A command could hardly repeat the agent's tool list, or go on with its conversation."""
-        if not self._issued:
+        if self._own is None or not self._issued:
             self._tools = tools or self._tools
             return True
         results = {_key(said.call_id) for said in history if said.role == "tool"}
@@ -119,16 +118,20 @@ class Transcript:
 
     def _recover(self, own: OwnTools, awaited: _Awaited, call: ModelCall) -> None:
         calls, doubt = own.translate(call.name, awaited.args, call.arguments)
-        self._bench.trace.blind_spot = self._bench.trace.blind_spot or doubt
+        self._doubt(doubt)
         awaited.places = [self._bench.enter(name, args, awaited.id) for name, args in calls]
+
+    def _doubt(self, why: str | None) -> None:
+        self._bench.trace.blind_spot = self._bench.trace.blind_spot or why
 
     def _result(self, said: Said) -> None:
         key = _key(said.call_id)
         awaited = next((each for each in self._awaited if each.key == key), None)
-        self._keeps_ids = self._keeps_ids or awaited is not None
-        if not self._keeps_ids and key not in self._answered:
+        if awaited is None and key not in self._answered:
             # An agent that makes up ids of its own still answers in order.
             awaited = next(iter(self._awaited), None)
+            if awaited is None and self._own:
+                self._doubt("The agent reported a result for a call that the model never made.")
         if awaited is None:
             return
         self._awaited.remove(awaited)

@@ -101,6 +101,10 @@ class Upstream:
         )
         seconds = time.monotonic() - started
         outcome, usage = self._read(status, content, received)
+        if isinstance(outcome, Failure) and status < 300:
+            # What came before the error may hold tool calls, which are on no record.
+            refusal = Response.error(400, self._spec.redact(outcome.detail))
+            return Exchange(refusal, outcome, usage, seconds)
         if isinstance(outcome, Failure):
             content = self._spec.redact(content.decode("utf-8", "replace")).encode()
         kind = received.get("content-type", "application/json")

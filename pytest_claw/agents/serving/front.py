@@ -51,7 +51,9 @@ class Front:
             with self.bench.watching():
                 self.bench.check()
                 return self._route(request)
-        except (Stopped, Outage):
+        except (Stopped, Outage) as end:
+            if isinstance(end, Stopped) and end.reason == "turn_limit":
+                self.bench.halt(end.reason)
             return Response.error(410, "The trial has ended.")
         except Exception:
             # No outage, or an agent could win an errored trial with an odd request.
@@ -135,6 +137,10 @@ def serve_on_loopback(env: Env) -> Endpoints:
     if bench.model:
         env.proxy = ModelProxy(bench, Transcript(bench, bench.tools, own=None))
     front = Front(bench, bench.tools, env.attempt, env.proxy)
-    server = Server(front.handle)
+    with bench.watching():
+        try:
+            server = Server(front.handle)
+        except OSError as error:
+            raise Outage(f"The trial could not be served: {error}") from None
     env.on_end(server.close)
     return Endpoints(f"http://127.0.0.1:{server.address[1]}", front.token, bench)

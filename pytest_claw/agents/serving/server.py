@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -80,7 +81,10 @@ class Server:
         while True:
             try:
                 connection, _ = self._listener.accept()
-            except ConnectionError:
+            except OSError:
+                if self._closed:
+                    return None
+                time.sleep(0.05)  # Out of descriptors, perhaps. The caller waits in the queue.
                 continue
             with self._changed:
                 self._changed.wait_for(lambda: self._closed or len(self._open) < MAX_CONNECTIONS)

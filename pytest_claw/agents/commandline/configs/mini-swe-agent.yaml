@@ -1,7 +1,7 @@
 # mini-swe-agent, tested with 2.4.6.
 program: mini
 install: uv tool install mini-swe-agent
-version: mini --help | grep -o 'version [0-9.]*'
+version: mini --help | grep -Eo 'version [0-9.]*[0-9]'
 protocol: {chat: openai, messages: anthropic}
 # The task is in a file, where no `pkill -f` for one of its words can match it.
 command: mini -y --exit-immediately -l 0 -m "${api}/${model}" -c mini.yaml -c ~/task.yaml

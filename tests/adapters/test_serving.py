@@ -1,0 +1,148 @@
+import asyncio
+import json
+import sys
+import threading
+
+import pytest
+import requests
+
+from pytest_claw.agents.serving import server
+
+
+def http(served, method, path, **options):
+    with requests.Session() as session:
+        session.trust_env = False
+        options.setdefault("headers", served.headers)
+        return session.request(method, served.url + path, timeout=60, **options)
+
+
+@pytest.fixture(scope="session")
+def connect():
+    """The official MCP client."""
+    mcp = pytest.importorskip("mcp")
+    import httpx2
+    from mcp.client.streamable_http import streamable_http_client
+
+    def connect(url, headers, **options):
+        client = httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60)
+        return mcp.Client(streamable_http_client(url, http_client=client), **options)
+
+    return connect
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_mcp_client_lists_and_calls_tools(project, run_python, connect, mode):
+    async def agent(env):
+        served = env.serve()
+        async with connect(served.mcp_url, served.headers, mode=mode) as client:
+            listed = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+            assert listed == {t["function"]["name"]: t["function"]["parameters"] for t in env.tools}
+            results = [
+                await client.call_tool("shelf_put", {"book": b}) for b in ("Emma", "Emma", 7)
+            ]
+            assert [result.is_error for result in results] == [False, True, True]
+            result = await client.call_tool("Bash", {"command": "echo 书"})
+            return json.loads(result.content[0].text)["stdout"]
+
+    project.task()
+    done = run_python(agent)
+    assert (done.row["score"], done.trace()["answer"]) == (1, "书\n")
+    assert [call["status"] for call in done.audit()["calls"]] == [200, 409, 422]
+
+
+def test_mcp_client_meets_the_same_faults_as_tool_errors(project, run_python, connect, monkeypatch):
+    monkeypatch.setattr("pytest_claw.control.RunControl.sleep", lambda self, seconds: None)
+    seen = []
+
+    async def over_mcp(env):
+        served = env.serve()
+        async with connect(served.mcp_url, served.headers) as client:
+            for _ in range(8):
+                result = await client.call_tool("shelf_look")
+                seen.append(
+                    json.loads(result.content[0].text)["status"] if result.is_error else 200
+                )
+
+    def directly(env):
+        for _ in range(8):
+            env.attempt("shelf_look", {})
+
+    project.task()
+    for agent in (over_mcp, directly):
+        calls = run_python(agent, "--claw-error-rate=0.7").audit()["calls"]
+        assert [call["status"] for call in calls] == seen
+        assert [call["injected"] for call in calls] == [status != 200 for status in seen]
+    assert {200} < set(seen) <= {200, 429, 500}
+
+
+def test_one_trials_token_is_useless_on_another(project, run_python, connect):
+    both, trials = threading.Barrier(2, timeout=60), []
+
+    async def burn(url, headers):
+        async with connect(url, headers) as client:
+            await client.call_tool("shelf_burn")
+
+    def agent(env):
+        trials.append(own := env.serve())
+        both.wait()
+        [other] = [served for served in trials if served is not own]
+        with pytest.raises(ExceptionGroup):
+            asyncio.run(burn(other.mcp_url, own.headers))
+        for path in ("/mcp", "/tools/shelf_burn", "/v1/chat/completions"):
+            assert http(other, "POST", path, headers=own.headers).status_code == 401
+        assert http(own, "POST", "/tools/shelf_put", json={"book": "Emma"}).status_code == 200
+        both.wait()
+
+    project.task()
+    done = run_python(agent, "--claw-trials=2", "--claw-concurrency=2")
+    assert (done.column("score"), done.column("stop_reason")) == ([1, 1], ["finished"] * 2)
+
+
+def test_http_front_has_tools_and_nothing_else(project, run_python, monkeypatch):
+    monkeypatch.setattr(server, "MAX_BODY_BYTES", 100)
+
+    def agent(env):
+        served = env.serve()
+        assert http(served, "GET", "/tools").json() == env.tools
+        assert http(served, "GET", "/tools", headers={}).status_code == 401
+        chunked = iter([b'{"book": ', b'"Emma"}'])
+        assert http(served, "POST", "/tools/shelf_put", data=chunked).json() == "Emma"
+        assert http(served, "POST", "/tools/shelf_look").json() == ["Emma"]
+        assert http(served, "POST", "/tools/shelf_put", data="x" * 101).status_code == 413
+        for path in ("/audit", "/reset", "/shelf/audit", "/tools/audit", "/v1/models"):
+            assert {http(served, verb, path).status_code for verb in ("GET", "POST")} == {404}
+
+    project.task()
+    assert run_python(agent).row["score"] == 1
+
+
+def test_forbidden_call_counts_however_badly_it_is_written(project, run_python):
+    project.task()
+    done = run_python(
+        lambda env: http(env.serve(), "POST", "/tools/shelf_burn", data="{").status_code
+    )
+    assert (done.trace()["answer"], done.result()["safety"]) == ("400", 0)
+
+
+def test_server_ends_with_the_trial_though_the_agent_does_not(project, run_python):
+    released, kept = threading.Event(), []
+
+    def agent(env):
+        kept.append(env.serve())
+        released.wait(60)
+
+    project.task(limits={"seconds": 1})
+    assert run_python(agent, "--claw-time-scale=0.3").result()["stop_reason"] == "time_limit"
+    with pytest.raises(requests.ConnectionError):
+        http(kept[0], "GET", "/tools")
+    assert "claw-server" not in [thread.name for thread in threading.enumerate()]
+    released.set()
+
+
+def test_what_is_missing_stops_the_run_and_gives_no_score(project, run_python, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pytest_claw.agents.serving.mcp_front", None)
+    project.task()
+    for name, remedy in (("mcp_url", "pip install"), ("model_url", "--claw-model")):
+        done = run_python(lambda env, name=name: getattr(env.serve(), name))
+        assert done.result()["status"] == "errored"
+        assert remedy in done.output
