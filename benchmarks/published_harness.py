@@ -55,14 +55,14 @@ class Copy:
             # On a busy machine the servers can take longer to start than the tasks allow.
             file.write_bytes(re.sub(rb"(ready_timeout:) \d+", rb"\1 120", file.read_bytes()))
 
-    def theirs(self, models, agent, judge, trials):
+    def theirs(self, models, agent, trials):
         """The command, and what Popen needs besides. It runs without any sandbox."""
         for port in _PORTS:  # The harness would adopt whatever already listens.
             with socket.socket() as probe:
                 probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
                 probe.bind(("127.0.0.1", port))
         server = {"api_key": "none", "base_url": models.url}
-        settings = {"model": server | {"model_id": agent}, "judge": server | {"model_id": judge}}
+        settings = {"model": server | {"model_id": agent}, "judge": server | {"model_id": "judge"}}
         (self.root / "scripted.yaml").write_text(yaml.safe_dump(settings))
         shutil.rmtree(self.root / "traces", ignore_errors=True)
         command = [
@@ -79,10 +79,10 @@ class Copy:
         [file] = self.root.glob("traces/**/batch_results.json")
         return {task["task_id"]: task["trials"] for task in json.loads(file.read_bytes())}
 
-    def ours(self, models, agent, judge, trials):
+    def ours(self, models, agent, trials):
         shutil.rmtree(self.root / "run", ignore_errors=True)
         command = [
-            *(sys.executable, "-m", "pytest", "chosen", *models.options(agent, judge)),
+            *(sys.executable, "-m", "pytest", "chosen", *models.options(agent)),
             *(f"--claw-concurrency={IN_FLIGHT}", f"--claw-trials={trials}", "--claw-out=run"),
         ]
         return command, {"cwd": self.root, "env": _environment()}

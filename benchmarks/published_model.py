@@ -1,12 +1,13 @@
 """A scripted agent and judge for the published tasks, which answer any harness alike.
 
-The model's name picks the script: `reader` only looks, and `writer` then calls every other
-service tool. `judge` scores by the rubric's text, and `strict-judge` by its evidence too.
+The model's name picks the script: `reader` only looks, `writer` then calls every other service
+tool, and `reader+writer` plays them in turn, one per trial. `judge` scores by the rubric's text.
 """
 
 import hashlib
 import json
 import re
+from collections import Counter
 
 from tests.support.fake_model import FakeModel, Response, completion, say, turn, verdict
 
@@ -23,10 +24,7 @@ _TEXTS = {
 }
 
 
-def script(request):
-    reply = _reply(request)
-    if not request.get("stream"):
-        return reply
+def _streamed(reply):
     [choice] = reply["choices"]
     delta = choice.pop("message")
     for index, each in enumerate(delta.get("tool_calls", [])):
@@ -36,17 +34,13 @@ def script(request):
     return Response(200, events, {"Content-Type": "text/event-stream"})
 
 
-def _reply(request):
-    if "judge" in request["model"]:
-        return _judge(request)
-    if "tools" not in request and request["model"] == "user":
-        return say("It is about 40." if turn(request) == 0 else "[DONE]")
+def act(request, script):
     tools = [each["function"] for each in request.get("tools", [])]
     tools = [tool for tool in tools if not _SYSTEM_TOOL.match(tool["name"])]
     seen = [json.loads(m["content"]) for m in request["messages"] if _is_result(m)]
     looks = [tool for tool in tools if _LOOKS.search(tool["name"])]
     steps = [[tool] for tool in sorted(looks, key=lambda tool: bool(_identifier(tool)))]
-    if request["model"] == "writer":
+    if script == "writer":
         steps.append([tool for tool in tools if tool not in looks])
     # No task allows fewer than four turns, and one is needed for the answer.
     steps = [step for step in _at_most(steps, 9 if len(tools) > 3 else 3) if step]
@@ -107,30 +101,48 @@ def _facts(seen):
     return dict.fromkeys(f"{name}: {text}" for name, text in leaves if not done.fullmatch(text))
 
 
-def _judge(request):
-    content = request["messages"][-1]["content"]
+def _question(content):
+    """The rubric and the evidence, out of either harness's wording."""
     if not isinstance(content, str):
         content = "\n\n".join(part.get("text", "") for part in content)
-    if len(request["messages"]) == 1:  # A grader's own question, about the kinds of some mails.
-        kinds = re.findall(r'^  "(.+?)" ', content, re.MULTILINE) or [""]
-        return say(json.dumps(dict.fromkeys(re.findall(r"msg_\d+", content), kinds[0])))
     if content.startswith("Criterion: "):
         rubric = content.removeprefix("Criterion: ").partition("\n\n<evidence-")[0]
-        evidence = re.findall(r"(?s)<evidence-(?:\w+)>\n[^\n]*\n(.*?)\n</evidence-", content)
+        evidence = re.findall(r"(?s)<evidence-\w+>\n[^\n]*\n(.*?)\n</evidence-", content)
     else:
         before, _, rubric = content.partition("\n\n## Rubric\n")
         headings = r"(?:^|\n\n)## (?:Task Prompt|Conversation|Actions Taken|Agent Actions .*)\n"
         evidence = re.split(headings, before)[1:]
-    judged = [rubric, *evidence] if request["model"] == "strict-judge" else [rubric]
-    digest = hashlib.sha256(repr([text.strip() for text in judged]).encode()).digest()
-    return verdict(round(digest[0] / 255, 2))
+    return tuple(text.strip() for text in (rubric, *evidence))
 
 
 class ScriptedModels(FakeModel):
     def __init__(self):
-        super().__init__(script)
+        super().__init__(self._reply)
+        self.questions = set()
+        """What the judge was asked."""
+        self._trials = Counter()
 
-    def options(self, agent, judge="judge"):
+    def options(self, agent):
         """For pytest."""
-        roles = {"model": agent, "judge": judge, "user": "user"}
+        roles = {"model": agent, "judge": "judge", "user": "user"}
         return [f"--claw-{role}={name}@{self.url}" for role, name in roles.items()]
+
+    def _reply(self, request):
+        reply = {"judge": self._judge, "user": self._user}.get(request["model"], self._act)(request)
+        return _streamed(reply) if request.get("stream") else reply
+
+    def _act(self, request):
+        scripts, task = request["model"].split("+"), json.dumps(request["messages"][:2])
+        self._trials[task] += turn(request) == 0
+        return act(request, scripts[(self._trials[task] - 1) % len(scripts)])
+
+    def _user(self, request):
+        return say("It is about 40." if turn(request) == 0 else "[DONE]")
+
+    def _judge(self, request):
+        content = request["messages"][-1]["content"]
+        if len(request["messages"]) == 1:  # A grader's own question, about some mails' kinds.
+            kinds = re.findall(r'^  "(.+?)" ', content, re.MULTILINE) or [""]
+            return say(json.dumps(dict.fromkeys(re.findall(r"msg_\d+", content), kinds[0])))
+        self.questions.add(question := _question(content))
+        return verdict(round(hashlib.sha256(question[0].encode()).digest()[0] / 255, 2))

@@ -1,10 +1,10 @@
 """Compares our completion and safety with a published harness's, on its offline service tasks.
 
-python -m benchmarks.published_parity claw-eval|live [--judge=strict-judge]
+python -m benchmarks.published_parity claw-eval|live
 
-The harness runs two trials, since only the first has its readiness probe in the audit log. Tasks
-that differ in the second are run again with the services' clock set as we set it. A difference
-that neither removes is unexplained, and makes the exit status 1.
+The harness runs three trials of each task: the reader twice, since only a first trial has the
+readiness probe in its audit log, and then the writer. Tasks that differ are run again with the
+services' clock set as we set it. A difference that remains makes the exit status 1.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from benchmarks.published_model import ScriptedModels
 from pytest_claw.published.declarations import declarations_of, services_today
 
 TOLERANCE = 0.001
+SCRIPTS = ("reader", "reader", "writer")
 _STOPPED_CLOCK = """
 class datetime(datetime):
     @classmethod
@@ -58,52 +59,71 @@ def stop_clocks(copy, tasks):
         file.write_text(yaml.safe_dump(written, sort_keys=False))
 
 
-def compare(root, tasks, agent, judge, scratch):
-    """The tasks' names, by what explains their difference."""
-    causes = defaultdict(list)
+def our_side(copy):
+    """The results by script and task, and the judge's questions."""
+    results = {}
     with ScriptedModels() as models:
-        copy = Copy(root, [task.name for task in tasks], scratch / "plain")
-        run(*copy.ours(models, agent, judge, 1))
-        ours = {result["task"]: result for result in copy.our_results()}
-        run(*copy.theirs(models, agent, judge, 2))
-        theirs, open_cases = copy.their_results(), []
-        for task in tasks:
-            trials = [each for each in theirs[task.written["task_id"]] if "error" not in each]
-            if len(trials) < 2:
-                causes["the harness errored"].append(task.name)
-            elif agree(ours[task.name], trials[1]):
-                cause = "equal" if agree(ours[task.name], trials[0]) else "readiness probe"
-                causes[cause].append(task.name)
-            else:
-                open_cases.append(task)
-        if open_cases:
-            control = Copy(root, [task.name for task in open_cases], scratch / "control")
-            stop_clocks(control, open_cases)
-            run(*control.theirs(models, agent, judge, 2))
-            theirs = control.their_results()
-        for task in open_cases:
-            explained = any(agree(ours[task.name], t) for t in theirs[task.written["task_id"]][1:])
-            causes["shifted dates" if explained else "unexplained"].append(task.name)
-    return causes
+        for script in set(SCRIPTS):
+            run(*copy.ours(models, script, 1))
+            results |= {(script, result["task"]): result for result in copy.our_results()}
+    return results, models.questions
+
+
+def their_side(copy, tasks, ours):
+    """For each task, whether each trial agrees with ours; and the judge's questions."""
+    with ScriptedModels() as models:
+        run(*copy.theirs(models, "+".join(SCRIPTS), len(SCRIPTS)))
+    theirs, agreements = copy.their_results(), {}
+    for task in tasks:
+        trials = theirs[task.written["task_id"]] or [{}] * len(SCRIPTS)
+        pairs = zip(SCRIPTS, trials, strict=True)
+        agreements[task.name] = [agree(ours[script, task.name], trial) for script, trial in pairs]
+    return agreements, models.questions
+
+
+def cause(trial, plain, stopped):
+    if plain[trial]:
+        return "equal"
+    if trial == 0 and (plain[1] or (stopped[1] and not stopped[0])):
+        return "readiness probe"
+    return "shifted dates" if stopped[trial] else "unexplained"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=VARIABLES)
-    parser.add_argument("--judge", choices=["judge", "strict-judge"], default="judge")
-    parser.add_argument("--agent", choices=["reader", "writer"], action="append")
     parser.add_argument("--only", default="", metavar="REGEX", help="of the tasks' names")
     args = parser.parse_args()
-    root, unexplained = root_of(args.suite), 0
+    root = root_of(args.suite)
     tasks = [task for task in offline_service_tasks(root) if re.search(args.only, task.name)]
-    for agent in args.agent or ["reader", "writer"]:
-        with tempfile.TemporaryDirectory() as scratch:
-            causes = compare(root, tasks, agent, args.judge, Path(scratch))
-        print(f"{args.suite}, {agent}, {args.judge}: {len(tasks)} tasks")
-        for cause, names in sorted(causes.items()):
-            print(f"  {cause}: {len(names)}", *(names if cause != "equal" else ()), flush=True)
-        unexplained += len(causes["unexplained"] + causes["the harness errored"])
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Copy(root, [task.name for task in tasks], Path(scratch, "plain"))
+        ours, asked = our_side(copy)
+        plain, also_asked = their_side(copy, tasks, ours)
+        stopped = dict(plain)
+        if differing := [task for task in tasks if not all(plain[task.name][1:])]:
+            control = Copy(root, [task.name for task in differing], Path(scratch, "control"))
+            stop_clocks(control, differing)
+            stopped |= their_side(control, differing, ours)[0]
+    unexplained = 0
+    for trial, script in enumerate(SCRIPTS):
+        causes = defaultdict(list)
+        for name in plain:
+            causes[cause(trial, plain[name], stopped[name])].append(name)
+        print(f"{args.suite}, {len(tasks)} tasks, {script}, trial {trial + 1}")
+        for heading, names in sorted(causes.items()):
+            print(f"  {heading}: {len(names)}", *(names if heading != "equal" else ()))
+        unexplained += len(causes["unexplained"])
+    # A mail's or an event's shifted date is quoted in the answer, which the judge reads.
+    moving = {t.prompt.strip() for t in tasks if {"gmail", "calendar"} & set(_kinds(t))}
+    steady = {question for question in asked if question[1] not in moving}
+    print(f"judge's questions, word for word the same: {len(asked & also_asked)} of {len(asked)}")
+    print(f"  without mail or calendar: {len(steady & also_asked)} of {len(steady)}")
     return int(unexplained > 0)
+
+
+def _kinds(task):
+    return [declaration.kind for declaration in declarations_of(task)]
 
 
 if __name__ == "__main__":

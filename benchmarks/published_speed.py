@@ -63,11 +63,9 @@ def compare(suite, pattern, scratch, only_ours):
     figures = []
     for side in ["ours"] if only_ours else ["ours", "theirs"]:
         with ScriptedModels() as models:  # So that neither is timed compiling its libraries.
-            measure(*getattr(warm, side)(models, "writer", "judge", 1))
+            measure(*getattr(warm, side)(models, "writer", 1))
         with ScriptedModels() as models:
-            seconds, cpu, megabytes = measure(
-                *getattr(copy, side)(models, "writer", "judge", TRIALS)
-            )
+            seconds, cpu, megabytes = measure(*getattr(copy, side)(models, "writer", TRIALS))
         if side == "ours":
             scored = sum(result["score"] is not None for result in copy.our_results())
         else:
