@@ -76,7 +76,8 @@ def _idle(idle: TrialResult) -> Iterator[Finding]:
     if idle.status == "passed":
         yield Finding(f"the idle agent passes, with {idle.score:g}")
     elif (idle.completion or 0) >= GENEROUS_COMPLETION:
-        yield Finding(f"doing nothing earns a completion of {idle.completion:g}", fault=False)
+        most = (idle.completion or 0) > 0.5
+        yield Finding(f"doing nothing earns a completion of {idle.completion:g}", fault=most)
 
 
 def _echo(task: Attempts) -> Iterator[Finding]:

@@ -17,6 +17,8 @@ _CHROMIUM_NAMES = (CHROMIUM, "chrome-headless-shell", "headless_shell", "headles
 FIND_CHROMIUM = f"type -P {' '.join(_CHROMIUM_NAMES)} | head -n 1 | grep ."
 """Prints the path of Chromium's headless shell. The full browser cannot draw frames on demand."""
 
+_LIBRARY = re.compile(r"python3-[A-Za-z_]\w*")
+"""A Python module, named as its Debian package usually is."""
 _ALIASES = dict.fromkeys(
     (*_CHROMIUM_NAMES, "chromium", "chromium-browser", "chrome", "google-chrome"), CHROMIUM
 )
@@ -46,13 +48,17 @@ def needed(
 
 def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> str | None:
     """What a new sandbox would lack, with the remedy. None if it has everything."""
-    special = (CHROMIUM, CHINESE_FONT)
+    libraries = [name for name in programs if _LIBRARY.fullmatch(name)]
+    special = (CHROMIUM, CHINESE_FONT, *libraries)
     # Asked even about no programs, since Docker then gets its image ready.
     lacking = backend.missing_programs([name for name in programs if name not in special], image)
     if CHROMIUM in programs and all(backend.missing_programs([n], image) for n in _CHROMIUM_NAMES):
         lacking.append(CHROMIUM)
-    if CHINESE_FONT in programs and not _has_chinese_font(backend, image):
+    if CHINESE_FONT in programs and not _prints(backend, image, "fc-list :lang=zh"):
         lacking.append(CHINESE_FONT)
+    for name in libraries:
+        if not _prints(backend, image, f"python3 -c 'import {name.partition('-')[2]}; print(1)'"):
+            lacking.append(name)
     if not lacking:
         return None
     packages = " ".join(dict.fromkeys(_PACKAGES.get(name, name) for name in lacking))
@@ -63,6 +69,6 @@ def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> 
     )
 
 
-def _has_chinese_font(backend: Backend, image: str | None) -> bool:
+def _prints(backend: Backend, image: str | None, command: str) -> bool:
     with closing(backend.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
-        return bool(sandbox.run("fc-list :lang=zh").stdout)
+        return bool(sandbox.run(command).stdout)

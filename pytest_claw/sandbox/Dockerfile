@@ -9,6 +9,6 @@ RUN apt-get update \
 
 # Commands run as `nobody`, so the browser must not go into root's home.
 ENV PLAYWRIGHT_BROWSERS_PATH=/opt/playwright
-RUN pip install --no-cache-dir opencv-python-headless pdf2image pillow playwright pytest \
+RUN pip install --no-cache-dir opencv-python-headless pdf2image pillow playwright pytest pyyaml \
     && playwright install --with-deps --only-shell chromium \
     && rm -rf /var/lib/apt/lists/*
