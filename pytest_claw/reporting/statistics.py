@@ -93,6 +93,7 @@ def paired_change(before: Sequence[float], after: Sequence[float]) -> Change:
             (moved,),
             np.mean,
             permutation_type="samples",
+            n_resamples=_RESAMPLES,
             batch=max(_BATCH_VALUES // len(moved), 1),
             rng=0,
         )
