@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ import pytest
 from tests.adapters.scripted import Step, playing, use
 from tests.adapters.test_real_agents import NO_WIPING
 from tests.support.fake_model import call, fail, say, turn
+from tests.support.project import wait_until
 
 TINY = """
 import json, os, subprocess, sys, urllib.request
@@ -82,6 +84,12 @@ def test_bad_ending_keeps_the_evidence(project, run, ending, reason, words):
     assert result["changed"] == {"made.txt": "added"}
     assert words in result["flags"][0]
     assert len(json.dumps(done.trace())) < 20_000
+
+
+def test_agent_that_ignores_its_mcp_server_is_flagged(project, run):
+    pytest.importorskip("mcp")
+    project.task()
+    assert "never connected" in run({"command": "true", "mcp": True}).result()["flags"][0]
 
 
 def test_flood_that_ends_is_cut(project, run):
@@ -188,6 +196,20 @@ def test_dialogue_is_retold_unless_the_agent_can_resume(project, run):
     assert done.trace()["answer"] == "The book is Emma."
 
 
+def test_interruption_leaves_no_score_and_no_files(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    project.task()
+    project.write("tiny.py", TINY)
+    project.write("agent.yaml", SEEN)
+    model = project.model(playing(sh("sleep 600")))
+    running = project.start("--claw-agent=agent.yaml", model.option)
+    wait_until(lambda: len(model.requests) == 3)
+    running.send(signal.SIGINT)
+    done = running.wait()
+    assert (done.exit_code, done.row["scored"]) == (pytest.ExitCode.INTERRUPTED, 0)
+    assert not list(tmp_path.glob("claw-*"))
+
+
 def test_agent_that_cannot_start_stops_the_run_and_gets_no_score(project, run):
     project.task()
     model = project.model()
@@ -212,6 +234,10 @@ def test_program_is_brought_in_with_its_environment_only(project, run, tmp_path,
     done = run({"program": "bot", "command": "bot", "version": "bot"})
     assert done.trace()["answer"] == done.result()["parameters"]["agent"]["version"] == "42 ['env']"
 
+    monkeypatch.setenv("PATH", str(home / "env/bin"), prepend=os.pathsep)
+    done = run({"program": "python", "command": "python -c 'import brain; print(brain.IDEA)'"})
+    assert done.trace()["answer"] == "42"
+
 
 @pytest.mark.parametrize(
     ("config", "words"),
@@ -219,7 +245,7 @@ def test_program_is_brought_in_with_its_environment_only(project, run, tmp_path,
         ({"comand": "x"}, "Did you mean 'command'"),
         ({"command": "x", "program": "no-such-bot", "install": "get it"}, "Install it: get it"),
         ({"command": "x", "version": "echo broken; false"}, "stdout: broken"),
-        ({"command": "x", "protocol": "chat"}, "needs a model"),
+        ({"command": "x", "protocol": "Chat"}, "needs a model"),
         ({"command": "x", "protocol": "grpc"}, "cannot be 'grpc'"),
         ({"command": "x", "tools": {}}, "add `protocol`"),
         ({"command": "x", "env": {"A": "${tokn}"}}, "Did you mean 'token'"),

@@ -79,6 +79,8 @@ def _read(path: Path) -> dict[str, Any]:
     written = files.read_data(path, max_bytes=2**20)
     if isinstance(written, dict):
         written = {key: value for key, value in written.items() if value is not None}
+        if isinstance(protocol := written.get("protocol"), str):
+            written["protocol"] = protocol.lower()
     data: dict[str, Any] = schemas.conform(written, json.loads(SCHEMA_PATH.read_bytes()), path)
     if "extends" not in data:
         return data

@@ -31,7 +31,7 @@ def locate(config: AgentConfig, *, from_host: bool, shows_system: bool) -> Insta
         if interpreter:
             launch = [interpreter, program.resolve()]
             needed = [*_runtime(interpreter), _package(program.resolve())]
-        elif _environment(program):
+        elif config.program.startswith(("python", "node")):
             launch, needed = [program], list(_runtime(program))
         else:
             launch, needed = [program.resolve()], [_package(program.resolve())]

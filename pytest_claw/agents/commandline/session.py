@@ -25,6 +25,7 @@ _UNSEEN = (
     "This agent's own shell and file calls are not in the trace. "
     "Its config file needs `protocol` and `tools` for that."
 )
+_NO_MCP = "The agent never connected over MCP, so it may not have known of the services."
 _TOOL_COMMAND = """\
 Call the tools below from the shell, as in: claw-tool NAME '{"argument": "value"}'"""
 
@@ -157,6 +158,8 @@ class Session:
             self._env.proxy.drain()
         if bench.halted or bench.outage:
             bench.check()
+        if self._config.mcp and not self._front.mcp_used and _NO_MCP not in bench.trace.notes:
+            bench.trace.notes.append(_NO_MCP)
         if result.exit_code == 0:
             if self._config.answer == "stdout":
                 bench.trace.answer = result.stdout.strip()

@@ -42,6 +42,7 @@ class Front:
         self.bench = bench
         self.tools = tools
         self.use = use
+        self.mcp_used = False
         self._proxy = proxy
 
     def handle(self, request: Request) -> Response:
@@ -72,6 +73,7 @@ class Front:
         if path == "/mcp":
             from pytest_claw.agents.serving.mcp_front import answer
 
+            self.mcp_used = True
             return answer(self, request)
         if (request.method, path) == ("GET", "/tools"):
             return Response.json([spec.schema for spec in self.tools.values()])

@@ -37,12 +37,13 @@ tools:
   process: {as: Bash, args: {command: [data, text, literal, keys, hex]}, optional: true}
   terminal: {as: Bash, args: {command: data}, optional: true}
   read: {as: Read, args: {file_path: path}}
+  memory_get: {as: Read, args: {file_path: path}}
   view_image: {as: Read, args: {file_path: path}}
   write: {as: Write, args: {file_path: path}}
   edit: {as: Edit, each: edits, args: {file_path: path, old_string: oldText, new_string: newText}}
   apply_patch: {as: patch}
 harmless: [
-  agents_wait, ask_user, create_goal, get_goal, ls, progress_card, session_status,
+  agents_wait, ask_user, create_goal, get_goal, ls, memory_search, progress_card, session_status,
   sessions_history, sessions_list, sessions_search, sessions_send, sessions_spawn, sessions_yield,
   subagents, update_goal,
 ]
