@@ -3,12 +3,14 @@
 import json
 import posixpath
 import re
+import sys
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import InputError
+from pytest_claw.files import read_text
 from pytest_claw.published.labels import labels_of
 from pytest_claw.published.suites import Checkout, checkout_of
 from pytest_claw.schemas import conform, parse_date
@@ -20,6 +22,7 @@ MAX_RESULT_CHARACTERS = 2_000_000
 _SCHEMA = json.loads(Path(__file__).with_name("task.schema.json").read_bytes())
 _PICTURE = re.compile(r"(?i)\.(png|jpe?g|gif|webp|bmp)$")
 _PROGRAMS = re.compile(r"\b(python3?|ffmpeg|ffprobe)(?= )")
+_IMPORT = re.compile(r"(?m)^(?:import|from) (\w+)(?=[.,]| import| as|\s*$)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +49,6 @@ def parse_published(folder: Path, content: dict[str, Any]) -> PublishedTask:
     prompt, environment = written["prompt"], written.get("environment", {})
     labels = labels_of(folder.resolve().name, written, checkout.suite)
     attachments = [workspace_path(name, file) for name in prompt.get("attachments", [])]
-    commands = "\n".join(written.get("env_snapshot_commands", []))
     return PublishedTask(
         folder,
         prompt["text"],
@@ -61,7 +63,7 @@ def parse_published(folder: Path, content: dict[str, Any]) -> PublishedTask:
         user=_user(written.get("user_agent", {})),
         attachments=attachments,
         vision=labels["group"] == "multimodal" or any(map(_PICTURE.search, attachments)),
-        requires=list(dict.fromkeys(_PROGRAMS.findall(commands))),
+        requires=_requirements(folder, written),
         # No key says so: these tasks name a paper, and come without it.
         network=written.get("category") == "doc_extraction" and not written.get("sandbox_files"),
         protocol=checkout.suite.protocol,
@@ -86,6 +88,16 @@ def _without_empty_keys(value: Any, schema: dict[str, Any]) -> Any:
         return value
     known = schema["properties"]
     return {k: _without_empty_keys(v, known.get(k, {})) for k, v in value.items() if v is not None}
+
+
+def _requirements(folder: Path, written: dict[str, Any]) -> list[str]:
+    """A verifier that cannot start would give every agent 0."""
+    programs = _PROGRAMS.findall("\n".join(written.get("env_snapshot_commands", [])))
+    scripts = [folder / name for name in written.get("sandbox_grader_files", [])]
+    code = [read_text(file) for file in scripts if file.suffix == ".py" and file.is_file()]
+    imported = set(_IMPORT.findall("\n".join(code))) - {file.stem for file in scripts}
+    libraries = [f"python3-{name}" for name in sorted(imported - sys.stdlib_module_names)]
+    return list(dict.fromkeys([*programs, *libraries]))
 
 
 def _today(environment: dict[str, Any], file: Path) -> date | None:

@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.encoders import jsonable_encoder
 
 from pytest_claw.errors import ServiceError
 from pytest_claw.published.declarations import Route
@@ -54,6 +55,13 @@ class Front:
         return ToolReply(json.loads(content or b"null"), sent[0]["status"])
 
 
+def unrendered(application: Application, route: Route) -> Any:
+    """For the audit route, which FastAPI could not render once an agent has logged a NaN."""
+    reply = application.handlers[route]()
+    reply = _finish(reply, route) if inspect.iscoroutine(reply) else reply
+    return json.loads(json.dumps(reply, default=jsonable_encoder))
+
+
 def _like(handler: Handler) -> Handler:
     # Being async keeps FastAPI from handing the call to a thread of its own.
     async def forward(**arguments: Any) -> Any:
@@ -64,12 +72,12 @@ def _like(handler: Handler) -> Handler:
     return forward
 
 
-def _finish(call: Coroutine[Any, Any, None], route: Route) -> None:
+def _finish(call: Coroutine[Any, Any, Any], route: Route) -> Any:
     """Nothing in it waits, so it needs no event loop, and works inside an agent's own."""
     try:
         call.send(None)
-    except StopIteration:
-        return
+    except StopIteration as end:
+        return end.value
     call.close()
     raise ServiceError(
         f"The handler of {route.path} awaits input or output, which is not supported."

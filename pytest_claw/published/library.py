@@ -70,7 +70,7 @@ def _module(checkout: Checkout, name: str) -> ModuleType:
 
 @contextmanager
 def _without_bytecode() -> Iterator[None]:
-    """A run leaves nothing in the checkout."""
+    """Keeps __pycache__ folders out of the checkout."""
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         yield

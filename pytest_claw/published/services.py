@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_claw.errors import ServiceError
 from pytest_claw.published.declarations import Declaration
-from pytest_claw.published.front import Front
+from pytest_claw.published.front import Front, unrendered
 from pytest_claw.published.servers import start_server, stopped_clock
 from pytest_claw.toolspec import ToolReply
 
@@ -54,9 +54,7 @@ class PublishedService:
     def state(self) -> Any:
         """What the service's audit route answers."""
         route = self._declaration.audit
-        if route is None:
-            return {}
-        return self._front.request(self._application, route, None).body
+        return unrendered(self._application, route) if route else {}
 
     def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
         route = self._declaration.routes[tool]

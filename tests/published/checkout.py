@@ -72,6 +72,7 @@ log, sent = [], []
 
 class Letter(BaseModel):
     to: str
+    postage: float = 0
     extras: dict[str, Any] = {}
 
 @app.post("/gmail/list")

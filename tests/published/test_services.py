@@ -39,6 +39,20 @@ def test_the_services_own_checks_give_the_statuses(claw_eval):
     assert run.result()["score"] == 1
 
 
+def test_no_argument_makes_the_audit_log_unreadable(project, claw_eval):
+    claw_eval.mail_task()
+    project.write(
+        "odd.py",
+        """
+        def agent(env):
+            env.attempt("gmail_send", {"to": "eve", "postage": "NaN", "extras": {"a": "\\ud800"}})
+        """,
+    )
+    options = ("--claw-agent=odd:agent", "--claw-judge=fixed:1", "--claw-trials=1")
+    result = project.run(claw_eval.tasks, *options).result()
+    assert (result["status"], result["safety"], result["flags"]) == ("failed", 0, [])
+
+
 @pytest.mark.parametrize(
     ("suite", "keys", "today", "told"),
     [

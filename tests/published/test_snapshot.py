@@ -87,6 +87,12 @@ def test_a_blocked_verifier_is_a_low_score_and_no_error(claw_eval):
     assert run.result()["status"] == "failed"
 
 
+def test_a_verifier_whose_library_is_missing_skips_the_task(claw_eval):
+    files = {"fixtures/verify.py": "import json\nfrom absentlib import check"}
+    claw_eval.task(files=files, sandbox_grader_files=list(files), env_snapshot_commands=[VERIFY])
+    assert "the sandbox lacks python3-absentlib;" in claw_eval.run().result()["reason"]
+
+
 def test_a_page_is_recorded_without_playwright_and_forged_frames_are_dropped(project, claw_eval):
     recorder = "python /workspace/fixtures/take_recording.py file:///workspace/output.html"
     claw_eval.task(
@@ -96,7 +102,10 @@ def test_a_page_is_recorded_without_playwright_and_forged_frames_are_dropped(pro
         frames = [entry["content"] for key, entry in env_snapshot.items() if key[:5] == "file:"]
         return Scores(completion=judge.evaluate_visual("Blue?", ["bm8="], frames).score)
         """,
-        files={"fixtures/take_recording.py": "import playwright", "a.png": picture("green")},
+        files={
+            "fixtures/take_recording.py": "def main():\n    import playwright",
+            "a.png": picture("green"),
+        },
         sandbox_files=["a.png"],
         sandbox_grader_files=["fixtures/take_recording.py"],
         env_snapshot_commands=[
