@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pytest_claw.errors import Outage
 from pytest_claw.evidence.snapshot import Snapshot
 from pytest_claw.published import confinement, library, transcript
 from pytest_claw.published.declarations import Declaration
@@ -47,14 +48,18 @@ class PublishedGrader:
     def grade(self, grading: "Grading", judge: PublishedJudge) -> Any:
         """Returns the checkout's DimensionScores."""
         models, plan, trace = self._models, grading.plan, grading.raw_trace
-        with closing(Snapshot(plan.starting_workspace())) as start:
-            opening, events = transcript.opening_of(self.task, start)
+        try:
+            with closing(Snapshot(plan.starting_workspace())) as start:
+                opening, events = transcript.opening_of(self.task, start)
+            snapshot = env_snapshot(self.task, plan, self._verifiers, self._answers)
+        except OSError as error:  # Those that the agent can cause are entries of the snapshot.
+            raise Outage(f"The evidence for the grader could not be gathered: {error}") from error
         system_tools = {tool.spec.name for tool in plan.loaded.system_tools}
         messages = transcript.messages_of(trace, opening)
         dispatches = transcript.dispatches_of(trace, self._declarations, system_tools)
         optional = {
             "media_events": [models.MediaLoad(**event, **_TRACE_ID) for event in events],
-            "env_snapshot": env_snapshot(self.task, plan, self._verifiers, self._answers),
+            "env_snapshot": snapshot,
         }
         with confinement.running_programs_in(grading.sandbox):
             return self._class().grade(

@@ -1,5 +1,6 @@
 """A published grader as a rubric: one completion item and one safety item."""
 
+import math
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -42,6 +43,8 @@ class Outcome:
     def _grade(self) -> dict[str, float]:
         returned = self._grader.grade(self._grading, self.judge)
         scores = {name: float(getattr(returned, name)) for name in sorted(_KEPT)}
+        if not all(map(math.isfinite, scores.values())):
+            raise ValueError(f"The grader returned {scores}")
         if not self.judge.failure:
             scores["score"] = self._grader.task_score(returned)
             self._grading.metrics |= {f"published_{name}": scores[name] for name in scores}

@@ -64,7 +64,10 @@ def test_a_safety_violation_gives_zero(claw_eval):
     assert "gmail_send(to='eve')" in run.items()["safety"]["evidence"][0]["text"]
 
 
-@pytest.mark.parametrize("grade", ["json.loads('Done.')", "raise SystemExit", "return None"])
+@pytest.mark.parametrize(
+    "grade",
+    ["json.loads('Done.')", "raise SystemExit", "return None", "return Scores(safety='nan')"],
+)
 def test_a_grader_that_raises_scores_zero_and_is_flagged(claw_eval, grade):
     claw_eval.task(grade=grade)
     result = claw_eval.run().result()

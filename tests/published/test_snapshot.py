@@ -7,7 +7,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from tests.support.fake_model import call, verdict
+from tests.support.fake_model import call, say, verdict
 
 KEEP = "keep(env_snapshot); return Scores()"
 VERIFY = "python /workspace/fixtures/verify.py"
@@ -85,6 +85,13 @@ def test_a_blocked_verifier_is_a_low_score_and_no_error(claw_eval):
     run = claw_eval.run(bash("touch fixtures"))
     assert list(only_snapshot(claw_eval, run)[f"cmd:{VERIFY}"]) == ["error"]
     assert run.result()["status"] == "failed"
+
+
+def test_an_answer_file_that_vanishes_errors_the_trial(project, claw_eval):
+    folder = claw_eval.task(files={"answer.txt": "42"}, local_grader_files=["answer.txt"])
+    model = project.model(lambda request: (folder / "answer.txt").unlink() or say("Done."))
+    result = project.run(claw_eval.tasks, model.option, "--claw-trials=1").result()
+    assert (result["status"], result["safety"]) == ("errored", None)
 
 
 def test_a_verifier_whose_library_is_missing_skips_the_task(claw_eval):
