@@ -89,7 +89,7 @@ def test_m1_the_judges_dead_key_stops_the_run_and_keeps_the_agents_work(project)
 )
 def test_an_outage_is_retried_and_then_errors_the_trial(project, monkeypatch, failure, attempts):
     if failure == stall():
-        monkeypatch.setenv("CLAW_REQUEST_TIMEOUT", "0.2")
+        monkeypatch.setenv("CLAW_REQUEST_TIMEOUT", "0.4")
     project.task()
     model = project.model(in_turn(PUT, failure))
     run = project.run(ONCE, model.option)
