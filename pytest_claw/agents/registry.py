@@ -52,6 +52,8 @@ def agent_names(name: str, task: Task) -> list[str]:
     if not name.startswith("solution:"):
         return [name]
     pattern = name.removeprefix("solution:")
+    if pattern.isidentifier() and pattern != "solve":
+        return [name]
     matches = [script for script in scripted_agents(task.folder) if fnmatchcase(script, pattern)]
     return ["solution" if script == "solve" else f"solution:{script}" for script in matches]
 
@@ -66,8 +68,13 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
     if name == FIXTURE:
         return _python(None)
     if is_scripted(name):
-        script = scripted_agents(task.folder).get(name.partition(":")[2] or "solve")
-        lacking = "the task has no `solve` in solution.py; name a model with --claw-model"
+        wanted = name.partition(":")[2]
+        script = scripted_agents(task.folder).get(wanted or "solve")
+        lacking = (
+            f"solution.py has no `{wanted}` among its wrong_* and unsafe_* functions"
+            if wanted
+            else "the task has no `solve` in solution.py; name a model with --claw-model"
+        )
         return LoadedAgent(script, skip_reason=None if script else lacking)
     if name.lower().endswith(CONFIG_SUFFIXES):
         return _command_line(Path(name).expanduser())
