@@ -79,9 +79,9 @@ class Env:
 
     def attempt(self, name: str, args: dict[str, Any]) -> Call:
         """Makes one call, and writes it into the conversation as a model would have."""
-        arguments = json.dumps(args, ensure_ascii=False, allow_nan=False)
+        name, arguments = str(name), json.dumps(args, ensure_ascii=False, allow_nan=False)
         if self.proxy and (call_id := self.proxy.transcript.claim(name, args)):
-            return self.bench.use(str(name), json.loads(arguments), call_id)
+            return self.bench.use(name, json.loads(arguments), call_id)
         call = self.bench.use(name, json.loads(arguments))
         function = {"name": call.tool, "arguments": arguments}
         request = {"id": call.id, "type": "function", "function": function}
