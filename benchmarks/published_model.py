@@ -37,6 +37,7 @@ def _streamed(reply):
 def act(request, script):
     tools = [each["function"] for each in request.get("tools", [])]
     tools = [tool for tool in tools if not _SYSTEM_TOOL.match(tool["name"])]
+    tools.sort(key=lambda tool: tool["name"])  # Harnesses list them in different orders.
     seen = [json.loads(m["content"]) for m in request["messages"] if _is_result(m)]
     looks = [tool for tool in tools if _LOOKS.search(tool["name"])]
     steps = [[tool] for tool in sorted(looks, key=lambda tool: bool(_identifier(tool)))]
