@@ -40,6 +40,8 @@ class LoadedAgent:
     skip_reason: str | None = None
     check: "Check | None" = None
     """Raises InputError, before any model call, if the agent cannot work on a task."""
+    source: Path | None = None
+    """The file that defines it, which must not change between a run and its resume."""
 
 
 def is_scripted(name: str) -> bool:
@@ -75,7 +77,7 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
             if wanted
             else "the task has no `solve` in solution.py; name a model with --claw-model"
         )
-        return LoadedAgent(script, skip_reason=None if script else lacking)
+        return LoadedAgent(script, skip_reason=None if script else lacking, source=file_of(script))
     if name.lower().endswith(CONFIG_SUFFIXES):
         return _command_line(Path(name).expanduser())
     if ":" in name:
@@ -84,14 +86,21 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
 
 
 def _python(agent: "Agent | None") -> LoadedAgent:
-    return LoadedAgent(agent, calls_model=True, runs_alone=True)
+    return LoadedAgent(agent, calls_model=True, runs_alone=True, source=file_of(agent))
+
+
+def file_of(code: object) -> Path | None:
+    file = getattr(inspect.getmodule(code), "__file__", None) if code else None
+    return Path(file) if file and os.path.isfile(file) else None  # noqa: PTH113
 
 
 def _command_line(config: Path) -> LoadedAgent:
     from pytest_claw.agents.commandline.agent import from_file
 
     agent = from_file(config)
-    return LoadedAgent(agent, calls_model=bool(agent.config.protocols), check=agent.check)
+    return LoadedAgent(
+        agent, calls_model=bool(agent.config.protocols), check=agent.check, source=config
+    )
 
 
 def _named(name: str) -> LoadedAgent:

@@ -25,6 +25,7 @@ from pytest_claw.release.frozen import release_of
 from pytest_claw.runs.manifest import Manifest, TaskEntry
 from pytest_claw.sandbox.protocol import Backend
 from pytest_claw.sandbox.select import choose_backend
+from pytest_claw.task.contents import fingerprint
 from pytest_claw.task.definition import Task
 from pytest_claw.trial.cast import public
 from pytest_claw.trial.loaded import LoadedTask
@@ -91,7 +92,6 @@ class Preflight:
         loaded = prepare_task(task, evaluation.settings, loader, regrading=evaluation.regrading)
         self._adopt_grader(node, loaded, items[0])
         judge_spec, user_spec = evaluation.cast.judge(task), evaluation.cast.user(task)
-        self._manifest.tasks[task.name] = self._entry(loaded, judge_spec, user_spec)
         judge = self._client(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
         user = self._client(user_spec) if user_spec and not evaluation.regrading else None
         visual = task.vision or "media" in node.late_fixtures
@@ -128,6 +128,8 @@ class Preflight:
                 item.agent.check(backend, task, model, self._private)
             if evaluation.regrading:
                 item.skip_reason = self._regrade_skip(item)
+        entry = self._entry(loaded, judge_spec, user_spec)
+        self._manifest.tasks[task.name] = _with_outside_code(entry, node, agents)
 
     def _adopt_grader(self, node: TaskNode, loaded: LoadedTask, item: TrialItem) -> None:
         node.obj = loaded.grader
@@ -207,6 +209,17 @@ class Preflight:
         pdfs = [name for name in loaded.workspace if name.lower().endswith(".pdf")]
         needed = programs.needed(task.requires, [*task.attachments, *pdfs], visual, task.prompt)
         return backend, self._shortage(backend, task.image, needed)
+
+
+def _with_outside_code(
+    entry: TaskEntry, node: TaskNode, agents: dict[str, LoadedAgent]
+) -> TaskEntry:
+    """The agent, and the project's fixtures that a grader uses, decide scores too."""
+    if shared := node.fixture_code(node.late_fixtures):
+        entry = replace(entry, grader_hash=fingerprint(entry.grader_hash, shared))
+    code = node.fixture_code(node.needs(FIXTURE)) if FIXTURE in agents else {}
+    code |= {agent.source.name: agent.source.resolve() for agent in agents.values() if agent.source}
+    return replace(entry, agent_hash=fingerprint(None, code)) if code else entry
 
 
 def _blindness(task: Task, model: ModelClient | None) -> str | None:

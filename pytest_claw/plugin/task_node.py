@@ -1,10 +1,13 @@
 """The node that a task's trials hang from, and what it knows of their fixtures."""
 
+import inspect
+from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 
 import pytest
 
-from pytest_claw.agents.registry import FIXTURE
+from pytest_claw.agents.registry import FIXTURE, file_of
 from pytest_claw.errors import InputError
 from pytest_claw.plugin import internals, task_fixtures
 from pytest_claw.task.definition import Task
@@ -51,6 +54,19 @@ class TaskNode(pytest.Module):
         self.late_fixtures = list(dict.fromkeys(each for n in late for each in self.needs(n)))
         used = {each for name in (*self.early_fixtures, *late) for each in self.needs(name)}
         self.touches_process = bool(used & _PROCESS_WIDE)
+
+    def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]:
+        """The source of those fixtures that a conftest.py defines, to notice when it changes."""
+        functions = {
+            f"{name}/{depth}": definition.func
+            for name in names
+            for depth, definition in enumerate(internals.definitions(name, self))
+        }
+        return {
+            name: inspect.getsource(function).encode()
+            for name, function in functions.items()
+            if (file := file_of(function)) and file.name == "conftest.py"
+        }
 
     def needs(self, name: str) -> list[str]:
         """The fixtures that one depends on, each before its dependants, and last itself."""

@@ -45,6 +45,8 @@ class TaskEntry:
     grader_hash: str
     services_hash: str = ""
     """Of the services' code, which matters to a resume but not to a regrade."""
+    agent_hash: str = ""
+    """Likewise, of the file that defines the agent, unless that is the built-in loop."""
     judge: str | None = None
     """A key of the manifest's `models`, as is `user`."""
     user: str | None = None

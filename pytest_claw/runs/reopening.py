@@ -43,9 +43,12 @@ def reopened(saved: Manifest, now: Manifest, *, regrade: bool) -> Manifest:
             "Name the tasks' folder, and leave out -k and -m."
         )
     models = saved.models | now.models
-    return replace(
-        saved, settings=now.settings, tasks=now.tasks, models=models, grading=now.grading
-    )
+    # These two describe how the evidence came about, which a regrade does not change.
+    tasks = {
+        name: replace(now.tasks[name], services_hash=old.services_hash, agent_hash=old.agent_hash)
+        for name, old in saved.tasks.items()
+    }
+    return replace(saved, settings=now.settings, tasks=tasks, models=models, grading=now.grading)
 
 
 def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
@@ -69,6 +72,8 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
             continue
         if before.services_hash != entry.services_hash:
             yield f"{name}: its services changed since the run. Restore them, or start a new run."
+        if before.agent_hash != entry.agent_hash:
+            yield "The agent's code changed since the run. Restore it, or start a new run."
         if before.grader_hash != entry.grader_hash:
             yield f"{name}: its grader or hidden files changed since the run. {_REGRADE}"
         for setting in _GRADING_SETTINGS:

@@ -45,7 +45,7 @@ class TrialPlan:
     def starting_workspace(self) -> Path:
         """The task's workspace as an archive, which the run keeps once, as it does the grader."""
         archive = self.run.path / f"workspaces/{self.loaded.inputs_hash}.tar"
-        source = self.run.path / f"graders/{self.loaded.grader_hash}.py"
+        source = self.run.path / f"graders/{self.entry.grader_hash}.py"
         if not (archive.exists() and source.exists()):
             with _packing:
                 archive.parent.mkdir(exist_ok=True)
