@@ -1,0 +1,1 @@
+me: zhouming@qingjian.example
