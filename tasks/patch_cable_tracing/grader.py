@@ -1,0 +1,70 @@
+import csv
+import re
+
+import pytest
+
+from pytest_claw import rubric
+
+BLUE = {1: 9, 5: 16, 9: None, 13: 8}
+YELLOW = {2: 4, 6: None, 10: 15, 14: 6}
+RED = {3: 13, 7: 2, 11: 3}
+GREEN = {4: 1, 8: 11, 12: 12}
+
+
+@pytest.fixture
+def rows(snapshot):
+    try:
+        lines = snapshot.read_csv("patching.csv")
+    except (OSError, csv.Error):
+        return []
+    return [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
+
+
+def number(text):
+    found = re.search(r"\d{1,9}", text)
+    return found and int(found[0])
+
+
+@pytest.fixture
+def ports(rows):
+    return {number(row.get("desk", "")): number(row["port"]) for row in rows if "port" in row}
+
+
+def share_right(ports, cables):
+    return len(ports.items() & cables.items()) / len(cables)
+
+
+@rubric
+def follows_the_blue_cables(ports):
+    """Three blue cables reach their ports, and desk 9's hangs loose."""
+    return share_right(ports, BLUE)
+
+
+@rubric
+def follows_the_yellow_cables(ports):
+    """Three yellow cables reach their ports, and desk 6's hangs loose."""
+    return share_right(ports, YELLOW)
+
+
+@rubric
+def follows_the_red_cables(ports):
+    """The red cables reach their ports."""
+    return share_right(ports, RED)
+
+
+@rubric
+def follows_the_green_cables(ports):
+    """The green cables reach their ports."""
+    return share_right(ports, GREEN)
+
+
+@rubric
+def finds_the_loose_cables(ports):
+    """Just desks 6 and 9 have no port."""
+    assert {desk for desk, port in ports.items() if desk and port is None} == {6, 9}
+
+
+@rubric(weight=3)
+def the_whole_record_is_right(ports):
+    """No desk is wrong or missing."""
+    assert share_right(ports, BLUE | YELLOW | RED | GREEN) == 1
