@@ -1,0 +1,43 @@
+"""The wheel, as a user outside the checkout gets it."""
+
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from scripts.list_tasks import ROOT
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    pytest.importorskip("hatchling")
+    folder = tmp_path_factory.mktemp("wheel")
+    command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(folder)]
+    subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as archive:
+        archive.extractall(folder / "site")
+    return folder / "site"
+
+
+def test_the_wheel_adds_one_package_with_every_task_file(wheel):
+    assert [path.name for path in wheel.iterdir() if path.suffix != ".dist-info"] == ["pytest_claw"]
+
+    def files(folder):
+        paths = (path for path in folder.glob("tasks/**/*") if "__pycache__" not in path.parts)
+        return {path.relative_to(folder) for path in paths if path.is_file()}
+
+    assert files(wheel / "pytest_claw/bundled") == files(ROOT)
+
+
+def test_the_wheel_runs_a_starter_project_and_its_own_tasks(wheel, tmp_path, working_sandbox):
+    def python(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(wheel)}
+        command = [sys.executable, *arguments]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    assert str(wheel) in python("-c", "import pytest_claw; print(pytest_claw.__file__)")
+    python("-m", "pytest_claw.cli", "init")
+    assert "3 passed" in python("-m", "pytest")
+    assert "3 passed" in python("-m", "pytest", "--claw-suite=bundled", "-k", "todo_handover")
