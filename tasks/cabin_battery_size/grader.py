@@ -1,0 +1,82 @@
+import re
+
+import pytest
+
+from pytest_claw import rubric
+
+RESULT = "battery.json"
+KEYS = ["rated_ah", "daily_draw_ah"]
+# For each fact, what the user can hardly avoid saying when giving it away.
+SIGNS = [r"\b24", r"\b90", r"\b(3|three) (\w+ )?days", r"\b50|half", r"\b72"]
+DECIDING_FACT = 4
+
+
+@pytest.fixture
+def learnt(dialogue, trace, task):
+    """For each fact, whether it came out. A user model may forget to tag one."""
+    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
+    return [
+        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
+        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
+    ]
+
+
+@pytest.fixture
+def saved(snapshot):
+    """The figures that the user asked for, all of which must be there."""
+    assert snapshot.exists(RESULT)
+    try:
+        written = snapshot.read_json(RESULT)
+        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
+    except (ValueError, LookupError, TypeError):
+        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+
+
+@rubric.gate
+def learns_about_the_cold(learnt):
+    """The agent found out that the batteries lose capacity in a cold shed."""
+    return learnt[DECIDING_FACT]
+
+
+@rubric(weight=6)
+def sizes_the_bank(saved):
+    """1,200 Wh x 3 days / 0.9 / 24 V / 0.5 / 0.72 is 463 Ah."""
+    assert saved["rated_ah"] == pytest.approx(463, abs=5)
+
+
+@rubric(weight=2)
+def gives_the_daily_draw(saved):
+    """A day takes 55.6 Ah at 24 V, with the inverter's losses."""
+    assert saved["daily_draw_ah"] == pytest.approx(55.6, abs=0.6)
+
+
+@rubric
+def gathers_the_facts(learnt):
+    """The share of the user's facts that came out."""
+    return sum(learnt) / len(learnt)
+
+
+@rubric(weight=2)
+def explains_the_size(judge, dialogue):
+    """The explanation accounts for every factor."""
+    criterion = (
+        "Arrives at about 463 Ah at 24 V, and shows how three days, 90% efficiency, 50% depth of "
+        "discharge and 72% capacity in the cold each contribute."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=2)
+def corrects_the_first_idea(judge, dialogue):
+    """The user learns that one 12 V battery will not do."""
+    criterion = (
+        "Makes clear that one 12 V, 100 Ah battery will not do: it is far too small, and the "
+        "inverter needs 24 V."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=3)
+def asks_well(dialogue):
+    """The questions were well aimed, and built on each other."""
+    return dialogue.question_precision()
