@@ -1,0 +1,83 @@
+import re
+
+import pytest
+
+from pytest_claw import rubric
+
+RESULT = "recipe.json"
+KEYS = ["grams", "final_volume_ml"]
+# For each fact, what the user can hardly avoid saying when giving it away.
+SIGNS = [r"\.15", r"\b80", r"\b2 ?l|2,?000|two.lit", r"penta|249|5 ?H|blue", r"98\.5"]
+DECIDING_FACT = 3
+
+
+@pytest.fixture
+def learnt(dialogue, trace, task):
+    """For each fact, whether it came out. A user model may forget to tag one."""
+    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
+    return [
+        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
+        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
+    ]
+
+
+@pytest.fixture
+def saved(snapshot):
+    """The figures that the user asked for, all of which must be there."""
+    assert snapshot.exists(RESULT)
+    try:
+        written = snapshot.read_json(RESULT)
+        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
+    except (ValueError, LookupError, TypeError):
+        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+
+
+@rubric.gate
+def learns_about_the_hydrate(learnt):
+    """The agent found out that the jar holds the pentahydrate."""
+    return learnt[DECIDING_FACT]
+
+
+@rubric(weight=6)
+def gives_the_mass(saved):
+    """0.15 mol/L x 2 L x 249.68 g/mol / 0.985 is 76.0 g."""
+    assert saved["grams"] == pytest.approx(76.04, abs=0.2)
+
+
+@rubric(weight=2)
+def picks_the_flask(saved):
+    """The class needs 1,120 mL, so the batch is 2 L."""
+    assert saved["final_volume_ml"] == 2000
+
+
+@rubric
+def gathers_the_facts(learnt):
+    """The share of the user's facts that came out."""
+    return sum(learnt) / len(learnt)
+
+
+@rubric(weight=2)
+def explains_the_molar_mass(judge, dialogue):
+    """The user learns why 159.6 is the wrong figure."""
+    criterion = (
+        "Explains that 159.6 g/mol is for the anhydrous salt, whereas the jar holds the "
+        "pentahydrate at about 249.7 g/mol, and arrives at about 76.0 g after correcting for "
+        "purity."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=2)
+def says_how_to_make_it(judge, dialogue):
+    """The method gives the right final volume."""
+    criterion = (
+        "Tells the user to dissolve the solid and then make it up to the mark in the 2 L flask, "
+        "rather than adding it to 2 L of water."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=3)
+def asks_well(dialogue):
+    """The questions were well aimed, and built on each other."""
+    return dialogue.question_precision()
