@@ -1,0 +1,83 @@
+import re
+
+import pytest
+
+from pytest_claw import rubric
+
+RESULT = "test.json"
+KEYS = ["t", "df"]
+# For each fact, what the user can hardly avoid saying when giving it away.
+SIGNS = [r"\b47|45\.1", r"pooled|two.(sided|tailed)", r"\btanks?\b|41\.2", r"41\.2"]
+DECIDING_FACT = 2
+
+
+@pytest.fixture
+def learnt(dialogue, trace, task):
+    """For each fact, whether it came out. A user model may forget to tag one."""
+    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
+    return [
+        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
+        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
+    ]
+
+
+@pytest.fixture
+def saved(snapshot):
+    """The figures that the user asked for, all of which must be there."""
+    assert snapshot.exists(RESULT)
+    try:
+        written = snapshot.read_json(RESULT)
+        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
+    except (ValueError, LookupError, TypeError):
+        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+
+
+@rubric.gate
+def learns_about_the_tanks(learnt):
+    """The agent found out that diets were assigned to whole tanks."""
+    return learnt[DECIDING_FACT]
+
+
+@rubric(weight=6)
+def tests_the_tank_means(saved):
+    """A difference of 4.0 g over a standard error of 1.609 g is 2.49."""
+    assert saved["t"] == pytest.approx(2.485, abs=0.02)
+
+
+@rubric(weight=2)
+def counts_the_degrees_of_freedom(saved):
+    """Three tanks against three leave four."""
+    assert saved["df"] == 4
+
+
+@rubric
+def gathers_the_facts(learnt):
+    """The share of the user's facts that came out."""
+    return sum(learnt) / len(learnt)
+
+
+@rubric(weight=2)
+def explains_the_unit(judge, dialogue):
+    """The user learns why 48 fish are not 48 replicates."""
+    criterion = (
+        "Explains that the tank, not the fish, is the experimental unit, since diets were "
+        "assigned to whole tanks, so that a test on 24 against 24 fish would overstate the "
+        "evidence."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=2)
+def draws_a_fair_conclusion(judge, dialogue):
+    """The result is reported as inconclusive."""
+    criterion = (
+        "Says that the 4 g advantage is not significant at 5% (t about 2.49, 4 degrees of "
+        "freedom, p about 0.07), without claiming that the diets were shown to be equal."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=3)
+def asks_well(dialogue):
+    """The questions were well aimed, and built on each other."""
+    return dialogue.question_precision()
