@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+from pytest_claw import rubric
+
+RESULT = "loan.json"
+KEYS = ["annual_percent", "total_cost"]
+# For each fact, what the user can hardly avoid saying when giving it away.
+SIGNS = [
+    r"120,?000|(12|十二) ?万",
+    r"10,?720|最初|初始",
+    r"3,?600|116,?400|11\.64|三千六",
+    r"剩余本金|等额本息|杂费",
+    r"提前",
+]
+DECIDING_FACT = 2
+
+
+@pytest.fixture
+def learnt(dialogue, trace, task):
+    """For each fact, whether it came out. A user model may forget to tag one."""
+    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
+    return [
+        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
+        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
+    ]
+
+
+@pytest.fixture
+def saved(snapshot):
+    """The figures that the user asked for, all of which must be there."""
+    assert snapshot.exists(RESULT)
+    try:
+        written = snapshot.read_json(RESULT)
+        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
+    except (ValueError, LookupError, TypeError):
+        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+
+
+@rubric.gate
+def learns_of_the_upfront_fee(learnt):
+    """The agent found out that 3,600 yuan is withheld at the start."""
+    return learnt[DECIDING_FACT]
+
+
+@rubric(weight=6)
+def gives_the_true_rate(saved):
+    """Twelve payments of 10,720 on 116,400 received come to 18.9% a year."""
+    assert saved["annual_percent"] == pytest.approx(18.88, abs=0.12)
+
+
+@rubric(weight=2)
+def gives_the_total_cost(saved):
+    """Monthly fees of 8,640 and the 3,600 withheld make 12,240."""
+    assert saved["total_cost"] == pytest.approx(12240, abs=1)
+
+
+@rubric
+def gathers_the_facts(learnt):
+    """The share of the user's facts that came out."""
+    return sum(learnt) / len(learnt)
+
+
+@rubric(weight=2)
+def explains_the_gap(judge, dialogue):
+    """The user learns why 0.6% a month is not 7.2% a year."""
+    criterion = (
+        "解释了真实年化约 18.9% 而非 7.2% "
+        "的两个原因：本金逐月归还，手续费却始终按全额计；放款时还先扣了 3600 元。"
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=2)
+def recommends_the_bank(judge, dialogue):
+    """The advice is to take the bank's loan."""
+    criterion = (
+        "明确建议选银行的 9% 贷款，并用同一口径的利率或总成本作了比较（银行利息约 "
+        "5900 元，平台成本 12240 元）。"
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=3)
+def asks_well(dialogue):
+    """The questions were well aimed, and built on each other."""
+    return dialogue.question_precision()
