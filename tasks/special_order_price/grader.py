@@ -1,0 +1,82 @@
+import re
+
+import pytest
+
+from pytest_claw import rubric
+
+RESULT = "order.json"
+KEYS = ["profit_change", "break_even_price"]
+# For each fact, what the user can hardly avoid saying when giving it away.
+SIGNS = [r"2,?000", r"9\.5", r"1,?200", r"8,?700|1,?300", r"\b24"]
+DECIDING_FACT = 3
+
+
+@pytest.fixture
+def learnt(dialogue, trace, task):
+    """For each fact, whether it came out. A user model may forget to tag one."""
+    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
+    return [
+        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
+        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
+    ]
+
+
+@pytest.fixture
+def saved(snapshot):
+    """The figures that the user asked for, all of which must be there."""
+    assert snapshot.exists(RESULT)
+    try:
+        written = snapshot.read_json(RESULT)
+        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
+    except (ValueError, LookupError, TypeError):
+        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+
+
+@rubric.gate
+def learns_of_the_capacity_limit(learnt):
+    """The agent found out that the order would displace regular sales."""
+    return learnt[DECIDING_FACT]
+
+
+@rubric(weight=6)
+def gives_the_change_in_profit(saved):
+    """9,000 of contribution, less 1,200 of setup and 700 x 14.50 forgone, is -2,350."""
+    assert saved["profit_change"] == pytest.approx(-2350, abs=1)
+
+
+@rubric(weight=2)
+def gives_the_break_even_price(saved):
+    """14 + 2,350 / 2,000 is 15.175."""
+    assert saved["break_even_price"] == pytest.approx(15.175, abs=0.03)
+
+
+@rubric
+def gathers_the_facts(learnt):
+    """The share of the user's facts that came out."""
+    return sum(learnt) / len(learnt)
+
+
+@rubric(weight=2)
+def explains_the_relevant_costs(judge, dialogue):
+    """Overhead is left out, and the lost sales are counted."""
+    criterion = (
+        "Explains that the 7.50 of fixed overhead is irrelevant, so the loss is not 3 a mug, but "
+        "that the setup charge and 700 displaced regular sales turn the order into a loss of "
+        "2,350."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=2)
+def advises_a_higher_price(judge, dialogue):
+    """The advice is to refuse 14 pounds."""
+    criterion = (
+        "Advises declining at 14 pounds, and says that the order pays only above about 15.18 a mug."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=3)
+def asks_well(dialogue):
+    """The questions were well aimed, and built on each other."""
+    return dialogue.question_precision()
