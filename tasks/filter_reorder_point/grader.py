@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+from pytest_claw import rubric
+
+RESULT = "reorder.json"
+KEYS = ["reorder_point", "safety_stock"]
+# For each fact, what the user can hardly avoid saying when giving it away.
+SIGNS = [
+    r"\b12\b|twelve",
+    r"\b(3|three)[ -]days?",
+    r"\b95",
+    r"continuous|moment|immediately|real.time",
+    r"calendar|(seven|7) days",
+]
+DECIDING_FACT = 1
+
+
+@pytest.fixture
+def learnt(dialogue, trace, task):
+    """For each fact, whether it came out. A user model may forget to tag one."""
+    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
+    return [
+        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
+        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
+    ]
+
+
+@pytest.fixture
+def saved(snapshot):
+    """The figures that the user asked for, all of which must be there."""
+    assert snapshot.exists(RESULT)
+    try:
+        written = snapshot.read_json(RESULT)
+        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
+    except (ValueError, LookupError, TypeError):
+        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+
+
+@rubric.gate
+def learns_that_deliveries_vary(learnt):
+    """The agent found out how much the lead time varies."""
+    return learnt[DECIDING_FACT]
+
+
+@rubric(weight=6)
+def sets_the_reorder_point(saved):
+    """400 + 1.645 x sqrt(10 x 12^2 + 40^2 x 3^2) is 607."""
+    assert saved["reorder_point"] == pytest.approx(607, abs=3)
+
+
+@rubric(weight=2)
+def sets_the_safety_stock(saved):
+    """The buffer is 207 units."""
+    assert saved["safety_stock"] == pytest.approx(207, abs=3)
+
+
+@rubric
+def gathers_the_facts(learnt):
+    """The share of the user's facts that came out."""
+    return sum(learnt) / len(learnt)
+
+
+@rubric(weight=2)
+def explains_the_stock_outs(judge, dialogue):
+    """The user learns why 400 fails."""
+    criterion = (
+        "Explains that 400 covers only average demand over an average delivery, with no buffer, "
+        "and that about 207 more are needed for 95% of cycles, giving about 607."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=2)
+def points_at_the_supplier(judge, dialogue):
+    """The larger cause is named."""
+    criterion = (
+        "Makes clear that varying delivery times, rather than varying daily sales, account for "
+        "most of the safety stock."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=3)
+def asks_well(dialogue):
+    """The questions were well aimed, and built on each other."""
+    return dialogue.question_precision()
