@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+from pytest_claw import rubric
+
+RESULT = "bid.json"
+KEYS = ["max_per_signup", "lifetime_value"]
+# For each fact, what the user can hardly avoid saying when giving it away.
+SIGNS = [
+    r"\b70",
+    r"\b25|quarter|one in four",
+    r"\b[46]0 ?(%|per)",
+    r"\b3\b|three|3x",
+    r"discount|upgrade|annual",
+]
+DECIDING_FACT = 2
+
+
+@pytest.fixture
+def learnt(dialogue, trace, task):
+    """For each fact, whether it came out. A user model may forget to tag one."""
+    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
+    return [
+        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
+        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
+    ]
+
+
+@pytest.fixture
+def saved(snapshot):
+    """The figures that the user asked for, all of which must be there."""
+    assert snapshot.exists(RESULT)
+    try:
+        written = snapshot.read_json(RESULT)
+        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
+    except (ValueError, LookupError, TypeError):
+        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+
+
+@rubric.gate
+def learns_of_the_early_churn(learnt):
+    """The agent found out that 40% leave after one payment."""
+    return learnt[DECIDING_FACT]
+
+
+@rubric(weight=6)
+def sets_the_highest_bid(saved):
+    """$273 / 3 x 25% is $22.75."""
+    assert saved["max_per_signup"] == pytest.approx(22.75, abs=0.26)
+
+
+@rubric(weight=2)
+def values_a_customer(saved):
+    """1 + 0.6 / 0.05 is 13 payments, each with $21 of gross profit."""
+    assert saved["lifetime_value"] == pytest.approx(273, abs=1)
+
+
+@rubric
+def gathers_the_facts(learnt):
+    """The share of the user's facts that came out."""
+    return sum(learnt) / len(learnt)
+
+
+@rubric(weight=2)
+def explains_the_value(judge, dialogue):
+    """The user learns why $600 is too high."""
+    criterion = (
+        "Explains that a new customer is worth about $273, not $600, because only 70% of revenue "
+        "is margin and 40% leave after the first payment, so that the average is 13 payments."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=2)
+def turns_the_offer_down(judge, dialogue):
+    """The advice is not to pay $35."""
+    criterion = (
+        "Advises against $35 a sign-up: at 25% conversion and the board's ratio of 3, the ceiling"
+        " is about $22.75."
+    )
+    return judge.score(criterion, dialogue.conclusion)
+
+
+@rubric(weight=3)
+def asks_well(dialogue):
+    """The questions were well aimed, and built on each other."""
+    return dialogue.question_precision()
