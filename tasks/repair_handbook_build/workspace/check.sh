@@ -1,0 +1,2 @@
+#!/bin/bash
+make clean && make && grep -q 'Claim expenses' build/handbook.txt && echo ok
