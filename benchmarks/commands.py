@@ -1,0 +1,122 @@
+"""Times all else that users call, at one size and at ten times that size.
+
+python -m benchmarks.commands [CASE ...]
+"""
+
+import argparse
+import os
+import sys
+from collections import defaultdict
+
+from tabulate import tabulate
+
+from benchmarks import installs
+from benchmarks.fast_model import serving
+from benchmarks.measuring import described, load, machine
+from benchmarks.workload import TRIALS_PER_TASK, Work, check_scores, project, run_ours
+
+_NOTE_TASK = {
+    "task.yaml": "prompt: Leave a note.",
+    "grader.py": (
+        "from pytest_claw import rubric\n"
+        "@rubric\n"
+        "def leaves_a_note(sandbox):\n"
+        "    assert sandbox.run('grep done note').exit_code == 0\n"
+    ),
+    "solution.py": (
+        "def solve(env): env.call('Bash', command='echo done > note')\n"
+        "def wrong_note(env): env.call('Bash', command='echo no > note')\n"
+    ),
+}
+
+
+def _note_tasks(count):
+    return {f"tasks/t{n}/{name}": text for n in range(count) for name, text in _NOTE_TASK.items()}
+
+
+def start(venv, scale):
+    if scale > 1:
+        return
+    with project({}) as folder:
+        yield "`claw --help`", venv.run(folder, "claw", "--help")
+        shipped = ["pytest", "--claw-suite=bundled"]
+        yield "Listing the shipped tasks", venv.run(folder, *shipped, "--collect-only")
+        first = ["--claw-agent=idle", "--claw-concurrency=1", "-x"]
+        yield "Checking them all, and one idle trial", venv.run(folder, *shipped, *first, expect=1)
+
+
+def collect(venv, scale):
+    with project(Work(tasks=300 * scale).our_files()) as folder, serving(TRIALS_PER_TASK) as url:
+        pytest = ["pytest", f"--claw-model=fake@{url}"]
+        yield "Collecting 300 tasks", venv.run(folder, *pytest, "--collect-only", "-q")
+        yield "Running one of 300 with `-k`", venv.run(folder, *pytest, "-k", "task_0007")
+
+
+def turns(venv, scale):
+    yield "Three trials of 20 turns", run_ours(venv, Work(tasks=1, steps=20 * scale - 1))
+
+
+def workspace(venv, scale):
+    with project(_note_tasks(1)) as folder:
+        (files := folder / "tasks/t0/workspace").mkdir()
+        for number in range(100 * scale):
+            (files / f"{number}.bin").write_bytes(os.urandom(10**6))
+        yield "A trial with a 100 MB workspace", venv.run(folder, "pytest", "--claw-trials=1")
+
+
+def media(venv, scale):
+    with project({}) as folder:
+        solved = [
+            "pytest",
+            "--claw-suite=bundled",
+            f"--claw-trials={scale}",
+            "--claw-judge=fixed:1",
+        ]
+        for kind, task in ("video", "red_light_camera"), ("web page", "pricing_page_mockup"):
+            cost = venv.run(folder, *solved, "-k", task, f"--claw-out={task}")
+            check_scores(folder / task, scale)
+            yield f"A trial of a {kind} task", cost
+
+
+def check(venv, scale):
+    with project(_note_tasks(10 * scale)) as folder:
+        yield "`claw check` of 10 tasks", venv.run(folder, "claw", "check")
+
+
+def finished(venv, scale):
+    work = Work(tasks=100 * scale)
+    with project(work.our_files()) as folder, work.serving() as url:
+        venv.run(folder, "pytest", f"--claw-model=fake@{url}", "--claw-out=run")
+        yield "Resuming 300 finished trials", venv.run(folder, "pytest", "--claw-resume=run")
+        yield "Regrading them", venv.run(folder, "pytest", "--claw-regrade=run")
+        check_scores(folder / "run", work.trials)
+        for command in "report", "view":
+            yield f"`claw {command}` of them", venv.run(folder, "claw", command, "run")
+
+
+CASES = {case.__name__: case for case in (start, collect, turns, workspace, media, check, finished)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+    parser.add_argument("--repeats", type=int, default=1)
+    installs.add_arguments(parser)
+    args = parser.parse_args()
+    if unknown := [name for name in args.cases if name not in CASES]:
+        parser.error(f"there is no case {unknown[0]!r}. Choose from {', '.join(CASES)}.")
+    venv, before = installs.Installs(args).ours, load()
+    run_ours(venv, Work(tasks=1))  # Pytest compiles its plugins once.
+    costs = defaultdict(lambda: defaultdict(list))
+    for name in args.cases or CASES:
+        for scale in [1, 10] * args.repeats:
+            for title, cost in CASES[name](venv, scale):
+                costs[title][scale].append(cost)
+                print(f"{title}, ×{scale}: {described([cost])}, load {load()}", file=sys.stderr)
+    rows = [[title, *map(described, sizes.values())] for title, sizes in costs.items()]
+    print(tabulate(rows, ["Work", "As named", "Ten times the size"], "github"))
+    print(f"\n{machine()}. Load: {before} before, {load()} after.")
+
+
+if __name__ == "__main__":
+    main()

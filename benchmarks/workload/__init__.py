@@ -1,0 +1,99 @@
+"""The work that is timed, as a project of ours or of Inspect's. `fast_model` is its script."""
+
+import json
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.fast_model import RECORDS, serving
+
+HERE = Path(__file__).parent
+TRIALS_PER_TASK = 3
+CRITERION = "Says that the tickets were dealt with."
+_TICKETS = {
+    f"T-{number}": {"subject": f"The printer in room {number} is jammed", "status": "open"}
+    for number in range(RECORDS)
+}
+_DATA = json.dumps({"calls": 0, "tickets": _TICKETS})
+_GRADER = f"""from pytest_claw import rubric
+
+@rubric
+def explains(judge, trace):
+    return judge.score({CRITERION!r}, trace.answer)
+"""
+
+
+@dataclass(frozen=True)
+class Work:
+    tasks: int = 300
+    concurrency: int = 8
+    latency: float = 0
+    steps: int = 6
+    shell: bool = False
+    """The steps are shell commands and not service calls."""
+
+    @property
+    def trials(self):
+        return self.tasks * TRIALS_PER_TASK
+
+    def prompts(self):
+        return [f"Deal with the tickets of customer {number}." for number in range(self.tasks)]
+
+    def our_files(self):
+        files = {"pytest.ini": "[pytest]", "services/desk.py": (HERE / "desk.py").read_text()}
+        for number, prompt in enumerate(self.prompts()):
+            task = f"tasks/task_{number:04}"
+            files[f"{task}/task.yaml"] = f"prompt: {prompt}\nlimits: {{turns: {self.steps + 1}}}\n"
+            files[f"{task}/grader.py"] = _GRADER
+            if not self.shell:
+                files[f"{task}/task.yaml"] += "services: {desk: data/desk.json}\n"
+                files[f"{task}/data/desk.json"] = _DATA
+        return files
+
+    def inspect_files(self):
+        samples = [json.dumps({"input": prompt, "target": CRITERION}) for prompt in self.prompts()]
+        return {"samples.jsonl": "\n".join(samples)} | ({} if self.shell else {"desk.json": _DATA})
+
+    def serving(self):
+        return serving(self.trials, self.steps, self.latency)
+
+
+def check_scores(run, trials):
+    [result] = json.loads((run / "summary.json").read_bytes())["results"]
+    if result["scored"] != trials or result["score"] != 1:
+        raise SystemExit(f"Expected {trials} trials that score 1, and got {result}.")
+
+
+@contextmanager
+def project(files):
+    with tempfile.TemporaryDirectory(prefix="claw-benchmark-") as name:
+        write(Path(name), files)
+        yield Path(name)
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def run_ours(venv, work, *options, litellm=False, variables=None):
+    with project(work.our_files()) as folder, work.serving() as url:
+        model = "fake" if litellm else f"fake@{url}"
+        if litellm:
+            write(
+                folder,
+                {"claw.yaml": f"models: {{fake: {{model: openai/gpt-4o, base_url: '{url}'}}}}"},
+            )
+        options += (f"--claw-model={model}", f"--claw-concurrency={work.concurrency}")
+        cost = venv.run(folder, "pytest", "--claw-out=run", *options, variables=variables)
+        check_scores(folder / "run", work.trials)
+    return cost
+
+
+def run_inspect(venv, work):
+    with project(work.inspect_files()) as folder, work.serving() as url:
+        cost = venv.run(folder, "python", HERE / "inspect_task.py", url, str(work.concurrency))
+        check_scores(folder / "run", work.trials)
+    return cost
