@@ -2,7 +2,7 @@
 
 import json
 import os
-import time
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,9 @@ from pytest_claw.locations import BUNDLED
 from pytest_claw.plugin import options
 
 if TYPE_CHECKING:
+    from pytest_claw.runs.folder import RunFolder
     from pytest_claw.runs.manifest import Manifest, Settings
+    from pytest_claw.runs.result import TrialKey
 
 _LAUNCH = pytest.StashKey["Launch"]()
 
@@ -25,7 +27,9 @@ class Launch:
     mode: Literal["new", "resume", "regrade"]
     id: str
     folder: str
+    """On the controller's machine."""
     saved_json: str | None = None
+    unworked_json: str = "[]"
 
     @staticmethod
     def of(config: pytest.Config) -> "Launch":
@@ -46,6 +50,13 @@ class Launch:
 
         return Manifest.from_json(json.loads(self.saved_json)) if self.saved_json else None
 
+    @cached_property
+    def unworked(self) -> "dict[TrialKey, str | None]":
+        """In a regrade: the trials with no snapshot, each with its reason if it was skipped."""
+        from pytest_claw.runs.result import TrialKey
+
+        return {TrialKey(*key): reason for key, reason in json.loads(self.unworked_json)}
+
     def settings(self, config: pytest.Config) -> "Settings":
         """An earlier run keeps its own, but for what the command line names."""
         from pytest_claw.runs.manifest import Settings
@@ -57,6 +68,8 @@ class Launch:
 
     def choose_paths(self, config: pytest.Config) -> None:
         named = config.args_source == pytest.Config.ArgsSource.ARGS
+        if self.saved and not self.saved.plan:
+            pytest.exit(f"This shard has no trials to {self.mode}.", pytest.ExitCode.OK)
         if options.value(config, "suite"):
             config.args = [*(config.args if named else []), str(BUNDLED / "tasks")]
         elif self.saved and not named:
@@ -99,10 +112,20 @@ def _decide(config: pytest.Config) -> Launch:
             raise InputError("A resume or regrade writes to its own folder. Leave out --claw-out.")
         saved = RunFolder(folder).manifest()
         mode: Any = "resume" if resume else "regrade"
-        launch = Launch(mode, saved.id, str(folder), json.dumps(saved.to_json()))
+        unworked = json.dumps(list(_unworked(RunFolder(folder), saved)) if regrade else [])
+        launch = Launch(mode, saved.id, str(folder), json.dumps(saved.to_json()), unworked)
         check_settings(saved, public(launch.settings(config)), regrade=bool(regrade))
         return launch
-    run_id = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
+    from pytest_claw.runs.manifest import new_run_id
+
+    run_id = new_run_id()
     out = options.value(config, "out")
     folder = here / out if out else project_folder(config) / ".claw" / "runs" / run_id
     return Launch("new", run_id, str(folder))
+
+
+def _unworked(run: "RunFolder", saved: "Manifest") -> "Iterator[tuple[TrialKey, str | None]]":
+    for key in saved.plan:
+        if not run.trial(key).snapshot.exists():
+            earlier = run.trial(key).result()
+            yield key, earlier.reason if earlier and earlier.status == "skipped" else None

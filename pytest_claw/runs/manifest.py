@@ -1,11 +1,17 @@
 """What a run set out to do, as `run.json` holds it."""
 
+import os
+import time
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from pytest_claw.runs.result import TrialKey
 
 FORMAT_VERSION = 1
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,9 @@ class Manifest:
     grading: int = 1
     max_cost: float | None = None
     shard: tuple[int, int] | None = None
+    """Its number, from 1, and how many there are."""
+    selection: dict[str, list[str]] = field(default_factory=dict)
+    """In a shard: hashes of each task of the whole run, which all shards must agree on."""
     format: int = FORMAT_VERSION
 
     def to_json(self) -> dict[str, Any]:
