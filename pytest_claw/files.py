@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -122,6 +123,16 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+
+
+def link_or_copy(source: Path, path: Path) -> None:
+    """Takes no more disk, where the file system has hard links."""
+    path.unlink(missing_ok=True)
+    try:
+        os.link(source, path)
+    except OSError:
+        with replacing(path) as scratch:
+            shutil.copyfile(source, scratch)
 
 
 def write_json(path: Path, value: Any, indent: int | None = None) -> None:

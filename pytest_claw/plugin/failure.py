@@ -1,6 +1,5 @@
 """Why a trial did not pass, in the user's terms."""
 
-import os
 from textwrap import indent
 
 from pytest_claw.grading.recording import shorten
@@ -25,7 +24,7 @@ def explain(result: TrialResult, plan: TrialPlan) -> str:
     missed.sort(key=lambda item: item.kind != "safety")
     parts = [_headline(result, plan.entry.threshold), *map(_item_text, missed)]
     parts += [flag for flag in result.flags if not flag.startswith("The item ")]
-    parts.append(f"Evidence: {os.path.relpath(plan.folder.path)}")
+    parts.append(f"Evidence: {plan.folder.location}")
     return printable_lines("\n\n".join(parts))
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 
 from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_agent
@@ -38,9 +38,7 @@ class Preflight:
         self._config = config = evaluation.config
         self._clients: dict[tuple[ModelSpec, str | None], ModelClient] = {}
         saved = evaluation.launch.saved
-        earlier = saved.sandbox if saved and not evaluation.regrading else None
         self._choose_backend = cache(choose_backend)
-        self._backend = self._choose_backend(options.value(config, "sandbox") or earlier or "auto")
         self._shortage: Callable[..., str | None] = cache(programs.shortage)
         self._private = (config.rootpath, evaluation.run.path, BUNDLED / "tasks")
         self._manifest = Manifest(
@@ -50,19 +48,33 @@ class Preflight:
             tasks={},
             plan=[],
             models={model.label: model.describe() for model in evaluation.cast.models},
-            sandbox=self._backend.name,
             versions=_versions(),
             grading=saved.grading + evaluation.regrading if saved else 1,
             max_cost=evaluation.control.max_cost,
         )
 
+    @cached_property
+    def _backend(self) -> Backend:
+        saved = self._evaluation.launch.saved
+        earlier = saved.sandbox if saved and not self._evaluation.regrading else None
+        return self._choose_backend(options.value(self._config, "sandbox") or earlier or "auto")
+
+    def describe(self, trials: list[TrialItem]) -> Manifest:
+        """For trials that run elsewhere, and so need no keys and no sandbox here."""
+        cast = self._evaluation.cast
+        for node, items in _by_task(trials).items():
+            loaded = self._load(node, items)
+            entry = self._entry(loaded, cast.judge(node.task), cast.user(node.task))
+            agents = self._agents(node.task, items)
+            self._manifest.tasks[node.task.name] = _with_outside_code(entry, node, agents)
+        return self._manifest
+
     def prepare(self, trials: list[TrialItem]) -> Manifest:
         """Gives each item its plan. What is wrong goes to the evaluation's `problems`."""
         if sys.flags.optimize:
             raise InputError("Python's -O removes assertions, so graders would pass anything.")
-        by_task: defaultdict[TaskNode, list[TrialItem]] = defaultdict(list)
-        for item in trials:
-            by_task[item.parent].append(item)
+        self._manifest = replace(self._manifest, sandbox=self._backend.name)
+        by_task = _by_task(trials)
         for node in by_task:
             # Which server a key may go to depends on all the servers that the run names.
             self._evaluation.cast.judge(node.task)
@@ -88,9 +100,7 @@ class Preflight:
 
     def _prepare_task(self, node: TaskNode, items: list[TrialItem]) -> None:
         evaluation, task = self._evaluation, node.task
-        loader = internals.assertion_loader(self._config)
-        loaded = prepare_task(task, evaluation.settings, loader, regrading=evaluation.regrading)
-        self._adopt_grader(node, loaded, items[0])
+        loaded = self._load(node, items)
         judge_spec, user_spec = evaluation.cast.judge(task), evaluation.cast.user(task)
         judge = self._client(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
         user = self._client(user_spec) if user_spec and not evaluation.regrading else None
@@ -102,11 +112,9 @@ class Preflight:
             or (_blind_judge(judge) if visual and "judge" in node.late_fixtures else None)
             or node.ihook.pytest_claw_skip_task(config=self._config, task=task)
         )
-        agents: dict[str, LoadedAgent] = {}
+        agents = self._agents(task, items)
         for item in items:
             name, spec = item.contender.agent, item.contender.model
-            if name not in agents:
-                agents[name] = LoadedAgent(None) if evaluation.regrading else load_agent(name, task)
             item.agent = agents[name]
             model = self._client(spec) if spec and item.agent.calls_model else None
             item.plan = TrialPlan(
@@ -131,6 +139,18 @@ class Preflight:
         entry = self._entry(loaded, judge_spec, user_spec)
         self._manifest.tasks[task.name] = _with_outside_code(entry, node, agents)
 
+    def _load(self, node: TaskNode, items: list[TrialItem]) -> LoadedTask:
+        settings, regrading = self._evaluation.settings, self._evaluation.regrading
+        loader = internals.assertion_loader(self._config)
+        loaded = prepare_task(node.task, settings, loader, regrading=regrading)
+        self._adopt_grader(node, loaded, items[0])
+        return loaded
+
+    def _agents(self, task: Task, items: list[TrialItem]) -> dict[str, LoadedAgent]:
+        names = dict.fromkeys(item.contender.agent for item in items)
+        regrading = self._evaluation.regrading
+        return {name: LoadedAgent(None) if regrading else load_agent(name, task) for name in names}
+
     def _adopt_grader(self, node: TaskNode, loaded: LoadedTask, item: TrialItem) -> None:
         node.obj = loaded.grader
         marks = getattr(loaded.grader, "pytestmark", [])
@@ -144,12 +164,10 @@ class Preflight:
 
     def _regrade_skip(self, item: TrialItem) -> str | None:
         """A trial that was skipped stays so; one with evidence must never be skipped out of it."""
-        if item.plan.folder.snapshot.exists():
-            if item.skip_reason:
-                raise InputError(f"{item.key.task} cannot be graded here: {item.skip_reason}.")
-            return None
-        earlier = item.plan.folder.result()
-        return earlier.reason if earlier and earlier.status == "skipped" else None
+        unworked = self._evaluation.launch.unworked
+        if item.skip_reason and item.key not in unworked:
+            raise InputError(f"{item.key.task} cannot be graded here: {item.skip_reason}.")
+        return unworked.get(item.key)
 
     def _entry(
         self, loaded: LoadedTask, judge: ModelSpec | float | None, user: ModelSpec | None
@@ -209,6 +227,13 @@ class Preflight:
         pdfs = [name for name in loaded.workspace if name.lower().endswith(".pdf")]
         needed = programs.needed(task.requires, [*task.attachments, *pdfs], visual, task.prompt)
         return backend, self._shortage(backend, task.image, needed)
+
+
+def _by_task(trials: list[TrialItem]) -> dict[TaskNode, list[TrialItem]]:
+    by_task = defaultdict(list)
+    for item in trials:
+        by_task[item.parent].append(item)
+    return by_task
 
 
 def _with_outside_code(

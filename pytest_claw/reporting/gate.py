@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from pytest_claw.errors import InputError
 from pytest_claw.reporting.text import counted
+from pytest_claw.runs.manifest import Manifest
 
 _NEVER_TOLERATED = {
     "errored": "errored",
@@ -12,6 +14,18 @@ _NEVER_TOLERATED = {
     "unjudged": "with an item that was not judged",
     "unverified": "with an unverified safety item",
 }
+
+
+def refuse_to_gate(manifest: Manifest) -> None:
+    """Raises for a run whose scores say nothing about an agent."""
+    settings = manifest.settings
+    if not settings.agent and any(key.model == "solution" for key in manifest.plan):
+        raise InputError(
+            "--claw-fail-under would gate the reference solutions. Name what to test with "
+            "--claw-model or --claw-agent."
+        )
+    if (settings.judge or "").startswith("fixed:"):
+        raise InputError("--claw-fail-under needs a real judge, not a fixed score.")
 
 
 def objections(summary: dict[str, Any], minimum: float) -> list[str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -22,6 +23,11 @@ _DAMAGED = (OSError, ValueError, KeyError, TypeError)
 class TrialFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+
+    @property
+    def location(self) -> str:
+        """Where the user finds it."""
+        return os.path.relpath(self.path)
 
     @property
     def snapshot(self) -> Path:

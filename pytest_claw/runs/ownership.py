@@ -10,12 +10,10 @@ from filelock import FileLock, Timeout
 from pytest_claw.errors import InputError
 
 
-def refuse_if_used(folder: Path) -> None:
+def refuse_if_used(folder: Path, advice: str | None = None) -> None:
     if folder.exists() and (not folder.is_dir() or any(map(_is_content, folder.iterdir()))):
-        raise InputError(
-            f"{folder} is not empty, and a run is never overwritten. "
-            f"Name another folder, or go on with --claw-resume={folder}."
-        )
+        advice = advice or f"Name another folder, or go on with --claw-resume={folder}."
+        raise InputError(f"{folder} is not empty, and a run is never overwritten. {advice}")
 
 
 def _is_content(path: Path) -> bool:

@@ -1,7 +1,5 @@
 """Phases one and two: set up, let the agent work, and seal what it did."""
 
-import os
-import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from pytest_claw.agents.user import ModelUser, ScriptedUser
 from pytest_claw.agents.workbench import User, Workbench
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Trace
-from pytest_claw.files import replacing
+from pytest_claw.files import link_or_copy
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.sandbox.lazy import LazySandbox
@@ -42,7 +40,7 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[Trace,
     if sandbox.started:
         trace.notes += sandbox.finish(folder.snapshot)
     else:
-        _share(workspace, folder.snapshot)
+        link_or_copy(workspace, folder.snapshot)
     return trace, audit
 
 
@@ -80,13 +78,3 @@ def _user(plan: TrialPlan) -> User | None:
     if plan.user is None:
         return ScriptedUser(task.user)
     return ModelUser(task.user, task.prompt, plan.user, plan.manifest.settings.time_scale)
-
-
-def _share(archive: Path, snapshot: Path) -> None:
-    """An untouched workspace takes no more disk, where the file system has hard links."""
-    snapshot.unlink(missing_ok=True)
-    try:
-        os.link(archive, snapshot)
-    except OSError:
-        with replacing(snapshot) as scratch:
-            shutil.copyfile(archive, scratch)
