@@ -1,6 +1,6 @@
 """The run's owner: one per run, in the process that the user started."""
 
-import json
+import math
 from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
@@ -10,29 +10,30 @@ import pytest
 
 from pytest_claw.errors import ClawError, InputError
 from pytest_claw.plugin import options
+from pytest_claw.plugin.announcement import Announcement
 from pytest_claw.plugin.launch import Launch
 from pytest_claw.plugin.link import Hub
 from pytest_claw.plugin.progress import Progress
 from pytest_claw.plugin.terminal import Closing, header_lines
-from pytest_claw.reporting.gate import objections
+from pytest_claw.reporting.gate import objections, refuse_to_gate
 from pytest_claw.reporting.summary import summarise
+from pytest_claw.runs.depot import Depot
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.ownership import Ownership, refuse_if_used
 from pytest_claw.runs.reopening import reopened
-from pytest_claw.runs.result import TrialKey, TrialResult
+from pytest_claw.runs.result import TrialResult
 from pytest_claw.sandbox.select import choose_backend
 
 
 class Controller:
-    def __init__(self, config: pytest.Config, hub: Hub, plan: str) -> None:
+    def __init__(self, config: pytest.Config, hub: Hub, announced: Announcement) -> None:
         self._config = config
         self._hub = hub
         self._launch = Launch.of(config)
         self._run = RunFolder(Path(self._launch.folder))
-        announced = json.loads(plan)
-        self._selected = Manifest.from_json(announced["manifest"])
-        self._keys = {nodeid: TrialKey(*key) for nodeid, key in announced["keys"].items()}
+        self._selected = announced.manifest
+        self._keys = announced.keys
         self._reported: set[str] = set()
         self._other_failures = False
         self._halted = False
@@ -41,7 +42,8 @@ class Controller:
         try:
             if getattr(config.option, "dist", "no") == "each":
                 raise InputError("--dist=each would run every trial once per worker. Leave it out.")
-            self._check_gate()
+            if self._minimum is not None:
+                refuse_to_gate(self._selected)
             self._manifest = self._open()
         except (InputError, OSError) as error:
             raise pytest.UsageError(str(error)) from None
@@ -51,25 +53,6 @@ class Controller:
                 terminal.write_line(line)
             progress = Progress(terminal, hub, len(self._keys))
             config.pluginmanager.register(progress, "claw-progress")
-
-    def admit(self, worker: str, plan: str) -> None:
-        """All workers must have met the same tasks, models and versions."""
-        theirs = Manifest.from_json(json.loads(plan)["manifest"])
-        for part in ("versions", "models", "sandbox", "tasks"):
-            if getattr(theirs, part) != getattr(self._selected, part):
-                raise pytest.UsageError(f"Worker {worker} has other {part} than the first worker.")
-
-    def _check_gate(self) -> None:
-        if self._minimum is None:
-            return
-        settings = self._selected.settings
-        if not settings.agent and any(key.model == "solution" for key in self._selected.plan):
-            raise InputError(
-                "--claw-fail-under would gate the reference solutions. Name what to test with "
-                "--claw-model or --claw-agent."
-            )
-        if (settings.judge or "").startswith("fixed:"):
-            raise InputError("--claw-fail-under needs a real judge, not a fixed score.")
 
     def _open(self) -> Manifest:
         folder, manifest = self._run.path, self._selected
@@ -91,6 +74,9 @@ class Controller:
         if folder.parent.parent.name == ".claw":
             (folder.parent.parent / ".gitignore").write_text("*\n")
         self._run.save_manifest(manifest)
+        if self._config.pluginmanager.hasplugin("claw-hosts"):
+            self._hub.depot = Depot(self._run, manifest)
+        self._hub.budget = math.inf if manifest.max_cost is None else manifest.max_cost
         self._hub.receive(("spend", ownership.spent()))
         self._hub.on_spend = ownership.record_spending
         return manifest
@@ -137,7 +123,7 @@ class Controller:
 
     def _report_lost(self, nodeid: str, node: Any) -> None:
         key, grading = self._keys[nodeid], self._manifest.grading
-        reason = f"Worker {node.gateway.id} died while this trial was running."
+        reason = f"{self._hub.names[node.gateway.id]} died while this trial was running."
         saved = self._run.trial(key).result()
         if not (saved and saved.scored and saved.grading == grading):
             with suppress(OSError):
@@ -165,6 +151,7 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._clean_up_sandboxes()
         closing = self._closing = Closing(self._run.path, self._hub.stop_reason)
+        closing.shard = self._manifest.shard
         results = closing.watch(self._run.results(self._manifest))
         summary = closing.summary = summarise(self._manifest, results)
         try:
@@ -173,6 +160,8 @@ class Controller:
             closing.stop_reason = f"{self._run.path} cannot be written: {error.strerror}."
         if self._minimum is not None:
             closing.gate = objections(summary, self._minimum) or self._other_objections()
+        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not self._manifest.plan:
+            session.exitstatus = pytest.ExitCode.OK  # An empty shard.
         if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             session.exitstatus = self._exit_status(session, closing)
         self._config.hook.pytest_claw_run_finished(

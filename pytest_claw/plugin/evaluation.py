@@ -1,9 +1,9 @@
 """The trials' side of a run, in each process that collects them."""
 
-import json
 import math
 import sys
 from collections.abc import Generator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,17 @@ import pytest
 from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError
 from pytest_claw.plugin import options
+from pytest_claw.plugin.announcement import Announcement
 from pytest_claw.plugin.flights import Flights
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.launch import Launch, project_folder
 from pytest_claw.plugin.link import Event, Link
 from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
 from pytest_claw.runs.folder import RunFolder
+from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialKey, TrialResult
+from pytest_claw.runs.shards import selection, tasks_of_shard
+from pytest_claw.runs.spool import Spool
 from pytest_claw.task.definition import Task
 from pytest_claw.trial.cast import Cast
 
@@ -41,13 +45,18 @@ class Evaluation:
         self.launch = Launch.of(config)
         self.settings = self.launch.settings(config)
         self.regrading = self.launch.mode == "regrade"
-        self.run = RunFolder(Path(self.launch.folder))
         self.problems: list[str] = []
         """What is wrong with tasks and settings, to be told in one message."""
         self.control = RunControl(self._budget(), self._publish)
         self._halted: str | None = None
         self._marks: dict[str, pytest.MarkDecorator] = {}
         self.link = Link(config, self._hear)
+        self.run = self._spool() if self.link.remote else RunFolder(Path(self.launch.folder))
+        self.announcement: Announcement | None = None
+        self._shard = None if self.launch.saved else options.value(config, "shard")
+        self._in_other_shards: list[TrialItem] = []
+        # The controller of remote workers collects too, but only to check them against itself.
+        self._runs_trials = not config.pluginmanager.hasplugin("dsession")
 
     @cached_property
     def cast(self) -> Cast:
@@ -102,29 +111,35 @@ class Evaluation:
             planned = set(self.launch.saved.plan)
             items[:] = [i for i in items if isinstance(i, TrialItem) and i.key in planned] or items
         yield
+        if self._shard:
+            self._keep_shard(items, *self._shard)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         trials = [item for item in session.items if isinstance(item, TrialItem)]
         self._raise_problems()
-        if not trials or self.config.option.collectonly or sys.exception():
+        if not (trials or self._in_other_shards) or self.config.option.collectonly:
+            return
+        if sys.exception():
             return
         if session.testsfailed and not self.config.option.continue_on_collection_errors:
-            if hasattr(self.config, "workerinput"):
+            if hasattr(self.config, "workerinput") or not self._runs_trials:
                 raise pytest.UsageError("No trial was run, because of the errors above.")
             return
-        from pytest_claw.plugin.preflight import Preflight
-
         try:
-            manifest = Preflight(self).prepare(trials)
+            manifest = self._manifest(trials)
         except InputError as error:
             self.problems.append(str(error))
         self._raise_problems()
-        limit = self._schedule(trials)
-        self.config.pluginmanager.register(Flights(session, limit), "claw-flights")
-        keys = {item.nodeid: item.key for item in trials}
-        self.link.send(("plan", json.dumps({"manifest": manifest.to_json(), "keys": keys})))
-        self.link.busy = True
+        with_code = self.link.remote or not self._runs_trials
+        self.announcement = Announcement.of(manifest, trials, with_code=with_code)
+        if self._runs_trials:
+            if isinstance(self.run, Spool):
+                self.run.tasks = manifest.tasks
+            if trials:
+                flights = Flights(session, self._schedule(trials))
+                self.config.pluginmanager.register(flights, "claw-flights")
+            self.link.announce(self.announcement)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -134,6 +149,8 @@ class Evaluation:
         concludes = call.when == "call" or (call.when == "setup" and not report.passed)
         if isinstance(item, TrialItem) and concludes:
             self._attach(item, item.result or self._unstarted(item, call, report), report)
+        if isinstance(item, TrialItem) and call.when == "teardown" and isinstance(self.run, Spool):
+            self.run.release(item.key)
         return report
 
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
@@ -145,6 +162,35 @@ class Evaluation:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
         self.link.busy = False
+
+    def _spool(self) -> Spool:
+        spool = Spool(self.link.ask, Path(self.launch.folder), reopened=bool(self.launch.saved))
+        self.config.add_cleanup(spool.close)
+        return spool
+
+    def _keep_shard(self, items: list[pytest.Item], number: int, count: int) -> None:
+        """Ordinary tests go with the first shard."""
+        keys = (item.key for item in items if isinstance(item, TrialItem))
+        tasks = tasks_of_shard(keys, number, count)
+        kept: list[pytest.Item] = []
+        others: list[pytest.Item] = []
+        for item in items:
+            ours = item.key.task in tasks if isinstance(item, TrialItem) else number == 1
+            (kept if ours else others).append(item)
+        items[:] = kept
+        self._in_other_shards = [item for item in others if isinstance(item, TrialItem)]
+        self.config.hook.pytest_deselected(items=others)
+
+    def _manifest(self, trials: list[TrialItem]) -> Manifest:
+        from pytest_claw.plugin.preflight import Preflight
+
+        preflight = Preflight(self)
+        manifest = preflight.prepare(trials) if self._runs_trials else preflight.describe(trials)
+        if not self._shard or self.problems:
+            return manifest
+        tasks = Preflight(self).describe(self._in_other_shards).tasks | manifest.tasks
+        keys = (item.key for item in [*trials, *self._in_other_shards])
+        return replace(manifest, shard=self._shard, selection=selection(keys, tasks))
 
     def _budget(self) -> float | None:
         """A resume or a regrade keeps the run's, unless it names another."""
@@ -202,6 +248,8 @@ class Evaluation:
         problems = list(dict.fromkeys(self.problems))
         if len(problems) > _MAX_PROBLEMS:
             problems[_MAX_PROBLEMS:] = [f"… and {len(problems) - _MAX_PROBLEMS} more."]
+        if problems and self.link.remote:
+            self.link.withdraw(problems)
         if problems:
             raise pytest.UsageError(*problems)
 

@@ -114,6 +114,9 @@ def _decide(config: pytest.Config) -> Launch:
         mode: Any = "resume" if resume else "regrade"
         unworked = json.dumps(list(_unworked(RunFolder(folder), saved)) if regrade else [])
         launch = Launch(mode, saved.id, str(folder), json.dumps(saved.to_json()), unworked)
+        if options.on_command_line(config, "shard") not in (None, saved.shard):
+            was = "shard {}/{}".format(*saved.shard) if saved.shard else "a whole run"
+            raise InputError(f"{folder} is {was}. Leave out --claw-shard.")
         check_settings(saved, public(launch.settings(config)), regrade=bool(regrade))
         return launch
     from pytest_claw.runs.manifest import new_run_id

@@ -1,6 +1,7 @@
 """The `--claw-*` options. Each is an ini key too: `--claw-error-rate` is `claw_error_rate`."""
 
 import math
+import re
 from argparse import SUPPRESS, ArgumentTypeError
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -47,6 +48,13 @@ def _budget(value: str) -> Any:
     return math.inf if value.lower() == "none" else _positive(value)
 
 
+def _shard(value: str) -> tuple[int, int]:
+    numbers = re.fullmatch(r"\s*(\d{1,5})\s*/\s*(\d{1,5})\s*", value)
+    if not numbers or not 1 <= int(numbers[1]) <= int(numbers[2]):
+        raise ArgumentTypeError(f"{value!r} is not I/N with I from 1 to N, such as 1/4")
+    return int(numbers[1]), int(numbers[2])
+
+
 class Option(NamedTuple):
     metavar: str
     parse: Callable[[str], Any]
@@ -90,7 +98,15 @@ OPTIONS = {
         "USD", _budget, "Stop the run once it has cost this much, resumes included; or none."
     ),
     "fail_under": Option("P", _fraction, "Let the exit status follow Pass^k (0 to 1)."),
+    "shard": Option("I/N", _shard, "Run the I-th of N parts of the tasks, for `claw merge`."),
+    "host_timeout": Option(
+        "SECONDS",
+        _number(float, 1, 86_400, "a number from 1 to 86,400"),
+        "The silence after which a remote worker counts as lost. Default: 60.",
+    ),
 }
+_FROM_CONTROLLER = ("concurrency", "max_cost", "sandbox", "shard", "host_timeout")
+"""These hold over the whole run, whatever a worker's own ini file or variables say."""
 
 
 def flag(name: str) -> str:
@@ -117,6 +133,8 @@ def on_command_line(config: pytest.Config, name: str) -> Any:
 
 def value(config: pytest.Config, name: str) -> Any:
     """From the command line, else from the ini file, else None."""
+    if name in _FROM_CONTROLLER and "claw" in getattr(config, "workerinput", {}):
+        return config.workerinput["claw"]["options"][name]  # type: ignore[attr-defined]
     given = on_command_line(config, name)
     if given is not None or config.option.claw_isolated:
         return given
@@ -130,6 +148,14 @@ def value(config: pytest.Config, name: str) -> Any:
         return option.parse(str(written))
     except (ArgumentTypeError, TypeError) as error:
         raise pytest.UsageError(f"{config.inipath}: claw_{name}: {error}") from None
+
+
+def for_workers(config: pytest.Config) -> dict[str, Any]:
+    return {name: value(config, name) for name in _FROM_CONTROLLER}
+
+
+def host_timeout(config: pytest.Config) -> float:
+    return float(value(config, "host_timeout") or 60)
 
 
 def any_given(config: pytest.Config) -> bool:

@@ -21,6 +21,10 @@ _MAX_LISTED = 8
 
 
 def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
+    place = f"      {'run folder' if mode == 'new' else mode}: {_shown(folder)}"
+    shard = "shard {}/{}: ".format(*manifest.shard) if manifest.shard else ""
+    if not manifest.plan:
+        return [f"claw: {shard}no tasks, since there are fewer tasks than shards", place]
     tasks = manifest.tasks.values()
     contenders = list(dict.fromkeys(key.model for key in manifest.plan))
     judges = list(dict.fromkeys(entry.judge or "none" for entry in tasks))
@@ -37,9 +41,9 @@ def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
     size = f"{counted(len(tasks), 'task')}, {counted(len(manifest.plan), 'trial')}"
     return [
         f"claw: {who}",
-        f"      {size}; protocol {', '.join(protocols)}; sandbox {manifest.sandbox}",
+        f"      {shard}{size}; protocol {', '.join(protocols)}; sandbox {manifest.sandbox}",
         f"      judge: {judging}" + (f"; user: {', '.join(users)}" if users else ""),
-        f"      {'run folder' if mode == 'new' else mode}: {_shown(folder)}",
+        place,
     ]
 
 
@@ -50,6 +54,7 @@ class Closing:
         self.stop_reason = stop_reason
         self.summary: dict[str, Any] = {}
         self.gate: list[str] | None = None
+        self.shard: tuple[int, int] | None = None
         self._folder = folder
         self._findings: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
@@ -87,11 +92,17 @@ class Closing:
             )
         if self.gate is not None:
             verdict = "failed: " + "; ".join(self.gate) if self.gate else "passed"
-            terminal.write_line(f"Gate {verdict}.", red=bool(self.gate), green=not self.gate)
+            scope = " for this shard alone" * bool(self.shard)
+            terminal.write_line(f"Gate{scope} {verdict}.", red=bool(self.gate), green=not self.gate)
         folder = shlex.quote(_shown(self._folder))
         if not self.summary["complete"]:
-            terminal.write_line(f"Finish the run:  pytest --claw-resume={folder}")
-        terminal.write_line(f"Open the report: claw view {folder}")
+            remote = terminal.config.pluginmanager.hasplugin("claw-hosts")
+            workers = "  # with --tx for the hosts that work" * remote
+            terminal.write_line(f"Finish the run:  pytest --claw-resume={folder}{workers}")
+        if self.shard:
+            terminal.write_line(f"Join the shards: claw merge {folder} OTHERS --claw-out=DIR")
+        else:
+            terminal.write_line(f"Open the report: claw view {folder}")
 
 
 def _shown(folder: Path) -> str:

@@ -1,0 +1,107 @@
+"""One end of the channel between the controller and a remote worker.
+
+Over a network, a peer can vanish without closing anything. So each end shows that it is alive, and
+gives the other up after a time of silence.
+"""
+
+import itertools
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+from pytest_claw.control import Event
+
+_BEATS_PER_TIMEOUT = 6
+
+
+class Line:
+    def __init__(
+        self,
+        channel: Any,
+        timeout: float,
+        on_event: Callable[[Event | None], None],
+        on_silence: Callable[[], None],
+    ) -> None:
+        """`on_event` runs on execnet's receiver thread, and gets None when the channel closes."""
+        self._channel = channel
+        self._interval = timeout / _BEATS_PER_TIMEOUT
+        self._on_event = on_event
+        self._on_silence = on_silence
+        self._outbox: queue.SimpleQueue[Event] = queue.SimpleQueue()
+        self._numbers = itertools.count()
+        self._questions: dict[int, Future[Any]] = {}
+        self._started = False
+        self._missed_beats = 0
+        self._closed = threading.Event()
+
+    def listen(self) -> None:
+        self._channel.setcallback(self._receive, endmarker=None)
+
+    def start(self) -> None:
+        """The worker's end starts, and so starts the other: a run without tasks has no beats."""
+        self._started = True
+        self.post(("beat",))
+        for job in (self._send_posted, self._watch):
+            threading.Thread(target=job, daemon=True).start()
+
+    def post(self, event: Event) -> None:
+        """Never waits, so that a silent peer holds up nobody else."""
+        if not self._closed.is_set():
+            self._outbox.put(event)
+
+    def ask(self, name: str, *arguments: Any) -> Any:
+        """Waits for the other end's `answer`, and raises the OSError of its `refuse`."""
+        number = next(self._numbers)
+        reply = self._questions[number] = Future()
+        try:
+            self._channel.send(("ask", number, name, *arguments))
+            if self._closed.is_set():
+                raise ConnectionError("The controller has gone.")
+            return reply.result()
+        finally:
+            del self._questions[number]
+
+    def answer(self, number: int, value: Any) -> None:
+        self.post(("answer", number, value))
+
+    def refuse(self, number: int, error: OSError) -> None:
+        self.post(("refusal", number, error.errno, error.strerror))
+
+    def _receive(self, event: Event | None) -> None:
+        self._missed_beats = 0
+        if event and not self._started:
+            self.start()
+        match event:
+            case ("beat",):
+                pass
+            case ("answer", number, value):
+                self._questions.get(number, Future()).set_result(value)
+            case ("refusal", number, code, message):
+                self._questions.get(number, Future()).set_exception(OSError(code, message))
+            case None:
+                self._closed.set()
+                self._on_event(None)
+                for reply in list(self._questions.values()):
+                    if not reply.done():
+                        reply.set_exception(ConnectionError("The controller has gone."))
+            case _:
+                self._on_event(event)
+
+    def _send_posted(self) -> None:
+        with suppress(OSError):  # The receiver learns of a closed channel too.
+            while not self._closed.is_set():
+                event: Event = ("beat",)
+                with suppress(queue.Empty):
+                    event = self._outbox.get(timeout=self._interval)
+                self._channel.send(event)
+
+    def _watch(self) -> None:
+        # Counting, and not the clock: after a pause of this process, the peer is not to blame.
+        while not self._closed.wait(self._interval):
+            self._missed_beats += 1
+            if self._missed_beats > _BEATS_PER_TIMEOUT:
+                self._on_silence()
+                return
