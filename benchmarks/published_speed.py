@@ -8,15 +8,10 @@ The scripted model runs in this process, and counts for neither.
 
 import argparse
 import re
-import resource
-import subprocess
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
+from benchmarks.measuring import measure
 from benchmarks.published_harness import Copy, offline_service_tasks, root_of
 from benchmarks.published_model import ScriptedModels
 
@@ -28,30 +23,8 @@ SETS = {
 }
 
 
-def measure(command, options):
-    """Seconds, CPU seconds and peak MB."""
-    started, used, peak = time.perf_counter(), _cpu_of_children(), 0
-    with subprocess.Popen(command, **options, stdout=subprocess.DEVNULL) as process:
-        tree, sampled = psutil.Process(process.pid), 0.0
-        while process.poll() is None:
-            if time.perf_counter() - sampled > 0.5:
-                peak, sampled = max(peak, _memory(tree)), time.perf_counter()
-            time.sleep(0.01)
-    return time.perf_counter() - started, _cpu_of_children() - used, peak / 1e6
-
-
-def _cpu_of_children():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def _memory(tree):
-    total = 0
-    with suppress(psutil.Error):
-        for process in [tree, *tree.children(recursive=True)]:
-            with suppress(psutil.Error):
-                total += process.memory_full_info().pss
-    return total
+def _cost(command, options):
+    return measure(command, **options)
 
 
 def compare(suite, pattern, scratch, only_ours):
@@ -63,9 +36,9 @@ def compare(suite, pattern, scratch, only_ours):
     figures = []
     for side in ["ours"] if only_ours else ["ours", "theirs"]:
         with ScriptedModels() as models:  # So that neither is timed compiling its libraries.
-            measure(*getattr(warm, side)(models, "writer", 1))
+            _cost(*getattr(warm, side)(models, "writer", 1))
         with ScriptedModels() as models:
-            seconds, cpu, megabytes = measure(*getattr(copy, side)(models, "writer", TRIALS))
+            seconds, cpu, megabytes = _cost(*getattr(copy, side)(models, "writer", TRIALS))
         if side == "ours":
             scored = sum(result["score"] is not None for result in copy.our_results())
         else:

@@ -39,7 +39,7 @@ class DockerEngine:
 
 @pytest.fixture(scope="session")
 def docker_engine():
-    engine = _engine()
+    engine = find_engine()
     if isinstance(engine, str):
         pytest.skip(engine)
     return engine
@@ -50,7 +50,7 @@ class _Unavailable(Exception):
 
 
 @functools.cache
-def _engine():
+def find_engine():
     """The engine, or the reason why there is none."""
     if sys.platform != "linux":
         return "the test image is made from Linux programs"
