@@ -184,11 +184,13 @@ class Evaluation:
     def _manifest(self, trials: list[TrialItem]) -> Manifest:
         from pytest_claw.plugin.preflight import Preflight
 
+        # First, since where a key may go depends on all the servers that the whole run names.
+        elsewhere = Preflight(self).describe(self._in_other_shards).tasks if self._shard else {}
         preflight = Preflight(self)
         manifest = preflight.prepare(trials) if self._runs_trials else preflight.describe(trials)
         if not self._shard or self.problems:
             return manifest
-        tasks = Preflight(self).describe(self._in_other_shards).tasks | manifest.tasks
+        tasks = elsewhere | manifest.tasks
         keys = (item.key for item in [*trials, *self._in_other_shards])
         return replace(manifest, shard=self._shard, selection=selection(keys, tasks))
 
