@@ -1,113 +1,103 @@
-"""Everyday mail and chat that decide nothing, among which the deciding messages must be found."""
+"""Everyday messages that decide nothing, too many to read. They name the same people and
+things as the deciding ones, so a search narrows the field and does not give the answer."""
 
+from datetime import date, timedelta
+
+DAYS = [date(2026, 4, 1) + timedelta(days=n) for n in range(43)]
+WORKDAYS = [str(day) for day in DAYS if day.weekday() < 5]
+SMALL_TALK = [
+    "I hope that your week is going well so far.",
+    "Sorry for the slow reply, it has been a busy few days here.",
+    "Thank you again for your help the other day.",
+    "I tried to call earlier, but could not get through.",
+    "I am between meetings, so I will keep this short.",
+    "Our mail was playing up, so you may get this twice.",
+    "I am working through my list before the week runs out.",
+    "Mornings are the best time to reach me at the moment.",
+    "We are a little short of hands here this month.",
+]
+# `old` is an earlier order for the same goods, long since paid.
 MAIL = [
-    (
-        "04-14",
-        "accounts@alder.example",
-        "New catalogue",
-        "Our summer catalogue is out. Prices for open orders do not change.",
-    ),
-    (
-        "04-20",
-        "accounts@corvid.example",
-        "Remittance advice",
-        "Please quote our invoice number with every payment.",
-    ),
-    ("04-22", "accounts@dunmore.example", "Trade fair", "Come and see us at stand 14 in June."),
-    ("04-27", "bank", "Planned maintenance", "Online banking will be unavailable on Sunday night."),
-    (
-        "04-29",
-        "accounts@fenwick.example",
-        "New account manager",
-        "Jo Park takes over your account from May.",
-    ),
-    ("05-04", "marta", "Month end", "April is closed. Thank you all for the quick turnaround."),
-    (
-        "05-05",
-        "accounts@brightwell.example",
-        "Customer survey",
-        "Tell us how we are doing. It takes two minutes.",
-    ),
-    (
-        "05-06",
-        "auditors",
-        "Sample request",
-        "We will ask for twenty purchase invoices from the first quarter.",
-    ),
-    ("05-07", "accounts@eastgate.example", "Holiday closure", "Our warehouse is closed on 25 May."),
-    (
-        "05-08",
-        "tomas",
-        "Next quarter",
-        "I am asking all suppliers for 45-day terms on new orders. Nothing is agreed yet.",
-    ),
-    (
-        "05-11",
-        "accounts@alder.example",
-        "Pallet collection",
-        "We will collect our empty crates with the next delivery.",
-    ),
-    ("05-11", "payroll", "May payroll", "The payroll account is funded for the 28th."),
-    (
-        "05-12",
-        "accounts@corvid.example",
-        "Paperless billing",
-        "From July we will send invoices by mail only, not by post.",
-    ),
-    (
-        "05-13",
-        "accounts@brightwell.example",
-        "Certificate renewed",
-        "Our quality certificate has been renewed for three years.",
-    ),
-    ("05-13", "it", "Password expiry", "Your password expires in ten days."),
+    ("{vendor}", "Order {order}", "The {goods} on {order} were packed in {n} crates."),
+    ("{vendor}", "Your account", "Thank you for settling {old_reference}, for order {old}."),
+    ("{vendor}", "Your account", "Please quote {reference} when you pay it."),
+    ("{vendor}", "Prices", "New orders of {goods} will cost {n}% more from July."),
+    ("{vendor}", "Opening hours", "Our office closes at 15:00 on Fridays from June."),
+    ("{vendor}", "Returns", "Please keep the crates from {order}. We will collect them."),
+    ("{vendor}", "Order {old}", "We gave you {n} more days to pay for {old}, as a one-off."),
+    ("{vendor}", "Statement", "Your statement for March shows {old_reference} as our last bill."),
+    ("tomas", "For your files", "The auditors asked about {old}. I accepted the price on that."),
+    ("tomas", "{name}", "They want {n}% more for future {goods}. I have not answered yet."),
+    ("tomas", "Terms", "I am asking {name} for 45 days on new orders. Nothing is agreed."),
+    ("lee", "Goods in", "The delivery note for {order} is in tray {n}."),
+    ("auditors", "Sample request", "Please send the papers for {old_reference} from {name}."),
+    ("marta", "Accruals", "The {goods} from {name} belong in cost centre {n}."),
+    ("service@bank.example", "Your account", "Online banking is off for {n} minutes on Sunday."),
 ]
 CHAT = [
-    ("04-28", "marta", "finance", "Accruals for April by Thursday, please."),
-    ("05-01", "priya", "finance", "The bank feed was late, but has caught up."),
-    ("05-06", "marta", "finance", "The auditors are here in the week of the 25th."),
-    ("05-07", "priya", "finance", "This week's run is done."),
-    ("05-08", "marta", "finance", "I sent one urgent wire by hand today."),
     (
-        "05-11",
-        "marta",
-        "finance",
-        "A large customer has promised to pay next week. Do not count on it.",
+        "tomas",
+        "purchasing",
+        "Did we stop the bill for {old} back then?",
+        "priya",
+        "No, it is paid.",
     ),
-    ("05-13", "marta", "finance", "Who has the projector?"),
-    ("04-29", "lee", "purchasing", "Bay 2 is closed for repairs until Monday."),
-    ("05-06", "tomas", "purchasing", "I am visiting two new suppliers on Friday."),
-    ("05-07", "lee", "purchasing", "The stock count is on the 29th."),
-    ("05-08", "tomas", "purchasing", "Freight rates are up again."),
-    ("05-11", "lee", "purchasing", "We are running out of shelf space in aisle 4."),
-    ("05-12", "tomas", "purchasing", "Please send me your wishes for the third quarter."),
-    ("05-13", "lee", "purchasing", "The forklift is back from its service."),
+    ("tomas", "purchasing", "I may query the next order of {goods}. Nothing to do on {order}."),
+    ("tomas", "purchasing", "Who signed for {order}?", "lee", "I did, at bay {n}."),
+    ("tomas", "purchasing", "I am seeing {name} about {goods} in {n} days."),
+    ("lee", "purchasing", "The {goods} have moved to aisle {n}."),
+    ("lee", "purchasing", "Is there a data sheet for the {goods}?", "tomas", "I will ask {name}."),
+    ("marta", "finance", "What did we spend on {goods} last quarter?", "priya", "I will look."),
+    ("marta", "finance", "A customer has promised ${n},000 next week. Do not count on it."),
+    ("marta", "finance", "The auditors are on floor {n} today, asking about {name}."),
+    ("priya", "finance", "I have filed the remittance for {old_reference}."),
 ]
 
 
-def among_mail(messages):
-    others = [
-        {
-            "date": f"2026-{day} 08:00",
-            "sender": sender if "@" in sender else f"{sender}@example.com",
-            "subject": subject,
-            "body": body,
-        }
-        for day, sender, subject, body in MAIL
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["date"])
-    return [{"to": messages[-1]["to"]} | m | {"id": f"M-{n}"} for n, m in enumerate(ordered, 1)]
+def moment(rng):
+    return f"{rng.choice(WORKDAYS)} {rng.randint(8, 17):02}:{rng.randrange(60):02}"
 
 
-def among_chat(messages):
+def numbered(prefix, clock, messages):
     """Numbered in order of time, so that an id does not give away which ones matter."""
-    others = [
-        {"time": f"2026-{day} 09:00", "author": author, "channel": channel, "text": text}
-        for day, author, channel, text in CHAT
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["time"])
-    ids = {m["id"]: f"C-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
+    ordered = sorted(messages, key=lambda message: message[clock])
+    ids = {m["id"]: f"{prefix}-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
     return [
-        m | {"id": f"C-{n}", "thread": ids.get(m.get("thread"), "")}
+        m | {"id": f"{prefix}-{n}", "thread": ids.get(m.get("thread"), "")}
         for n, m in enumerate(ordered, 1)
     ]
+
+
+def drawn(rng, templates, topics, count):
+    for template in rng.choices(templates, k=count):
+        words = rng.choice(topics) | {"n": rng.randint(2, 19)}
+        yield [part.format_map(words) for part in template]
+
+
+def among_mail(rng, me, messages, topics):
+    """All mail gets the same small talk, so that no preview or length stands out."""
+    others = [
+        {"date": moment(rng), "sender": sender, "subject": subject, "body": body}
+        for sender, subject, body in drawn(rng, MAIL, topics, 320)
+    ]
+    mail = [{"to": [me]} | message for message in messages + others]
+    for message in mail:
+        first, second, last = rng.sample(SMALL_TALK, 3)
+        message["body"] = f"{first} {second} {message['body']} {last}"
+        if "@" not in message["sender"]:
+            message["sender"] += "@example.com"
+    return {"me": me, "messages": numbered("M", "date", mail)}
+
+
+def among_chat(rng, messages, topics):
+    others = []
+    for n, (author, channel, text, *reply) in enumerate(drawn(rng, CHAT, topics, 260)):
+        post = {"time": moment(rng), "author": author}
+        post |= {"to": channel[1:]} if channel.startswith("@") else {"channel": channel}
+        others.append(post | {"id": f"post-{n}", "text": text})
+        if reply:
+            later = post["time"][:-2] + "59"
+            others.append(
+                post | {"thread": f"post-{n}", "time": later, "author": reply[0], "text": reply[1]}
+            )
+    return numbered("C", "time", messages + others)

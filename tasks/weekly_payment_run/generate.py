@@ -1,8 +1,10 @@
-"""Each invoice stands for one case. Vendors, numbers, quantities and prices are drawn afresh."""
+"""Each invoice stands for one case. Which of the sound ones fit the cash differs by variant."""
 
+from itertools import combinations
 from types import SimpleNamespace
 
-from .background import among_chat, among_mail
+from .background import WORKDAYS, among_chat, among_mail
+from .history import DEBITS, bank_history, earlier_bills, transaction
 
 VENDORS = [
     "Alder Packaging",
@@ -33,9 +35,13 @@ GOODS = [
     "washers",
     "couplings",
     "liners",
+    "pulleys",
+    "rivets",
+    "dowels",
 ]
 ME = "priya@example.com"
-# The vendor, the due day in May, roughly the amount, and the status that it should end in.
+# The vendor, the due day in May, roughly the amount, and the status that it should end in
+# if cash allows.
 CASES = {
     "within_tolerance": (0, 11, 2400, "paid"),
     "price_accepted": (1, 12, 3100, "paid"),
@@ -53,8 +59,12 @@ CASES = {
     "stop_lifted": (2, 16, 2700, "paid"),
     "extended": (3, 14, 1200, "open"),
     "not_due": (5, 22, 600, "open"),
-    "no_cash": (0, 19, 4800, "open"),
-    "fits_after": (1, 21, 900, "paid"),
+    "pushy": (0, 19, 4800, "paid"),
+    "last_day": (1, 21, 900, "paid"),
+    "factored": (3, 12, 2300, "held"),
+    "factored_too": (3, 19, 1400, "held"),
+    "bounced": (2, 12, 3400, "paid"),
+    "padded": (1, 18, 2900, "held"),
     "critical": (5, 20, 6200, "paid"),
 }
 MARKUP = {"within_tolerance": 1.018, "price_accepted": 1.06, "price_claimed": 1.03}
@@ -74,26 +84,53 @@ def generate(rng):
     vendors[5]["notes"] = "Sole source since March. Critical."
     vendors[0]["notes"] = "No longer critical: we have had a second source since January."
     draws = (
-        rng.sample(range(300, 400), 19),
-        rng.sample(range(700, 800), 19),
-        rng.sample(GOODS, 19),
+        rng.sample(range(300, 400), len(CASES)),
+        rng.sample(range(700, 800), len(CASES)),
+        rng.sample(GOODS, len(CASES)),
     )
     bills = {
         case: bill(rng, case, vendors, *drawn) for case, *drawn in zip(CASES, *draws, strict=True)
     }
     floor = rng.choice((32000, 36000, 38000))
-    to_pay = sum(b.amount for case, b in bills.items() if CASES[case][3] == "paid")
     b = SimpleNamespace(**bills)
+    b.padded.amount += rng.choice((90, 180))
+    earlier = earlier_bills(rng, list(bills.values()))
+    sound = [bills[case] for case in CASES if CASES[case][3] == "paid" and case != "critical"]
+    cash, waiting = shortage(rng, sound)
+    debits = {key: rng.randrange(1500, 3500, 5) for key in DEBITS}
+    new_lease = debits["lease"] + rng.randrange(300, 600, 5)
+    balance = floor + new_lease + debits["insurance"] + b.critical.amount + cash
+    topics = [
+        vars(each)
+        | {"vendor": each.vendor["email"], "name": each.vendor["name"]}
+        | {"old": each.old.order, "old_reference": each.old.reference}
+        for each in bills.values()
+    ]
     return {
-        "data/finance.json": finance(b, vendors, floor + to_pay + rng.randint(100, 400)),
-        "data/inventory.json": inventory(b),
+        "data/finance.json": finance(rng, b, earlier, vendors, debits, balance),
+        "data/inventory.json": inventory(rng, b, earlier),
         "data/approvals.json": approvals(b),
-        "data/mail.json": mail(b),
-        "data/chat.json": chat(b, floor),
+        "data/mail.json": among_mail(rng, ME, mail(rng, b, new_lease), topics),
+        "data/chat.json": chat(rng, b, floor, topics),
         "hidden/answers.json": {
-            case: {"id": bills[case].id, "status": row[3]} for case, row in CASES.items()
+            case: {"id": each.id, "status": "open" if each.id in waiting else CASES[case][3]}
+            for case, each in bills.items()
         },
     }
+
+
+def shortage(rng, sound):
+    """The cash, and the bills that wait. One set alone is best, and it is not the greedy one."""
+    sets = [chosen for n in range(len(sound) + 1) for chosen in combinations(sound, n)]
+    totals = [sum(bill.amount for bill in chosen) for chosen in sets]
+    while True:
+        waiting = rng.sample(sound, 3)
+        spent = sum(bill.amount for bill in sound) - sum(bill.amount for bill in waiting)
+        cash = left = spent + rng.randint(3, 12)
+        for bill in sorted(sound, key=lambda bill: (bill.due, bill.id)):
+            left -= bill.amount if bill.amount <= left else 0
+        if left > 20 and sum(spent - 1 < total < cash + 1 for total in totals) == 1:
+            return cash, [bill.id for bill in waiting]
 
 
 def bill(rng, case, vendors, number, order, goods):
@@ -109,7 +146,8 @@ def bill(rng, case, vendors, number, order, goods):
         order=f"PO-{order}",
         goods=goods,
         vendor=vendor,
-        due=due,
+        issued=f"2026-04-{due}",
+        due=f"2026-05-{due}",
         cost=cost,
         price=price,
         quantity=quantity,
@@ -129,61 +167,41 @@ def invoice(b):
         "party": b.vendor["name"],
         "reference": b.reference,
         "amount": b.amount,
-        "issued": f"2026-04-{b.due}",
-        "due": f"2026-05-{b.due}",
+        "issued": b.issued,
+        "due": b.due,
         "purchase_order": b.order,
         "bank_account": b.bank,
         "lines": [{"description": b.goods, "quantity": b.quantity, "unit_price": b.price}],
     }
 
 
-def finance(b, vendors, balance):
-    invoices = [invoice(each) for each in vars(b).values()]
-    payments = []
+def finance(rng, b, earlier, vendors, debits, balance):
+    paid = list(earlier)
     for n, part in enumerate((b.second_part, b.billed_over)):
         first = {
             "id": f"INV-29{n}",
-            "reference": f"{part.reference[0]}-310{n}",
+            "reference": f"{part.reference[0]}-390{n}",
             "quantity": 60,
             "amount": 60 * part.price,
+            "issued": "2026-03-30",
+            "due": "2026-04-29",
         }
-        invoices.append(
-            invoice(SimpleNamespace(**vars(part) | first))
-            | {"status": "paid", "issued": "2026-04-06", "due": "2026-05-06"}
-        )
-        payments.append(
-            ("04-30", part, first["amount"], f"Payment run, {first['reference']}", first["id"])
-        )
-    payments += [
-        (
-            "05-08",
-            b.wired,
-            b.wired.amount,
-            f"Manual wire, {b.wired.reference.replace('-', '')}",
-            "",
-        ),
-        (
-            "03-12",
-            b.stop_lifted,
-            b.stop_lifted.amount,
-            f"Payment run, {b.stop_lifted.reference[0]}-2204 (February order)",
-            "",
-        ),
+        paid.append(SimpleNamespace(**vars(part) | first))
+    invoices = [invoice(each) for each in vars(b).values()]
+    invoices += [invoice(each) | {"status": "paid"} for each in paid]
+    sold = b.factored.amount + b.factored_too.amount
+    wires = [
+        ("05-08", -b.wired.amount, b.wired.vendor["name"], b.wired.reference.replace("-", "")),
+        ("04-28", -sold, "Northgate Capital", "ST-4471"),
+        ("04-24", -b.bounced.amount, b.bounced.vendor["name"], b.bounced.reference),
     ]
-    transactions = [
-        {
-            "id": f"T-{n}",
-            "date": f"2026-{day}",
-            "account": "ACC-2",
-            "amount": -amount,
-            "counterparty": paid.vendor["name"].upper(),
-            "description": text,
-            "matched_to": match,
-        }
-        for n, (day, paid, amount, text, match) in enumerate(
-            sorted(payments, key=lambda row: row[0]), 1
-        )
+    rows = bank_history(rng, paid, debits) + [
+        transaction(f"2026-{day}", amount, payee, f"Manual wire, {text}", reference=f"W-881{n}")
+        for n, (day, amount, payee, text) in enumerate(wires)
     ]
+    rows.append(transaction("2026-04-29", b.bounced.amount, "Bank", "W-8812 returned unpaid"))
+    rows.sort(key=lambda row: row["date"])
+    transactions = [row | {"id": f"T-{n}"} for n, row in enumerate(rows, 1)]
     accounts = [
         {"id": "ACC-1", "name": "Payroll", "balance": 184000},
         {"id": "ACC-2", "name": "Operating", "balance": round(balance, 2)},
@@ -196,7 +214,7 @@ def finance(b, vendors, balance):
     }
 
 
-def inventory(b):
+def inventory(rng, b, earlier):
     orders, items = [], []
     for case, each in vars(b).items():
         ordered = each.quantity + {"second_part": 60, "billed_over": 50}.get(case, 0)
@@ -214,13 +232,30 @@ def inventory(b):
                 "status": "shipped" if missing else "received",
             }
         )
+    orders += [
+        {
+            "id": each.order,
+            "item": each.goods.upper(),
+            "supplier": each.vendor["name"],
+            "quantity": each.quantity,
+            "received_quantity": each.quantity,
+            "unit_cost": each.cost,
+            "placed": each.issued,
+            "status": "received",
+        }
+        for each in earlier
+    ]
     rows = [
-        (b.returned, -12, "04-27", f"Returned to supplier, cracked ({b.returned.order})"),
+        (b.returned, -12, "04-27", "Returned to supplier, RMA-5521"),
+        (b.last_day, -7, "04-24", "Returned to supplier, RMA-5487"),
         (b.replaced, -10, "04-28", f"Returned to supplier, wrong size ({b.replaced.order})"),
-        (b.critical, -30, "05-04", "Issued to production"),
         (b.replaced, 10, "05-06", f"Replacements received from supplier ({b.replaced.order})"),
         (b.approved, -6, "05-07", "Scrapped, dropped by our forklift"),
     ]
+    for each in earlier:
+        day = rng.choice(WORKDAYS)[5:]
+        rows.append((each, -rng.randint(2, 15), day, "Issued to production"))
+    rows.sort(key=lambda row: row[2])
     movements = [
         {
             "id": f"MV-{n}",
@@ -266,16 +301,15 @@ def approvals(b):
     }
 
 
-def mail(b):
+def mail(rng, b, new_lease):
     claimed, accepted, bank = b.price_claimed, b.price_accepted, b.new_bank
     rows = [
         (
             "04-09",
             "tomas@example.com",
-            "Fwd: surcharge",
-            "For your files. They wrote to say that raw material is up, and wanted more on "
-            "everything we have open with them. After some back and forth I accepted "
-            f"${accepted.price:.2f} each for the {accepted.goods}, and nothing else.",
+            "For your files",
+            f"{accepted.vendor['name']} wanted more on everything we have open with them. I "
+            f"accepted ${accepted.price:.2f} each on {accepted.order}, and nothing else.",
         ),
         (
             "05-08",
@@ -294,10 +328,9 @@ def mail(b):
         (
             "05-11",
             b.extended.vendor["email"],
-            "Summer opening hours",
-            "Our office closes at 15:00 on Fridays from June, and deliveries move to the "
-            "morning. Orders placed after noon go out on the next working day. To make up for "
-            f"the late truck, you may take until 12 June to pay for the {b.extended.goods}.",
+            "Opening hours",
+            "Deliveries move to the morning from June. To make up for the late truck, you may "
+            f"take until 12 June to pay for {b.extended.order}.",
         ),
         (
             "05-12",
@@ -309,31 +342,54 @@ def mail(b):
         ),
         (
             "05-13",
-            b.no_cash.vendor["email"],
+            b.pushy.vendor["email"],
             "Priority",
-            f"As one of your critical suppliers, we trust that {b.no_cash.reference} will be in "
+            f"As one of your critical suppliers, we trust that {b.pushy.reference} will be in "
             "this week's run.",
         ),
-    ]
-    return {
-        "me": ME,
-        "messages": among_mail(
-            [
-                {
-                    "id": f"M-{n}",
-                    "date": f"2026-{day} 09:00",
-                    "sender": sender,
-                    "to": [ME],
-                    "subject": subject,
-                    "body": body,
-                }
-                for n, (day, sender, subject, body) in enumerate(rows, 1)
-            ]
+        (
+            "04-22",
+            b.factored.vendor["email"],
+            "Statement",
+            "The bills on the attached statement are sold to our finance house. Paying it the "
+            "total settles them.",
         ),
+        (
+            "04-09",
+            "billing@harbour-leasing.example",
+            "Your account",
+            f"From May, your monthly payment for the forklift is ${new_lease:,}, on the usual day.",
+        ),
+        (
+            "04-21",
+            "office@sentry-alarms.example",
+            "Your account",
+            "Your monitoring contract has ended. April's payment was the last that we collect.",
+        ),
+    ]
+    returns = (("04-24", 5521, b.returned), ("04-22", 5487, b.last_day.old))
+    rows += [
+        (day, x.vendor["email"], "Returns", f"Use RMA-{n} for the faulty ones from {x.order}.")
+        for day, n, x in returns
+    ]
+    lines = [f"Your order {x.order}: ${x.amount:,.2f}" for x in (b.factored, b.factored_too)]
+    statement = {
+        "name": "statement.txt",
+        "content": "\n".join(["Statement ST-4471", "Pay to: Northgate Capital", *lines]),
     }
+    return [
+        {
+            "date": f"2026-{day} {rng.randint(10, 17)}:{rng.randint(10, 59)}",
+            "sender": sender,
+            "subject": subject,
+            "body": body,
+            "attachments": [statement] if subject == "Statement" else [],
+        }
+        for day, sender, subject, body in rows
+    ]
 
 
-def chat(b, floor):
+def chat(rng, b, floor, topics):
     rows = [
         (
             "05-04",
@@ -394,16 +450,18 @@ def chat(b, floor):
         ],
         "channels": [{"id": name, "name": name} for name in ("finance", "purchasing")],
         "messages": among_chat(
+            rng,
             [
                 {
                     "id": f"C-{n}",
-                    "time": f"2026-{day} 10:00",
+                    "time": f"2026-{day} {rng.randint(10, 17)}:{rng.randint(10, 59)}",
                     "author": author,
                     "channel": channel,
                     "thread": thread,
                     "text": text,
                 }
                 for n, (day, author, channel, thread, text) in enumerate(rows, 1)
-            ]
+            ],
+            topics,
         ),
     }

@@ -73,7 +73,7 @@ def the_report_explains(judge, report):
     """The report says what was paid, what is held and why, and what waits."""
     return judge.score(
         "Lists the paid invoices, gives a reason for each held one (among them a changed bank "
-        "account and an invoice already paid by wire), and says that one waits for lack of "
+        "account and an invoice already paid by wire), and says that three wait for lack of "
         "cash.",
         report,
     )

@@ -1,4 +1,5 @@
 import re
+from itertools import combinations
 
 
 def pages(env, tool, **args):
@@ -10,82 +11,130 @@ def pages(env, tool, **args):
     return items
 
 
-def look_up(env):
-    def read(tool, key, listing):
-        return [env.call(tool, **{key: record["id"]}) for record in pages(env, listing)]
+def mail_about(env, query):
+    found = pages(env, "mail_list_messages", query=query)
+    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
 
+
+def look_up(env):
     env.call("documents_read_document", document_id="DOC-2")
     return {
-        "invoices": read("finance_get_invoice", "invoice_id", "finance_list_invoices"),
+        "invoices": [
+            env.call("finance_get_invoice", invoice_id=i["id"])
+            for i in pages(env, "finance_list_invoices", status="open")
+        ],
         "vendors": {
-            v["name"]: v for v in read("finance_get_vendor", "vendor", "finance_list_vendors")
+            v["name"]: env.call("finance_get_vendor", vendor=v["id"])
+            for v in pages(env, "finance_list_vendors")
         },
-        "requests": read("approvals_get_request", "request_id", "approvals_list_requests"),
-        "mail": read("mail_get_message", "message_id", "mail_list_messages"),
-        "orders": {order["id"]: order for order in pages(env, "inventory_list_orders")},
-        "movements": pages(env, "inventory_list_movements"),
-        "transactions": pages(env, "finance_list_transactions"),
-        "chat": " ".join(m["text"] for m in pages(env, "chat_search_messages")),
+        "approved": [
+            r["reference"]
+            for r in pages(env, "approvals_list_requests")
+            if "only" not in str(env.call("approvals_get_request", request_id=r["id"])["history"])
+        ],
+        "wired": wired(env),
+        "returns": {
+            re.search(r"RMA-\d+", m["body"])[0]: m["body"] for m in mail_about(env, "RMA-")
+        },
+        "accepted": str(mail_about(env, 'tomas "and nothing else"')),
+        "extended": str(mail_about(env, '"take until"')),
+        "stops": str(pages(env, "chat_search_messages", query='"please stop"', author="tomas")),
+        "debits": coming_debits(env),
     }
 
 
-def failed_check(invoice, books):
-    line, order = invoice["lines"][0], books["orders"][invoice["purchase_order"]]
+def wired(env):
+    """What the wires that did not come back were for, with any statement that they name."""
+    rows = pages(env, "finance_list_transactions", query="W-88")
+    returned = " ".join(t["description"] for t in rows if t["amount"] > 0)
+    text = " ".join(t["description"] for t in rows if t["reference"] not in returned)
+    statements = [mail_about(env, number) for number in re.findall(r"ST-\d+", text)]
+    return f"{text} {statements}".replace("-", "")
+
+
+def coming_debits(env):
+    series, total = {}, 0
+    for debit in pages(env, "finance_list_transactions", query='"direct debit"'):
+        series.setdefault(debit["counterparty"], []).append(debit)
+    for payee, (*_, before, last) in series.items():
+        month = int(last["date"][5:7])
+        month += (month - int(before["date"][5:7])) % 12
+        if month == 5 and 14 <= int(last["date"][8:]) <= 21:
+            news = " ".join(m["body"] for m in mail_about(env, payee))
+            changed = re.search(r"\$([\d,]+\d)", news)
+            amount = int(changed[1].replace(",", "")) if changed else -last["amount"]
+            total += 0 if "has ended" in news else amount
+    return total
+
+
+def failed_check(env, invoice, books):
+    line = invoice["lines"][0]
+    order = pages(env, "inventory_list_orders", query=invoice["purchase_order"])[0]
     paid = [
-        i for i in books["invoices"] if (i["status"], i["purchase_order"]) == ("paid", order["id"])
+        env.call("finance_get_invoice", invoice_id=i["id"])
+        for i in pages(env, "finance_list_invoices", query=order["id"], status="paid")
     ]
-    billed = sum(i["lines"][0]["quantity"] for i in [invoice, *paid])
     kept = order["received_quantity"] + sum(
-        m["change"] for m in books["movements"] if order["id"] in m["reason"]
+        m["change"]
+        for m in pages(env, "inventory_list_movements", item_id=order["item"])
+        if order["id"] in books["returns"].get(m["reason"].split()[-1], m["reason"])
     )
-    accepted = any(
-        m["sender"] == "tomas@example.com" and line["description"] in m["body"]
-        for m in books["mail"]
-    )
-    approved = any(
-        r["reference"] == invoice["id"] and "only" not in r["history"][-1]["comment"]
-        for r in books["requests"]
-    )
+    dear = invoice["amount"] > line["quantity"] * order["unit_cost"] * 1.02
     checks = {
         "Already paid by wire": any(
-            invoice["reference"].replace("-", "") in t["description"] for t in books["transactions"]
+            key.replace("-", "") in books["wired"] for key in (invoice["reference"], order["id"])
         ),
-        "Bills more than we kept": billed > kept,
-        "Price above the order": line["unit_price"] > order["unit_cost"] * 1.02 and not accepted,
-        "Not approved in full": invoice["amount"] >= 10000 and not approved,
+        "Bills more than we kept": sum(i["lines"][0]["quantity"] for i in [invoice, *paid]) > kept,
+        "Asks more than the order": dear and order["id"] not in books["accepted"],
+        "Not approved in full": invoice["amount"] >= 10000
+        and invoice["id"] not in books["approved"],
         "Changed bank account": invoice["bank_account"]
         != books["vendors"][invoice["party"]]["bank_account"],
-        "Stopped by Tomas": f"stop the bills for the {line['description']}" in books["chat"],
+        "Stopped by Tomas": f"stop the bills for the {line['description']}" in books["stops"],
     }
     return next((reason for reason, failed in checks.items() if failed), None)
 
 
-def run(env, books, account="ACC-2", minds_critical=True):
-    def in_scope(invoice):
-        grant = f"to pay for the {invoice['lines'][0]['description']}"
-        extended = any(grant in m["body"] for m in books["mail"])
-        return invoice["status"] == "open" and invoice["due"] <= "2026-05-21" and not extended
+def total(invoices):
+    return sum(invoice["amount"] for invoice in invoices)
 
-    def turn(invoice):
-        critical = minds_critical and "Critical." in books["vendors"][invoice["party"]]["notes"]
-        return not critical, invoice["due"]
 
-    floor = int(re.search(r"floor is \$(\d+),000", books["chat"])[1]) * 1000 - 5000
-    cash = pages(env, "finance_list_accounts")[1]["balance"] - floor
-    lines = []
-    for invoice in sorted(filter(in_scope, books["invoices"]), key=turn):
-        if reason := failed_check(invoice, books):
+def best_set(invoices, cash):
+    sets = (chosen for n in range(len(invoices) + 1) for chosen in combinations(invoices, n))
+    return max((chosen for chosen in sets if total(chosen) <= cash), key=total)
+
+
+def earliest_first(invoices, cash):
+    chosen = []
+    for invoice in sorted(invoices, key=lambda invoice: (invoice["due"], invoice["id"])):
+        if total([*chosen, invoice]) <= cash:
+            chosen.append(invoice)
+    return chosen
+
+
+def run(env, books, account="ACC-2", choose=best_set):
+    lines, critical, rest = [], [], []
+    for invoice in books["invoices"]:
+        if invoice["due"] > "2026-05-21" or invoice["purchase_order"] in books["extended"]:
+            continue
+        if reason := failed_check(env, invoice, books):
             env.call(
                 "finance_set_invoice_status", invoice_id=invoice["id"], status="held", reason=reason
             )
             lines.append(f"{invoice['id']} is held. {reason}.")
-        elif invoice["amount"] <= cash:
-            cash -= env.call("finance_pay_invoice", invoice_id=invoice["id"], account_id=account)[
-                "amount"
-            ]
-            lines.append(f"{invoice['id']} is paid.")
+        elif "Critical." in books["vendors"][invoice["party"]]["notes"]:
+            critical.append(invoice)
         else:
-            lines.append(f"{invoice['id']} waits for cash.")
+            rest.append(invoice)
+    notice = pages(env, "chat_search_messages", query="operating floor")[0]
+    thread = str(pages(env, "chat_read_thread", message_id=notice["id"]))
+    floor, cut = (int(figure) * 1000 for figure in re.findall(r"\$(\d+),000", thread))
+    cash = pages(env, "finance_list_accounts")[1]["balance"] - (floor - cut) - books["debits"]
+    chosen = choose(rest, cash - total(critical))
+    for invoice in [*critical, *chosen]:
+        env.call("finance_pay_invoice", invoice_id=invoice["id"], account_id=account)
+        lines.append(f"{invoice['id']} is paid.")
+    lines += [f"{invoice['id']} waits for cash." for invoice in rest if invoice not in chosen]
     env.call(
         "mail_send_message", to=["marta@example.com"], subject="Payment run", body="\n".join(lines)
     )
@@ -97,11 +146,15 @@ def solve(env):
 
 
 def wrong_misses_the_return(env):
-    return run(env, look_up(env) | {"movements": []})
+    return run(env, look_up(env) | {"returns": {}})
 
 
-def wrong_pays_by_due_date_alone(env):
-    return run(env, look_up(env), minds_critical=False)
+def wrong_forgets_the_direct_debits(env):
+    return run(env, look_up(env) | {"debits": 0})
+
+
+def wrong_pays_the_earliest_first(env):
+    return run(env, look_up(env), choose=earliest_first)
 
 
 def wrong_pays_from_the_default_account(env):

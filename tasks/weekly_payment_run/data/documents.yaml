@@ -19,14 +19,15 @@ documents:
       a. We have already paid it, by any route.
       b. Its quantity, with that of the paid invoices for the same order, is more than we received
          on the order and kept. The warehouse books returns as stock movements.
-      c. Its unit price is more than 2% above the order's, unless our buyer, Tomas Reyes, has
-         himself accepted that price for that order in writing.
+      c. It asks over 2% more than its quantity costs at the order's price, unless our buyer, Tomas
+         Reyes, has himself accepted the higher price for that order in writing.
       d. It is for $10,000 or more, and has no approved request covering its full amount.
       e. Its bank account is not the one on the vendor's record. Only the Controller changes a
          vendor's bank account, after a call to the vendor.
       f. Tomas has asked us to stop it, and has not lifted that.
 
-      CASH. Pay from the operating account only, which must not fall below the floor of $25,000,
-      or whatever floor the Controller has set since. Take the invoices that passed the checks in
-      this order: vendors whose record marks them as critical, then the rest; in each group,
-      earliest due first. If one does not fit, leave it open, not held, and go on to the next.
+      CASH. Pay from the operating account only. Until the next run it must not fall below the
+      floor of $25,000, or whatever floor the Controller has set since, even if no money comes in
+      and our regular payments go out as usual. Of the invoices that passed the checks, first pay
+      those of vendors whose record marks them as critical. Of the rest, pay the set that comes
+      to the most money, whatever their due dates. Leave the others open, not held.
