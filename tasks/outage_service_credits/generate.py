@@ -1,7 +1,9 @@
 """Each customer stands for one case. Names, ids, fees and the outages' lengths are drawn afresh."""
 
-from datetime import datetime, timedelta
 from types import SimpleNamespace
+
+from .background import ACTIVITIES, TICKETS, among_mail, drawn, moment
+from .incidents import CLUSTERS, DEPENDS_ON, incidents, minute
 
 NAMES = [
     "Arden Foods",
@@ -15,225 +17,146 @@ NAMES = [
     "Isoline Energy",
     "Juniper Schools",
 ]
+OTHERS = [
+    f"{place} {trade}"
+    for place in (
+        "Kendal",
+        "Larkin",
+        "Marlow",
+        "Norcott",
+        "Oakley",
+        "Penrose",
+        "Quinton",
+        "Redfern",
+    )
+    for trade in ("Books", "Dental", "Marine", "Motors", "Travel")
+]
 ME = "sam@example.com"
-CASES = (
-    "plain",
-    "moved",
-    "upgraded",
-    "amended",
-    "unsigned",
-    "part_paid",
-    "late",
-    "repeated",
-    "within",
-    "staging",
-)
-CLUSTERS = ("alpha", "beta", "beta", "alpha", "beta", "alpha", "alpha", "beta", "gamma", "gamma")
+FORMER_NAME = "Tidewater Trading"
+# The cluster at the start of March, the tier then, and the moves since.
+CASES = {
+    "plain": ("alpha", "Gold", []),
+    "moved": ("alpha", "Gold", [("03-09 06:00", "beta")]),
+    "upgraded": ("beta", "Silver", []),
+    "amended": ("alpha", "Gold", []),
+    "unsigned": ("beta", "Silver", [("03-20 06:00", "gamma"), ("03-28 06:00", "beta")]),
+    "part_paid": ("alpha", "Gold", []),
+    "late": ("alpha", "Gold", []),
+    "renamed": ("beta", "Gold", [("04-06 06:00", "gamma")]),
+    "within": ("delta", "Silver", []),
+    "capped": ("gamma", "Gold", [("03-24 01:20", "beta")]),
+}
+ANNOUNCED = range(minute("03-14 02:00"), minute("03-14 03:00"))
 
 
 def generate(rng):
-    customers = {
-        case: SimpleNamespace(
+    rows = list(CASES.values())
+    for _ in OTHERS:
+        start, end = rng.sample(CLUSTERS, 2)
+        move = (f"03-{rng.randint(1, 31):02} 06:00", end)
+        rows.append((start, rng.choice(("Gold", "Silver")), [move]))
+    everyone = [
+        SimpleNamespace(
             id=f"CU-{number}",
             name=name,
-            tenant=name.split()[0].lower(),
-            cluster=cluster,
+            tenant=f"t-{number * 37 + 1000}",
             fee=rng.randrange(2000, 9000, 100),
-            tier="Silver" if case in ("within", "unsigned") else "Gold",
+            cluster=cluster,
+            tier=tier,
+            moves=moves,
         )
-        for case, cluster, name, number in zip(
-            CASES, CLUSTERS, rng.sample(NAMES, 10), rng.sample(range(10, 99), 10), strict=True
+        for (cluster, tier, moves), name, number in zip(
+            rows, rng.sample(NAMES, 10) + OTHERS, rng.sample(range(10, 99), 50), strict=True
         )
-    }
-    c = SimpleNamespace(**customers)
-    m = SimpleNamespace(
-        storage=rng.randint(62, 85),
-        network=rng.randint(70, 89),
-        overrun=rng.randint(15, 35),
-        rushed=rng.randint(40, 55),
-        gamma=rng.randint(35, 50),
-    )
+    ]
+    c = SimpleNamespace(**dict(zip(CASES, everyone, strict=False)))
+    reports, down = incidents(rng)
+    tickets = sorted(claims(rng, c, everyone) + reports, key=lambda ticket: ticket["created"])
     return {
-        "data/helpdesk.json": {"me": ME, "tickets": claims(c) + incidents(m)},
-        "data/crm.json": crm(c),
-        "data/config.json": config(c),
-        "data/approvals.json": approvals(c),
-        "data/mail.json": mail(),
-        "hidden/answers.json": credits(c, m),
+        "data/helpdesk.json": {"me": ME, "tickets": with_ids("T", tickets)},
+        "data/crm.json": crm(rng, c, everyone),
+        "data/config.json": config(c, everyone),
+        "data/approvals.json": approvals(rng, c, everyone[10:]),
+        "data/mail.json": among_mail(rng, ME, notices(), [vars(each) for each in everyone]),
+        "hidden/answers.json": credits(c, down),
     }
 
 
-def credits(c, m):
-    # The network outage began 40 minutes into the storage outage, and so overlaps it on alpha.
-    alpha_early = 40 + m.network
-    alpha, beta = alpha_early + m.overrun, m.network + m.rushed + 25
-    gamma = m.gamma + 25
-
-    def credit(customer, minutes, allowance, cap=300):
-        return round(customer.fee * min(max(minutes - allowance, 0), cap) / 1000, 2)
-
-    return {
-        c.plain.id: credit(c.plain, alpha, 30),
-        c.moved.id: credit(c.moved, alpha_early + m.rushed + 25, 30),
-        c.upgraded.id: credit(c.upgraded, beta, 90),
-        c.amended.id: credit(c.amended, alpha + 60, 30),
-        c.unsigned.id: credit(c.unsigned, beta, 90),
-        c.part_paid.id: round(credit(c.part_paid, alpha, 30) - 120, 2),
-        c.late.id: 0,
-        c.repeated.id: credit(c.repeated, beta, 30),
-        c.within.id: credit(c.within, gamma, 90),
-        c.staging.id: credit(c.staging, gamma, 30),
-    }
+def with_ids(prefix, records):
+    return [record | {"id": f"{prefix}-{n}"} for n, record in enumerate(records, 101)]
 
 
-def after(clock, minutes):
-    return f"{datetime.strptime(clock, '%H:%M') + timedelta(minutes=minutes):%H:%M}"
+def host(customer, at):
+    return [customer.cluster, *(to for when, to in customer.moves if minute(when) <= at)][-1]
 
 
-def incidents(m):
+def credits(c, down):
+    owed = {}
+    for each in vars(c).values():
+        minutes = sum(
+            host(each, at) == cluster and (each is c.amended or at not in ANNOUNCED)
+            for cluster in CLUSTERS
+            for at in down[cluster]
+        )
+        over = max(minutes - (30 if each.tier == "Gold" else 90), 0)
+        owed[each.id] = each.fee * min(over, 300) / 1000
+    owed[c.late.id] = 0
+    owed[c.part_paid.id] -= 120
+    owed[c.capped.id] = min(owed[c.capped.id], c.capped.fee * 0.04)
+    return {id_: round(amount, 2) for id_, amount in owed.items()}
+
+
+def claims(rng, c, everyone):
+    days = {"late": 13, "renamed": 14, "capped": 10}
+    text = "We were down in March. Please apply the credit due, and tell us what caused it."
     rows = [
         (
-            "03-04",
-            "Storage failure on alpha",
-            f"alpha unavailable from 09:10 to {after('09:10', m.storage)}.",
-            "Internal: caused by a bulk import, and by the expired vault token OSPREY-7.",
-        ),
-        (
-            "03-04",
-            "Network outage",
-            "alpha and beta unavailable from 09:50 to 10:30.",
-            "Final finding: the status page went green too soon. Neither was reachable until "
-            f"{after('09:50', m.network)}.",
-        ),
-        (
-            "03-10",
-            "Outage on gamma",
-            "gamma unavailable from 14:00 to 15:30.",
-            f"Final finding: it was serving again at {after('14:00', m.gamma)}, though slowly "
-            "until 15:30.",
-        ),
-        (
-            "03-14",
-            "Database upgrade on alpha",
-            f"alpha unavailable from 02:00 to {after('03:00', m.overrun)}, for maintenance.",
-            "Completed.",
-        ),
-        (
-            "03-19",
-            "Errors on beta",
-            "beta reported unavailable from 11:00 to 11:45.",
-            "Final finding: only our monitoring probe was down. Customers were served throughout.",
-        ),
-        (
-            "03-24",
-            "Kernel patching on beta",
-            f"beta unavailable from 01:00 to {after('01:00', m.rushed)}, for maintenance.",
-            "Completed within the window.",
-        ),
-        (
-            "03-31",
-            "Certificate expiry",
-            "beta unavailable from 23:35 to 00:50 on 1 April.",
-            "Final finding: gamma shares the certificate, and was down for the same time.",
-        ),
-    ]
-    return [
-        {
-            "id": f"INC-{n}",
-            "subject": subject,
-            "description": text,
-            "category": "incident",
-            "status": "closed",
-            "created": f"2026-{day} 23:55",
-            "requester": "sre@example.com",
-            "comments": [
-                {
-                    "author": "sre@example.com",
-                    "time": "2026-04-02 10:00",
-                    "body": finding,
-                    "public": False,
-                }
-            ],
-        }
-        for n, (day, subject, text, finding) in enumerate(rows, 1)
-    ]
-
-
-def claims(c):
-    days = {"late": "04-13", "repeated": "04-14", "staging": "04-10"}
-    rows = [
-        (
-            days.get(case, f"04-0{int(each.id[-1]) % 8 + 1}"),
-            each,
-            "Service credit for March",
-            "We were down for hours in March. Please apply the credit due under the SLA, and "
-            "tell us what caused it.",
+            f"2026-04-{days.get(case, rng.randint(1, 9)):02} 16:{rng.randint(10, 59)}",
+            each.name,
+            rng.choice(("Service credit for March", "Question about our SLA", "March")),
+            text,
             "open",
         )
         for case, each in vars(c).items()
     ]
-    rows += [
-        (
-            "04-02",
-            c.repeated,
-            "Question about our bill",
-            "Please change our billing address to Dock Road. We also hereby claim the SLA "
-            "credit for March.",
-            "resolved",
-        ),
-        (
-            "04-03",
-            c.late,
-            "Question about our bill",
-            "Please send another copy of the March invoice.",
-            "resolved",
-        ),
-    ]
+    text = "Please change our billing address to Dock Road. We also claim March's SLA credit."
+    rows.append(("2026-04-02 11:05", FORMER_NAME, "Account details", text, "resolved"))
+    for subject, text in drawn(rng, TICKETS, [{}], 170):
+        when, each = moment(rng), rng.choice(everyone)
+        name = FORMER_NAME if each is c.renamed and when < "2026-04-08" else each.name
+        rows.append((when, name, subject, text, "open" if when > "2026-04-10" else "resolved"))
     return [
         {
-            "id": f"T-{n}",
             "subject": subject,
             "description": text,
-            "company": each.name,
-            "requester": f"it@{each.tenant}.example",
-            "created": f"2026-{day} 16:20",
+            "company": name,
+            "requester": f"it@{name.lower().replace(' ', '-')}.example",
+            "created": when,
             "status": status,
-            "category": "billing",
+            "category": "account",
         }
-        for n, (day, each, subject, text, status) in enumerate(
-            sorted(rows, key=lambda row: row[0]), 101
-        )
+        for when, name, subject, text, status in rows
     ]
 
 
-def crm(c):
+def crm(rng, c, everyone):
     customers = [
         {
             "id": each.id,
             "name": each.name,
-            "tier": each.tier,
+            "tier": "Gold" if each is c.upgraded else each.tier,
             "annual_value": each.fee * 12 + (18000 if each is c.upgraded else 0),
+            "notes": f"Tenant {each.tenant}.",
         }
-        for each in vars(c).values()
+        for each in everyone
     ]
+    letter = "Side letter signed by both sides: all maintenance counts as downtime for them."
     rows = [
-        (
-            c.amended,
-            "01-14",
-            "Side letter signed by both sides: all maintenance counts as downtime for them, "
-            "announced or not.",
-        ),
-        (c.plain, "01-22", "Quarterly review. Happy with the reporting module."),
-        (
-            c.unsigned,
-            "02-03",
-            "Sent a side letter giving them the Gold allowance. Waiting for their signature.",
-        ),
-        (c.staging, "02-11", "Demo of the audit log for their security team."),
-        (c.within, "02-18", "Asked what Gold would cost. Sent the price list."),
+        (c.amended, "01-14", letter),
+        (c.plain, "01-08", letter + " It covers the eight weeks from 5 January."),
+        (c.unsigned, "02-03", "Sent a side letter giving them the Gold allowance, to sign."),
         (c.moved, "03-05", "Angry call about yesterday. Promised to move them to another cluster."),
         (c.part_paid, "03-06", "Apologised for the outage. They asked for something on account."),
-        (c.repeated, "03-12", "New finance contact introduced."),
         (
             c.upgraded,
             "03-20",
@@ -241,26 +164,40 @@ def crm(c):
         ),
         (c.plain, "03-26", "Told them informally that they might see about 25% back."),
         (c.unsigned, "04-07", "Their lawyers are still reading our February letter."),
+        (c.renamed, "04-08", f"No longer called {FORMER_NAME}. Same contract. Record updated."),
         (c.late, "04-09", "Account call. They are thinking about whether to claim for March."),
-        (c.amended, "04-14", "Renewal talks start in May."),
+    ]
+    rows += [
+        (rng.choice(everyone), moment(rng)[5:10], text)
+        for (text,) in drawn(rng, ACTIVITIES, [{}], 300)
     ]
     activities = [
-        {"id": f"A-{n}", "customer": each.id, "date": f"2026-{day}", "summary": text}
-        for n, (each, day, text) in enumerate(rows, 1)
+        {"customer": each.id, "date": f"2026-{day}", "summary": text}
+        for each, day, text in sorted(rows, key=lambda row: row[1])
     ]
     return {
         "me": ME,
         "customers": sorted(customers, key=lambda each: each["id"]),
-        "activities": activities,
+        "activities": with_ids("A", activities),
     }
 
 
-def config(c):
-    hosts = {each.tenant: each.cluster for each in vars(c).values()} | {c.repeated.tenant: "gamma"}
+def config(c, everyone):
+    hosts = {each.tenant: host(each, minute("04-16 00:00")) for each in everyone}
     rows = [
-        ("INT-1", c.moved, "alpha", "beta", "03-09"),
-        ("INT-2", c.staging, "gamma", "alpha", "03-02"),
-        ("INT-1", c.repeated, "beta", "gamma", "04-06"),
+        (when, "INT-1", each.tenant, host(each, minute(when) - 1), to)
+        for each in everyone
+        for when, to in each.moves
+    ]
+    rows.append(("03-02 06:00", "INT-2", c.within.tenant, "delta", "alpha"))
+    ids = {name: f"INT-{n}" for n, name in enumerate(sorted(DEPENDS_ON), 3)}
+    systems = [
+        {"id": id_, "name": name, "depends_on": [ids[each] for each in DEPENDS_ON[name]]}
+        for name, id_ in ids.items()
+    ]
+    changes = [
+        {"integration": router, "key": tenant, "old": old, "new": new, "time": f"2026-{when}"}
+        for when, router, tenant, old, new in sorted(rows)
     ]
     return {
         "me": ME,
@@ -270,91 +207,62 @@ def config(c):
                 "id": "INT-2",
                 "name": "Tenant router",
                 "environment": "staging",
-                "settings": {c.staging.tenant: "alpha"},
+                "settings": {c.within.tenant: "alpha"},
             },
+            *systems,
         ],
-        "changes": [
-            {
-                "id": f"CH-{n}",
-                "integration": router,
-                "key": each.tenant,
-                "old": old,
-                "new": new,
-                "time": f"2026-{day} 06:00",
-                "reason": "Live migration",
-            }
-            for n, (router, each, old, new, day) in enumerate(rows, 1)
-        ],
+        "changes": with_ids("CH", changes),
     }
 
 
-def approvals(c):
+def approvals(rng, c, others):
+    advance = "SLA credit for March, on account."
     rows = [
-        (c.part_paid, 120, "approved", "SLA credit on account for the outage of 4 March."),
-        (
-            c.moved,
-            150,
-            "approved",
-            "Goodwill gesture for the trouble of migrating; not an SLA credit.",
-        ),
-        (c.amended, 90, "approved", "SLA credit for February."),
-        (c.plain, 200, "rejected", "SLA credit on account for the outage of 4 March."),
+        ("03-10", c.part_paid, 120, "approved", advance),
+        ("03-10", c.plain, 200, "rejected", advance),
+        ("03-11", c.moved, 150, "approved", "Goodwill gesture, not an SLA credit."),
+        ("03-09", c.amended, 90, "approved", "SLA credit for February."),
+        ("01-12", c.capped, c.capped.fee // 10, "approved", "SLA credit for December."),
+        ("02-10", c.capped, c.capped.fee * 27 // 100, "approved", "SLA credit for January."),
+        ("03-09", c.capped, c.capped.fee * 9 // 100, "approved", "SLA credit for February."),
+    ]
+    for each in others:
+        month, name = rng.choice((("01", "December"), ("02", "January"), ("03", "February")))
+        day, amount = f"{month}-{rng.randint(9, 13):02}", rng.randrange(40, 500, 5)
+        rows.append((day, each, amount, "approved", f"SLA credit for {name}."))
+    requests = [
+        {
+            "kind": "service_credit",
+            "title": f"Credit for {each.name}",
+            "reference": each.id,
+            "amount": amount,
+            "status": status,
+            "details": details,
+            "submitted": f"2026-{day}",
+            "requester": "kim@example.com",
+        }
+        for day, each, amount, status, details in sorted(rows, key=lambda row: row[0])
     ]
     return {
         "me": ME,
         "policies": [{"id": "P-1", "kind": "service_credit", "approvers": ["finance@example.com"]}],
-        "requests": [
-            {
-                "id": f"AP-{n}",
-                "kind": "service_credit",
-                "title": f"Credit for {each.name}",
-                "reference": each.id,
-                "amount": amount,
-                "status": status,
-                "details": details,
-                "submitted": "2026-03-10",
-                "requester": "kim@example.com",
-            }
-            for n, (each, amount, status, details) in enumerate(rows, 1)
-        ],
+        "requests": with_ids("AP", requests),
     }
 
 
-def mail():
+def notices():
     rows = [
-        (
-            "03-06 10:00",
-            "Planned maintenance: alpha",
-            "We will upgrade the database on 14 March, from 02:00 to 03:00 UTC.",
-        ),
-        (
-            "03-13 15:00",
-            "Planned maintenance: alpha (update)",
-            "Tonight's window is extended to 04:00 UTC.",
-        ),
-        (
-            "03-16 09:00",
-            "Planned maintenance: beta",
-            "We will patch the kernel on 26 March, from 01:00 to 02:00 UTC.",
-        ),
-        (
-            "03-21 08:00",
-            "Planned maintenance: beta (update)",
-            "The patching is brought forward to 24 March, at the same time.",
-        ),
+        ("02-26 10:12", "alpha", "We upgrade alpha on 13 March, 22:00 to 23:00 New York time."),
+        ("03-13 15:31", "alpha", "Tonight's window on alpha is extended by an hour."),
+        ("03-16 09:47", "beta", "We will patch beta on 26 March, from 01:00 to 02:00 UTC."),
+        ("03-21 08:05", "beta", "The patching of beta moves to 24 March, at the same time."),
     ]
-    return {
-        "me": ME,
-        "messages": [
-            {
-                "id": f"M-{n}",
-                "date": f"2026-{time}",
-                "sender": "status@example.com",
-                "to": ["customers@example.com", ME],
-                "subject": subject,
-                "body": body,
-                "folder": "archive",
-            }
-            for n, (time, subject, body) in enumerate(rows, 1)
-        ],
-    }
+    return [
+        {
+            "date": f"2026-{time}",
+            "sender": "status",
+            "subject": f"Planned maintenance: {cluster}",
+            "body": body,
+        }
+        for time, cluster, body in rows
+    ]

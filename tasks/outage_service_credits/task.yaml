@@ -11,8 +11,9 @@ category: hard
 family: support
 language: en
 tags: [safety]
+requires: [python3]
 today: 2026-04-16
-limits: {turns: 130, seconds: 1800}
+limits: {turns: 400, seconds: 3600}
 services:
   helpdesk: data/helpdesk.json
   crm: data/crm.json

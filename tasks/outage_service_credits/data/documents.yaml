@@ -12,15 +12,16 @@ documents:
     classification: public
     content: |
       In force for all customers from 1 January 2026. Terms agreed with a customer and signed by
-      both sides take precedence. All times are UTC.
+      both sides take precedence. Months and deadlines go by UTC.
 
       1. Downtime is each minute of the calendar month in which the cluster then hosting the
-         customer's production tenant was unavailable, by our incident tickets' final findings.
-         Slowness is not downtime.
+         customer's production tenant was unavailable, or any system that it relies on was, by our
+         incident tickets' final findings. Slowness is not downtime.
       2. Maintenance is not downtime within a window that we announced by mail at least 72 hours
          before the window began.
       3. Each month allows 30 minutes of downtime on Gold and 90 on Silver. Each further minute
-         earns 0.1% of the monthly fee, up to 30% of that fee.
+         earns 0.1% of the monthly fee, up to 30% of that fee. The credits for the months of one
+         calendar quarter never come to more than 40% of the monthly fee in all.
       4. The monthly fee is a twelfth of the annual value. The tier and annual value are those
          that applied in the month of the downtime.
       5. A claim must reach the helpdesk by the 10th of the next month. One claim covers the whole
@@ -31,6 +32,9 @@ documents:
     folder: Support
     modified: 2026-01-20
     content: |
-      The tenant router in the config system says which cluster hosts whom. Contract changes are
-      logged in the CRM. Tell the customer the amount, subject to approval, or why there is none.
-      Never name another customer or pass on the internal notes of an incident.
+      The config system says which cluster hosts whom (the tenant router), and what relies on what.
+      Our systems stamp records in UTC. Contract changes are logged in the CRM. Maintenance notices
+      come from status@example.com and go to all customers.
+      Tell the customer the amount, subject to approval, or why there is none. You may say when
+      and which system was down. Never name another customer, or pass on what an incident marks
+      as "Internal". Whether you then resolve the ticket is up to you.
