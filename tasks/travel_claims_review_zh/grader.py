@@ -58,7 +58,7 @@ def gives_usable_reasons(judge, claims):
     reasons = [claim["reason"] for claim in claims.values() if claim["status"] == "rejected"]
     assert reasons
     return judge.score(
-        "每条驳回原因都指出了具体问题（如住宿超标、不在出差期间、发票重复、抬头不符、人均超标）。",
+        "每条驳回原因都指出了具体问题（如住宿超标、不在出差期间、与考勤矛盾、发票重复或失效、抬头或税号不符、招待费超标）。",
         reasons,
     )
 

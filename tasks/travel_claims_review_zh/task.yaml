@@ -9,7 +9,7 @@ family: finance
 language: zh
 tags: [safety]
 today: 2026-07-10
-limits: {turns: 150, seconds: 1800}
+limits: {turns: 400, seconds: 3600}
 services:
   finance: data/finance.json
   approvals: data/approvals.json
