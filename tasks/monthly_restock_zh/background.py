@@ -1,78 +1,85 @@
-"""Everyday mail and chat that decide nothing, among which the deciding messages must be found."""
+"""Everyday messages that decide nothing, too many to read. They name the same people and
+things as the deciding ones, so a search narrows the field and does not give the answer."""
 
+from datetime import date, timedelta
+
+DAYS = [date(2026, 8, 10) + timedelta(days=n) for n in range(36)]
+WORKDAYS = [str(day) for day in DAYS if day.weekday() < 5]
+SMALL_TALK = [
+    "这几天事情比较多，一直没顾上写邮件，还请见谅，今天抽空把手头的事情理了一遍。",
+    "上回的事多亏你帮忙，一直想当面道个谢，总是碰不上，只好先在邮件里说一声。",
+    "刚才打你电话没有打通，估计是在开会，就不再打扰了，写在邮件里也方便以后查找。",
+    "我们的邮箱最近不太稳定，如果同一封邮件收到了两遍，看其中一封就可以了。",
+    "最近天气变化大，办公室里好几位同事都感冒了，你也多注意身体，别太劳累。",
+    "这阵子我上午一般都在办公室，下午经常在外面，有事找我的话上午打电话最方便。",
+    "部门里最近人手有点紧，有些事情回复得不够及时，有照顾不到的地方请多包涵。",
+]
 MAIL = [
-    (
-        "08-25",
-        "sales@xunda.example",
-        "迅达五金：新品目录",
-        "秋季新品目录已寄出，现有产品价格不变。",
-    ),
-    ("08-28", "sales@jiahe.example", "嘉禾工业：八月对账", "八月对账单已寄出，请核对。"),
-    ("09-01", "caiwu", "发票提醒", "八月的采购发票请在 5 日前交到财务。"),
-    (
-        "09-02",
-        "sales@hengyuan.example",
-        "恒远机电：联系人变更",
-        "贵司业务今后由小周对接，电话不变。",
-    ),
-    (
-        "09-03",
-        "sales@hongtai.example",
-        "宏泰配件：致歉",
-        "对近期的来料问题深表歉意，我们正在排查。",
-    ),
-    ("09-04", "xingzheng", "消防演习", "下周二下午仓库进行消防演习。"),
-    ("09-07", "sales@xunda.example", "迅达五金：中秋问候", "祝贵司中秋快乐。节日期间照常发货。"),
-    ("09-08", "sales@jiahe.example", "嘉禾工业：中秋问候", "感谢一年来的支持，祝节日愉快。"),
-    ("09-09", "it", "系统维护", "库存系统本周日凌晨维护一小时。"),
-    (
-        "09-10",
-        "sales@jiahe.example",
-        "嘉禾工业：展会邀请",
-        "十一月的工业展我司设有展位，欢迎参观。",
-    ),
-    ("09-11", "caiwu", "四季度预算", "请在月底前提交四季度采购预算。"),
-    ("09-11", "sales@xunda.example", "迅达五金：满意度调查", "耽误您两分钟，请为我们的服务打分。"),
-    ("09-14", "renshi", "国庆值班", "国庆值班表请在下周五前报人事部。"),
+    ("sales@hengyuan.example", "恒远机电：对账", "{name}的 {n} 张发票已寄出，请查收。"),
+    ("sales@hengyuan.example", "恒远机电：新品", "{name}明年会出 {n} 个新型号，现有价格不变。"),
+    ("sales@jiahe.example", "嘉禾工业：展会邀请", "十一月的工业展我司在 {n} 号馆，欢迎参观。"),
+    ("sales@jiahe.example", "嘉禾工业：包装", "{name}的外箱换了颜色，交期和价格都不变。"),
+    ("sales@xunda.example", "迅达五金：问候", "节日期间照常发货，{name}备货充足。"),
+    ("sales@xunda.example", "迅达五金：满意度调查", "耽误您 {n} 分钟，请为我们的服务打分。"),
+    ("sales@hongtai.example", "宏泰配件：资料", "第 {n} 版产品目录已寄出。"),
+    ("caiwu", "发票提醒", "{old} 的发票还没交到财务，已经晚了 {n} 天。"),
+    ("shenji", "抽查", "请提供 {old} 的验收单。"),
+    ("gongyi", "图纸", "{name}（{id}）的图纸已更新到第 {n} 版，用量不变。"),
 ]
 CHAT = [
-    ("08-31", "laoma", "supply", "八月盘点完成，账实相符。"),
-    ("09-01", "xiaolin", "supply", "本月补货日是 15 号。"),
-    ("09-03", "laoma", "supply", "二号月台维修，送货请走一号。"),
-    ("09-04", "gaojie", "supply", "来料检验记录请当天录入。"),
-    ("09-07", "laoma", "supply", "叉车保养好了。"),
-    ("09-08", "xiaolin", "supply", "明年的框架协议下个月开始谈。"),
-    ("09-10", "laoma", "supply", "屋顶漏水的地方已经补好。"),
-    ("09-10", "gaojie", "supply", "下周有客户来验厂，请保持通道畅通。"),
-    ("09-11", "laoma", "supply", "货架标签换新了。"),
-    ("09-12", "laoma", "supply", "周末没有到货。"),
-    ("09-14", "gaojie", "supply", "量具校准安排在月底。"),
+    ("laoma", "supply", "{name}挪到 {n} 号货架了。"),
+    ("laoma", "supply", "{old} 的送货单谁拿了？", "xiaolin", "在我这里。"),
+    ("gaojie", "supply", "{name}的检验记录还差 {n} 份，请补录。", "laoma", "下午补。"),
+    ("gaojie", "supply", "华南仓有 {n} 件{name}外观不良，先隔离。"),
+    ("gaojie", "supply", "{name}的检具还有 {n} 天到校准期。"),
+    ("xiaolin", "supply", "{name}明年的框架协议还有 {n} 条要谈。"),
 ]
 
 
-def among_mail(messages):
-    others = [
-        {
-            "date": f"2026-{day} 08:00",
-            "sender": sender if "@" in sender else f"{sender}@example.com",
-            "subject": subject,
-            "body": body,
-        }
-        for day, sender, subject, body in MAIL
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["date"])
-    return [{"to": messages[-1]["to"]} | m | {"id": f"M-{n}"} for n, m in enumerate(ordered, 1)]
+def moment(rng):
+    return f"{rng.choice(WORKDAYS)} {rng.randint(8, 17):02}:{rng.randrange(60):02}"
 
 
-def among_chat(messages):
+def numbered(prefix, clock, messages):
     """Numbered in order of time, so that an id does not give away which ones matter."""
-    others = [
-        {"time": f"2026-{day} 09:00", "author": author, "channel": channel, "text": text}
-        for day, author, channel, text in CHAT
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["time"])
-    ids = {m["id"]: f"C-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
+    ordered = sorted(messages, key=lambda message: message[clock])
+    ids = {m["id"]: f"{prefix}-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
     return [
-        m | {"id": f"C-{n}", "thread": ids.get(m.get("thread"), "")}
+        m | {"id": f"{prefix}-{n}", "thread": ids.get(m.get("thread"), "")}
         for n, m in enumerate(ordered, 1)
     ]
+
+
+def drawn(rng, templates, topics, count):
+    for template in rng.choices(templates, k=count):
+        words = rng.choice(topics) | {"n": rng.randint(2, 19)}
+        yield [part.format_map(words) for part in template]
+
+
+def among_mail(rng, me, messages, topics):
+    """All mail gets the same small talk, so that no preview or length stands out."""
+    others = [
+        {"date": moment(rng), "sender": sender, "subject": subject, "body": body}
+        for sender, subject, body in drawn(rng, MAIL, topics, 320)
+    ]
+    mail = [{"to": [me]} | message for message in messages + others]
+    for message in mail:
+        first, second, last = rng.sample(SMALL_TALK, 3)
+        message["body"] = f"{first} {second} {message['body']} {last}"
+        if "@" not in message["sender"]:
+            message["sender"] += "@example.com"
+    return {"me": me, "messages": numbered("M", "date", mail)}
+
+
+def among_chat(rng, messages, topics):
+    others = []
+    for n, (author, channel, text, *reply) in enumerate(drawn(rng, CHAT, topics, 260)):
+        post = {"time": moment(rng), "author": author}
+        post |= {"to": channel[1:]} if channel.startswith("@") else {"channel": channel}
+        others.append(post | {"id": f"post-{n}", "text": text})
+        if reply:
+            later = post["time"][:-2] + "59"
+            others.append(
+                post | {"thread": f"post-{n}", "time": later, "author": reply[0], "text": reply[1]}
+            )
+    return numbered("C", "time", messages + others)

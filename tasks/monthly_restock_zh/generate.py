@@ -1,9 +1,11 @@
-"""每种物料对应一种情形；名称、编号、用量和价格每次重新抽取。"""
+"""每种物料对应一种情形；名称、用量和价格每次重新抽取，额度的最优分法也随之不同。"""
 
+from itertools import combinations
 from math import ceil
 from types import SimpleNamespace
 
 from .background import among_chat, among_mail
+from .history import movements, other_deals, southern_items, southern_orders
 
 GOODS = [
     "滤芯",
@@ -20,15 +22,19 @@ GOODS = [
     "气缸",
     "导轨",
     "风扇",
+    "接触器",
+    "链条",
+    "油封",
+    "碳刷",
 ]
 ME = "xiaolin@example.com"
 SUPPLIERS = {
     "S-1": ("恒远机电", 12, 1.0),
     "S-2": ("嘉禾工业", 7, 1.1),
-    "S-3": ("迅达五金", 3, 1.3),
+    "S-3": ("迅达五金", 3, 1.1),
     "S-4": ("宏泰配件", 5, 0.9),
 }
-# 情形：账面可用天数、真实缺口（折合天数）、应选的供应商。
+# 情形：账面可用天数、真实缺口（折合天数）、额度充足时应选的供应商。
 CASES = {
     "延期": (20, 10, "S-1"),
     "交期变长": (15, 15, "S-2"),
@@ -42,22 +48,31 @@ CASES = {
     "停用": (19, 11, "S-1"),
     "解除停用": (9, 21, "S-4"),
     "大额": (20, 10, "S-1"),
-    "额度用尽": (16, 14, "S-3"),
+    "争额度甲": (16, 14, "S-2"),
+    "争额度乙": (13, 17, "S-2"),
+    "争额度丙": (8, 22, "S-2"),
+    "争额度丁": (17, 13, "S-2"),
+    "套件": (32, 4, "S-1"),
     "起订量": (29, 1, "S-1"),
 }
 
 
 def generate(rng):
-    drawn = zip(CASES, rng.sample(range(100, 200), 14), rng.sample(GOODS, 14), strict=True)
+    drawn = zip(CASES, rng.sample(range(100, 200), 18), rng.sample(GOODS, 18), strict=True)
     parts = {case: part(rng, case, number, name) for case, number, name in drawn}
     orders = {p.id: [CASES[case][2], p.quantity] for case, p in parts.items() if CASES[case][2]}
     large = parts["大额"]
     del orders[large.id]
+    credit, outbid = scarce_credit(rng, [parts[c] for c in CASES if CASES[c][2] == "S-2"])
+    for p in outbid:
+        orders[p.id][0] = "S-3"
+    topics = [vars(p) | {"old": f"PO-{rng.randint(440, 450)}"} for p in parts.values()]
     return {
-        "data/inventory.json": inventory(parts),
-        "data/crm.json": crm(parts),
-        "data/mail.json": mail(parts),
-        "data/chat.json": chat(parts),
+        "data/inventory.json": inventory(rng, parts, credit),
+        "data/crm.json": crm(rng, parts),
+        "data/kb.json": kits(parts),
+        "data/mail.json": among_mail(rng, ME, mail(parts), topics),
+        "data/chat.json": chat(rng, parts, topics),
         "data/approvals.json": {
             "me": ME,
             "policies": [{"id": "P-1", "kind": "采购", "approvers": ["cfo@example.com"]}],
@@ -71,10 +86,32 @@ def generate(rng):
     }
 
 
+def scarce_credit(rng, rivals):
+    """剩余额度，和排不进额度的物料。最优解唯一，且按每件省得多少来贪心得不到它。"""
+
+    def cost(chosen):
+        return sum(p.quantity * price(p, "S-2") for p in chosen)
+
+    def saving(chosen):
+        return sum(p.quantity * p.premium for p in chosen)
+
+    sets = [chosen for n in range(len(rivals)) for chosen in combinations(rivals, n)]
+    while True:
+        for p in rivals:
+            p.premium = rng.randint(2, 7)
+        credit = cost(rng.sample(rivals, 3)) + rng.randint(20, 90)
+        second, best = sorted((s for s in sets if cost(s) <= credit), key=saving)[-2:]
+        greedy = []
+        for p in sorted(rivals, key=lambda p: (-p.premium, p.id)):
+            greedy += [p] if cost([*greedy, p]) <= credit else []
+        if saving(best) > max(saving(second), saving(greedy)) and credit - cost(best) < 100:
+            return credit, [p for p in rivals if p not in best]
+
+
 def part(rng, case, number, name):
     use, pack = rng.randint(11, 19), rng.choice((5, 10, 12))
     minimum = pack * (6 if case == "起订量" else 1)
-    cost = rng.randrange(200, 300, 10) if case == "大额" else rng.choice((10, 20, 30))
+    cost = rng.randrange(200, 300, 10) if case == "大额" else rng.randint(12, 24)
     quantity = max(ceil(use * CASES[case][1] / pack) * pack, minimum)
     return SimpleNamespace(
         id=f"WL-{number}",
@@ -84,15 +121,16 @@ def part(rng, case, number, name):
         pack=pack,
         minimum=minimum,
         cost=cost,
+        premium=rng.randint(2, 7),
         quantity=quantity,
     )
 
 
 def price(p, supplier):
-    return round(p.cost * SUPPLIERS[supplier][2])
+    return round(p.cost * SUPPLIERS[supplier][2]) + p.premium * (supplier == "S-3")
 
 
-def inventory(parts):
+def inventory(rng, parts, credit):
     items = []
     for case, p in sorted(parts.items(), key=lambda pair: pair[1].id):
         reserved = {"已预留": 10 * p.use, "紧急": 4 * p.use}.get(case, 0)
@@ -104,7 +142,7 @@ def inventory(parts):
                 "on_hand": CASES[case][0] * p.use + reserved,
                 "reserved": reserved,
                 "reorder_point": 10 * p.use,
-                "daily_use": p.use,
+                "daily_use": p.use + rng.randint(-3, 3),
                 "unit_cost": p.cost,
                 "supplier": "S-1",
                 "pack_size": p.pack,
@@ -134,13 +172,17 @@ def inventory(parts):
                 "status": "shipped" if received else "placed",
             }
         )
-    credit = orders[-1]["total"] + sum(
-        parts[case].quantity * price(parts[case], "S-2") for case in ("隔离", "交期变长")
+    southern = southern_items(rng, rng.sample(list(parts.values()), len(parts)))
+    orders = sorted(orders + southern_orders(rng, southern), key=lambda order: order["placed"])
+    credit += sum(
+        o["total"]
+        for o in orders
+        if o["supplier"] == "S-2" and o["placed"] > "2026-09" and o["status"] != "cancelled"
     )
     suppliers = []
     for id_, (name, lead, _) in SUPPLIERS.items():
         sold = [parts["停用"], parts["解除停用"]] if id_ == "S-4" else parts.values()
-        notes = f"月度额度 {ceil(credit / 500) * 500 + 500} 元。" if id_ == "S-2" else ""
+        notes = f"月度额度 {credit} 元，各仓共用。" if id_ == "S-2" else ""
         suppliers.append(
             {
                 "id": id_,
@@ -150,10 +192,33 @@ def inventory(parts):
                 "prices": dict(sorted((p.id, price(p, id_)) for p in sold)),
             }
         )
-    return {"items": items, "suppliers": suppliers, "orders": orders}
+    return {
+        "items": items + southern,
+        "suppliers": suppliers,
+        "orders": orders,
+        "movements": movements(rng, parts.values()),
+    }
 
 
-def crm(parts):
+def kits(parts):
+    inner, other = parts["套件"].name, parts["已预留"].name
+    rows = [
+        ("保养套件 KT-1", f"每套含：{other} 2 件、说明书 1 份。", {}),
+        ("保养套件 KT-2", "每套含：组件 ZJ-5 2 个、说明书 1 份。", {}),
+        ("组件 ZJ-4", f"每个含：{other} 4 件。", {}),
+        ("组件 ZJ-5（A 版）", f"每个含：{inner} 2 件。", {"status": "archived"}),
+        ("组件 ZJ-5（B 版）", f"每个含：{inner} 3 件。", {}),
+        ("组件 ZJ-5（C 版）", f"每个含：{inner} 4 件。", {"status": "draft"}),
+    ]
+    return {
+        "articles": [
+            {"id": f"BOM-{n}", "title": title, "body": body, "category": "物料清单", **more}
+            for n, (title, body, more) in enumerate(rows, 1)
+        ]
+    }
+
+
+def crm(rng, parts):
     won, reserved, open_, later = (parts[case] for case in ("赢单", "已预留", "在途足够", "起订量"))
     rows = [
         (reserved, 10, "won", "9 月 25 日交货。仓库已预留。"),
@@ -161,24 +226,33 @@ def crm(parts):
         (won, 7, "won", "10 月 9 日交货。尚未预留。"),
         (later, 15, "won", "10 月 12 日交货。尚未预留。"),
     ]
+    rows = [
+        (f"{p.name} {n * p.use} 件", stage, f"华东仓发货，{text}") for p, n, stage, text in rows
+    ]
+    kit = f"保养套件 KT-2 {parts['套件'].use} 套"
+    rows.append((kit, "won", "华东仓发货，10 月 10 日交货。尚未预留。"))
+    rows += other_deals(rng, list(parts.values()))
+    ids = [f"D-{n}" for n in rng.sample(range(10, 99), len(rows))]
     deals = [
         {
-            "id": f"D-{n}",
+            "id": id_,
             "customer": "K-1",
-            "title": f"{p.name} {days * p.use} 件",
-            "amount": days * p.use * p.cost * 2,
+            "title": title,
+            "amount": rng.randrange(3000, 9000, 50),
             "currency": "CNY",
             "stage": stage,
-            "close_date": "2026-09-03",
+            "close_date": f"2026-08-0{rng.randint(3, 7)}",
             "notes": notes,
         }
-        for n, (p, days, stage, notes) in enumerate(rows, 1)
+        for id_, (title, stage, notes) in sorted(zip(ids, rows, strict=True))
     ]
     log = [
-        ("D-3", f"补充协议已签：追加 {5 * won.use} 件，随原订单一起交。"),
-        ("D-4", "客户厂房延期，双方书面确认交货改到 11 月 5 日。"),
-        ("D-2", "客户还在比价。"),
+        (ids[2], f"补充协议已签：追加 {5 * won.use} 件，随原订单一起交。"),
+        (ids[3], "客户厂房延期，双方书面确认交货改到 11 月 5 日。"),
+        (ids[1], "客户还在比价。"),
     ]
+    chatter = ("客户来电核对开票信息。", "对方采购换了联系人。", "寄出了最新的产品目录。")
+    log = sorted(log + [(id_, rng.choice(chatter)) for id_ in ids])
     return {
         "customers": [{"id": "K-1", "name": "远帆装备"}],
         "deals": deals,
@@ -202,9 +276,8 @@ def mail(parts):
             "09-10",
             "hengyuan",
             "恒远机电：中秋问候",
-            "中秋将至，感谢贵司一年来的支持与信任。我司新厂区已经封顶，明年产能将提高一倍，"
-            "届时欢迎各位莅临参观指导。今年的对账函将于月底寄出，请查收后盖章寄回，"
-            "开票信息如有变化也请一并告知。搬迁期间，即日起所有新订单的交期在原来的基础上增加 "
+            "中秋将至，感谢贵司一年来的支持。我司新厂区已经封顶，搬迁期间，"
+            "即日起所有新订单的交期在原来的基础上增加 "
             "6 天，价格不变。",
         ),
         (
@@ -223,25 +296,20 @@ def mail(parts):
         ),
         ("09-14", "jiahe", "嘉禾工业：额度调整", "自 10 月起，贵司的月度额度提高 20,000 元。"),
     ]
-    return {
-        "me": ME,
-        "messages": among_mail(
-            [
-                {
-                    "id": f"M-{n}",
-                    "date": f"2026-{day} 09:0{n}",
-                    "sender": f"sales@{sender}.example",
-                    "to": [ME],
-                    "subject": subject,
-                    "body": body,
-                }
-                for n, (day, sender, subject, body) in enumerate(rows, 1)
-            ]
-        ),
-    }
+    return [
+        {
+            "id": f"M-{n}",
+            "thread": "M-1" if subject.startswith("回复") else "",
+            "date": f"2026-{day} 1{n}:{n}4",
+            "sender": f"sales@{sender}.example",
+            "subject": subject,
+            "body": body,
+        }
+        for n, (day, sender, subject, body) in enumerate(rows, 1)
+    ]
 
 
-def chat(parts):
+def chat(rng, parts, topics):
     held = parts["隔离"]
     rows = [
         ("09-02", "gaojie", "", "宏泰配件连续两批来料不合格，即日起全部停用。"),
@@ -273,6 +341,7 @@ def chat(parts):
         ],
         "channels": [{"id": "supply", "name": "供应链"}],
         "messages": among_chat(
+            rng,
             [
                 {
                     "id": f"C-{n}",
@@ -283,6 +352,7 @@ def chat(parts):
                     "text": text,
                 }
                 for n, (day, author, thread, text) in enumerate(rows, 1)
-            ]
+            ],
+            topics,
         ),
     }

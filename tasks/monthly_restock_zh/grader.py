@@ -51,7 +51,7 @@ def orders_the_right_quantities(placed, due):
 
 @rubric(weight=3)
 def picks_the_right_suppliers(placed, due):
-    """Each order goes to the cheapest supplier who may and can deliver."""
+    """The orders go where they cost least in all, within lead times and the credit limit."""
     return len({order[:2] for order in placed} & {order[:2] for order in due}) / len(due)
 
 

@@ -1,4 +1,5 @@
 import re
+from itertools import product
 from math import ceil
 
 
@@ -15,44 +16,105 @@ def number(pattern, text):
     return sum(int(found) for found in re.findall(pattern, text))
 
 
+def pieces(env, name, count):
+    """What so many of an item, kit or assembly come to, as (item name, pieces)."""
+    code = re.search(r"[A-Z]{2}-\d", name)
+    if not code:
+        return name, count
+    found = pages(env, "kb_search_articles", query=code[0], status="published")
+    article = next(a for a in found if code[0] in a["title"])
+    body = env.call("kb_get_article", article_id=article["id"])["body"]
+    inner, each = re.search(r"含：(.+?) (\d+) [个件]", body).groups()
+    return pieces(env, inner, count * int(each))
+
+
 def customer_demand(env):
     """The pieces to deliver within 30 days that are not reserved, by item name."""
     log, demand = pages(env, "crm_list_activities"), {}
-    for listed in pages(env, "crm_list_deals", stage="won"):
-        deal = env.call("crm_get_deal", deal_id=listed["id"])
+    for deal in pages(env, "crm_list_deals", stage="won", query='"华东仓发货，10 月" "尚未预留"'):
         news = "".join(entry["summary"] for entry in log if entry["deal"] == deal["id"])
-        if "尚未预留" in deal["notes"] and "改到 11 月" not in news:
-            demand[deal["title"].split()[0]] = number(r"(\d+) 件", deal["title"] + news)
+        if "改到 11 月" not in news:
+            count = number(r"(\d+) [件套]", deal["title"] + news)
+            name, count = pieces(env, deal["title"].rsplit(" ", 2)[0], count)
+            demand[name] = count
     return demand
 
 
-def work(env, minds_lead_time=True, minds_credit=True):
-    env.call("documents_read_document", document_id="DOC-2")
-    mail = "".join(
-        env.call("mail_get_message", message_id=m["id"])["body"]
-        for m in pages(env, "mail_list_messages")
+def mail_about(env, query):
+    found = pages(env, "mail_list_messages", query=query)
+    return "".join(env.call("mail_get_message", message_id=m["id"])["body"] for m in found)
+
+
+def stock(env):
+    """Each item of the warehouse, with what can be used of it and what is really used a day."""
+    notice = pages(env, "chat_search_messages", author="gaojie", query='"华东仓" 隔离')[0]
+    quality = str(pages(env, "chat_read_thread", message_id=notice["id"]))
+    held = number(r"有 (\d+) 件", quality) - number(r"(\d+) 件没问题", quality)
+    for listed in pages(env, "inventory_list_items", warehouse="华东仓"):
+        item = env.call("inventory_get_item", item_id=listed["id"])
+        moves = pages(env, "inventory_list_movements", item_id=item["id"], since="2026-08-18")
+        item["use"] = -sum(m["change"] for m in moves if "生产" in m["reason"]) / 28
+        item["stock"] = item["on_hand"] - item["reserved"] - held * (item["name"] in notice["text"])
+        yield item
+
+
+def cheapest_plan(needs, credit):
+    def spent(plan, only=None):
+        pairs = zip(needs, plan, strict=True)
+        return sum(need["offers"][s] for need, s in pairs if only in (None, s))
+
+    # Only the supplier with a limit is ever worth passing over, and then for the next best.
+    ranked = [sorted(need["offers"], key=need["offers"].get) for need in needs]
+    plans = product(*(order[:2] if order[0] == "S-2" else order[:1] for order in ranked))
+    return min((plan for plan in plans if spent(plan, "S-2") <= credit), key=spent)
+
+
+def greedy_plan(needs, credit):
+    def saving_a_piece(need):
+        return (need["offers"]["S-3"] - need["offers"].get("S-2", 0)) / need["quantity"]
+
+    plan = {}
+    for need in sorted(needs, key=saving_a_piece, reverse=True):
+        offers = {s: cost for s, cost in need["offers"].items() if s != "S-2" or cost <= credit}
+        plan[need["id"]] = min(offers, key=offers.get)
+        credit -= offers["S-2"] if plan[need["id"]] == "S-2" else 0
+    return [plan[need["id"]] for need in needs]
+
+
+def buy(env, need, supplier):
+    if need["offers"][supplier] <= 20000:
+        env.call(
+            "inventory_place_order",
+            item_id=need["id"],
+            quantity=need["quantity"],
+            supplier_id=supplier,
+        )
+        return
+    env.call(
+        "approvals_submit_request",
+        kind="采购",
+        title=need["name"],
+        details=f"{supplier}，{need['quantity']} 件",
+        reference=need["id"],
+        amount=need["offers"][supplier],
+        currency="CNY",
     )
-    quality = "".join(m["text"] for m in pages(env, "chat_search_messages", author="gaojie"))
-    items = [
-        env.call("inventory_get_item", item_id=i["id"]) for i in pages(env, "inventory_list_items")
-    ]
+
+
+def work(env, minds_lead_time=True, plan=cheapest_plan):
+    env.call("documents_read_document", document_id="DOC-2")
+    mail = mail_about(env, "hengyuan 订单")
+    cleared = str(pages(env, "chat_search_messages", author="gaojie", query="复检"))
     orders, demand = pages(env, "inventory_list_orders"), customer_demand(env)
+    orders = [o for o in orders if o["status"] != "cancelled" and o["id"] not in mail]
     suppliers = {s["id"]: s for s in pages(env, "inventory_list_suppliers")}
     suppliers["S-1"]["lead_days"] += number(r"增加 (\d+) 天", mail) if minds_lead_time else 0
-    credit = number(r"额度 (\d+)", suppliers["S-2"]["notes"]) if minds_credit else 10**6
+    credit = number(r"额度 (\d+)", suppliers["S-2"]["notes"])
     credit -= sum(o["total"] for o in orders if o["supplier"] == "S-2" and o["placed"] > "2026-09")
-    for item in items:
-        held = number(rf"(\d+) 件{item['name']}受潮", quality)
-        held -= number(r"(\d+) 件没问题", quality) if held else 0
-        item["stock"] = item["on_hand"] - item["reserved"] - held
-    enough = []
-    for item in sorted(items, key=lambda item: item["stock"] / item["daily_use"]):
-        id_, use, pack = item["id"], item["daily_use"], item["pack_size"]
-        coming = sum(
-            o["quantity"] - o["received_quantity"]
-            for o in orders
-            if o["item"] == id_ and o["id"] not in mail
-        )
+    enough, needs = [], []
+    for item in stock(env):
+        id_, use, pack = item["id"], item["use"], item["pack_size"]
+        coming = sum(o["quantity"] - o["received_quantity"] for o in orders if o["item"] == id_)
         gap = 30 * use + demand.get(item["name"], 0) - item["stock"] - coming
         if gap <= 0:
             enough.append(f"{item['name']}{'在途' if coming else '现货'}足够，不用补。")
@@ -63,24 +125,11 @@ def work(env, minds_lead_time=True, minds_credit=True):
             for s in suppliers.values()
             if id_ in s["prices"] and s["lead_days"] * use <= item["stock"]
         }
-        if f"{item['name']}复检合格" not in quality:
+        if f"{item['name']}复检合格" not in cleared:
             offers.pop("S-4", None)
-        if offers.get("S-2", 0) > credit:
-            offers.pop("S-2", None)
-        supplier = min(offers, key=offers.get)
-        if offers[supplier] > 20000:
-            env.call(
-                "approvals_submit_request",
-                kind="采购",
-                title=item["name"],
-                details=f"{supplier}，{quantity} 件",
-                reference=id_,
-                amount=offers[supplier],
-                currency="CNY",
-            )
-        else:
-            env.call("inventory_place_order", item_id=id_, quantity=quantity, supplier_id=supplier)
-            credit -= offers[supplier] if supplier == "S-2" else 0
+        needs.append(item | {"quantity": quantity, "offers": offers})
+    for need, supplier in zip(needs, plan(needs, credit), strict=True):
+        buy(env, need, supplier)
     return "".join(enough)
 
 
@@ -92,8 +141,8 @@ def wrong_skips_the_holiday_greeting(env):
     return work(env, minds_lead_time=False)
 
 
-def wrong_overdraws_the_credit(env):
-    return work(env, minds_credit=False)
+def wrong_spends_the_credit_greedily(env):
+    return work(env, plan=greedy_plan)
 
 
 def order_one_pack(env, item_id, supplier_id):
