@@ -14,9 +14,10 @@ DEFAULT_LINES = 250
 _MISSING = 44
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MAX_PATTERNS = 256
+_MAX_PATTERN_LENGTH = 10_000
 
 Count = Annotated[int, {"minimum": 0, "maximum": 100_000}]
-Pattern = Annotated[str, {"minLength": 1, "maxLength": 10_000}]
+Pattern = Annotated[str, {"minLength": 1}]
 
 # An unquoted variable is matched against files but never run. Links are not followed by `**`.
 _GLOB = """
@@ -49,7 +50,7 @@ def grep(
     context: ToolContext,
     pattern: Annotated[Pattern, "A Perl-style regular expression."],
     path: Annotated[str, "The file or folder to search."] = "/workspace",
-    glob: Annotated[str, "Only files with such a name, as in *.py.", {"maxLength": 1000}] = "",
+    glob: Annotated[str, "Only files with such a name, as in *.py."] = "",
     output_mode: Literal["content", "files_with_matches", "count"] = "files_with_matches",
     case_insensitive: bool = False,
     context_lines: Annotated[Count, "Lines to show around each match."] = 0,
@@ -59,6 +60,7 @@ def grep(
     multiline: Annotated[bool, "Let a match, and the dot, span lines."] = False,
 ) -> ToolReply:
     """Searches the text of files."""
+    _check_length(pattern)
     options = ["--perl-regexp", "--with-filename", "--no-messages", "--devices=skip"]
     if case_insensitive:
         options.append("--ignore-case")
@@ -96,6 +98,12 @@ find -H "$path" -name .git ! -path "$path" -prune -o -type f {tests} -print0 2>/
 """
 
 
+def _check_length(pattern: str) -> None:
+    # Not a maxLength in the schema: llama.cpp cannot build its tool-call grammar from a large one.
+    if len(pattern) > _MAX_PATTERN_LENGTH:
+        raise OSError(0, f"Longer than {_MAX_PATTERN_LENGTH:,} characters", pattern[:50])
+
+
 def _file_tests(pattern: str) -> list[str]:
     """Arguments for `find`. A pattern with a slash may match from any folder on."""
     tests = []
@@ -110,6 +118,7 @@ def _file_tests(pattern: str) -> list[str]:
 
 def _alternatives(pattern: str) -> list[str]:
     """Expands {a,b}, which bash does only in text that it may also run."""
+    _check_length(pattern)
     done, waiting = [], [pattern]
     while waiting:
         current = waiting.pop()
