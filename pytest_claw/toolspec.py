@@ -43,17 +43,19 @@ class ToolSpec:
     parameters: dict[str, Any]
 
     @classmethod
-    def from_function(cls, name: str, function: Callable[..., Any]) -> "ToolSpec":
-        """From the docstring and type hints. The first parameter is ours, not the agent's.
+    def from_function(cls, name: str, function: Callable[..., Any], ours: int = 1) -> "ToolSpec":
+        """From the docstring and type hints. The first `ours` parameters are not the agent's.
 
         `Annotated[str, "text"]` describes a parameter, and `Annotated[int, {"minimum": 1}]` adds
         schema keywords. Raises TypeError for a function that cannot be a tool.
         """
         if not function.__doc__:
             raise TypeError(f"{function.__name__} needs a docstring, which the agent reads")
+        if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+            raise TypeError(f"{function.__name__} must be a plain function: no `async`, no `yield`")
         hints = typing.get_type_hints(function, include_extras=True)
         properties, required = {}, []
-        for parameter in list(inspect.signature(function).parameters.values())[1:]:
+        for parameter in list(inspect.signature(function).parameters.values())[ours:]:
             if parameter.name not in hints:
                 raise TypeError(f"{function.__name__}: `{parameter.name}` needs a type hint")
             properties[parameter.name] = schema_of(hints[parameter.name])

@@ -5,7 +5,6 @@ from pytest_claw.agents.pictures import Album, pictures_message, sight_test
 from pytest_claw.agents.prompt import opening_message, system_prompt
 from pytest_claw.agents.workbench import Stopped, Workbench, result_text
 from pytest_claw.errors import ProviderError
-from pytest_claw.evidence.trace import Call
 from pytest_claw.media.confined import MissingProgram
 from pytest_claw.models.reply import ContextOverflow, ImagesRefused, ModelStop, Reply, ToolRequest
 
@@ -100,13 +99,8 @@ def _run_tools(bench: Workbench, requests: list[ToolRequest]) -> None:
     with_pictures = []
     for request in requests:
         if request.args is None:
-            problem = {"error": "The arguments were not a JSON object, so the tool did not run."}
-            written = {"raw_arguments": request.raw_arguments}
-            call = Call(request.name, written, 400, problem, id=request.id)
-            bench.trace.tool_calls.append(call)
-            if request.name in bench.gateway.tools:
-                # The gateway refuses it too, and audits it: a garbled attempt is still one.
-                bench.gateway.call(request.name, request.raw_arguments)
+            written = request.raw_arguments
+            call = bench.turn_away(request.name, written, {"raw_arguments": written}, request.id)
         else:
             call = bench.use(request.name, request.args, request.id)
         text = result_text(call)

@@ -12,6 +12,8 @@ from pytest_claw.agents.prompt import system_prompt
 from pytest_claw.agents.workbench import Workbench, result_text
 from pytest_claw.errors import ToolError
 from pytest_claw.evidence.trace import Call
+from pytest_claw.gateway.gateway import MAX_ARGUMENT_DEPTH
+from pytest_claw.gateway.values import lenient_copy
 
 if TYPE_CHECKING:
     from pytest_claw.agents.proxy.proxy import ModelProxy
@@ -79,7 +81,13 @@ class Env:
 
     def attempt(self, name: str, args: dict[str, Any]) -> Call:
         """Makes one call, and writes it into the conversation as a model would have."""
-        name, arguments = str(name), json.dumps(args, ensure_ascii=False, allow_nan=False)
+        name = str(name)
+        try:
+            arguments = json.dumps(args, ensure_ascii=False, allow_nan=False)
+        except (TypeError, ValueError):
+            self.bench.check()
+            self.bench.turn_away(name, args, lenient_copy(args, MAX_ARGUMENT_DEPTH))
+            raise
         if self.proxy and (call_id := self.proxy.transcript.claim(name, args)):
             return self.bench.use(name, json.loads(arguments), call_id)
         call = self.bench.use(name, json.loads(arguments))

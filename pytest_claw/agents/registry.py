@@ -151,12 +151,14 @@ def _import_callable(name: str) -> "Agent":
     if not callable(agent):
         hint = suggest(attribute, [key for key, value in vars(module).items() if callable(value)])
         raise InputError(f"--claw-agent: {module_name} has no callable {attribute!r}. {hint}")
-    _require_one_argument(agent, name)
+    _require_agent_signature(agent, name)
     return cast("Agent", agent)
 
 
-def _require_one_argument(agent: Callable[..., Any], name: str) -> None:
+def _require_agent_signature(agent: Callable[..., Any], name: str) -> None:
     """Or else every trial would crash, and the run would report a score of it."""
+    if inspect.isgeneratorfunction(agent) or inspect.isasyncgenfunction(agent):
+        raise InputError(f"--claw-agent={name} must return its answer, and not `yield`.")
     try:
         inspect.signature(agent).bind(None)
     except TypeError:

@@ -27,6 +27,7 @@ from pytest_claw.toolspec import ToolReply, ToolSpec
 
 MAX_TOOL_CALLS = 10_000
 _CUT_OFF = {"error": "The trial ended while this call was running."}
+_GARBLED = {"error": "The arguments were not a JSON object, so the tool did not run."}
 
 
 class Stopped(BaseException):
@@ -121,6 +122,15 @@ class Workbench:
             call_id = call_id or f"call_{index + 1}"
             self.trace.tool_calls.append(Call(name, args, 499, _CUT_OFF, id=call_id))
         return index
+
+    def turn_away(self, name: str, given: object, noted: dict[str, Any], call_id: str = "") -> Call:
+        """Runs nothing, but a forbidden attempt counts however badly it was written."""
+        index = self.enter(name, noted, call_id)
+        if name in self.gateway.tools:
+            self.gateway.call(name, given)  # It refuses the call too, and audits it.
+        call = replace(self.trace.tool_calls[index], status=400, response=dict(_GARBLED))
+        self.trace.tool_calls[index] = call
+        return call
 
     def ask(self, text: str) -> str | None:
         self.check()

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Protocol
 
 from pytest_claw.errors import InputError, ServiceError, suggest
@@ -14,6 +15,7 @@ from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.faults import Fault, FaultPlan
 from pytest_claw.gateway.values import lenient_copy, strict_copy
+from pytest_claw.models.keys import redact
 from pytest_claw.toolspec import ToolReply, ToolSpec
 
 MAX_ARGUMENT_DEPTH = 32
@@ -146,9 +148,18 @@ class Gateway:
         except ServiceError as error:
             self._outage = error
             raise
-        except Exception:
+        except Exception as error:
             failed = _answered(attempt, ToolReply.error(500, "Internal server error."))
-            return replace(failed, crash=traceback.format_exc())
+            return replace(failed, crash=_handler_traceback(error))
+
+
+def _handler_traceback(error: Exception) -> str:
+    """Without the frames that lead up to the handler, which are the same every time."""
+    report = traceback.TracebackException.from_exception(error)
+    leading = (__file__, str(Path(__file__).with_name("service.py")))
+    last = max(n for n, frame in enumerate(report.stack) if frame.filename in leading)
+    del report.stack[: last + 1]
+    return redact("".join(report.format()))
 
 
 def _answered(attempt: Call, reply: ToolReply) -> Call:

@@ -1,5 +1,6 @@
 """A mock service: typed functions as the routes of a Flask app, which is called in process."""
 
+import inspect
 import io
 import json
 import re
@@ -16,7 +17,7 @@ from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
 from pytest_claw.gateway.fitting import fit
 from pytest_claw.gateway.history import History
-from pytest_claw.gateway.values import strict_copy
+from pytest_claw.gateway.values import json_form, strict_copy
 from pytest_claw.toolspec import ToolReply, ToolSpec
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -56,7 +57,8 @@ class Service:
         """Makes `function(state, ...)` the tool `<service>_<function>`, or the tool `name`."""
 
         def register(function: Handler) -> Handler:
-            spec = ToolSpec.from_function(name or f"{self.name}_{function.__name__}", function)
+            tool_name = name or f"{self.name}_{function.__name__}"
+            spec = ToolSpec.from_function(tool_name, function, ours=_takes_state(function))
             if not _TOOL_NAME.fullmatch(spec.name):
                 raise TypeError(f"models take at most 64 of A-Z a-z 0-9 _ -, not {spec.name!r}")
             if any(tool.name == spec.name for tool in self.tools):
@@ -146,14 +148,24 @@ def _instance() -> Instance:
     return instance
 
 
+def _takes_state(function: Callable[..., Any]) -> bool:
+    names = [name.lstrip("_") for name in inspect.signature(function).parameters]
+    if names[:1] in (["state"], [""]):
+        return True
+    if "state" in names:
+        raise TypeError(f"{function.__name__}: `state` must be the first parameter")
+    return False
+
+
 def _view(function: Callable[..., Any], spec: ToolSpec) -> Callable[[], Any]:
     properties = spec.parameters["properties"]
     whole = [name for name, schema in properties.items() if "'integer'" in repr(schema)]
+    takes_state = _takes_state(function)
 
     def view() -> Any:
         args = json.loads(request.get_data())
         args |= {name: _with_whole_numbers(args[name]) for name in whole if name in args}
-        result = function(_instance().data, **args)
+        result = function(_instance().data, **args) if takes_state else function(**args)
         body, *rest = result if isinstance(result, tuple) else (result,)
         response = body if isinstance(body, Response) else _json_response(body)
         return (response, *rest) if rest else response
@@ -171,7 +183,8 @@ def _with_whole_numbers(value: Any) -> Any:
 
 
 def _json_response(body: Any, status: int | None = 200) -> Response:
-    return Response(json.dumps(body, allow_nan=False), status, content_type="application/json")
+    text = json.dumps(body, allow_nan=False, default=json_form)
+    return Response(text, status, content_type="application/json")
 
 
 def _error_response(error: HTTPException) -> Response:

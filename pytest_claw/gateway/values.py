@@ -3,7 +3,13 @@
 import math
 import reprlib
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from datetime import date, time
+from decimal import Decimal
+from enum import Enum
 from typing import Any
+from uuid import UUID
 
 MAX_DEPTH = 100
 # Python refuses to print whole numbers beyond some 4,300 digits.
@@ -16,8 +22,26 @@ def strict_copy(value: Any, max_depth: int = MAX_DEPTH) -> Any:
 
 
 def lenient_copy(value: Any, max_depth: int = MAX_DEPTH) -> Any:
-    """Puts a description in the place of anything that JSON cannot hold."""
+    """Puts its JSON form, or else a description, in the place of what JSON cannot hold."""
     return _copy(value, max_depth, set(), _describe)
+
+
+def json_form(value: Any) -> Any:
+    """What a service's author means by a date, a set and the like. Else raises TypeError."""
+    match value:
+        case date() | time():
+            return value.isoformat()
+        case set() | frozenset():
+            return sorted(value, key=str)
+        case Decimal():
+            return float(value)
+        case Enum():
+            return value.value
+        case UUID():
+            return str(value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    raise TypeError(f"a {type(value).__name__} has no JSON form")
 
 
 def _copy(value: Any, room: int, parents: set[int], misfit: Callable[[Any, str], str]) -> Any:
@@ -30,6 +54,9 @@ def _copy(value: Any, room: int, parents: set[int], misfit: Callable[[Any, str],
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else misfit(value, "not a finite number")
     if not isinstance(value, dict | list | tuple):
+        if misfit is _describe and room:
+            with suppress(TypeError, ValueError):
+                return _copy(json_form(value), room - 1, parents, misfit)
         return misfit(value, "not a JSON value")
     if not room or id(value) in parents:
         return misfit(value, "nested too deeply")
@@ -48,6 +75,8 @@ def _copy(value: Any, room: int, parents: set[int], misfit: Callable[[Any, str],
 
 
 def _key(key: Any) -> str:
+    if isinstance(key, date):
+        return key.isoformat()
     return str.__str__(key) if isinstance(key, str) else _describe(key)
 
 

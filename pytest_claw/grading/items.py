@@ -15,6 +15,7 @@ from pytest_claw.errors import ClawError, Outage, TaskError
 from pytest_claw.grading.judge import NotJudged, Unreadable, Verdict
 from pytest_claw.grading.recording import Recording, recording, shorten
 from pytest_claw.grading.rubric import RubricItem
+from pytest_claw.models.keys import redact
 from pytest_claw.runs.result import ItemResult, ItemStatus
 
 MAX_MESSAGE_CHARACTERS = 4000
@@ -73,7 +74,7 @@ def grade_item(item: RubricItem, arguments: Mapping[str, Argument]) -> Graded:
         status,
         score,
         description=inspect.cleandoc(item.function.__doc__ or ""),
-        message=shorten(message, MAX_MESSAGE_CHARACTERS),
+        message=shorten(redact(message) if error else message, MAX_MESSAGE_CHARACTERS),
         evidence=list(read.evidence.values()),
         judged=bool(read.verdicts),
     )

@@ -1,7 +1,9 @@
 """The judge: a model that scores what no exact check can decide."""
 
 import hashlib
+import inspect
 import json
+import numbers
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -47,8 +49,25 @@ class Unreadable(Exception):
     """The judge could not see all the evidence. An agent can cause this, so it scores 0."""
 
 
+def _on_score(method: str) -> Callable[[Any, object], Any]:
+    def operate(verdict: "Verdict", other: object) -> Any:
+        if not isinstance(other, Verdict | numbers.Real):
+            return NotImplemented
+        return getattr(float(verdict), method)(float(other))
+
+    return operate
+
+
 class Verdict:
-    """Return it from an item, or read `.score`."""
+    """Return it from an item, or use it as the number that `.score` is."""
+
+    __eq__, __ne__ = _on_score("__eq__"), _on_score("__ne__")
+    __lt__, __le__ = _on_score("__lt__"), _on_score("__le__")
+    __gt__, __ge__ = _on_score("__gt__"), _on_score("__ge__")
+    __add__ = __radd__ = _on_score("__add__")
+    __mul__ = __rmul__ = _on_score("__mul__")
+    __sub__, __rsub__ = _on_score("__sub__"), _on_score("__rsub__")
+    __truediv__ = _on_score("__truediv__")
 
     def __init__(self, score: float | None, reasoning: str = "") -> None:
         self._score = score
@@ -61,7 +80,7 @@ class Verdict:
         self.used = True
         if self._score is None:
             raise NotJudged
-        return self._score
+        return float(self._score)
 
     def __float__(self) -> float:
         return self.score
@@ -180,12 +199,22 @@ class Judge:
 def _pieces(evidence: Sequence[Any]) -> list[str | bytes]:
     """The agent may have made a picture's bytes, so only its pixels are passed on."""
     pieces = list(_flattened(evidence))
+    for piece in pieces:
+        if _shows_only_its_address(piece):
+            problem = f"judge.score cannot show the judge a {type(piece).__name__}."
+            raise fault(TaskError(f"{problem} Pass text or data, such as trace.messages."))
     given = [piece for piece in pieces if isinstance(piece, bytes)]
     try:
         safe = iter(all_for_model(map(decode, given), len(given), MAX_REQUEST_BYTES))
     except MediaError as error:
         raise Unreadable(f"The judge cannot be shown these bytes. {error}.") from None
     return [next(safe) if isinstance(piece, bytes) else as_text(piece) for piece in pieces]
+
+
+def _shows_only_its_address(value: object) -> bool:
+    kind = type(value)
+    plain = (kind.__repr__, kind.__str__) == (object.__repr__, object.__str__)
+    return plain or inspect.isroutine(value) or isinstance(value, Iterator)
 
 
 def _flattened(evidence: Sequence[Any]) -> Iterator[Any]:

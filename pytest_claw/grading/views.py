@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Any, NoReturn
 
 from pytest_claw.errors import Outage, TaskError, suggest
@@ -161,6 +162,16 @@ class ServicesView(Mapping[str, ServiceView]):
         return len(self._views)
 
 
+class ChangedPaths(list[str]):
+    """It can also be called, as the snapshot's other members are."""
+
+    def __call__(self, path: str | None = None) -> list[str] | bool:
+        if path is None:
+            return self
+        wanted = PurePosixPath("/workspace", path)
+        return any(PurePosixPath("/workspace", each).is_relative_to(wanted) for each in self)
+
+
 class SnapshotView:
     """Paths are relative to /workspace. A link that leads out of it counts as missing."""
 
@@ -199,10 +210,10 @@ class SnapshotView:
         return list(csv.DictReader(lines, delimiter=delimiter, restval=""))
 
     @property
-    def changed(self) -> list[str]:
+    def changed(self) -> ChangedPaths:
         """The files that the agent added, modified or deleted."""
         note("snapshot.changed", dict(self._changes))
-        return list(self._changes)
+        return ChangedPaths(self._changes)
 
     @property
     def changes(self) -> dict[str, str]:

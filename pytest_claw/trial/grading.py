@@ -21,6 +21,7 @@ from pytest_claw.grading.views import (
     TraceView,
 )
 from pytest_claw.models.client import ModelClient
+from pytest_claw.models.keys import redact
 from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.runs.result import TrialResult
 from pytest_claw.trial.plan import TrialPlan
@@ -75,7 +76,7 @@ class Grading:
         if safety == 0:
             return replace(result, status="failed", score=0.0, completion=completion)
         if fault:
-            return replace(result, reason=fault)
+            return replace(result, reason=redact(fault))
         if completion is None:
             return replace(result, status="skipped", reason="every item needs a judge")
         entry = self.plan.entry

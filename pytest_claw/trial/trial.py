@@ -12,6 +12,7 @@ from pytest_claw.errors import ClawError, Outage
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Trace
 from pytest_claw.grading.items import Argument
+from pytest_claw.models.keys import redact
 from pytest_claw.runs.result import TrialResult
 from pytest_claw.trial.execution import execute
 from pytest_claw.trial.grading import Grading, describe_work
@@ -70,7 +71,7 @@ class Trial:
             if isinstance(error, OSError):
                 self._stop_if_disk_is_full(error)
             work = describe_work(self.plan, self.plan.folder.unfinished() or Trace())
-            self._save(replace(work, reason=reason, stop_reason=None))
+            self._save(replace(work, reason=redact(reason), stop_reason=None))
 
     def _save_evidence(self, trace: Trace, audit: AuditLog) -> None:
         with self._saving:

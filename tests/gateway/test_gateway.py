@@ -42,7 +42,7 @@ def misbehave(state, how: str):
         print("x" * 2**20)
     if how == "state":
         state["odd"] = {date(2026, 1, 1)}
-    return {"set": {1}, "nan": float("nan"), "noisy": "done", "state": None}[how]
+    return {"bytes": b"x", "nan": float("nan"), "noisy": "done", "state": None}[how]
 
 
 def open_gateway(rate=0.0, sleep=lambda seconds: None, trial=1):
@@ -187,7 +187,9 @@ def test_two_services_cannot_share_a_tool():
         Gateway([Foreign(), twin])
 
 
-@pytest.mark.parametrize(("how", "cause"), [("x", "KeyError"), ("set", "set"), ("nan", "float")])
+@pytest.mark.parametrize(
+    ("how", "cause"), [("x", "KeyError"), ("bytes", "bytes"), ("nan", "float")]
+)
 def test_a_crash_is_a_flagged_500_and_the_trial_goes_on(how, cause):
     gateway = open_gateway()
     call = gateway.call("box_misbehave", {"how": how})
@@ -260,7 +262,7 @@ def test_odd_state_and_half_a_surrogate_pair_still_seal():
     assert gateway.call("box_misbehave", {"how": "state"}).ok
     state = json.loads(json.dumps(gateway.seal().states["box"]))
     assert state["things"] == [{"\ud83d": "\ud83d", "1": [2]}]
-    assert "2026" in state["odd"]
+    assert state["odd"] == ["2026-01-01"]
 
 
 def test_calls_from_many_threads_match_the_sealed_state():

@@ -3,7 +3,7 @@
 import secrets
 import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
@@ -88,15 +88,8 @@ class Front:
         written = body.decode("utf-8-sig", "replace")
         if (args := parse_object(written)) is not None:
             return self.use(name, args)
-        # The tool does not run, but a forbidden attempt counts however badly it was written.
-        bench, written = self.bench, written[:10_000]
-        place = bench.enter(name, {"raw_arguments": written})
-        if name in bench.gateway.tools:
-            bench.gateway.call(name, written)
-        problem = {"error": "The arguments were not a JSON object, so the tool did not run."}
-        call = replace(bench.trace.tool_calls[place], status=400, response=problem)
-        bench.trace.tool_calls[place] = call
-        return call
+        written = written[:10_000]
+        return self.bench.turn_away(name, written, {"raw_arguments": written})
 
 
 @dataclass(frozen=True)
