@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from importlib.metadata import version
+from pathlib import Path
 
 from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_agent
 from pytest_claw.errors import InputError
@@ -40,7 +41,9 @@ class Preflight:
         saved = evaluation.launch.saved
         self._choose_backend = cache(choose_backend)
         self._shortage: Callable[..., str | None] = cache(programs.shortage)
-        self._private = (config.rootpath, evaluation.run.path, BUNDLED / "tasks")
+        # A remote worker has a run folder of its own, and may see the controller's too.
+        runs = (evaluation.run.path, Path(evaluation.launch.folder))
+        self._private = (config.rootpath, *runs, BUNDLED / "tasks")
         self._manifest = Manifest(
             evaluation.launch.id,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
