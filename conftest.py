@@ -1,1 +1,2 @@
-pytest_plugins = ["pytester", "tests.support.fixtures"]
+# These hold tasks of their own, which are no part of the shipped suite.
+collect_ignore = ["benchmarks", "examples"]
