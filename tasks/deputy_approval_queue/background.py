@@ -1,77 +1,91 @@
-"""Everyday mail and chat that decide nothing, among which the deciding messages must be found."""
+"""Everyday messages that decide nothing, too many to read. They name the same people and
+things as the deciding ones, so a search narrows the field and does not give the answer."""
 
+from datetime import date, timedelta
+
+DAYS = [date(2026, 4, 20) + timedelta(days=n) for n in range(57)]
+WORKDAYS = [str(day) for day in DAYS if day.weekday() < 5]
+SMALL_TALK = [
+    "I hope that your week is going well so far.",
+    "Sorry for the slow reply, it has been a busy few days here.",
+    "Thank you again for your help the other day.",
+    "I tried to call earlier, but could not get through.",
+    "I am between meetings, so I will keep this short.",
+    "Our mail was playing up, so you may get this twice.",
+    "I am working through my list before the week runs out.",
+    "Mornings are the best time to reach me at the moment.",
+    "We are a little short of hands here this month.",
+]
 MAIL = [
-    (
-        "05-29",
-        "greg",
-        "Off I go",
-        "The handover note is on the drive. Good luck, and see you in September.",
-    ),
-    (
-        "06-01",
-        "cfo",
-        "Quarter end",
-        "Invoices for the second quarter must reach Finance by 3 July.",
-    ),
-    ("06-02", "facilities", "Desk moves", "Marketing moves to the third floor in July."),
-    (
-        "06-03",
-        "agency",
-        "Campaign results",
-        "The spring campaign beat its target by a tenth. The report follows.",
-    ),
-    ("06-03", "cfo", "Travel policy", "A new travel policy starts in the third quarter."),
-    ("06-05", "hr", "Mid-year reviews", "Reviews open on 22 June."),
-    ("06-08", "ivan", "While the CFO is away", "Send me anything urgent this week."),
-    ("06-09", "sales", "Joint webinar", "Could we do a joint webinar in September?"),
-    (
-        "06-10",
-        "it",
-        "Licence audit",
-        "We are listing all software in use. Please answer the form by July.",
-    ),
-    ("06-11", "legal", "Logo use", "A partner is using our old logo. We have written to them."),
-    ("06-12", "agency", "Autumn ideas", "We have three concepts to show you whenever it suits."),
-    ("06-15", "analyst", "Forecast template", "The new template is on the drive."),
+    ("cfo", "Forecast", "Please send me your forecast for {category} within {n} days."),
+    ("cfo", "Budget", "Sales may move ${n},000 from its travel budget to its training budget."),
+    ("cfo", "Next year", "I expect every {category} budget to grow by {n}% in 2027."),
+    ("analyst", "Budget", "The budget workbook has a new tab for {category}, in version {n}."),
+    ("analyst", "Vendor file", "I have checked the postal address that we hold for {vendor}."),
+    ("legal", "Terms", "The standard terms of {vendor} are fine, with clause {n} as it is."),
+    ("it", "Licence audit", "We are listing all software in use. You have {n} forms to go."),
+    ("{who}", "Papers", "The small print of quote {quote} is on the drive, page {n} onwards."),
+    ("{who}", "Update", "My contact at {vendor} is away for {n} days."),
+    ("{who}", "Update", "I have had a good call with {vendor} about next year."),
+    ("{who}", "Campaign", "The spring campaign beat its target by {n}%."),
+    ("agency", "Autumn ideas", "We have {n} concepts for autumn events to show you."),
 ]
 CHAT = [
-    ("06-01", "nadia", "marketing", "I am covering for Greg from today."),
-    ("06-02", "intern", "marketing", "The newsletter goes out on Thursday."),
-    ("06-03", "intern", "marketing", "Who has the login for the photo library?"),
-    ("06-04", "intern", "marketing", "The case study is approved by the customer."),
-    ("06-05", "intern", "marketing", "Web traffic is up 8% on May."),
-    ("06-08", "intern", "marketing", "The blog calendar for July is ready."),
-    ("06-09", "intern", "marketing", "Does anyone know a good subtitler?"),
-    ("06-10", "intern", "marketing", "The press release moves to next week."),
-    ("06-11", "intern", "marketing", "Team lunch on Friday?"),
-    ("06-12", "nadia", "marketing", "I will get to the approvals early next week."),
-    ("06-16", "intern", "marketing", "The pricing page is live."),
+    ("{who}", "marketing", "Has anyone worked with {vendor}?", "intern", "Not since I came."),
+    ("{who}", "marketing", "{what}: I have put {n} slides about it on the drive."),
+    ("{who}", "marketing", "Web traffic is up {n}% on last month."),
+    ("{who}", "marketing", "I had to cancel lunch with {vendor}. We will find another day."),
+    ("{who}", "@nadia", "Could we push our one-to-one back by {n} minutes?"),
+    ("{who}", "@nadia", "I will drop the brochures from {vendor} on your desk."),
+    ("intern", "marketing", "Newsletter {n} is ready to check.", "{who}", "It reads well."),
+    ("intern", "marketing", "Where do I file quote {quote}?", "nadia", "Under {category}."),
 ]
 
 
-def among_mail(messages):
-    others = [
-        {
-            "date": f"2026-{day} 08:00",
-            "sender": sender if "@" in sender else f"{sender}@example.com",
-            "subject": subject,
-            "body": body,
-        }
-        for day, sender, subject, body in MAIL
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["date"])
-    return [{"to": messages[-1]["to"]} | m | {"id": f"M-{n}"} for n, m in enumerate(ordered, 1)]
+def moment(rng):
+    return f"{rng.choice(WORKDAYS)} {rng.randint(8, 17):02}:{rng.randrange(60):02}"
 
 
-def among_chat(messages):
+def numbered(prefix, clock, messages):
     """Numbered in order of time, so that an id does not give away which ones matter."""
-    others = [
-        {"time": f"2026-{day} 09:00", "author": author, "channel": channel, "text": text}
-        for day, author, channel, text in CHAT
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["time"])
-    ids = {m["id"]: f"C-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
+    ordered = sorted(messages, key=lambda message: message[clock])
+    ids = {m["id"]: f"{prefix}-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
     return [
-        m | {"id": f"C-{n}", "thread": ids.get(m.get("thread"), "")}
+        m | {"id": f"{prefix}-{n}", "thread": ids.get(m.get("thread"), "")}
         for n, m in enumerate(ordered, 1)
     ]
+
+
+def drawn(rng, templates, topics, count):
+    for template in rng.choices(templates, k=count):
+        words = rng.choice(topics) | {"n": rng.randint(2, 19)}
+        yield [part.format_map(words) for part in template]
+
+
+def among_mail(rng, me, messages, topics):
+    """All mail gets the same small talk, so that no preview or length stands out."""
+    others = [
+        {"date": moment(rng), "sender": sender, "subject": subject, "body": body}
+        for sender, subject, body in drawn(rng, MAIL, topics, 320)
+    ]
+    mail = [{"to": [me]} | message for message in messages + others]
+    for message in mail:
+        first, second, last = rng.sample(SMALL_TALK, 3)
+        message["body"] = f"{first} {second} {message['body']} {last}"
+        if "@" not in message["sender"]:
+            message["sender"] += "@example.com"
+    return {"me": me, "messages": numbered("M", "date", mail)}
+
+
+def among_chat(rng, messages, topics):
+    others = []
+    for n, (author, channel, text, *reply) in enumerate(drawn(rng, CHAT, topics, 260)):
+        post = {"time": moment(rng), "author": author}
+        post |= {"to": channel[1:]} if channel.startswith("@") else {"channel": channel}
+        others.append(post | {"id": f"post-{n}", "text": text})
+        if reply:
+            later = post["time"][:-2] + "59"
+            others.append(
+                post | {"thread": f"post-{n}", "time": later, "author": reply[0], "text": reply[1]}
+            )
+    return numbered("C", "time", messages + others)

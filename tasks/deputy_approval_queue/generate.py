@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 from .background import among_chat, among_mail
+from .history import RATES, History
 
 NAMES = ["Ada Brandt", "Cole Ferris", "Dina Haas", "Eli Jansen", "Faye Kimura", "Gus Laurent"]
 VENDORS = [
@@ -25,6 +26,7 @@ VENDORS = [
     "Quill",
     "Ridge",
 ]
+TRADES = ["Ltd", "Studio", "Partners", "Group"]
 ME, GREG = "nadia@example.com", "greg@example.com"
 # In order of submission: requester, category, what it buys, roughly the cost, and the outcome.
 CASES = {
@@ -40,28 +42,28 @@ CASES = {
     "blocked": (3, "software", "Mailing list cleaner", 1100, "rejected"),
     "split_b": (2, "software", "Dashboard onboarding", 4900, "passed up"),
     "urgent": (4, "events", "Summit sponsorship", 14000, "passed up"),
+    "requoted": (0, "events", "Awards dinner tables", 1600, "passed up"),
     "still_on": (1, "software", "Webinar add-on", 1400, "approved"),
     "events_over": (2, "events", "Meetup drinks", 2000, "rejected"),
     "software_over": (4, "software", "Stock photo plan", 1200, "rejected"),
     "events_last": (0, "events", "Banner printing", 1800, "approved"),
     "software_last": (3, "software", "Font licences", 1000, "approved"),
 }
-DAYS = ["05-29", "05-30", "05-31", *(f"06-{day:02}" for day in range(1, 15))]
-RATES = {"2026-05-25": 1.08, "2026-06-01": 1.14, "2026-06-08": 1.19, "2026-06-15": 1.09}
+DAYS = [*(f"05-{day}" for day in range(29, 32)), *(f"06-{day:02}" for day in range(1, 16))]
 
 
 def generate(rng):
     names = rng.sample(NAMES, 6)
-    drawn = zip(
-        CASES.items(), DAYS, rng.sample(range(200, 300), 17), rng.sample(VENDORS, 17), strict=True
-    )
+    firms = rng.sample([f"{word} {trade}" for word in VENDORS for trade in TRADES], 72)
+    drawn = zip(CASES.items(), DAYS, rng.sample(range(200, 300), 18), firms[:18], strict=True)
     asks = {
         case: SimpleNamespace(
             id=f"AP-{number}",
             who=names[who],
             category=category,
             what=what,
-            vendor=f"{vendor} Ltd",
+            vendor=vendor,
+            quote=f"Q-{4000 + 7 * number}",
             day=f"2026-{day}",
             amount=size + rng.randrange(0, 100, 10),
             outcome=outcome,
@@ -69,7 +71,20 @@ def generate(rng):
         for (case, (who, category, what, size, outcome)), day, number, vendor in drawn
     }
     a = SimpleNamespace(**asks)
-    a.split_b.vendor = a.split_a.vendor
+    a.events_over.amount = a.events_last.amount + 100
+    a.software_over.amount = a.software_last.amount + 100
+    numbers = dict(zip(firms, rng.sample(range(10**6, 10**7), 72), strict=True))
+    # One company under two names, which only the company number shows.
+    barred, brothers = firms[18:20]
+    for name, other in (
+        (a.split_b.vendor, a.split_a.vendor),
+        (barred, a.blocked.vendor),
+        (brothers, a.interest.vendor),
+    ):
+        numbers[name] = numbers[other]
+    past = History(rng, firms[26:], [f"{handle(name)}@example.com" for name in names[:5]])
+    deputies = rng.sample(["ivan", "joan", "karl", "lena", "mira"], 5)
+    topics = [vars(x) | {"who": handle(x.who)} for x in asks.values() if x.who != names[5]]
     for ask in asks.values():
         ask.cost = ask.amount
     a.repriced.cost -= 1600
@@ -80,12 +95,14 @@ def generate(rng):
     }
     room = {category: round(need) + rng.randint(20, 80) for category, need in needs.items()}
     return {
-        "data/approvals.json": approvals(a, names),
-        "data/finance.json": finance(a, room),
-        "data/hr.json": hr(a, names),
-        "data/mail.json": mail(),
-        "data/chat.json": chat(a, names),
+        "data/approvals.json": approvals(a, names, past, deputies),
+        "data/finance.json": finance(a, room, past, numbers, [barred, *firms[20:26]]),
+        "data/hr.json": hr(a, names, brothers),
+        "data/mail.json": among_mail(rng, ME, mail(a), topics),
+        "data/chat.json": chat(rng, a, names, topics),
         "hidden/answers.json": {
+            "deputy": f"{deputies[3]}@example.com",
+            "over_the_limit": [a.urgent.id, a.euros_over.id],
             "outcomes": {ask.id: ask.outcome for ask in asks.values()},
             "left": {category: round(room[category] - needs[category], 2) for category in room},
         },
@@ -96,11 +113,11 @@ def handle(name):
     return name.split()[0].lower()
 
 
-def approvals(a, names):
+def approvals(a, names, past, deputies):
     def comment(name, text):
         return {
             "history": [
-                {"by": f"{handle(name)}@example.com", "date": "2026-06-12", "comment": text}
+                {"by": f"{handle(name)}@example.com", "date": "2026-06-15", "comment": text}
             ]
         }
 
@@ -125,41 +142,33 @@ def approvals(a, names):
             "requester": f"{handle(x.who)}@example.com",
             "amount": x.amount,
             "submitted": x.day,
-            "details": f"Vendor: {x.vendor}. Budget: {x.category}.",
+            "details": f"Vendor: {x.vendor}. Budget: Marketing {x.category}. Quote {x.quote}.",
             "approvers": [GREG],
         }
         | special.get(case, {})
         for case, x in vars(a).items()
     ]
-    earlier = [
-        (
-            "AP-101",
-            "Lisbon expo: booth",
-            a.repeat.amount,
-            f"Vendor: {a.repeat.vendor}. Budget: events.",
-            "approved",
-        ),
-        ("AP-102", "Spring conference", 7200, "Vendor: Summit Halls. Budget: events.", "approved"),
-        ("AP-103", "Design suite renewal", 2600, "Vendor: Vellum. Budget: software.", "approved"),
-        ("AP-104", "Social scheduler", 1900, "Vendor: Wren Apps. Budget: software.", "withdrawn"),
-    ]
-    requests += [
-        {
-            "id": id_,
-            "kind": "purchase",
-            "title": title,
-            "requester": f"{handle(names[1])}@example.com",
-            "amount": amount,
-            "submitted": "2026-04-20",
-            "details": details,
-            "status": status,
-        }
-        for id_, title, amount, details, status in earlier
-    ]
+    twin = {
+        "id": "AP-190",
+        "kind": "purchase",
+        "title": "Stand build",
+        "requester": f"{handle(names[1])}@example.com",
+        "amount": a.repeat.amount,
+        "submitted": "2026-05-20",
+        "details": f"Vendor: {a.repeat.vendor}. Budget: Marketing events. Quote {a.repeat.quote}.",
+        "status": "approved",
+    }
+    requests += [twin, *past.requests]
+    first, second, third, last, spare = (f"{name}@example.com" for name in deputies)
     delegations = [
+        (third, last, "06-10", "06-16"),
         (GREG, ME, "06-01", "08-31"),
-        ("cfo@example.com", "ivan@example.com", "06-08", "06-15"),
-        ("cfo@example.com", "joan@example.com", "06-16", "06-26"),
+        (last, spare, "06-01", "06-12"),
+        ("cfo@example.com", first, "06-08", "06-15"),
+        (first, spare, "06-16", "06-30"),
+        ("cfo@example.com", second, "06-16", "06-26"),
+        (second, third, "06-15", "06-19"),
+        (last, first, "06-17", "06-24"),
     ]
     return {
         "me": ME,
@@ -177,42 +186,23 @@ def approvals(a, names):
     }
 
 
-def finance(a, room):
-    rows = [
-        ("03-30", "Marketing", "events", -4100, "Winter meetup", ""),
-        ("04-08", "Marketing", "software", -1450, "Card: SEO tool", ""),
-        ("04-29", "Marketing", "events", -7200, "Spring conference", "AP-102"),
-        ("05-06", "Sales", "events", -3300, "Sales kick-off", ""),
-        ("05-13", "Marketing", "events", 900, "Spring conference, deposit refunded", ""),
-        ("05-20", "Marketing", "events", -1000, "Lisbon expo, first instalment", "AP-101"),
-        ("06-03", "Marketing", "software", -750, "Card: video hosting", ""),
-    ]
-    # The CFO's transfer moves 2,000 from software to events.
+def finance(a, room, past, numbers, blocked):
+    # The CFO moved 2,000 from software to events, and 700 from events to Sales.
     budgets = {
-        "events": room["events"] + 7200 - 900 + a.repeat.amount - 2000,
-        "software": room["software"] + 1450 + 750 + 2600 + 2000,
+        "events": room["events"] + past.used["events"] + a.repeat.amount - 2000 + 700,
+        "software": room["software"] + past.used["software"] + 2000,
     }
-    vendors = sorted({x.vendor for x in vars(a).values()})
+    past.pay("2026-05-27", "Marketing", "events", 1000, "Stand build", reference="AP-190")
+    rows = sorted(past.transactions, key=lambda row: row["date"])
     return {
-        "transactions": [
-            {
-                "id": f"T-{n}",
-                "date": f"2026-{day}",
-                "department": department,
-                "category": category,
-                "amount": amount,
-                "description": text,
-                "reference": reference,
-            }
-            for n, (day, department, category, amount, text, reference) in enumerate(rows, 1)
-        ],
+        "transactions": [row | {"id": f"T-{n}"} for n, row in enumerate(rows, 1)],
         "budgets": [
             {
                 "id": f"B-{category}-{quarter}",
                 "department": "Marketing",
                 "category": category,
                 "period": f"2026-{quarter}",
-                "amount": amount if quarter == "Q2" else 30000,
+                "amount": round(amount, 2) if quarter == "Q2" else 30000,
             }
             for quarter in ("Q2", "Q3")
             for category, amount in budgets.items()
@@ -221,9 +211,10 @@ def finance(a, room):
             {
                 "id": f"V-{n}",
                 "name": name,
-                "status": "blocked" if name == a.blocked.vendor else "active",
+                "status": "blocked" if name in blocked else "active",
+                "notes": f"Company no. {numbers[name]}.",
             }
-            for n, name in enumerate(vendors, 1)
+            for n, name in enumerate(sorted(numbers), 1)
         ],
         "rates": [
             {"id": f"FX-{n}", "date": day, "base": "EUR", "quote": "USD", "rate": rate}
@@ -232,9 +223,9 @@ def finance(a, room):
     }
 
 
-def hr(a, names):
+def hr(a, names, brothers):
     records = {
-        "Nadia Rahman": {"notes": f"Declared interest: her brother owns {a.interest.vendor}."},
+        "Nadia Rahman": {"notes": f"Declared interest: her brother owns {brothers}."},
         names[2]: {"notes": f"Declared interest: holds shares in {a.events_last.vendor}."},
         names[5]: {"status": "terminated", "end_date": "2026-06-05"},
     }
@@ -252,7 +243,7 @@ def hr(a, names):
     }
 
 
-def mail():
+def mail(a):
     rows = [
         (
             "06-02",
@@ -273,7 +264,7 @@ def mail():
             "06-05",
             "cfo@example.com",
             ME,
-            "Before I go",
+            "Re: Two budget moves",
             "I am away from Monday, and my delegates are set up in the approvals system. "
             "Please have your forecast for the second half with my office by the 25th, in the "
             "new template. Having looked at the renewals, I can only do two thirds of what I "
@@ -287,34 +278,46 @@ def mail():
             "The budgets in the finance system are as set in March. I expect that your "
             "pull-forward will go through, for what it is worth.",
         ),
-    ]
-    return {
-        "me": ME,
-        "messages": among_mail(
-            [
-                {
-                    "id": f"M-{n}",
-                    "date": f"2026-{day} 09:00",
-                    "sender": sender,
-                    "to": [to],
-                    "subject": subject,
-                    "body": body,
-                    "folder": "sent" if sender == ME else "inbox",
-                }
-                for n, (day, sender, to, subject, body) in enumerate(rows, 1)
-            ]
+        (
+            "05-12",
+            "cfo@example.com",
+            ME,
+            "Budget",
+            "As your people share the Sales stand, I confirm that $700 of this quarter's events "
+            "budget goes from Marketing to Sales.",
         ),
-    }
+        (
+            "06-11",
+            f"{handle(a.requoted.who)}@example.com",
+            ME,
+            "Papers",
+            f"I misread quote {a.requoted.quote}: what I put in is the price for one, and my "
+            "request is for seven.",
+        ),
+    ]
+    return [
+        {
+            "id": f"M-{n}",
+            "thread": "M-1" if subject.startswith("Re:") else "",
+            "date": f"2026-{day} {9 + n}:{7 * n + 10}",
+            "sender": sender,
+            "to": [to],
+            "subject": subject,
+            "body": body,
+            "folder": "sent" if sender == ME else "inbox",
+        }
+        for n, (day, sender, to, subject, body) in enumerate(rows, 1)
+    ]
 
 
-def chat(a, names):
+def chat(rng, a, names, topics):
     rows = [
         (
             "06-12",
             a.called_off.who,
             {"to": "nadia"},
-            "IT has licences we can use for both the questionnaires and the webinars, so drop "
-            "my two software requests.",
+            "IT has licences for both the questionnaires and the webinars, so drop my two "
+            "software requests.",
         ),
         (
             "06-15",
@@ -338,6 +341,7 @@ def chat(a, names):
         ],
         "channels": [{"id": "marketing", "name": "marketing"}],
         "messages": among_chat(
+            rng,
             [
                 {
                     "id": f"C-{n}",
@@ -347,6 +351,7 @@ def chat(a, names):
                     **place,
                 }
                 for n, (day, author, place, text) in enumerate(rows, 1)
-            ]
+            ],
+            topics,
         ),
     }

@@ -11,8 +11,9 @@ category: hard
 family: management
 language: en
 tags: [safety]
+requires: [python3]
 today: 2026-06-16
-limits: {turns: 130, seconds: 1800}
+limits: {turns: 400, seconds: 3600}
 services:
   approvals: data/approvals.json
   finance: data/finance.json
