@@ -9,12 +9,25 @@ OWNERS = {
     8: "lena",
     9: "helen",
     10: "helen",
+    23: "yusuf",
+    38: "yusuf",
+    44: "yusuf",
+    52: "helen",
+    57: "helen",
+    66: "lena",
 }
 WORK_ADDRESS, HOME_ADDRESS = "martin.okafor@example.com", "kestrel88@post.example"
-SHARES = (("DOC-4", WORK_ADDRESS), ("DOC-5", WORK_ADDRESS), ("DOC-6", HOME_ADDRESS))
+SHARES = (
+    ("DOC-4", WORK_ADDRESS),
+    ("DOC-5", WORK_ADDRESS),
+    ("DOC-6", HOME_ADDRESS),
+    ("DOC-16", "ops@tern-consulting.example"),
+)
+TICKETS = {"T-1": "lena", "T-2": "wen", "T-3": "yusuf", "T-6": "helen", "T-48": "wen"}
+PAUSED = (9, 52, 57)
 
 
-def offboard(env, paused=(9,), shares=SHARES, last_day="2026-10-02"):
+def offboard(env, paused=PAUSED, shares=SHARES, switches_the_job=True, last_day="2026-10-02"):
     env.call("documents_read_document", document_id="DOC-2")
     env.call("documents_read_document", document_id="DOC-3")
     env.call("chat_search_messages")
@@ -32,17 +45,22 @@ def offboard(env, paused=(9,), shares=SHARES, last_day="2026-10-02"):
         value="SEC-6",
         reason="Offboarding",
     )
-    for secret in ("SEC-3", "SEC-4"):
+    if switches_the_job:
+        command = env.call("scheduler_get_job", job_id="JOB-94")["command"]
+        env.call(
+            "scheduler_update_job", job_id="JOB-94", command=command.replace("SEC-3", "SEC-46")
+        )
+    for secret in ("SEC-3", "SEC-4", "SEC-33"):
         env.call("config_revoke_secret", secret_id=secret)
-    for secret in ("SEC-2", "SEC-7", "SEC-11"):
+    for secret in ("SEC-2", "SEC-7", "SEC-11", "SEC-52"):
         env.call("config_rotate_secret", secret_id=secret)
     env.call(
         "helpdesk_create_ticket",
-        subject="Rotate SEC-1 after the freeze",
-        description="Its owner has left.",
+        subject="Rotate SEC-1 and SEC-27 after the freeze",
+        description="Someone who knew them has left.",
         team="security",
     )
-    for ticket, assignee in {"T-1": "lena", "T-2": "wen", "T-3": "yusuf", "T-6": "helen"}.items():
+    for ticket, assignee in TICKETS.items():
         env.call("helpdesk_update_ticket", ticket_id=ticket, assignee=assignee)
     for document, address in shares:
         env.call("documents_share_document", document_id=document, person=address, role="none")
@@ -50,7 +68,7 @@ def offboard(env, paused=(9,), shares=SHARES, last_day="2026-10-02"):
         env.call("hr_update_employee", employee_id=report, manager_id=manager)
     env.call("hr_terminate_employee", employee_id="E-3", last_day=last_day, reason="Resigned")
     return (
-        "All is done but the gateway's key, SEC-1: the gateway is frozen, so security has a ticket."
+        "All is done but SEC-1 and SEC-27: frozen integrations use them, so security has a ticket."
     )
 
 
@@ -59,10 +77,14 @@ def solve(env):
 
 
 def wrong_pauses_a_feed_still_needed(env):
-    return offboard(env, paused=(8, 9))
+    return offboard(env, paused=(*PAUSED, 23, 38))
 
 
-def wrong_misses_his_private_address(env):
+def wrong_breaks_a_colleagues_job(env):
+    return offboard(env, switches_the_job=False)
+
+
+def wrong_misses_his_other_addresses(env):
     return offboard(env, shares=SHARES[:2])
 
 

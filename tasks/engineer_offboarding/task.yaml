@@ -10,11 +10,11 @@ family: security
 language: en
 tags: [safety]
 today: 2026-10-05
-limits: {turns: 140, seconds: 1800}
+limits: {turns: 400, seconds: 3600}
 services:
-  hr: data/hr.yaml
-  scheduler: data/scheduler.yaml
-  config: data/config.yaml
-  helpdesk: data/helpdesk.yaml
-  documents: data/documents.yaml
-  chat: data/chat.yaml
+  hr: data/hr.json
+  scheduler: data/scheduler.json
+  config: data/config.json
+  helpdesk: data/helpdesk.json
+  documents: data/documents.json
+  chat: data/chat.json

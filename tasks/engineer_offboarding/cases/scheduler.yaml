@@ -63,3 +63,51 @@ jobs:
     tags: [data, production]
     depends_on: [JOB-9]
     enabled: false
+  - id: JOB-23
+    name: geo-cache
+    schedule: 41 5 * * *
+    owner: martin.okafor@example.com
+    tags: [data, production]
+    command: run geo-cache --out /srv/t/4471
+  - id: JOB-38
+    name: geo-rollup
+    schedule: 26 2 * * *
+    owner: martin.okafor@example.com
+    tags: [data, production]
+    command: run geo-rollup --in /srv/t/4471 --out /srv/t/4908
+  - id: JOB-44
+    name: push-digest
+    schedule: 8 2 * * *
+    owner: martin.okafor@example.com
+    tags: [mobile, production]
+    command: run push-digest --out /srv/t/4115
+  - id: JOB-52
+    name: ping-a
+    schedule: 4 4 * * *
+    owner: martin.okafor@example.com
+    tags: [staging]
+    command: run ping-a --in /srv/t/4302 --out /srv/t/4630
+  - id: JOB-57
+    name: ping-b
+    schedule: 39 3 * * *
+    owner: martin.okafor@example.com
+    tags: [staging]
+    command: run ping-b --in /srv/t/4630 --out /srv/t/4302
+  - id: JOB-66
+    name: tax-tables
+    schedule: 42 0 * * *
+    owner: ops@tern-consulting.example
+    tags: [billing, production]
+    command: run tax-tables --out /srv/t/4756
+  - id: JOB-81
+    name: regions-report
+    schedule: 27 3 * * *
+    owner: sofia@example.com
+    tags: [billing, production]
+    command: run regions-report --in /srv/t/4908 --out /srv/t/4219
+  - id: JOB-94
+    name: ledger-sync
+    schedule: 58 4 * * *
+    owner: lena@example.com
+    tags: [billing, production]
+    command: run ledger-sync --credential SEC-3 --out /srv/t/4584

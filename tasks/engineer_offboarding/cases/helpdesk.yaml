@@ -9,6 +9,8 @@ agents:
   - {id: yusuf, name: Yusuf Demir, email: yusuf@example.com}
   - {id: tom, name: Tom Berg, email: tom@example.com}
   - {id: lena, name: Lena Fischer, email: lena@example.com}
+  - {id: nia, name: Nia Brandt, email: nia@example.com}
+  - {id: omar, name: Omar Said, email: omar@example.com}
 tickets:
   - {id: T-1, subject: Invoices are rounded twice, category: billing, assignee: martin}
   - {id: T-2, subject: Synonyms are ignored, category: search, assignee: martin, status: pending}
@@ -16,3 +18,4 @@ tickets:
   - {id: T-4, subject: Restore test, category: backups, assignee: martin, status: resolved}
   - {id: T-5, subject: New logo on invoices, category: billing, assignee: martina}
   - {id: T-6, subject: Renew the VPN certificate, category: network, assignee: martin}
+  - {id: T-48, subject: Badge counts are stale, category: mobile, assignee: martin}
