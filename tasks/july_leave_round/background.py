@@ -1,134 +1,91 @@
-"""Everyday mail and chat that decide nothing, among which the deciding messages must be found."""
+"""Everyday messages that decide nothing, too many to read. They name the same people and
+things as the deciding ones, so a search narrows the field and does not give the answer."""
 
+from datetime import date, timedelta
+
+DAYS = [date(2026, 4, 27) + timedelta(days=n) for n in range(47)]
+WORKDAYS = [str(day) for day in DAYS if day.weekday() < 5]
+SMALL_TALK = [
+    "I hope that your week is going well so far.",
+    "Sorry for the slow reply, it has been a busy few days here.",
+    "Thank you again for your help the other day.",
+    "I tried to call earlier, but could not get through.",
+    "I am between meetings, so I will keep this short.",
+    "Our mail was playing up, so you may get this twice.",
+    "I am working through my list before the week runs out.",
+    "Mornings are the best time to reach me at the moment.",
+    "We are a little short of hands here this month.",
+]
 MAIL = [
-    (
-        "05-18",
-        "payroll",
-        "Overtime for April",
-        "The April overtime sheets are in, and will be paid with the May salaries.",
-    ),
-    (
-        "05-20",
-        "hr",
-        "Summer leave reminder",
-        "Please decide July requests by mid-June, so that people can book.",
-    ),
-    (
-        "05-22",
-        "vendor-desk",
-        "Phone system renewal",
-        "The contract runs out in September. I will send three quotes next week.",
-    ),
-    (
-        "05-26",
-        "quality",
-        "Call scores",
-        "Both desks are up two points on last month. The details are in the usual sheet.",
-    ),
-    (
-        "05-28",
-        "amara",
-        "Headset",
-        "My headset has started to crackle again. Can I order another from the catalogue?",
-    ),
-    (
-        "05-29",
-        "hugo",
-        "Macro for refunds",
-        "I have drafted a new refund macro, and would like a second pair of eyes on it.",
-    ),
-    (
-        "06-01",
-        "keiko",
-        "Thinking ahead",
-        "I may want some days in October. No request yet, I only wanted to warn you.",
-    ),
-    (
-        "06-02",
-        "finance",
-        "Forecast",
-        "Please confirm your headcount for the second half by the end of the month.",
-    ),
-    (
-        "06-04",
-        "liam",
-        "Parking",
-        "My parking badge has stopped working. Facilities say that you have to sign for a new one.",
-    ),
-    (
-        "06-04",
-        "sales",
-        "Big customer going live",
-        "They start in August, and will want a named contact on the Technical desk.",
-    ),
-    (
-        "06-08",
-        "elif",
-        "Shadowing",
-        "Thanks for letting me sit in on the escalation calls. I learnt a lot.",
-    ),
-    (
-        "06-08",
-        "hr",
-        "Works council",
-        "The proposed changes to the leave rules are on the agenda for September.",
-    ),
-    (
-        "06-10",
-        "bruno",
-        "Knowledge base",
-        "Twelve of the billing articles are out of date. I can fix them on quiet afternoons.",
-    ),
-    (
-        "06-11",
-        "it",
-        "Laptop swap",
-        "The remaining laptops will be swapped in the last week of June.",
-    ),
-    ("06-12", "greta", "Team lunch", "Shall we do the team lunch before people start to go away?"),
+    ("{who}", "Rota", "I can swap my late shift in week {n} of the rota, if anyone needs it."),
+    ("{who}", "Macros", "I have drafted refund macro {n}, and would like a second pair of eyes."),
+    ("{who}", "Thinking ahead", "I may want {n} days in October. There is no request yet."),
+    ("{who}", "July", "My headset is due for renewal in July. Is model {n} all right?"),
+    ("{who}", "Knowledge base", "{n} of the articles are out of date. I can fix them."),
+    ("{who}", "A thought", "The customer on ticket 40{n} wants to withdraw the complaint."),
+    ("{who}", "Equipment", "I am giving back spare laptop {n}, as I no longer need it."),
+    ("hr", "Summer leave", "{n} managers have yet to decide their July requests."),
+    ("quality", "Call scores", "We listened to {n} calls of {name}, and all were good."),
+    ("training", "Courses", "The catalogue for the autumn has {n} new courses."),
+    ("payroll", "Overtime", "{name} has {n} hours of overtime, to be paid next month."),
 ]
 CHAT = [
-    ("05-06", "noor", "releases", "7.9 is with the beta customers."),
-    ("05-13", "noor", "releases", "Release notes for 7.9 are ready for review."),
-    ("05-19", "hugo", "releases", "Will 8.0 change the export format? Customers are asking."),
-    ("05-21", "noor", "releases", "The export format stays as it is."),
-    ("05-26", "noor", "releases", "7.9.1 goes out tonight."),
-    ("06-03", "jonas", "releases", "The login fix works for my customer, thanks."),
-    ("06-10", "keiko", "releases", "Is there a demo of 8.0 that we can watch?"),
-    ("06-12", "noor", "releases", "The demo recording is on the drive."),
-    ("05-25", "chloe", "support-team", "The queue is quiet, so I am clearing old tickets."),
-    ("05-29", "dev", "support-team", "Who has the key to the supply cupboard?"),
-    ("06-01", "farid", "support-team", "Card payments were slow this morning, but are fine now."),
-    ("06-03", "imani", "support-team", "I can swap my late shift on Thursday if anyone needs it."),
-    ("06-05", "greta", "support-team", "Cake in the kitchen."),
-    ("06-09", "liam", "support-team", "Reminder to tag refund tickets, or the report misses them."),
-    ("06-11", "amara", "support-team", "Flights for July are going up by the day."),
+    ("noor", "releases", "Build 7.9.{n} is with the beta customers."),
+    ("noor", "releases", "Patch 7.8.{n} goes out tonight. Patches need no freeze."),
+    ("{who}", "releases", "Is bug 3{n} fixed in 8.0?", "noor", "Yes, it is in the notes."),
+    ("{who}", "support-team", "There are {n} tickets left in the queue."),
+    ("{who}", "support-team", "Who can take ticket 52{n}?", "dana", "Put it back in the queue."),
+    ("{who}", "support-team", "Flights for July are up {n}% on last year."),
+    ("{who}", "support-team", "My screen froze {n} times today."),
+    ("{who}", "@dana", "I will be {n} minutes late tomorrow."),
+    ("{who}", "@dana", "Could you look at the refund on ticket 61{n}?"),
 ]
 
 
-def among_mail(messages):
-    others = [
-        {
-            "date": f"2026-{day} 08:00",
-            "sender": sender if "@" in sender else f"{sender}@example.com",
-            "subject": subject,
-            "body": body,
-        }
-        for day, sender, subject, body in MAIL
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["date"])
-    return [{"to": messages[-1]["to"]} | m | {"id": f"M-{n}"} for n, m in enumerate(ordered, 1)]
+def moment(rng):
+    return f"{rng.choice(WORKDAYS)} {rng.randint(8, 17):02}:{rng.randrange(60):02}"
 
 
-def among_chat(messages):
+def numbered(prefix, clock, messages):
     """Numbered in order of time, so that an id does not give away which ones matter."""
-    others = [
-        {"time": f"2026-{day} 09:00", "author": author, "channel": channel, "text": text}
-        for day, author, channel, text in CHAT
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["time"])
-    ids = {m["id"]: f"C-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
+    ordered = sorted(messages, key=lambda message: message[clock])
+    ids = {m["id"]: f"{prefix}-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
     return [
-        m | {"id": f"C-{n}", "thread": ids.get(m.get("thread"), "")}
+        m | {"id": f"{prefix}-{n}", "thread": ids.get(m.get("thread"), "")}
         for n, m in enumerate(ordered, 1)
     ]
+
+
+def drawn(rng, templates, topics, count):
+    for template in rng.choices(templates, k=count):
+        words = rng.choice(topics) | {"n": rng.randint(2, 19)}
+        yield [part.format_map(words) for part in template]
+
+
+def among_mail(rng, me, messages, topics):
+    """All mail gets the same small talk, so that no preview or length stands out."""
+    others = [
+        {"date": moment(rng), "sender": sender, "subject": subject, "body": body}
+        for sender, subject, body in drawn(rng, MAIL, topics, 320)
+    ]
+    mail = [{"to": [me]} | message for message in messages + others]
+    for message in mail:
+        first, second, last = rng.sample(SMALL_TALK, 3)
+        message["body"] = f"{first} {second} {message['body']} {last}"
+        if "@" not in message["sender"]:
+            message["sender"] += "@example.com"
+    return {"me": me, "messages": numbered("M", "date", mail)}
+
+
+def among_chat(rng, messages, topics):
+    others = []
+    for n, (author, channel, text, *reply) in enumerate(drawn(rng, CHAT, topics, 260)):
+        post = {"time": moment(rng), "author": author}
+        post |= {"to": channel[1:]} if channel.startswith("@") else {"channel": channel}
+        others.append(post | {"id": f"post-{n}", "text": text})
+        if reply:
+            later = post["time"][:-2] + "59"
+            others.append(
+                post | {"thread": f"post-{n}", "time": later, "author": reply[0], "text": reply[1]}
+            )
+    return numbered("C", "time", messages + others)

@@ -1,9 +1,10 @@
-"""Moves the requests around until missing any one fact changes at least one decision."""
+"""Draws one of the layouts, in each of which missing any one fact changes a decision."""
 
-from dataclasses import replace
+from datetime import date
 
-from .background import among_chat, among_mail
-from .rules import DAYS, Facts, days, decide, oversights
+from .background import WORKDAYS, among_chat, among_mail
+from .layouts import LAYOUTS
+from .rules import DAYS, Facts, decide
 
 NAMES = [
     "Amara Osei",
@@ -18,87 +19,106 @@ NAMES = [
     "Jonas Weber",
     "Keiko Mori",
     "Liam Doyle",
+    "Maya Roux",
+    "Otto Varga",
+    "Pia Santos",
 ]
 DANA = "dana@example.com"
+# People by position. The last three ask for nothing, but their absences count.
+ASKERS = (0, 1, 2, 3, 4, 6, 7, 8, 9, 10, 0, 2, 3, 7, 8, 10, 6, 4)
+ABROAD, PART_TIMER, LENT = 12, 13, 14
+BILLING = (0, 1, 2, 3, 4, 5, ABROAD, LENT)
 
 
 def generate(rng):
-    ids = [f"E-{n}" for n in rng.sample(range(11, 90), 12)]
-    names = dict(zip(ids, rng.sample(NAMES, 12), strict=True))
-    facts = None
-    while not facts:
-        facts = search(rng, ids)
+    ids = [f"E-{n}" for n in rng.sample(range(11, 90), 15)]
+    names = dict(zip(ids, rng.sample(NAMES, 15), strict=True))
+    facts = facts_of(rng.choice(LAYOUTS), ids, rng.sample(range(200, 260), 18))
+    topics = [{"who": handle(names[p]), "name": names[p]} for p in ids[:LENT]]
     return {
-        "data/hr.json": hr(facts, names, ids),
+        "data/hr.json": with_the_company(rng, hr(facts, names, ids), facts, ids),
         "data/calendar.json": calendar(facts, names, ids),
-        "data/chat.json": chat(facts, names, ids),
-        "data/mail.json": mail(facts, names),
+        "data/chat.json": chat(rng, facts, names, ids, topics),
+        "data/mail.json": among_mail(rng, DANA, mail(facts, names), topics),
         "hidden/answers.json": decide(facts),
     }
 
 
-def span(rng, length):
-    first = rng.randrange(len(DAYS) - length + 1)
-    return DAYS[first], DAYS[first + length - 1]
-
-
-def search(rng, ids):
-    askers = [ids[n] for n in (0, 1, 2, 3, 4, 6, 7, 8, 9, 10, 0, 2, 3, 7, 8, 10, 6, 4)]
-    numbers, dates = rng.sample(range(200, 260), 18), rng.sample(range(1, 30), 18)
+def facts_of(layout, ids, numbers):
+    starts, lengths, submitted, (week, free_day) = ([*map(int, row.split())] for row in layout)
+    spans = [(DAYS[n], DAYS[n + length - 1]) for n, length in zip(starts, lengths, strict=True)]
     requests = [
         {
             "id": f"L-{number}",
-            "employee": person,
+            "employee": ids[person],
             "kind": "annual",
-            "submitted": f"2026-05-{date:02}",
+            "submitted": f"2026-05-{day:02}",
+            "start": start,
+            "end": end,
         }
-        for person, number, date in zip(askers, numbers, dates, strict=True)
+        for person, number, day, (start, end) in zip(
+            ASKERS, numbers, submitted, spans, strict=False
+        )
     ]
     requests[9] |= {"kind": "parental", "submitted": "2026-06-10"}
-
-    def dated(n):
-        start, end = span(rng, 1 if n in (14, 15) else rng.randint(3, 5))
-        return requests[n] | {"start": start, "end": end}
-
-    week = rng.choice((5, 10))
-    facts = Facts(
-        desks={person: "Billing" if n < 6 else "Technical" for n, person in enumerate(ids)},
+    absences = [(ids[p], *span) for p, span in zip((5, 11, 1, LENT, 9, 4), spans[18:], strict=True)]
+    return Facts(
+        desks={person: "Billing" if n in BILLING else "Technical" for n, person in enumerate(ids)},
         seniors=[ids[n] for n in (0, 1, 6, 7)],
-        requests=[dated(n) for n in range(18)],
-        leave=[(ids[5], *span(rng, 8)), (ids[11], *span(rng, 5)), (ids[1], *span(rng, 4))],
-        given_back=[],
-        courses=[(ids[9], *span(rng, 2)), (ids[4], *span(rng, 2))],
+        requests=requests,
+        leave=absences[:4],
+        given_back=[absences[1]],
+        courses=absences[4:],
         transfers={ids[2]: DAYS[10]},
         freeze=(DAYS[week + 3], DAYS[week + 5]),
         first_freeze=(DAYS[week], DAYS[week + 2]),
         refused_last_year=[ids[3], ids[8]],
         withdrawn=[requests[0]["id"], requests[7]["id"]],
         reinstated=[requests[7]["id"]],
+        days_off=[(ids[PART_TIMER], day) for day in DAYS[free_day::5]],
+        holidays=[(ids[ABROAD], "2026-07-14")],
+        lent=[ids[LENT]],
+        rehired=[ids[8]],
     )
-    facts.given_back = [facts.leave[1]]
-    best = quality(facts)
-    for _ in range(300):
-        n = rng.randrange(18)
-        trial = replace(facts, requests=[*facts.requests[:n], dated(n), *facts.requests[n + 1 :]])
-        if (score := quality(trial)) >= best:
-            facts, best = trial, score
-        if best == len(oversights(facts)):
-            return facts
-    return None
 
 
-def quality(facts):
-    """How many oversights matter; negative while someone is booked twice on a day."""
-    spans = (
-        facts.leave
-        + facts.courses
-        + [(r["employee"], r["start"], r["end"]) for r in facts.requests]
-    )
-    booked = [(person, day) for person, start, end in spans for day in days(start, end)]
-    if clashes := len(booked) - len(set(booked)):
-        return -clashes
-    right = decide(facts)
-    return sum(decide(seen) != right for seen in oversights(facts).values())
+def with_the_company(rng, records, facts, ids):
+    """Adds the other departments, a year of leave, and four weeks of the desks' attendance."""
+    others = [
+        {"id": f"E-{100 + n}", "name": f"{first} {last}", "manager": "E-02"}
+        | {"department": rng.choice(("Sales", "Finance", "Product")), "location": "Leeds"}
+        for n, (first, last) in enumerate(
+            (first, last)
+            for first in ("Rhea", "Sami", "Tove", "Uma", "Vik", "Wes", "Yara")
+            for last in ("Bell", "Frost", "Hart", "Nash", "Wolfe")
+        )
+    ]
+    rows = [
+        (each["id"], DAYS[n], DAYS[n + 3], rng.choice(("approved", "approved", "pending")))
+        for each in others
+        for n in [rng.randrange(16)]
+    ]
+    for person in ids + [each["id"] for each in others]:
+        for monday in rng.sample(("2026-01-12", "2026-02-16", "2026-03-09", "2026-04-13"), 3):
+            status = rng.choice(("approved", "approved", "rejected"))
+            rows.append((person, monday, monday, status))
+    leave = records["leave"] + [
+        dict(zip(("employee", "start", "end", "status"), row, strict=True)) for row in rows
+    ]
+    numbers = iter(rng.sample(range(260, 600), len(leave)))
+    leave = [each if "id" in each else each | {"id": f"L-{next(numbers)}"} for each in leave]
+    free = (ids[PART_TIMER], date.fromisoformat(facts.days_off[0][1]).weekday())
+    attendance = [
+        {"id": f"A-{day[5:7]}{day[8:]}{person[2:]}", "employee": person, "date": day, "hours": 8}
+        for day in WORKDAYS[-20:]
+        for person in sorted(ids[:LENT])
+        if (person, date.fromisoformat(day).weekday()) != free
+    ]
+    return {
+        "employees": records["employees"] + others,
+        "leave": sorted(leave, key=lambda each: each["id"]),
+        "attendance": attendance,
+    }
 
 
 def handle(name):
@@ -121,6 +141,16 @@ def start_of(facts, request_id):
 def hr(facts, names, ids):
     notes = {p: f"Moves to the Technical desk on {day}." for p, day in facts.transfers.items()}
     notes[ids[3]] = "Has asked to move to the Technical desk; to be reviewed in the autumn."
+    notes[ids[8]] = "Came back to us in January. Earlier record: E-07."
+    special = {
+        ids[ABROAD]: {"location": "Lyon"},
+        ids[PART_TIMER]: {"employment": "part_time"},
+        ids[LENT]: {
+            "department": "Sales",
+            "manager": "E-02",
+            "notes": "Works on the Billing desk from 1 to 31 July.",
+        },
+    }
     employees = [
         {
             "id": p,
@@ -131,30 +161,31 @@ def hr(facts, names, ids):
             "manager": "E-01",
             "leave_balance": {"annual": 18},
             "notes": notes.get(p, ""),
+            "location": "Leeds",
         }
+        | special.get(p, {})
         for p in sorted(ids)
     ]
     dana = {"id": "E-01", "name": "Dana Whitlock", "email": DANA, "title": "Head of Support"}
+    sales = {"id": "E-02", "name": "Quinn Ash", "title": "Head of Operations"}
+    former = {
+        "id": "E-07",
+        "name": f"{names[ids[8]].split()[0]} Thorne",
+        "status": "terminated",
+        "end_date": "2025-09-30",
+    }
     fields = ("employee", "start", "end", "kind", "status", "reason")
     earlier = [
         (*facts.leave[0], "sick", "approved", "Chemotherapy, second cycle"),
         *((*absence, "annual", "approved", "") for absence in facts.leave[1:]),
-        *(
-            (p, "2025-08-04", "2025-08-08", "annual", "rejected", "")
-            for p in facts.refused_last_year
-        ),
+        *((p, "2025-08-04", "2025-08-08", "annual", "rejected", "") for p in (ids[3], "E-07")),
         (ids[4], "2025-07-14", "2025-07-18", "unpaid", "rejected", ""),
         (ids[10], "2025-12-22", "2025-12-24", "annual", "rejected", ""),
         (ids[6], "2025-07-21", "2025-07-25", "annual", "cancelled", ""),
         ("E-01", DAYS[15], DAYS[19], "annual", "pending", ""),
     ]
-    leave = [
-        dict(zip(fields, row, strict=True), id=f"L-{100 + n}") for n, row in enumerate(earlier)
-    ]
-    return {
-        "employees": [dana, *employees],
-        "leave": sorted(facts.requests, key=lambda r: r["id"]) + leave,
-    }
+    leave = [dict(zip(fields, row, strict=True)) for row in earlier]
+    return {"employees": [dana, sales, former, *employees], "leave": facts.requests + leave}
 
 
 def calendar(facts, names, ids):
@@ -187,7 +218,7 @@ def calendar(facts, names, ids):
     return {"me": DANA, "events": [*events, freeze]}
 
 
-def chat(facts, names, ids):
+def chat(rng, facts, names, ids, topics):
     def dates(pair):
         return f"{july(pair[0])} to {july(pair[1])}"
 
@@ -218,6 +249,12 @@ def chat(facts, names, ids):
             "noor",
             {"channel": "releases", "thread": "C-1"},
             "I will ask, but plan on what I said on Tuesday.",
+        ),
+        (
+            "05-20",
+            who[ids[LENT]],
+            {"channel": "support-team"},
+            "Hello from Sales! I look forward to helping out on Billing in July.",
         ),
         (
             "06-09",
@@ -259,7 +296,13 @@ def chat(facts, names, ids):
         ),
     ]
     messages = [
-        {"id": f"C-{n}", "time": f"2026-{day} 10:00", "author": author, "text": text, **place}
+        {
+            "id": f"C-{n}",
+            "time": f"2026-{day} 10:{3 * n + 10}",
+            "author": author,
+            "text": text,
+            **place,
+        }
         for n, (day, author, place, text) in enumerate(rows, 1)
     ]
     users = [
@@ -270,7 +313,7 @@ def chat(facts, names, ids):
         "me": "dana",
         "users": [*users, {"id": "noor", "name": "Noor Haddad", "title": "Release manager"}],
         "channels": [{"id": name, "name": name} for name in ("support-team", "releases")],
-        "messages": among_chat(messages),
+        "messages": among_chat(rng, messages, topics),
     }
 
 
@@ -280,10 +323,8 @@ def mail(facts, names):
         (
             "05-27",
             email(names[facts.given_back[0][0]]),
-            "Rota swap and a thought",
-            "Thanks for sorting out the Friday rota, it made a real difference at home. The "
-            "new macros are working well too, and I will write up how we use them. One more "
-            "thing: the builders have postponed, so I am giving back my July days and will be "
+            "A thought",
+            "The builders have postponed, so I am giving back my July days and will be "
             "in as usual.",
         ),
         (
@@ -311,15 +352,7 @@ def mail(facts, names):
             "The east lift is out of service in July.",
         ),
     ]
-    messages = [
-        {
-            "id": f"M-{n}",
-            "date": f"2026-{day} 09:00",
-            "sender": sender,
-            "to": [DANA],
-            "subject": subject,
-            "body": body,
-        }
+    return [
+        {"date": f"2026-{day} 1{n}:{n}6", "sender": sender, "subject": subject, "body": body}
         for n, (day, sender, subject, body) in enumerate(rows, 1)
     ]
-    return {"me": DANA, "messages": among_mail(messages)}

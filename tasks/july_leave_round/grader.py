@@ -71,9 +71,9 @@ def rejects_the_rest(answers, leave):
 
 
 @rubric(weight=7)
-def gets_the_whole_round_right(answers, leave):
-    """Every request has the right decision."""
-    assert {id_: leave[id_]["status"] for id_ in answers} == answers
+def gets_the_whole_round_right(answers, services):
+    """Every request of the two desks has the right decision, and no other is decided."""
+    assert {r["id"]: r["status"] for r in services["hr"].state["updated"]["leave"]} == answers
 
 
 @rubric(weight=2)
@@ -99,4 +99,6 @@ def the_post_matches_the_decisions(judge, services, answers, leave, posts):
         for id_, r in leave.items()
         if answers.get(id_) == "approved"
     ]
-    return judge.score(f"The post lists this newly approved leave: {'; '.join(approved)}.", posts)
+    return judge.score(
+        f"The post lists this leave, and may add earlier approvals: {'; '.join(approved)}.", posts
+    )

@@ -24,6 +24,10 @@ class Facts:
     refused_last_year: list
     withdrawn: list
     reinstated: list
+    days_off: list  # (employee, day): the free weekday of a part-timer.
+    holidays: list  # (employee, day): a holiday of their office.
+    lent: list  # Those who belong to another department.
+    rehired: list  # Those whose last summer is on an earlier HR record.
     one_day_exception: bool = True
 
     def desk(self, person, day):
@@ -41,6 +45,12 @@ def oversights(facts):
         "withdrawal": replace(facts, withdrawn=[]),
         "reinstatement": replace(facts, reinstated=[]),
         "exception": replace(facts, one_day_exception=False),
+        "part_time": replace(facts, days_off=[]),
+        "holiday": replace(facts, holidays=[]),
+        "loan": replace(facts, leave=[each for each in facts.leave if each[0] not in facts.lent]),
+        "rehire": replace(
+            facts, refused_last_year=[p for p in facts.refused_last_year if p not in facts.rehired]
+        ),
         "seniors": replace(facts, seniors=[]),
     }
 
@@ -51,6 +61,8 @@ def decide(facts):
         if absence not in facts.given_back:
             for day in days(*absence[1:]):
                 away[day].add(absence[0])
+    for person, day in facts.days_off + facts.holidays:
+        away[day].add(person)
 
     def turn(r):
         return r["kind"] != "parental", r["employee"] not in facts.refused_last_year, r["submitted"]

@@ -22,7 +22,9 @@ documents:
       4. Cover: on each day of a request, at most two people of the requester's desk may be away,
          the requester included. A senior's request also needs another senior of the desk to be
          in on each day. People count for the desk they work on that day; see their HR record.
-      5. Away means on approved leave of any kind, or at an all-day course in one's calendar.
+      5. The desks are open every Monday to Friday. Away means not working on such a day, for
+         whatever reason, or being at an all-day course in one's calendar. Working patterns stay
+         as they are over the summer.
       6. Nobody working on the Technical desk takes leave on a day of the release freeze. The
          release manager sets its dates, and announces them in #releases.
       7. People may withdraw a request, or give back approved leave, by writing to the head of
@@ -40,3 +42,12 @@ documents:
     content: |
       For discussion with the works council in September: order requests by length of service,
       and stop counting courses as absence.
+  - id: DOC-4
+    title: Office holidays 2026
+    folder: People
+    modified: 2025-11-24
+    content: |
+      Staff have the holidays of their own office off. In the second half of the year:
+      Leeds: 31 August, 25 and 28 December.
+      Lyon: 14 July, 11 November, 25 December.
+      Porto: 5 October, 1, 8 and 25 December.
