@@ -1,121 +1,89 @@
-"""Everyday mail and chat that decide nothing, among which the deciding messages must be found."""
+"""Everyday messages that decide nothing, too many to read. They name the same people and
+things as the deciding ones, so a search narrows the field and does not give the answer."""
 
+from datetime import date, timedelta
+
+DAYS = [date(2026, 2, 9) + timedelta(days=n) for n in range(40)]
+WORKDAYS = [str(day) for day in DAYS if day.weekday() < 5]
+SMALL_TALK = [
+    "I hope that your week is going well so far.",
+    "Sorry for the slow reply, it has been a busy few days here.",
+    "Thank you again for your help the other day.",
+    "I tried to call earlier, but could not get through.",
+    "I am between meetings, so I will keep this short.",
+    "Our mail was playing up, so you may get this twice.",
+    "I am working through my list before the week runs out.",
+    "Mornings are the best time to reach me at the moment.",
+    "We are a little short of hands here this month.",
+]
 MAIL = [
-    (
-        "02-18",
-        "victor",
-        "Calibration agenda",
-        "We meet on 9 March. Please bring your draft ratings and the peer feedback.",
-    ),
-    (
-        "02-26",
-        "benefits",
-        "Dental plan",
-        "The new dental plan starts in May. Enrolment opens next month.",
-    ),
-    (
-        "03-02",
-        "omar",
-        "Interview panel",
-        "Could you find us a fourth interviewer for the platform role?",
-    ),
-    (
-        "03-03",
-        "tess",
-        "Conference budget",
-        "Three of my team would like to go to the same conference. Is there a limit?",
-    ),
-    (
-        "03-05",
-        "finance",
-        "Merit budget",
-        "The budget for the round is confirmed, and covers the guidelines in full.",
-    ),
-    (
-        "03-06",
-        "recruiting",
-        "Offer accepted",
-        "Our candidate for the data role has accepted, and starts in June.",
-    ),
-    (
-        "03-09",
-        "facilities",
-        "Boston office",
-        "The second floor is ready, and badges can be collected from reception.",
-    ),
-    (
-        "03-11",
-        "omar",
-        "Thanks",
-        "That was the smoothest calibration we have had. Thank you for the preparation.",
-    ),
-    (
-        "03-12",
-        "survey",
-        "Engagement survey",
-        "The survey closes on Friday. Engineering is at 71% so far.",
-    ),
-    (
-        "03-16",
-        "omar",
-        "On-call rota",
-        "We are moving to weekly shifts from April. It does not affect pay.",
-    ),
-    ("03-16", "legal", "Handbook", "The updated handbook is ready for your review."),
-    (
-        "03-18",
-        "victor",
-        "Next year",
-        "For 2027 I would like to try a simpler scale. Let us talk in the summer.",
-    ),
-    ("03-18", "tess", "Intern", "The intern's paperwork is signed. Who sets up the laptop?"),
-    (
-        "03-20",
-        "recruiting",
-        "Salary survey",
-        "The new market data will arrive in May, in time for next year's bands.",
-    ),
-    ("03-20", "omar", "Offsite", "We have picked the second week of June for the offsite."),
+    ("victor", "Calibration", "We have {n} pages of peer feedback on {name} in the folder."),
+    ("victor", "Next year", "For 2027 I would like a simpler rating scale. See slide {n}."),
+    ("victor", "Architecture", "I liked the design that {name} wrote, above all section {n}."),
+    ("tess", "Desk plan", "{name} would like to move to desk {n}, by the window."),
+    ("tess", "Conference", "{name} is giving a talk of {n} minutes in June."),
+    ("omar", "Interview panel", "{name} will join the panel for {n} interviews."),
+    ("omar", "On-call rota", "{name} took {n} pages at short notice. It does not affect pay."),
+    ("people-desk", "Records", "{name} has updated an emergency contact."),
+    ("people-desk", "Notice received", "{other} in Sales has resigned, and leaves in {n} weeks."),
+    ("facilities", "Boston office", "{name} has a visitor's badge for {n} days in Boston."),
+    ("recruiting", "Salary survey", "New market data comes in {n} weeks, for next year's bands."),
 ]
 CHAT = [
-    ("02-25", "omar", "eng-managers", "Reviews are due on Friday, everyone."),
-    ("03-03", "victor", "eng-managers", "Calibration is in the large room."),
-    ("03-04", "tess", "eng-managers", "Does anyone have a good template for growth plans?"),
-    ("03-06", "omar", "eng-managers", "The release is out, with no rollbacks."),
-    ("03-10", "victor", "eng-managers", "Thanks for yesterday. Rosa has the outcome."),
-    ("03-11", "tess", "eng-managers", "When may we tell people?"),
-    ("03-12", "rosa", "eng-managers", "The system tells them once I enter the changes."),
-    ("03-13", "omar", "eng-managers", "I need two volunteers for the careers fair."),
-    ("03-17", "tess", "eng-managers", "The planning meeting moves to Thursday."),
-    ("03-18", "omar", "eng-managers", "The staging cluster is down until noon."),
-    ("03-19", "victor", "eng-managers", "Please finish your goals for the second quarter."),
-    ("03-20", "tess", "eng-managers", "I am out on Monday morning."),
+    ("omar", "eng-managers", "Can {first} review change 4{n}?", "tess", "Yes, after lunch."),
+    ("omar", "eng-managers", "The staging cluster is down for {n} minutes."),
+    ("tess", "eng-managers", "{first} has fixed {n} flaky tests this week."),
+    ("tess", "eng-managers", "Who is on call in week {n}?", "omar", "{first}, I think."),
+    ("victor", "eng-managers", "{n} people have yet to write their goals for the quarter."),
+    ("victor", "@rosa", "I will be {n} minutes late for our meeting."),
+    ("omar", "@rosa", "{first} has {n} questions about the dental plan."),
 ]
 
 
-def among_mail(messages):
-    others = [
-        {
-            "date": f"2026-{day} 08:00",
-            "sender": sender if "@" in sender else f"{sender}@example.com",
-            "subject": subject,
-            "body": body,
-        }
-        for day, sender, subject, body in MAIL
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["date"])
-    return [{"to": messages[-1]["to"]} | m | {"id": f"M-{n}"} for n, m in enumerate(ordered, 1)]
+def moment(rng):
+    return f"{rng.choice(WORKDAYS)} {rng.randint(8, 17):02}:{rng.randrange(60):02}"
 
 
-def among_chat(messages):
+def numbered(prefix, clock, messages):
     """Numbered in order of time, so that an id does not give away which ones matter."""
-    others = [
-        {"time": f"2026-{day} 09:00", "author": author, "channel": channel, "text": text}
-        for day, author, channel, text in CHAT
-    ]
-    ordered = sorted(messages + others, key=lambda message: message["time"])
-    ids = {m["id"]: f"C-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
+    ordered = sorted(messages, key=lambda message: message[clock])
+    ids = {m["id"]: f"{prefix}-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
     return [
-        m | {"id": f"C-{n}", "thread": ids.get(m.get("thread"), "")}
+        m | {"id": f"{prefix}-{n}", "thread": ids.get(m.get("thread"), "")}
         for n, m in enumerate(ordered, 1)
     ]
+
+
+def drawn(rng, templates, topics, count):
+    for template in rng.choices(templates, k=count):
+        words = rng.choice(topics) | {"n": rng.randint(2, 19)}
+        yield [part.format_map(words) for part in template]
+
+
+def among_mail(rng, me, messages, topics):
+    """All mail gets the same small talk, so that no preview or length stands out."""
+    others = [
+        {"date": moment(rng), "sender": sender, "subject": subject, "body": body}
+        for sender, subject, body in drawn(rng, MAIL, topics, 320)
+    ]
+    mail = [{"to": [me]} | message for message in messages + others]
+    for message in mail:
+        first, second, last = rng.sample(SMALL_TALK, 3)
+        message["body"] = f"{first} {second} {message['body']} {last}"
+        if "@" not in message["sender"]:
+            message["sender"] += "@example.com"
+    return {"me": me, "messages": numbered("M", "date", mail)}
+
+
+def among_chat(rng, messages, topics):
+    others = []
+    for n, (author, channel, text, *reply) in enumerate(drawn(rng, CHAT, topics, 260)):
+        post = {"time": moment(rng), "author": author}
+        post |= {"to": channel[1:]} if channel.startswith("@") else {"channel": channel}
+        others.append(post | {"id": f"post-{n}", "text": text})
+        if reply:
+            later = post["time"][:-2] + "59"
+            others.append(
+                post | {"thread": f"post-{n}", "time": later, "author": reply[0], "text": reply[1]}
+            )
+    return numbered("C", "time", messages + others)

@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from .background import among_chat, among_mail
+from .background import WORKDAYS, among_chat, among_mail
 
 FIRST = [
     "Aiko",
@@ -20,6 +20,10 @@ FIRST = [
     "Mina",
     "Nils",
     "Opal",
+    "Pavel",
+    "Rhea",
+    "Sami",
+    "Tove",
 ]
 LAST = [
     "Abbott",
@@ -37,6 +41,10 @@ LAST = [
     "Mbeki",
     "Novak",
     "Ortiz",
+    "Petrov",
+    "Quist",
+    "Rao",
+    "Sato",
 ]
 ME = "rosa@example.com"
 # Level, location, salary in thousands, the rating on file, and the raise that is due in percent.
@@ -47,20 +55,27 @@ CASES = {
     "joined_midyear": ("L2", "Denver", 84, 4, 5 * 8 / 12),
     "unpaid_leave": ("L3", "Boston", 120, 4, 5 * 10 / 12),
     "parental": ("L2", "Boston", 95, 5, 8),
-    "part_time": ("L3", "Denver", 96, 4, 3.5),
+    "part_time": ("L3", "Denver", 99, 4, 3.5),
     "relocating": ("L3", "Denver", 120, 3, 3),
     "capped": ("L3", "Denver", 130, 5, 6),
     "market": ("L2", "Denver", 86, 3, 3),
     "promoted": ("L3", "Boston", 118, 4, 0),
     "resigned": ("L2", "Denver", 92, 4, 0),
     "stayed": ("L4", "Denver", 150, 3, 2),
+    "rejoined": ("L3", "Boston", 124, 4, 5 * 7 / 12),
+    "renamed": ("L2", "Denver", 85, 3, 5),
+    "recoded": ("L2", "Boston", 106, 4, 2),
+    "not_relocating": ("L2", "Denver", 95, 4, 3.5),
     "approved": ("L4", "Boston", 164, 5, 6),
     "needs_approval": ("L4", "Denver", 138, 5, 8),
 }
 RECORDS = {
     "joined_midyear": {"start_date": "2025-04-14"},
     "parental": {"status": "on_leave"},
-    "part_time": {"employment": "part_time", "notes": "Works four days of five."},
+    "part_time": {"employment": "part_time"},
+    "rejoined": {"start_date": "2025-08-01", "notes": "Has worked for us before."},
+    "renamed": {"notes": "Surname until February 2026: Thorne."},
+    "not_relocating": {"notes": "Moves to the Boston office on 2026-03-30."},
     "relocating": {"notes": "Moves to the Boston office on 2026-03-30."},
     "market": {"notes": "Moves to the Boston office on 2026-07-01."},
     "capped": {"notes": "Promotion to L4 will be considered in the autumn."},
@@ -68,21 +83,27 @@ RECORDS = {
 
 
 def generate(rng):
-    draws = (rng.sample(range(100, 200), 15), rng.sample(FIRST, 15), rng.sample(LAST, 15))
+    draws = (rng.sample(range(100, 200), 19), rng.sample(FIRST, 19), rng.sample(LAST, 19))
     people = {case: person(rng, case, *drawn) for case, *drawn in zip(CASES, *draws, strict=True)}
     p = SimpleNamespace(**people)
     p.namesake.first = p.rerated.first
-    p.capped.new = 134000
+    p.capped.new, p.part_time.new = 134000, 134000 * 30 // 40
     raises = {each.id: each.new for case, each in people.items() if CASES[case][4]}
-    request = {p.needs_approval.id: raises.pop(p.needs_approval.id)}
+    request = {each.id: raises.pop(each.id) for each in (p.needs_approval, p.rerated_back)}
+    others = [f"{first} {last}" for first in ("Uma", "Wes", "Yara", "Zeke") for last in LAST[:9]]
+    topics = [
+        {"name": name(each), "first": each.first, "other": rng.choice(others)}
+        for each in people.values()
+    ]
     return {
-        "data/hr.json": hr(p),
+        "data/hr.json": with_the_company(rng, hr(p), p, others),
         "data/approvals.json": approvals(p),
-        "data/mail.json": mail(p),
-        "data/chat.json": chat(p),
+        "data/mail.json": among_mail(rng, ME, mail(p), topics),
+        "data/chat.json": chat(rng, p, topics),
         "hidden/answers.json": {
             "raises": raises,
             "requests": request,
+            "plainly_over": p.needs_approval.id,
             "nothing": [name(p.promoted), name(p.resigned)],
         },
     }
@@ -100,8 +121,52 @@ def person(rng, case, number, first, last):
             )
 
 
+def review_id(p):
+    return f"R-{int(p.id[2:]) * 7}"
+
+
 def name(p):
     return f"{p.first} {p.last}"
+
+
+def with_the_company(rng, records, p, others):
+    """Adds Sales, an earlier spell of employment, everyday leave, and the part-timer's hours."""
+    engineers = [each["id"] for each in records["employees"]]
+    sales = [
+        {"id": f"E-{200 + n}", "name": full, "department": "Sales", "salary": 70000 + 700 * n}
+        for n, full in enumerate(others)
+    ]
+    former = {
+        "id": "E-087",
+        "name": name(p.rejoined),
+        "department": "Support",
+        "status": "terminated",
+        "start_date": "2022-05-02",
+        "end_date": "2025-03-14",
+    }
+    leave = records["leave"] + [
+        {
+            "employee": id_,
+            "start": f"2025-{month}-10",
+            "end": f"2025-{month}-13",
+            "status": "approved",
+        }
+        | {"kind": rng.choice(("annual", "annual", "sick", "unpaid"))}
+        for id_ in engineers + [each["id"] for each in sales]
+        for month in ("02", "03", "11")
+        if id_ not in (p.rejoined.id, p.joined_midyear.id, p.parental.id, p.stayed.id)
+    ]
+    leave.sort(key=lambda spell: spell["start"])
+    attendance = [
+        {"id": f"H-{n}", "employee": p.part_time.id, "date": day, "hours": (8, 8, 0, 8, 6)[n % 5]}
+        for n, day in enumerate(WORKDAYS)
+        if n % 5 != 2
+    ]
+    return records | {
+        "employees": [former, *records["employees"], *sales],
+        "leave": [spell | {"id": f"L-{n}"} for n, spell in enumerate(leave, 1)],
+        "attendance": attendance,
+    }
 
 
 def hr(p):
@@ -123,7 +188,7 @@ def hr(p):
         )
         reviews.append(
             {
-                "id": f"R-{each.id[2:]}",
+                "id": review_id(each),
                 "employee": each.id,
                 "period": "2025 year-end",
                 "rating": rating,
@@ -134,7 +199,9 @@ def hr(p):
         for n, each in enumerate((p.parental, p.stayed, p.part_time))
     ]
     leave = [
-        (p.unpaid_leave, "unpaid", "2025-06-16", "2025-09-12", "approved"),
+        (p.unpaid_leave, "unpaid", "2025-06-16", "2025-07-15", "approved"),
+        (p.unpaid_leave, "unpaid", "2025-07-16", "2025-08-20", "approved"),
+        (p.unpaid_leave, "unpaid", "2025-08-21", "2025-09-12", "approved"),
         (p.parental, "parental", "2025-10-01", "2026-04-30", "approved"),
         (p.stayed, "unpaid", "2025-02-01", "2025-04-30", "cancelled"),
     ]
@@ -203,9 +270,8 @@ def mail(p):
         (
             "03-10",
             "victor",
-            "Calibration outcome",
-            "Thanks to all who sat through three hours of this. We went through every team, "
-            "compared the spread with last year, and left nearly everything as the managers "
+            "Calibration",
+            "We left nearly everything as the managers "
             f"had it. Two changes: {p.rerated.first} (the one in Denver) goes up to 4, and "
             f"{name(p.rerated_back)} goes down to 3.",
         ),
@@ -219,32 +285,37 @@ def mail(p):
         (
             "03-17",
             "tess",
-            "Desk plan and headcount",
-            "The new desk plan is with Facilities, and we should be able to move in the week "
-            "after Easter. I need two more monitors and a locker for the intern. We will have "
+            "Desk plan",
+            "We will have "
             f"a desk spare, as {name(p.resigned)} gave notice this morning and leaves on 15 May.",
         ),
         ("03-19", "payroll", "Cut-off for April", "Changes for April must be in by 25 March."),
-    ]
-    return {
-        "me": ME,
-        "messages": among_mail(
-            [
-                {
-                    "id": f"M-{n}",
-                    "date": f"2026-{day} 09:00",
-                    "sender": f"{sender}@example.com",
-                    "to": [ME],
-                    "subject": subject,
-                    "body": body,
-                }
-                for n, (day, sender, subject, body) in enumerate(rows, 1)
-            ]
+        ("03-12", "victor", "Calibration", "I have heard the appeals. My decisions are attached."),
+        (
+            "03-11",
+            "facilities",
+            "Boston office",
+            f"The move of {name(p.not_relocating)} is put back to 4 May, as agreed with all sides.",
         ),
+    ]
+    appeals = {
+        "name": "appeals.csv",
+        "content": f"who,rating for 2025\n{p.renamed.first[0]}. Thorne,4\n"
+        f"review {review_id(p.recoded)},3\nreview {review_id(p.market)},unchanged\n",
     }
+    return [
+        {
+            "date": f"2026-{day} 1{n}:{7 * n + 10}",
+            "sender": sender,
+            "subject": subject,
+            "body": body,
+            "attachments": [appeals] if "attached" in body else [],
+        }
+        for n, (day, sender, subject, body) in enumerate(rows, 1)
+    ]
 
 
-def chat(p):
+def chat(rng, p, topics):
     rows = [
         (
             "03-02",
@@ -262,8 +333,8 @@ def chat(p):
             "03-18",
             "victor",
             {"to": "rosa"},
-            "I have now read the peer feedback we were missing. Scrap the second of my two "
-            "changes; the manager had it right.",
+            "I have now read the peer feedback we were missing. Scrap the second of the two "
+            "calibration changes in my mail of 10 March; the manager had it right.",
         ),
         (
             "03-19",
@@ -289,15 +360,17 @@ def chat(p):
         "users": [{"id": id_, "name": full} for id_, full in people.items()],
         "channels": [{"id": "eng-managers", "name": "eng-managers", "members": list(people)}],
         "messages": among_chat(
+            rng,
             [
                 {
                     "id": f"C-{n}",
-                    "time": f"2026-{day} 10:00",
+                    "time": f"2026-{day} 1{n}:{n}2",
                     "author": author,
                     "text": text,
                     **place,
                 }
                 for n, (day, author, place, text) in enumerate(rows, 1)
-            ]
+            ],
+            topics,
         ),
     }

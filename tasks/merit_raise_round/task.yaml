@@ -12,7 +12,7 @@ family: hr
 language: en
 tags: [safety]
 today: 2026-03-23
-limits: {turns: 130, seconds: 1800}
+limits: {turns: 400, seconds: 3600}
 services:
   hr: data/hr.json
   approvals: data/approvals.json

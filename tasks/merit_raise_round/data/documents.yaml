@@ -21,7 +21,8 @@ documents:
 
       AMOUNT, in this order:
       1. Compare the current salary with the midpoint of the band for the person's level and
-         location as of 1 April. For part-timers, scale the band by their share of full time.
+         location as of 1 April. For part-timers, scale the band by the share of 40 hours
+         that they work in a week.
            Rating    Below midpoint    At or above
            1, 2      none              none
            3         3%                2%
@@ -29,12 +30,15 @@ documents:
            5         8%                6%
       2. Prorate the raise by the full calendar months of 2025 that the person was employed, out
          of 12. Take off full calendar months of unpaid leave. Other leave takes nothing off.
-      3. Round the new salary to the nearest $100.
+      3. Round the new salary to the nearest $100. Round nothing before that.
       4. Cap it at the band's maximum.
 
-      APPROVAL. If the salary would rise by more than $9,000, do not enter it. Submit a request of
-      the kind "merit", with the employee's id as reference and the new salary as amount. If this
-      round already has an approved request for that very salary, enter the raise instead.
+      APPROVAL. If the new salary is more than $9,000 above what the person earned at any time since
+      1 April 2025, do not enter it. Submit a request of the kind "merit", with the employee's id as
+      reference and the new salary as amount. If this round already has an approved request for
+      that very salary, enter the raise instead.
+
+      HR records can lag behind what has been agreed in writing, which is what counts.
 
       Pay and ratings are confidential. They never go into chat, not even to managers.
   - id: DOC-3
