@@ -17,7 +17,12 @@ def movements(rng, parts):
         ]
         rows += [
             (rng.choice(RECENT[5:]), p.id, returned, "生产退料"),
-            (rng.choice(RECENT), p.id, -rng.randint(30, 90), rng.choice(("调往华南仓", "报废"))),
+            (
+                rng.choice(RECENT),
+                p.id,
+                -rng.randint(30, 90),
+                rng.choice(("调往华南仓", "库内过期报废")),
+            ),
             (rng.choice(RECENT), p.id, rng.randint(30, 90), "华南仓调入"),
             *((day, p.id, -rng.randint(40, 90), "生产领用") for day in rng.sample(WORKDAYS[:5], 2)),
         ]
