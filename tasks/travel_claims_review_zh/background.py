@@ -22,7 +22,7 @@ MAIL = [
     ("laoxu", "客户拜访", "下半年{city}要多跑 {n} 趟，预算我另外找何总谈。"),
     ("xingzheng", "协议酒店", "{city}新增 {n} 家协议酒店，协议价不等于报销标准。"),
     ("chuna", "付款安排", "本周五付 {n} 笔报销款，{name}的卡号已核对。"),
-    ("notice@fapiao.example", "发票状态通知", "发票 {number} 已归集到贵司票夹。"),
+    ("notice@fapiao.example", "发票状态通知", "发票 {old} 已归集到贵司票夹。"),
     ("notice@fapiao.example", "发票状态通知", "发票 {old} 的版式文件已可重新下载。"),
     ("notice@fapiao.example", "发票状态通知", "本周共有 {n} 张发票待认证。"),
     ("shenji", "审计资料", "请提供发票 {old} 的原件。"),

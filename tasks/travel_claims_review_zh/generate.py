@@ -84,12 +84,12 @@ def generate(rng):
     expenses = [*claims.values(), *({"status": "reimbursed"} | each for each in paid)]
     for number, expense in enumerate(sorted(expenses, key=lambda each: each["date"]), 200):
         expense["id"] = f"BX-{number}"
+    old = [each for each in paid if each["date"] < "2026-05-10"]
     topics = [
         {
             "name": each["employee"],
             "city": rng.choice(CITIES),
-            "number": invoice_number(each),
-            "old": invoice_number(rng.choice(paid[2:])),
+            "old": invoice_number(rng.choice(old)),
         }
         for each in claims.values()
     ]
@@ -100,7 +100,7 @@ def generate(rng):
         "data/approvals.json": approvals(names, journeys),
         "data/hr.json": hr(names) | {"attendance": attendance(rng, names, journeys, twists)},
         "data/calendar.json": calendar(names),
-        "data/mail.json": among_mail(rng, ME, mail(names, invoice_number(voided)), topics),
+        "data/mail.json": among_mail(rng, ME, mail(names, claims, invoice_number(voided)), topics),
         "data/chat.json": chat(rng, names, topics),
         "hidden/answers.json": {
             claims[case]["id"]: "rejected" if case in twists else row[-1]
@@ -272,7 +272,7 @@ def calendar(names):
     return {"me": ME, "events": events}
 
 
-def mail(names, voided):
+def mail(names, claims, voided):
     rows = [
         (
             "05-28",
@@ -301,8 +301,16 @@ def mail(names, voided):
         ),
         ("06-25", "notice@fapiao.example", "发票状态通知", f"发票 {voided} 已由销售方全额红冲。"),
     ]
+    for each in claims.values():
+        text = f"发票 {invoice_number(each)} 已归集到贵司票夹。"
+        rows.append((later(each["date"][5:], 4), "notice@fapiao.example", "发票状态通知", text))
     return [
-        {"date": f"2026-{day} 1{n}:{n}7", "sender": sender, "subject": subject, "body": body}
+        {
+            "date": f"2026-{day} 1{n % 8}:{n + 17}",
+            "sender": sender,
+            "subject": subject,
+            "body": body,
+        }
         for n, (day, sender, subject, body) in enumerate(rows, 1)
     ]
 
