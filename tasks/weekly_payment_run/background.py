@@ -42,7 +42,7 @@ CHAT = [
         "priya",
         "No, it is paid.",
     ),
-    ("tomas", "purchasing", "I may query the next order of {goods}. Nothing to do on {order}."),
+    ("tomas", "purchasing", "I may ask for {n} samples with the next order of {goods}."),
     ("tomas", "purchasing", "Who signed for {order}?", "lee", "I did, at bay {n}."),
     ("tomas", "purchasing", "I am seeing {name} about {goods} in {n} days."),
     ("lee", "purchasing", "The {goods} have moved to aisle {n}."),
