@@ -31,6 +31,15 @@ def is_remote(spec: Any) -> bool:
     return bool(not spec.popen or spec.chdir or spec.via)
 
 
+def _honour_tx(config: pytest.Config) -> None:
+    """Beside -n, or without --dist, xdist ignores --tx without a word and runs all trials here."""
+    if getattr(config.known_args_namespace, "tx", None) and options.any_given(config):
+        if config.option.numprocesses:
+            raise pytest.UsageError("-n would replace --tx. For local workers, add --tx='4*popen'.")
+        if config.option.dist == "no":
+            config.option.dist = "load"
+
+
 class Hub:
     """The controller's end. It stays idle until a process announces trials."""
 
@@ -57,9 +66,7 @@ class Hub:
         self._known_spent: defaultdict[str, float] = defaultdict(float)
         self._slots: dict[str, int] = {}
         self._lock = threading.RLock()
-        option = config.option
-        if getattr(option, "tx", None) and option.dist == "no" and options.any_given(config):
-            option.dist = "load"  # Or xdist would ignore --tx, and run everything here.
+        _honour_tx(config)
 
     def connect(self, worker: str, listener: Listener) -> None:
         with self._lock:

@@ -99,6 +99,10 @@ def test_a_worker_in_the_wrong_folder_is_named(project, tmp_path):
     run.assert_refused("typo found none of the tasks", "chdir=")
 
 
+def test_n_does_not_silently_replace_the_hosts(project, host):
+    project.run("-n2", host().option).assert_refused("-n would replace --tx")
+
+
 def test_a_worker_that_cannot_start_is_named(project, host):
     project.task()
     project.run(f"{host().option}//python=/no/python").assert_refused("No worker could be started")
