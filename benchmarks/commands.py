@@ -13,7 +13,7 @@ from tabulate import tabulate
 from benchmarks import installs
 from benchmarks.fast_model import serving
 from benchmarks.measuring import described, load, machine
-from benchmarks.workload import TRIALS_PER_TASK, Work, check_scores, project, run_ours
+from benchmarks.workload import Work, check_scores, project, run_ours
 
 _NOTE_TASK = {
     "task.yaml": "prompt: Leave a note.",
@@ -46,14 +46,14 @@ def start(venv, scale):
 
 
 def collect(venv, scale):
-    with project(Work(tasks=300 * scale).our_files()) as folder, serving(TRIALS_PER_TASK) as url:
+    with project(Work(tasks=300 * scale).our_files()) as folder, serving(trials=3) as url:
         pytest = ["pytest", f"--claw-model=fake@{url}"]
         yield "Collecting 300 tasks", venv.run(folder, *pytest, "--collect-only", "-q")
         yield "Running one of 300 with `-k`", venv.run(folder, *pytest, "-k", "task_0007")
 
 
 def turns(venv, scale):
-    yield "Three trials of 20 turns", run_ours(venv, Work(tasks=1, steps=20 * scale - 1))
+    yield "A trial of 20 turns", run_ours(venv, Work(1, trials_per_task=1, steps=20 * scale - 1))
 
 
 def workspace(venv, scale):

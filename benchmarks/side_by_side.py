@@ -16,7 +16,7 @@ from tabulate import tabulate
 from benchmarks import installs
 from benchmarks.measuring import described, load, machine, median
 from benchmarks.workload import Work, project, run_inspect, run_ours
-from tests.support.docker_engine import _engine as find_engine
+from tests.support.docker_engine import find_engine
 
 PLAIN, SHELL, COLD = Work(), Work(tasks=100, shell=True), Work(tasks=1)
 SLOW = Work(concurrency=256, latency=1)
@@ -60,6 +60,10 @@ class Row:
     targets: list[Target] = field(default_factory=list)
 
 
+_GROWTH = [
+    Target("11× the time", lambda ours, other: ours.seconds / other.seconds, "{:.1f}×", most=11),
+    _memory("2× the memory", 2),
+]
 ROWS = {
     "plain": Row(
         "900 trials, `NAME@URL`, one process",
@@ -85,15 +89,8 @@ ROWS = {
     "cold": Row("One task, three trials, cold start", "cold", "Inspect, cold", [_faster(4)]),
     "shell": Row("300 trials of six commands, bwrap", "bwrap", "Inspect, shell", [_faster(2)]),
     "docker": Row("The same in Docker", "docker", "Inspect, shell", [_faster()]),
-    "scale": Row(
-        "9,000 trials, against our 900",
-        "9,000 trials",
-        "plain",
-        [
-            Target("11× the time", lambda a, b: a.seconds / b.seconds, "{:.1f}×", most=11),
-            _memory("2× the memory", 2),
-        ],
-    ),
+    "more-trials": Row("9,000 trials of 300 tasks, against our 900", "30 each", "plain", _GROWTH),
+    "more-tasks": Row("9,000 trials of 3,000 tasks, likewise", "3,000 tasks", "plain", _GROWTH),
     "unrelated": Row(
         "An unrelated test, against our dependencies alone",
         "with the plugin",
@@ -129,7 +126,8 @@ def sides(venvs, args):
         "bwrap": (ours(SHELL, "--claw-sandbox=bwrap"), args.repeats),
         "docker": (partial(_in_docker, venvs), 1),
         "Inspect, shell": (inspect(SHELL), args.long_repeats),
-        "9,000 trials": (ours(Work(tasks=10 * PLAIN.tasks)), args.long_repeats),
+        "30 each": (ours(Work(trials_per_task=30)), args.long_repeats),
+        "3,000 tasks": (ours(Work(tasks=3000)), args.long_repeats),
         "with the plugin": unrelated("ours"),
         "with its dependencies": unrelated("our_dependencies"),
         "pytest alone": unrelated("pytest_alone"),

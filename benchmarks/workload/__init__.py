@@ -9,7 +9,6 @@ from pathlib import Path
 from benchmarks.fast_model import RECORDS, serving
 
 HERE = Path(__file__).parent
-TRIALS_PER_TASK = 3
 CRITERION = "Says that the tickets were dealt with."
 _TICKETS = {
     f"T-{number}": {"subject": f"The printer in room {number} is jammed", "status": "open"}
@@ -27,6 +26,7 @@ def explains(judge, trace):
 @dataclass(frozen=True)
 class Work:
     tasks: int = 300
+    trials_per_task: int = 3
     concurrency: int = 8
     latency: float = 0
     steps: int = 6
@@ -35,7 +35,7 @@ class Work:
 
     @property
     def trials(self):
-        return self.tasks * TRIALS_PER_TASK
+        return self.tasks * self.trials_per_task
 
     def prompts(self):
         return [f"Deal with the tickets of customer {number}." for number in range(self.tasks)]
@@ -87,13 +87,15 @@ def run_ours(venv, work, *options, litellm=False, variables=None):
                 {"claw.yaml": f"models: {{fake: {{model: openai/gpt-4o, base_url: '{url}'}}}}"},
             )
         options += (f"--claw-model={model}", f"--claw-concurrency={work.concurrency}")
-        cost = venv.run(folder, "pytest", "--claw-out=run", *options, variables=variables)
+        options += (f"--claw-trials={work.trials_per_task}", "--claw-out=run")
+        cost = venv.run(folder, "pytest", *options, variables=variables)
         check_scores(folder / "run", work.trials)
     return cost
 
 
 def run_inspect(venv, work):
     with project(work.inspect_files()) as folder, work.serving() as url:
-        cost = venv.run(folder, "python", HERE / "inspect_task.py", url, str(work.concurrency))
+        arguments = url, str(work.trials_per_task), str(work.concurrency)
+        cost = venv.run(folder, "python", HERE / "inspect_task.py", *arguments)
         check_scores(folder / "run", work.trials)
     return cost

@@ -1,4 +1,4 @@
-"""The same work for Inspect, in its own environment: python inspect_task.py URL CONCURRENCY"""
+"""The same work for Inspect, in its own environment: python inspect_task.py URL K CONCURRENCY"""
 
 import json
 import sys
@@ -69,14 +69,14 @@ def bash():
     return execute
 
 
-def main(url, concurrency):
+def main(url, epochs, concurrency):
     tools = [desk_get_ticket(), desk_set_status()] if DATA.exists() else [bash()]
     task = Task(
         dataset=json_dataset("samples.jsonl"),
         solver=[use_tools(tools), generate()],
         scorer=model_graded_qa(),
         sandbox=None if DATA.exists() else "local",
-        epochs=3,
+        epochs=int(epochs),
     )
     [log] = eval(
         task,
