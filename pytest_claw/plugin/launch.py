@@ -86,7 +86,9 @@ class Launch:
             config.stash[options.ONLY_TASKS] = True
             tasks = config.rootpath / "tasks"
             if config.args_source == pytest.Config.ArgsSource.TESTPATHS and tasks.is_dir():
-                config.args.append(str(tasks))
+                # Entering a folder of ordinary tests would import its conftest.py for nothing.
+                others = [path for path in config.args if any(Path(path).rglob("task.yaml"))]
+                config.args = [*others, str(tasks)]
         if self.saved or config.option.claw_isolated:
             config.stash[options.ONLY_TASKS] = True
 
