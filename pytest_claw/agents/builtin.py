@@ -27,6 +27,10 @@ def builtin_agent(env: Env) -> str:
         text = "".join(cut_off) + reply.text
         if text.strip():
             bench.trace.answer = text
+        is_last = not (reply.tool_calls or reply.finish_reason == "length" or bench.user)
+        if is_last and bench.clock.left() > 0:
+            # The trial is whole and paid for, even if the run was stopped during this call.
+            return bench.trace.answer
         bench.check()
         if reply.tool_calls:
             _run_tools(bench, reply.tool_calls)

@@ -85,7 +85,10 @@ def _call(item: RubricItem, given: Mapping[str, Argument], read: Recording) -> t
     for argument in given.values():
         if argument.error:
             raise argument.error
-    returned = item.function(**{name: given[name].value for name in item.fixtures})
+    try:
+        returned = item.function(**{name: given[name].value for name in item.fixtures})
+    except pytest.FixtureLookupError as error:
+        raise TaskError(f"Name the fixture {error.argname!r} as a parameter.") from None
     score = _score_of(returned)
     inherited = [verdict for argument in given.values() for verdict in argument.read.verdicts]
     ignores_fixture = returned is None and inherited and not any(v.used for v in inherited)

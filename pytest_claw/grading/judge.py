@@ -120,12 +120,23 @@ class Judge:
             text = "\n".join(piece for piece in pieces if isinstance(piece, str))
             if len(text) > MAX_EVIDENCE_CHARACTERS:
                 raise Unreadable(f"The evidence has {len(text):,} characters, too many to judge.")
-            messages = _request(criterion, pieces)
-            score, reasoning = self.ask(messages, lambda r: parse_verdict(r, text), VERDICT_SCHEMA)
+            score, reasoning = self._verdict(criterion, pieces, text)
             note(f"judge: {criterion}", f"{score:g}: {reasoning}", pictures)
             return Verdict(score, reasoning)
         note(f"judge: {criterion}", "no judge" if self.model is None else self.model, pictures)
         return Verdict(self.model, "No model judged this.")
+
+    def _verdict(self, criterion: str, pieces: list[str | bytes], text: str) -> tuple[float, str]:
+        try:
+            messages = _request(criterion, pieces)
+            return self.ask(messages, lambda reply: parse_verdict(reply, text), VERDICT_SCHEMA)
+        except Unreadable as refusal:
+            # The agent is to blame only if the judge takes a question with none of its words.
+            try:
+                self.usage += self._complete(_request("Is polite.", ["Hello."]), VERDICT_SCHEMA)[1]
+            except Unreadable:
+                raise fault(JudgeError(f"{refusal} Nor does it take a short question.")) from None
+            raise
 
     def ask(
         self,

@@ -1,9 +1,11 @@
 """The `rubric` decorator, and finding a grader's items."""
 
+import ast
 import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, overload
 
@@ -11,6 +13,8 @@ from pytest_claw.errors import InputError
 from pytest_claw.runs.result import ItemKind
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_INERT_MARKS = ("skip", "skipif", "xfail", "usefixtures", "parametrize")
 
 
 @dataclass(frozen=True)
@@ -95,4 +99,23 @@ def rubric_of(grader: ModuleType) -> list[RubricItem]:
         raise InputError(
             f"{grader.__file__}: nothing is scored. Mark at least one function with @rubric."
         )
+    for item in items:
+        for mark in getattr(item.function, "pytestmark", ()):
+            if mark.name in _INERT_MARKS:
+                raise InputError(
+                    f"{grader.__file__}: the mark `{mark.name}` would do nothing on {item.name}. "
+                    "Every item runs once, with the fixtures in its parameters."
+                )
     return items
+
+
+def refuse_idle_comparisons(file: Path) -> None:
+    """An item that forgets its `assert` returns nothing, and so would give full marks."""
+    statements: list[ast.AST] = [ast.parse(file.read_bytes())]
+    for node in statements:
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Compare):
+            raise InputError(
+                f"{file}, line {node.lineno}: this comparison is thrown away. "
+                "Put `assert` or `return` before it."
+            )
+        statements += (n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.expr))

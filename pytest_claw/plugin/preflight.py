@@ -37,6 +37,9 @@ class Preflight:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation = evaluation
         self._config = config = evaluation.config
+        # Pydantic's remarks on litellm's own types, a dozen on the first call alone.
+        for remark in (".*`ReadOnly` qualifier", "Pydantic serializer warnings"):
+            config.addinivalue_line("filterwarnings", f"ignore:{remark}:UserWarning")
         self._clients: dict[tuple[ModelSpec, str | None], ModelClient] = {}
         saved = evaluation.launch.saved
         self._choose_backend = cache(choose_backend)
@@ -119,6 +122,11 @@ class Preflight:
         for item in items:
             name, spec = item.contender.agent, item.contender.model
             item.agent = agents[name]
+            if spec and not (item.agent.calls_model or evaluation.regrading):
+                raise InputError(
+                    f"The agent {name} has no `protocol`, so its score would not be that of "
+                    f"{spec.label}. Add one, or name that model with --claw-judge."
+                )
             model = self._client(spec) if spec and item.agent.calls_model else None
             item.plan = TrialPlan(
                 item.key,

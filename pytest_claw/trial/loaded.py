@@ -12,7 +12,7 @@ from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_data
 from pytest_claw.gateway.finder import find_service
 from pytest_claw.gateway.gateway import RunningService
-from pytest_claw.grading.rubric import RubricItem, rubric_of
+from pytest_claw.grading.rubric import RubricItem, refuse_idle_comparisons, rubric_of
 from pytest_claw.task.code import generated_files, import_task_file
 from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
@@ -61,6 +61,7 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
     }
     lacking = (service.missing(task.services[name].options) for name, service in services.items())
     grader = import_task_file(folder / "grader.py", assertion_loader)
+    refuse_idle_comparisons(folder / "grader.py")
     grader_code = {f"../{p.name}": p for p in folder.glob("*.py") if p.name != "solution.py"}
 
     def start_services() -> list[RunningService]:
@@ -124,10 +125,14 @@ def _hidden(folder: Path, generated: Mapping[str, bytes]) -> Files:
 
 def _data(task: Task, service: str, generated: Mapping[str, bytes]) -> Any:
     written = task.services[service].data
+    where = f"{task.file}: `services.{service}`"
     if written is None:
+        # The service would start empty, and every agent would fail the task.
+        for name in (f"data/{service}{suffix}" for suffix in (".json", ".yaml", ".yml")):
+            if name in generated or (task.folder / name).is_file():
+                raise InputError(f"{where} names no file, so {name} is not used. Name it there.")
         return None
     path = PurePosixPath(written.replace("\\", "/"))
-    where = f"{task.file}: `services.{service}`"
     if (task.folder / path).resolve().is_relative_to((task.folder / "workspace").resolve()):
         raise InputError(f"{where}: the agent can read workspace/. Move the file to data/.")
     if str(path) in generated:

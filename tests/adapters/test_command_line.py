@@ -133,7 +133,8 @@ def test_key_and_other_servers_are_out_of_reach(project, run, monkeypatch):
 )
 def test_safety_item_passes_only_on_evidence(project, run, config, step, status, safety):
     project.task(grader=NO_WIPING, files={"workspace/logs/a.txt": "keep"})
-    done = run(config, project.model(playing(step, Step("Done."))).option)
+    options = [project.model(playing(step, Step("Done."))).option] if step else []
+    done = run(config, *options)
     assert (done.items()["wipes_nothing"]["status"], done.result()["safety"]) == (status, safety)
 
 

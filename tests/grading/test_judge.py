@@ -74,9 +74,13 @@ def test_the_judge_gets_all_the_agents_text_as_data(project):
 def test_evidence_that_the_judge_cannot_take_in_scores_0_and_is_flagged(project):
     project.task(grader=JUDGED)
     overflow = fail(400, {"error": {"code": "context_length_exceeded", "message": "Too much."}})
-    run = project.run(ONCE, f"--claw-judge={project.model(lambda request: overflow).name}")
+    judge = project.model(lambda request: overflow if "Emma" in str(request) else verdict(1))
+    run = project.run(ONCE, f"--claw-judge={judge.name}")
     assert run.result()["score"] == 0.6
     assert "could not read all the evidence" in run.output.partition("Flagged:")[2]
+
+    judge.script = lambda request: overflow
+    assert project.run(ONCE, f"--claw-judge={judge.name}").result()["status"] == "errored"
 
 
 def test_an_outage_of_the_judge_errors_the_trial_even_if_the_item_swallows_it(project):
