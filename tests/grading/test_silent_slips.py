@@ -1,0 +1,38 @@
+"""Slips in a task that would otherwise change its score with no word said."""
+
+import pytest
+
+ONCE = "--claw-trials=1"
+
+
+@pytest.mark.parametrize(
+    ("item", "words"),
+    [
+        ("def told(trace):\n    for _ in 'a':\n        'Emma' in trace.answer", ["line 6"]),
+        ("def told(judge):\n    judge.score('Clear.', 'a') >= 0.5", ["line 5", "`assert`"]),
+        ("@pytest.mark.usefixtures('checked')\ndef told(): pass", ["usefixtures", "told"]),
+        ("@pytest.mark.skipif(True, reason='')\ndef told(): assert 0", ["skipif"]),
+    ],
+)
+def test_a_check_that_would_do_nothing_is_refused(project, item, words):
+    project.task(grader=f"@rubric\n{item}")
+    project.run(ONCE).assert_refused("grader.py", *words)
+
+
+def test_a_fixture_asked_for_too_late_is_a_task_error(project):
+    project.task(grader="@rubric\ndef told(request): request.getfixturevalue('nothing')")
+    result = project.run(ONCE).result()
+    assert result["status"] == "errored"
+    assert "'nothing' as a parameter" in result["reason"]
+
+
+def test_a_service_does_not_start_empty_beside_its_data(project):
+    project.task(files={"data/shelf.json": {"books": ["Emma"]}})
+    project.run(ONCE).assert_refused("task.yaml", "data/shelf.json")
+
+
+def test_no_score_is_labelled_with_a_model_that_the_agent_cannot_reach(project):
+    project.task()
+    project.write("bot.yaml", "command: echo Done.")
+    run = project.run("--claw-agent=bot.yaml", project.model().option)
+    run.assert_refused("`protocol`", "--claw-judge")
