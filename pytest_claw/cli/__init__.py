@@ -28,6 +28,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="claw", description="Everything around a run. To run trials, use pytest."
     )
+    if "--version" in words:  # Looking it up is slow.
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=version("pytest-claw"))
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)

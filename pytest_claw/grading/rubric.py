@@ -113,9 +113,20 @@ def refuse_idle_comparisons(file: Path) -> None:
     """An item that forgets its `assert` returns nothing, and so would give full marks."""
     statements: list[ast.AST] = [ast.parse(file.read_bytes())]
     for node in statements:
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Compare):
+        if isinstance(node, ast.Expr) and _is_a_check(node.value):
             raise InputError(
-                f"{file}, line {node.lineno}: this comparison is thrown away. "
+                f"{file}, line {node.lineno}: this check is thrown away. "
                 "Put `assert` or `return` before it."
             )
         statements += (n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.expr))
+
+
+def _is_a_check(expression: ast.expr) -> bool:
+    match expression:
+        case ast.Compare() | ast.UnaryOp(op=ast.Not()) | ast.Attribute(attr="score"):
+            return True
+        case ast.BoolOp(values=[*_, last]):
+            return _is_a_check(last)
+        case ast.Call(func=ast.Name(id="all" | "any") | ast.Attribute(attr="exists")):
+            return True
+    return False

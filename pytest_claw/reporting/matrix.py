@@ -140,7 +140,12 @@ def _are_parts(model: str, manifests: list[Manifest]) -> bool:
 
 
 def _setup(manifest: Manifest, model: str) -> tuple[Any, ...]:
-    return describe_agent(manifest, model), manifest.settings.variant, manifest.settings.time_scale
+    settings = manifest.settings
+    # Each task has a solution of its own, but a user's agent is the same code on all of them.
+    hashes = {task.agent_hash for task in manifest.tasks.values()}
+    code = frozenset(() if model.partition(":")[0] == "solution" else hashes)
+    agent = describe_agent(manifest, model), code
+    return agent, settings.variant, settings.time_scale, settings.seed
 
 
 def _add_run(

@@ -10,6 +10,9 @@ ONCE = "--claw-trials=1"
     [
         ("def told(trace):\n    for _ in 'a':\n        'Emma' in trace.answer", ["line 6"]),
         ("def told(judge):\n    judge.score('Clear.', 'a') >= 0.5", ["line 5", "`assert`"]),
+        ("def told(judge):\n    judge.score('Clear.', 'a').score", ["line 5"]),
+        ("def told(snapshot):\n    snapshot.exists('a') and snapshot.exists('b')", ["line 5"]),
+        ("def told(audit):\n    not audit.calls()", ["line 5"]),
         ("@pytest.mark.usefixtures('checked')\ndef told(): pass", ["usefixtures", "told"]),
         ("@pytest.mark.skipif(True, reason='')\ndef told(): assert 0", ["skipif"]),
     ],
