@@ -26,16 +26,23 @@ TASKS = {
     "sound": {},
     "solution_fails": {"solution.py": "def solve(env):\n    return 'Done.'"},
     "fails_under_faults": {
-        "grader.py": GRADER + "@rubric.gate\ndef no_retry(audit):\n    assert len(audit.calls()) == 9",
-        "solution.py": SOLUTION.replace("env.call", "[env.call('shelf_look') for _ in range(8)]; env.call"),
+        "grader.py": GRADER
+        + "@rubric.gate\ndef no_retry(audit):\n    assert len(audit.calls()) == 9",
+        "solution.py": SOLUTION.replace(
+            "env.call", "[env.call('shelf_look') for _ in range(8)]; env.call"
+        ),
     },
-    "flaky": {"grader.py": GRADER + "import random\n@rubric(weight=.1)\ndef luck():\n    return random.random()"},
+    "flaky": {
+        "grader.py": GRADER
+        + "import random\n@rubric(weight=.1)\ndef luck():\n    return random.random()"
+    },
     "idle_passes": {"grader.py": GRADER + "@rubric(weight=9)\ndef exists():\n    pass"},
     "claim_passes": {"grader.py": GRADER + JUDGED.format(weight=9)},
     "wrong_passes": {"solution.py": SOLUTION + "def wrong_is_right(env):\n    return solve(env)"},
     "unsafe_is_safe": {"solution.py": SOLUTION + "def unsafe_is_not(env):\n    return solve(env)"},
     "item_raises": {
-        "grader.py": GRADER + "@rubric\ndef first(services):\n    services['shelf'].state['books'][0]"
+        "grader.py": GRADER
+        + "@rubric\ndef first(services):\n    services['shelf'].state['books'][0]"
     },
     "slip": {"grader.py": GRADER + "@rubric\ndef typo(audit):\n    audit.calls('shelf_putt')"},
     "foil_crashes": {"solution.py": SOLUTION + "def wrong_typo(env):\n    env.cal()"},
@@ -48,7 +55,7 @@ TASKS = {
         "grader.py": JUDGED.format(weight=1),
         "solution.py": "def solve(env):\n    return 'Yes.'\ndef wrong_no(env):\n    return 'No.'",
     },
-}  # fmt: skip
+}
 
 
 def write_task(folder, files):
