@@ -16,6 +16,8 @@ from pytest_claw.errors import InputError
 MAX_FILE_BYTES = 32 * 2**20
 MAX_DEPTH = 64
 MAX_VALUES = 2_000_000
+COPY_BYTES = 2**20
+"""At a time, into an archive. With tarfile's own 16 KiB, packing takes twice as long."""
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:

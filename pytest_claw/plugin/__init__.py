@@ -3,6 +3,7 @@
 Every pytest run loads this, so it imports the rest only once it meets a task or a claw option.
 """
 
+import gc
 import os
 import re
 from pathlib import Path
@@ -27,6 +28,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "claw: a trial of a pytest-claw task")
+    # Undoes the freeze in flights.py. Added this early, it runs after pytest's last collections.
+    config.add_cleanup(gc.unfreeze)
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Hub(config), "claw-hub")
     if options.any_given(config):

@@ -79,7 +79,6 @@ class Flights:
                 self._land_all()
                 return result
             finally:
-                gc.unfreeze()
                 self._abandon()
 
     def _take_off(self, item: TrialItem) -> None:

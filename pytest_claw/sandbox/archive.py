@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from pytest_claw.files import COPY_BYTES
 from pytest_claw.sandbox import limits
 from pytest_claw.sandbox.streams import chunks
 
@@ -86,7 +87,9 @@ def pack_folder(folder: bytes, target: IO[bytes]) -> list[str]:
     modes: dict[int, int] = {}
     os.chmod(folder, 0o700)
     paths, notes = choose(_walk(folder, modes))
-    with tarfile.open(fileobj=target, mode="w", format=tarfile.GNU_FORMAT, encoding="utf-8") as tar:
+    with tarfile.TarFile(
+        None, "w", target, tarfile.GNU_FORMAT, encoding="utf-8", copybufsize=COPY_BYTES
+    ) as tar:
         for path in paths:
             _add(tar, folder + b"/" + path, _text(path), modes)
     return notes

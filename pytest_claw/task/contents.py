@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import InputError
-from pytest_claw.files import encode_json, replacing
+from pytest_claw.files import COPY_BYTES, encode_json, replacing
 
 Files = Mapping[str, Path | bytes]
 """By relative path: a file, folder or link on the host, or a file's generated content."""
@@ -69,7 +69,10 @@ def _digest(source: Path | bytes) -> str:
 
 
 def pack(files: Files, archive: Path) -> None:
-    with replacing(archive) as scratch, tarfile.open(scratch, "w", encoding="utf-8") as tar:
+    with (
+        replacing(archive) as scratch,
+        tarfile.TarFile(scratch, "w", encoding="utf-8", copybufsize=COPY_BYTES) as tar,
+    ):
         for name in sorted(files):
             _add(tar, name, files[name])
 
