@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -19,6 +20,12 @@ _LOADED_BY_A_RUN = [
     "pytest_claw.trial.trial",
     "xdist.dsession",
 ]
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
