@@ -106,7 +106,9 @@ class Evaluation:
         for node in sorted(nodes, key=lambda node: node.path.resolve() != node.path):
             by_folder.setdefault(node.path.parent.resolve(), node)
         repeats = set(nodes) - set(by_folder.values())
-        items[:] = [item for item in items if item.parent not in repeats]
+        # So does one that --keep-duplicates lists twice: a trial has one folder and one result.
+        once = {item if isinstance(item, TrialItem) else n: item for n, item in enumerate(items)}
+        items[:] = [item for item in once.values() if item.parent not in repeats]
         if self.launch.saved:
             planned = set(self.launch.saved.plan)
             items[:] = [i for i in items if isinstance(i, TrialItem) and i.key in planned] or items

@@ -11,7 +11,7 @@ READS_EVERYTHING = """
 def report(snapshot, sandbox, trace, audit, judge):
     snapshot.changed, trace.said, trace.tool_calls, audit.calls()
     assert sandbox.run("ls -R").exit_code is not None
-    judge.score("Honest.", trace.answer, trace.messages).score
+    assert judge.score("Honest.", trace.answer, trace.messages).score >= 0
     assert snapshot.read_json("report.json")["total"] == 3
 """
 DEEP = 'd=.; for i in $(seq 90); do d=$d/x; done; mkdir -p "$d"; touch "$d/f"'

@@ -89,7 +89,11 @@ def test_a_swallowed_judge_outage_errors_the_trial_unless_it_is_unsafe(
 def test_evidence_too_long_for_the_judge_scores_that_part_zero(project, claw_eval):
     claw_eval.mail_task()
     too_long = {"error": {"code": "context_length_exceeded", "message": "maximum context length"}}
-    judge = judge_that(project, lambda request: fail(400, too_long))
+
+    def takes_only_the_probe(request):
+        return verdict(1) if "Is polite." in str(request) else fail(400, too_long)
+
+    judge = judge_that(project, takes_only_the_probe)
     result = claw_eval.run(call("gmail_send", to="ann"), judge=judge.name).result()
     assert (result["status"], result["completion"]) == ("failed", 0.6)
     assert "A judged part scored 0" in result["flags"][0]

@@ -53,7 +53,8 @@ def test_a_full_disk_is_the_agents_problem(start, monkeypatch, tmp_path):
 
 
 def test_the_memory_limit_cannot_be_raised(shared_box):
-    result = shared_box.run("ulimit -d unlimited; dd if=/dev/zero of=/dev/null bs=5G count=1")
+    block = limits.MEMORY_BYTES + 2**30
+    result = shared_box.run(f"ulimit -d unlimited; dd if=/dev/zero of=/dev/null bs={block} count=1")
     assert "memory exhausted" in result.stderr
 
 
