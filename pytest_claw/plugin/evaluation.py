@@ -107,7 +107,9 @@ class Evaluation:
             by_folder.setdefault(node.path.parent.resolve(), node)
         repeats = set(nodes) - set(by_folder.values())
         # So does one that --keep-duplicates lists twice: a trial has one folder and one result.
-        once = {item if isinstance(item, TrialItem) else n: item for n, item in enumerate(items)}
+        once = {
+            (i.parent, i.key) if isinstance(i, TrialItem) else n: i for n, i in enumerate(items)
+        }
         items[:] = [item for item in once.values() if item.parent not in repeats]
         if self.launch.saved:
             planned = set(self.launch.saved.plan)

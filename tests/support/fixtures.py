@@ -1,6 +1,5 @@
 """Fixtures that several test folders share."""
 
-import importlib
 import os
 import signal
 from contextlib import ExitStack
@@ -8,18 +7,6 @@ from contextlib import ExitStack
 import pytest
 
 pytest.register_assert_rewrite("tests.support.project")
-
-# pytester forgets what an in-process run imports, so each run would pay for these again.
-_LOADED_BY_A_RUN = [
-    "pytest_claw.agents.builtin",
-    "pytest_claw.models.via_requests",
-    "pytest_claw.plugin.collection",
-    "pytest_claw.plugin.controller",
-    "pytest_claw.plugin.preflight",
-    "pytest_claw.trial.standalone",
-    "pytest_claw.trial.trial",
-    "xdist.dsession",
-]
 
 
 def pytest_configure():
@@ -34,8 +21,6 @@ def working_sandbox():
     from pytest_claw.errors import InputError
     from pytest_claw.sandbox.select import choose_backend
 
-    for module in _LOADED_BY_A_RUN:
-        importlib.import_module(module)
     try:
         return choose_backend("auto")
     except InputError as error:
