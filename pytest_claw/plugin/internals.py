@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any, cast
 
 import pytest
-from _pytest import assertion, fixtures
+from _pytest import assertion, fixtures, runner
 from _pytest.assertion.rewrite import AssertionRewritingHook
 from _pytest.capture import MultiCapture
 from _pytest.fixtures import FuncFixtureInfo
@@ -114,7 +114,11 @@ class TrialState(SetupState):
 
 def run_phase(item: pytest.Item, when: Any, **arguments: Any) -> pytest.TestReport:
     """Runs setup, call or teardown with all of pytest's hooks, but does not log the report."""
-    report = call_and_report(item, when, log=False, **arguments)
+    # Pytest would set and remove PYTEST_CURRENT_TEST, and a variable that vanishes raises KeyError
+    # in any trial's thread that is reading through os.environ.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runner, "_update_current_test_var", lambda item, when: None)
+        report = call_and_report(item, when, log=False, **arguments)
     # Pytest's log capture is process-wide too, and so has other trials' records.
     item._report_sections[:] = [each for each in item._report_sections if each[:2] != (when, "log")]
     report.sections[:] = [each for each in report.sections if each[0] != f"Captured log {when}"]

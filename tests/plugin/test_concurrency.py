@@ -201,3 +201,10 @@ def test_v1_trials_in_flight_share_no_state_and_no_files(project):
     """
     project.task(grader=own)
     assert project.run(project.model(script).option, "--claw-trials=4").column("score") == [1] * 4
+
+
+def test_the_environment_stands_still_while_trials_are_in_flight(project, monkeypatch):
+    monkeypatch.setenv("PYTEST_CURRENT_TEST", "untouched")
+    item = "@rubric\ndef same(): assert os.environ['PYTEST_CURRENT_TEST'] == 'untouched'"
+    project.task(grader=f"import os\n{item}")
+    assert project.run().column("score") == [1, 1, 1]
