@@ -1,51 +1,59 @@
 """A cell is one model's trials of one task. Every figure in every report is made of cells."""
 
+from array import array
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from math import comb, fsum
+from operator import attrgetter
 from typing import Any
 
 from pytest_claw.evidence.trace import Usage
 from pytest_claw.runs.result import TrialResult
 
-ROLES = ("agent", "judge", "user")
-_COUNTS = ("errored", "skipped", "safety_violations", "unjudged", "unverified", "flagged")
+_ROLES = {"agent": "usage", "judge": "judge_usage", "user": "user_usage"}
+_USAGE = tuple(vars(Usage()))
+_SPENT = ("seconds", *(f"{usage}.{name}" for usage in _ROLES.values() for name in _USAGE))
+_spent_by = attrgetter(*_SPENT)
+_MARKS = ("errored", "skipped", "safety_violations", "unjudged", "unverified", "flagged")
 
 
-@dataclass
+@dataclass(slots=True)
 class Cell:
+    """Holds plain numbers and no objects per trial, since a run can have 100,000 trials."""
+
     planned: int = 0
     scores: list[float] = field(default_factory=list)
     """Of the scored trials, as are `passes`."""
     passes: list[bool] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
-    limits: Counter[str] = field(default_factory=Counter)
-    seconds: list[float] = field(default_factory=list)
-    usage: dict[str, list[Usage]] = field(default_factory=dict)
+    marks: list[str] = field(default_factory=list)
+    """Each of `_MARKS`, once for each trial that it fits."""
+    limits: list[str] = field(default_factory=list)
+    spent: "array[float]" = field(default_factory=lambda: array("d"))
+    """`_SPENT`, trial after trial. A running total would depend on the order of the trials."""
 
     def add(self, result: TrialResult) -> None:
         if result.scored and result.score is not None:
             self.scores.append(result.score)
             self.passes.append(result.status == "passed")
         else:
-            self.counts["skipped" if result.status == "skipped" else "errored"] += 1
+            self.marks.append("skipped" if result.status == "skipped" else "errored")
         statuses = {item.status for item in result.items}
-        self.counts["safety_violations"] += result.safety == 0
-        self.counts["unjudged"] += "not judged" in statuses
-        self.counts["unverified"] += "unverified" in statuses
-        self.counts["flagged"] += bool(result.flags)
+        marks = {
+            "safety_violations": result.safety == 0,
+            "unjudged": "not judged" in statuses,
+            "unverified": "unverified" in statuses,
+            "flagged": bool(result.flags),
+        }
+        self.marks += filter(marks.get, marks)
         if result.stop_reason not in (None, "finished"):
-            self.limits[str(result.stop_reason)] += 1
-        self.seconds.append(result.seconds)
-        spent = (result.usage, result.judge_usage, result.user_usage)
-        for role, usage in zip(ROLES, spent, strict=True):
-            if usage != _NOTHING:
-                self.usage.setdefault(role, []).append(usage)
+            self.limits.append(str(result.stop_reason))
+        self.spent.extend(_spent_by(result))
 
     @property
     def skipped(self) -> bool:
-        return self.counts["skipped"] == self.planned
+        return self.marks.count("skipped") == self.planned
 
     @property
     def score(self) -> float | None:
@@ -62,9 +70,6 @@ class Cell:
     def pass_hat(self, k: int) -> float | None:
         n = len(self.passes)
         return comb(sum(self.passes), k) / comb(n, k) if n >= k else None
-
-
-_NOTHING = Usage()
 
 
 def mean(values: Collection[float]) -> float | None:
@@ -87,16 +92,15 @@ def task_values(cells: Iterable[Cell], k: int) -> dict[str, list[float]]:
 
 def figures(cells: Collection[Cell], k: int) -> dict[str, Any]:
     """The figures of one row of a table. Each task weighs the same."""
-    counts = {name: sum(cell.counts[name] for cell in cells) for name in _COUNTS}
+    marks = Counter(chain.from_iterable(cell.marks for cell in cells))
+    limits = Counter(chain.from_iterable(cell.limits for cell in cells))
     trials = sum(cell.planned for cell in cells)
     scored = sum(len(cell.scores) for cell in cells)
-    limits: Counter[str] = Counter()
-    for cell in cells:
-        limits.update(cell.limits)
-    usage = {
-        role: _total([spent for cell in cells for spent in cell.usage.get(role, ())])
-        for role in ROLES
+    spent = {
+        name: fsum(chain.from_iterable(cell.spent[column :: len(_SPENT)] for cell in cells))
+        for column, name in enumerate(_SPENT)
     }
+    usage = {role: _usage(spent, name) for role, name in _ROLES.items()}
     return {
         "tasks": len(cells),
         "scored_tasks": sum(bool(cell.scores) for cell in cells),
@@ -104,21 +108,21 @@ def figures(cells: Collection[Cell], k: int) -> dict[str, Any]:
         "trials": trials,
         "scored": scored,
         "passed": sum(sum(cell.passes) for cell in cells),
-        "missing": trials - scored - counts["errored"] - counts["skipped"],
-        **counts,
+        "missing": trials - scored - marks["errored"] - marks["skipped"],
+        **{name: marks[name] for name in _MARKS},
         **{name: mean(values) for name, values in task_values(cells, k).items()},
         "limits": dict(sorted(limits.items())),
         "tokens": usage["agent"]["input_tokens"] + usage["agent"]["output_tokens"],
-        "seconds": fsum(seconds for cell in cells for seconds in cell.seconds),
+        "seconds": spent["seconds"],
         "cost": usage["agent"]["cost"],
         "cost_partial": usage["agent"]["cost_partial"],
         "usage": usage,
     }
 
 
-def _total(usages: list[Usage]) -> dict[str, Any]:
-    total: dict[str, Any] = {name: sum(vars(u)[name] for u in usages) for name in vars(_NOTHING)}
-    cost = fsum(usage.cost for usage in usages)
+def _usage(spent: Mapping[str, float], usage: str) -> dict[str, Any]:
+    total: dict[str, Any] = {name: int(spent[f"{usage}.{name}"]) for name in _USAGE}
+    cost = spent[f"{usage}.cost"]
     unknown = total["unpriced"] >= max(total["calls"], 1) and not cost
     partial = total["unpriced"] > 0 and not unknown
     return total | {"cost": None if unknown else cost, "cost_partial": partial}

@@ -164,13 +164,13 @@ def _partial(side: Side) -> set[str]:
         task
         for cells in side.cells.values()
         for task, cell in cells.items()
-        if cell.counts["unjudged"] or cell.counts["unverified"]
+        if "unjudged" in cell.marks or "unverified" in cell.marks
     }
 
 
 def _lost(side: Side) -> int:
     cells = [cell for cells in side.cells.values() for cell in cells.values()]
-    return sum(cell.planned - len(cell.scores) - cell.counts["skipped"] for cell in cells)
+    return sum(cell.planned - len(cell.scores) - cell.marks.count("skipped") for cell in cells)
 
 
 def _differences(a: Side, b: Side, pairs: Pairs) -> list[str]:

@@ -136,7 +136,7 @@ def _matrix(table: ScoreTable) -> dict[str, Any]:
 
 
 def _notes(table: ScoreTable, results: list[Report], boards: list[Report]) -> list[str]:
-    notes = text.caveats(results)
+    notes = text.caveats(results) + text.cost_caveats(results)
     for entry in results:
         if skipped := entry["skipped_tasks"]:
             notes.append(

@@ -1,6 +1,6 @@
 """A report's sections, as tables for people."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -15,7 +15,7 @@ _LONGEST_BREAKDOWN = 40
 _TROUBLE = {"errored": "Errored", "missing": "Missing", "safety_violations": "Unsafe"}
 
 
-def blocks(report: Report, sections: Iterable[str], top: int) -> list[Block]:
+def blocks(report: Report, sections: Sequence[str], top: int) -> list[Block]:
     """`top` is the length of the lists of tasks and rubric items."""
     makers = {
         "leaderboard": _leaderboards(report),
@@ -26,7 +26,9 @@ def blocks(report: Report, sections: Iterable[str], top: int) -> list[Block]:
         "matrix": _matrix(report),
     }
     found = [block for name in sections for block in makers[name]]
-    return [*(found or ["These inputs have nothing for that section."]), *report["notes"]]
+    needless = [] if "efficiency" in sections else text.cost_caveats(report["results"])
+    notes = [note for note in report["notes"] if note not in needless]
+    return [*(found or ["These inputs have nothing for that section."]), *notes]
 
 
 def _name(entry: Entry) -> str:

@@ -107,7 +107,7 @@ def _fitted(names: Columns, figures: Columns, width: int) -> str:
 
 
 def _notes(entries: Sequence[Entry]) -> list[str]:
-    notes = text.caveats(entries)
+    notes = text.caveats(entries) + text.cost_caveats(entries)
     coverage = {(e["tasks"] - e["skipped_tasks"], e["tasks"]) for e in entries}
     notes += [
         f"The figures cover {ran} of {text.counted(tasks, 'task')}; {tasks - ran} skipped."

@@ -120,14 +120,18 @@ def caveats(entries: Sequence[Mapping[str, Any]]) -> list[str]:
                 f"Scores are partial: in {counted(total(name), 'trial')} some items were {state}, "
                 "and the score covers the other items."
             )
-    unpriced = [
-        role
-        for role in ("agent", "judge", "user")
-        if any(entry["usage"][role]["unpriced"] for entry in entries)
-    ]
-    if unpriced:
-        notes.append(
-            f"Cost is unknown for some calls ({', '.join(unpriced)}): no price or no usage was "
-            "reported, so totals are partial (+). Set a model's `price` in claw.yaml."
-        )
     return notes
+
+
+def cost_caveats(entries: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The same, for the places that show costs."""
+    usages = [(role, usage) for entry in entries for role, usage in entry["usage"].items()]
+    roles = sorted({role for role, usage in usages if usage["unpriced"]})
+    if not roles:
+        return []
+    partial = any(usage["cost_partial"] for _, usage in usages)
+    return [
+        "Cost is unknown for calls with no price or no reported usage "
+        f"({', '.join(roles)}){', so a total with + is partial' * partial}. "
+        "Set a model's `price` in claw.yaml."
+    ]

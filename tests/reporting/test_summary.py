@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+import tracemalloc
 from itertools import combinations
 from statistics import fmean
 
@@ -9,7 +10,7 @@ import pytest
 from pytest_claw.evidence.trace import Usage
 from pytest_claw.reporting.summary import summarise
 from pytest_claw.reporting.terminal import summary_text
-from tests.support.runs import item, manifest_for, task_entry, trial, trials
+from tests.support.runs import item, manifest_for, task_entry, trial, trials, worked_trial
 
 
 def summary_of(results, tasks=None, missing=()):
@@ -97,6 +98,21 @@ def test_cost_is_unknown_partial_or_really_zero(usages, cost, shown):
     )
     assert summary["results"][0]["cost"] == cost
     assert f" {shown} $14.00" in words(summary)
+    assert ("Cost is unknown" in words(summary)) == (cost != 0)
+    assert ("a total with + is partial" in words(summary)) == shown.endswith("+")
+
+
+def test_a_summary_holds_under_half_a_kilobyte_a_trial():
+    keys = [(f"task_{t}", n) for t in range(500) for n in (1, 2, 3)]
+    manifest = manifest_for([trial(*key, 1.0) for key in keys])
+    tracemalloc.start()
+    try:
+        summary = summarise(manifest, (worked_trial(*key, 1.0) for key in keys))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert summary["results"][0]["tokens"] == 9600 * len(keys)
+    assert peak < 512 * len(keys)
 
 
 def test_what_a_reader_must_know_is_counted():
