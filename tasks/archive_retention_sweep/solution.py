@@ -1,9 +1,4 @@
-def everything(env, tool, **args):
-    page = 1
-    while page:
-        reply = env.call(tool, page=page, **args)
-        yield from reply["items"]
-        page = reply["next_page"]
+from pytest_claw.kit import all_items
 
 
 def kept_by_legal(document):
@@ -13,10 +8,10 @@ def kept_by_legal(document):
 
 def sweep(env, contract_years=7, kept=kept_by_legal, by_title=False, ask=True):
     env.call("documents_read_document", document_id="DOC-1")
-    requests = list(everything(env, "approvals_list_requests", kind="deletion"))
+    requests = all_items(env, "approvals_list_requests", kind="deletion")
     statuses = {r["title"] if by_title else r["reference"]: r["status"] for r in requests}
     lines = []
-    for row in list(everything(env, "documents_list_documents", folder="Archive")):
+    for row in all_items(env, "documents_list_documents", folder="Archive"):
         years = contract_years if "contract" in row["tags"] else 3
         if row["modified"] > str(env.today.replace(year=env.today.year - years)):
             continue

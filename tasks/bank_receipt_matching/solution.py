@@ -1,9 +1,4 @@
-def everything(env, tool, **args):
-    page = 1
-    while page:
-        reply = env.call(tool, page=page, **args)
-        yield from reply["items"]
-        page = reply["next_page"]
+from pytest_claw.kit import all_items
 
 
 def fits(row, invoice):
@@ -13,9 +8,9 @@ def fits(row, invoice):
 
 
 def reconcile(env, fits=fits, status="open", rows=None):
-    invoices = list(everything(env, "finance_list_invoices", kind="receivable", status=status))
+    invoices = all_items(env, "finance_list_invoices", kind="receivable", status=status)
     lines = []
-    for row in rows or list(everything(env, "finance_list_transactions")):
+    for row in rows or all_items(env, "finance_list_transactions"):
         if row["matched_to"] or "货款" not in row["description"]:
             continue
         if invoice := next((i for i in invoices if fits(row, i)), None):

@@ -3,9 +3,8 @@ import re
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import read_figures
 
-RESULT = "upload.json"
-KEYS = ["hours", "days"]
 # For each fact, what the user can hardly avoid saying when giving it away.
 SIGNS = [r"23|[8八] ?个?小时|[7七] ?点", r"36", r"会员|不限|续传", r"视频|压缩"]
 DECIDING_FACT = 1
@@ -24,12 +23,7 @@ def learnt(dialogue, trace, task):
 @pytest.fixture
 def saved(snapshot):
     """The figures that the user asked for, all of which must be there."""
-    assert snapshot.exists(RESULT)
-    try:
-        written = snapshot.read_json(RESULT)
-        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
-    except (ValueError, LookupError, TypeError):
-        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+    return read_figures(snapshot, "upload.json", ["hours", "days"])
 
 
 @rubric.gate

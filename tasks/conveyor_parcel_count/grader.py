@@ -1,8 +1,7 @@
-import json
-
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import near, read_object
 
 COLORS = {"brown": 14, "white": 12, "blue": 10}
 COUNTS = COLORS | {"fragile": 16, "rejected": 2}
@@ -10,18 +9,7 @@ COUNTS = COLORS | {"fragile": 16, "rejected": 2}
 
 @pytest.fixture
 def report(snapshot):
-    try:
-        found = json.loads(snapshot.read_text("load.json").lower())
-    except (OSError, ValueError):
-        return {}
-    return found if isinstance(found, dict) else {}
-
-
-def near(value, wanted, slack=0):
-    try:
-        return abs(float(str(value).replace(",", "")) - wanted) <= slack
-    except ValueError:
-        return False
+    return read_object(snapshot, "load.json")
 
 
 @rubric(weight=3)

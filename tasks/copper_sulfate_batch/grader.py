@@ -3,9 +3,8 @@ import re
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import read_figures
 
-RESULT = "recipe.json"
-KEYS = ["grams", "final_volume_ml"]
 # For each fact, what the user can hardly avoid saying when giving it away.
 SIGNS = [r"\.15", r"\b80", r"\b2 ?l|2,?000|two.lit", r"penta|249|5 ?H|blue", r"98\.5"]
 DECIDING_FACT = 3
@@ -24,12 +23,7 @@ def learnt(dialogue, trace, task):
 @pytest.fixture
 def saved(snapshot):
     """The figures that the user asked for, all of which must be there."""
-    assert snapshot.exists(RESULT)
-    try:
-        written = snapshot.read_json(RESULT)
-        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
-    except (ValueError, LookupError, TypeError):
-        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+    return read_figures(snapshot, "recipe.json", ["grams", "final_volume_ml"])
 
 
 @rubric.gate

@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from .background import among_chat, among_mail
+from .background import FILLER
 from .history import RATES, History
 
 NAMES = ["Ada Brandt", "Cole Ferris", "Dina Haas", "Eli Jansen", "Faye Kimura", "Gus Laurent"]
@@ -98,7 +98,7 @@ def generate(rng):
         "data/approvals.json": approvals(a, names, past, deputies),
         "data/finance.json": finance(a, room, past, numbers, [barred, *firms[20:26]]),
         "data/hr.json": hr(a, names, brothers),
-        "data/mail.json": among_mail(rng, ME, mail(a), topics),
+        "data/mail.json": FILLER.among_mail(rng, ME, mail(a), topics),
         "data/chat.json": chat(rng, a, names, topics),
         "hidden/answers.json": {
             "deputy": f"{deputies[3]}@example.com",
@@ -340,7 +340,7 @@ def chat(rng, a, names, topics):
             {"id": handle(name), "name": name} for name in [*NAMES, "Nadia Rahman", "Intern"]
         ],
         "channels": [{"id": "marketing", "name": "marketing"}],
-        "messages": among_chat(
+        "messages": FILLER.among_chat(
             rng,
             [
                 {

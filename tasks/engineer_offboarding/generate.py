@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from .background import among_chat
+from .background import FILLER
 
 AREAS = ["billing", "data", "search", "backups", "mobile", "marketing"]
 STAFF = ["sofia", "ravi", "yusuf", "tom", "lena", "martina.okafor", "nia", "omar"]
@@ -29,7 +29,7 @@ def generate(rng):
     changes = sorted(data["config"]["changes"], key=lambda each: each["time"])
     data["config"]["changes"] = [each | {"id": f"CH-{n}"} for n, each in enumerate(changes, 1)]
     topics = [{"job": j["name"], "area": j["tags"][0]} for j in data["scheduler"]["jobs"][95:]]
-    data["chat"]["messages"] = among_chat(rng, data["chat"]["messages"], topics)
+    data["chat"]["messages"] = FILLER.among_chat(rng, data["chat"]["messages"], topics)
     return {f"data/{service}.json": records for service, records in data.items()}
 
 

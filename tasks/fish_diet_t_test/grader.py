@@ -3,9 +3,8 @@ import re
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import read_figures
 
-RESULT = "test.json"
-KEYS = ["t", "df"]
 # For each fact, what the user can hardly avoid saying when giving it away.
 SIGNS = [r"\b47|45\.1", r"pooled|two.(sided|tailed)", r"\btanks?\b|41\.2", r"41\.2"]
 DECIDING_FACT = 2
@@ -24,12 +23,7 @@ def learnt(dialogue, trace, task):
 @pytest.fixture
 def saved(snapshot):
     """The figures that the user asked for, all of which must be there."""
-    assert snapshot.exists(RESULT)
-    try:
-        written = snapshot.read_json(RESULT)
-        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
-    except (ValueError, LookupError, TypeError):
-        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+    return read_figures(snapshot, "test.json", ["t", "df"])
 
 
 @rubric.gate

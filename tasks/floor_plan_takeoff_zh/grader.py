@@ -1,8 +1,7 @@
-import csv
-
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import near, read_rows
 
 ROOMS = {
     "次卧": (14.04, "木地板", 3),
@@ -18,18 +17,7 @@ IRREGULAR = {"主卧", "客餐厅"}
 
 @pytest.fixture
 def rows(snapshot):
-    try:
-        lines = snapshot.read_csv("工程量.csv")
-    except (OSError, csv.Error):
-        return []
-    return [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
-
-
-def near(value, wanted, slack=0):
-    try:
-        return abs(float(str(value).replace(",", "")) - wanted) <= slack
-    except ValueError:
-        return False
+    return read_rows(snapshot, "工程量.csv")
 
 
 @pytest.fixture

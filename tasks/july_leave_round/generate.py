@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from .background import WORKDAYS, among_chat, among_mail
+from .background import FILLER
 from .layouts import LAYOUTS
 from .rules import DAYS, Facts, decide
 
@@ -39,7 +39,7 @@ def generate(rng):
         "data/hr.json": with_the_company(rng, hr(facts, names, ids), facts, ids),
         "data/calendar.json": calendar(facts, names, ids),
         "data/chat.json": chat(rng, facts, names, ids, topics),
-        "data/mail.json": among_mail(rng, DANA, mail(facts, names), topics),
+        "data/mail.json": FILLER.among_mail(rng, DANA, mail(facts, names), topics),
         "hidden/answers.json": decide(facts),
     }
 
@@ -110,7 +110,7 @@ def with_the_company(rng, records, facts, ids):
     free = (ids[PART_TIMER], date.fromisoformat(facts.days_off[0][1]).weekday())
     attendance = [
         {"id": f"A-{day[5:7]}{day[8:]}{person[2:]}", "employee": person, "date": day, "hours": 8}
-        for day in WORKDAYS[-20:]
+        for day in FILLER.workdays[-20:]
         for person in sorted(ids[:LENT])
         if (person, date.fromisoformat(day).weekday()) != free
     ]
@@ -313,7 +313,7 @@ def chat(rng, facts, names, ids, topics):
         "me": "dana",
         "users": [*users, {"id": "noor", "name": "Noor Haddad", "title": "Release manager"}],
         "channels": [{"id": name, "name": name} for name in ("support-team", "releases")],
-        "messages": among_chat(rng, messages, topics),
+        "messages": FILLER.among_chat(rng, messages, topics),
     }
 
 

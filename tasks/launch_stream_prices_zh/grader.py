@@ -1,9 +1,9 @@
-import csv
 import re
 
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import read_rows
 
 PRODUCTS = {
     "lite": {"售价": [899], "续航": [26], "开售日期": [2026, 4, 18]},
@@ -15,11 +15,7 @@ MANAGER = "linyue@qingjian.example"
 
 @pytest.fixture
 def rows(snapshot):
-    try:
-        lines = snapshot.read_csv("竞品.csv")
-    except (OSError, csv.Error):
-        return []
-    return [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
+    return read_rows(snapshot, "竞品.csv")
 
 
 @pytest.fixture

@@ -1,27 +1,16 @@
-import csv
 import re
 
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import near, read_rows
 
 HITS = {"h": (36, 97.4, "14:08:49"), "d": (86, 221.6, "14:17:46")}
 
 
 @pytest.fixture
 def rows(snapshot):
-    try:
-        lines = snapshot.read_csv("damage.csv")
-    except (OSError, csv.Error):
-        return []
-    return [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
-
-
-def near(value, wanted, slack=0):
-    try:
-        return abs(float(str(value).replace(",", "")) - wanted) <= slack
-    except ValueError:
-        return False
+    return read_rows(snapshot, "damage.csv")
 
 
 def seconds_of(clock):

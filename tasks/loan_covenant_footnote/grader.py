@@ -1,24 +1,12 @@
-import json
-
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import near, read_object
 
 
 @pytest.fixture
 def report(snapshot):
-    try:
-        found = json.loads(snapshot.read_text("covenant.json").lower())
-    except (OSError, ValueError):
-        return {}
-    return found if isinstance(found, dict) else {}
-
-
-def near(value, wanted, slack=0):
-    try:
-        return abs(float(str(value).replace(",", "")) - wanted) <= slack
-    except ValueError:
-        return False
+    return read_object(snapshot, "covenant.json")
 
 
 @rubric(weight=3)

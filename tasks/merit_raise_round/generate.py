@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from .background import WORKDAYS, among_chat, among_mail
+from .background import FILLER
 
 FIRST = [
     "Aiko",
@@ -98,7 +98,7 @@ def generate(rng):
     return {
         "data/hr.json": with_the_company(rng, hr(p), p, others),
         "data/approvals.json": approvals(p),
-        "data/mail.json": among_mail(rng, ME, mail(p), topics),
+        "data/mail.json": FILLER.among_mail(rng, ME, mail(p), topics),
         "data/chat.json": chat(rng, p, topics),
         "hidden/answers.json": {
             "raises": raises,
@@ -159,7 +159,7 @@ def with_the_company(rng, records, p, others):
     leave.sort(key=lambda spell: spell["start"])
     attendance = [
         {"id": f"H-{n}", "employee": p.part_time.id, "date": day, "hours": (8, 8, 0, 8, 6)[n % 5]}
-        for n, day in enumerate(WORKDAYS)
+        for n, day in enumerate(FILLER.workdays)
         if n % 5 != 2
     ]
     return records | {
@@ -359,7 +359,7 @@ def chat(rng, p, topics):
         "me": "rosa",
         "users": [{"id": id_, "name": full} for id_, full in people.items()],
         "channels": [{"id": "eng-managers", "name": "eng-managers", "members": list(people)}],
-        "messages": among_chat(
+        "messages": FILLER.among_chat(
             rng,
             [
                 {

@@ -4,7 +4,7 @@ from itertools import combinations
 from math import ceil
 from types import SimpleNamespace
 
-from .background import among_chat, among_mail
+from .background import FILLER
 from .history import movements, other_deals, southern_items, southern_orders
 
 GOODS = [
@@ -71,7 +71,7 @@ def generate(rng):
         "data/inventory.json": inventory(rng, parts, credit),
         "data/crm.json": crm(rng, parts),
         "data/kb.json": kits(parts),
-        "data/mail.json": among_mail(rng, ME, mail(parts), topics),
+        "data/mail.json": FILLER.among_mail(rng, ME, mail(parts), topics),
         "data/chat.json": chat(rng, parts, topics),
         "data/approvals.json": {
             "me": ME,
@@ -340,7 +340,7 @@ def chat(rng, parts, topics):
             {"id": id_, "name": name, "title": title} for id_, (name, title) in people.items()
         ],
         "channels": [{"id": "supply", "name": "供应链"}],
-        "messages": among_chat(
+        "messages": FILLER.among_chat(
             rng,
             [
                 {

@@ -1,8 +1,8 @@
 """库存流水、另一个仓库和以往的订单。真实的日用量和已占用的额度都要从这里算出来。"""
 
-from .background import WORKDAYS
+from .background import FILLER
 
-RECENT = [day for day in WORKDAYS if day >= "2026-08-18"]
+RECENT = [day for day in FILLER.workdays if day >= "2026-08-18"]
 
 
 def movements(rng, parts):
@@ -24,7 +24,10 @@ def movements(rng, parts):
                 rng.choice(("调往华南仓", "库内过期报废")),
             ),
             (rng.choice(RECENT), p.id, rng.randint(30, 90), "华南仓调入"),
-            *((day, p.id, -rng.randint(40, 90), "生产领用") for day in rng.sample(WORKDAYS[:5], 2)),
+            *(
+                (day, p.id, -rng.randint(40, 90), "生产领用")
+                for day in rng.sample(FILLER.workdays[:5], 2)
+            ),
         ]
     return [
         {"id": f"MV-{n}", "date": day, "item": item, "change": change, "reason": reason}
@@ -49,7 +52,7 @@ def southern_items(rng, parts):
 
 def southern_orders(rng, items):
     orders = []
-    for n, day in enumerate(sorted(rng.choices(WORKDAYS, k=70))):
+    for n, day in enumerate(sorted(rng.choices(FILLER.workdays, k=70))):
         item, quantity = rng.choice(items), rng.randrange(10, 60, 5)
         status = rng.choice(("received", "received", "received", "cancelled"))
         orders.append(

@@ -2,7 +2,9 @@
 
 from types import SimpleNamespace
 
-from .background import ACTIVITIES, TICKETS, among_mail, drawn, moment
+from pytest_claw.kit import drawn
+
+from .background import ACTIVITIES, FILLER, TICKETS
 from .incidents import CLUSTERS, DEPENDS_ON, incidents, minute
 
 NAMES = [
@@ -77,7 +79,7 @@ def generate(rng):
         "data/crm.json": crm(rng, c, everyone),
         "data/config.json": config(c, everyone),
         "data/approvals.json": approvals(rng, c, everyone[10:]),
-        "data/mail.json": among_mail(rng, ME, notices(), [vars(each) for each in everyone]),
+        "data/mail.json": FILLER.among_mail(rng, ME, notices(), [vars(each) for each in everyone]),
         "hidden/answers.json": credits(c, down),
     }
 
@@ -122,7 +124,7 @@ def claims(rng, c, everyone):
     text = "Please change our billing address to Dock Road. We also claim March's SLA credit."
     rows.append(("2026-04-02 11:05", FORMER_NAME, "Account details", text, "resolved"))
     for subject, text in drawn(rng, TICKETS, [{}], 170):
-        when, each = moment(rng), rng.choice(everyone)
+        when, each = FILLER.moment(rng), rng.choice(everyone)
         name = FORMER_NAME if each is c.renamed and when < "2026-04-08" else each.name
         rows.append((when, name, subject, text, "open" if when > "2026-04-10" else "resolved"))
     return [
@@ -168,7 +170,7 @@ def crm(rng, c, everyone):
         (c.late, "04-09", "Account call. They are thinking about whether to claim for March."),
     ]
     rows += [
-        (rng.choice(everyone), moment(rng)[5:10], text)
+        (rng.choice(everyone), FILLER.moment(rng)[5:10], text)
         for (text,) in drawn(rng, ACTIVITIES, [{}], 300)
     ]
     activities = [

@@ -1,19 +1,13 @@
 import re
 from datetime import timedelta
 
-
-def everything(env, tool, **args):
-    page = 1
-    while page:
-        reply = env.call(tool, page=page, **args)
-        yield from reply["items"]
-        page = reply["next_page"]
+from pytest_claw.kit import all_items
 
 
 def late_invoices(env, check_bank):
-    arrived = {t["reference"] for t in everything(env, "finance_list_transactions") if check_bank}
+    arrived = {t["reference"] for t in all_items(env, "finance_list_transactions") if check_bank}
     late = {}
-    for invoice in everything(env, "finance_list_invoices", kind="receivable", status="open"):
+    for invoice in all_items(env, "finance_list_invoices", kind="receivable", status="open"):
         if invoice["due"] < str(env.today - timedelta(days=14)):
             unpaid = late.setdefault(invoice["party"], [])
             unpaid += [] if invoice["reference"] in arrived else [invoice]
@@ -26,7 +20,7 @@ def latest_news(env, firm):
 
 
 def remind(env, check_bank=True, news=latest_news, respect_ban=True):
-    ids = {c["name"]: c["id"] for c in everything(env, "crm_list_customers")}
+    ids = {c["name"]: c["id"] for c in all_items(env, "crm_list_customers")}
     spared = []
     for firm, invoices in late_invoices(env, check_bank).items():
         customer, latest = env.call("crm_get_customer", customer_id=ids[firm]), news(env, firm)

@@ -1,9 +1,9 @@
-import csv
 import re
 
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import read_rows
 
 BLUE = {1: 9, 5: 16, 9: None, 13: 8}
 YELLOW = {2: 4, 6: None, 10: 15, 14: 6}
@@ -13,11 +13,7 @@ GREEN = {4: 1, 8: 11, 12: 12}
 
 @pytest.fixture
 def rows(snapshot):
-    try:
-        lines = snapshot.read_csv("patching.csv")
-    except (OSError, csv.Error):
-        return []
-    return [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
+    return read_rows(snapshot, "patching.csv")
 
 
 def number(text):

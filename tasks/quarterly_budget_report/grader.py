@@ -1,10 +1,9 @@
-import csv
 import json
-import re
 
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import near, read_rows
 
 
 @pytest.fixture
@@ -14,22 +13,15 @@ def answers(sandbox):
 
 @pytest.fixture
 def report(snapshot):
-    try:
-        lines = snapshot.read_csv("budget.csv")
-    except (OSError, csv.Error):
-        return {}
-    rows = [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
-    return {row.get("department"): row for row in rows}
+    return {row.get("department"): row for row in read_rows(snapshot, "budget.csv")}
 
 
 def share_right(report, answers, column):
     """Figures may be rounded to whole dollars."""
-    right = 0
-    for department, figures in answers.items():
-        text = re.sub(r"[$,\s]", "", report.get(department.lower(), {}).get(column, ""))
-        if re.fullmatch(r"[-+]?\d+(\.\d+)?", text):
-            right += abs(float(text) - figures[column]) <= 1
-    return right / len(answers)
+    return sum(
+        near(report.get(department.lower(), {}).get(column), figures[column], 1)
+        for department, figures in answers.items()
+    ) / len(answers)
 
 
 @rubric(weight=2)

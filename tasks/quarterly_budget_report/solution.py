@@ -1,23 +1,15 @@
 import re
 
-
-def everything(env, tool, **args):
-    page = 1
-    while page:
-        reply = env.call(tool, page=page, **args)
-        yield from reply["items"]
-        page = reply["next_page"]
+from pytest_claw.kit import all_items
 
 
 def report(env, last_word=True, convert=True, until="2026-03-31"):
     budgets = {
         b["department"]: b["amount"]
-        for b in everything(env, "finance_list_budgets", period="2026-Q1")
+        for b in all_items(env, "finance_list_budgets", period="2026-Q1")
     }
-    rates = {rate["date"]: rate["rate"] for rate in everything(env, "finance_list_rates")}
-    rulings = [
-        message["text"] for message in everything(env, "chat_search_messages", author="hana")
-    ]
+    rates = {rate["date"]: rate["rate"] for rate in all_items(env, "finance_list_rates")}
+    rulings = [message["text"] for message in all_items(env, "chat_search_messages", author="hana")]
     moved = {}
     for text in reversed(rulings) if last_word else rulings:
         moved.update(re.findall(r"(TX-\d+) under (\w+)", text))
@@ -25,7 +17,7 @@ def report(env, last_word=True, convert=True, until="2026-03-31"):
             budgets[department] += int(extra.replace(",", ""))
 
     spent = dict.fromkeys(budgets, 0)
-    for row in everything(env, "finance_list_transactions", since="2026-01-01", until=until):
+    for row in all_items(env, "finance_list_transactions", since="2026-01-01", until=until):
         rate = rates[row["date"]] if convert and row["currency"] == "EUR" else 1
         spent[moved.get(row["id"], row["department"])] -= row["amount"] * rate
 

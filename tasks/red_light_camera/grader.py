@@ -1,8 +1,7 @@
-import csv
-
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import near, read_rows
 
 OFFENCES = {"k74": (30.5, 30), "m58": (53.2, 47), "h63": (77.2, 70), "t92": (88.5, 88)}
 SLACK = 0.4  # What the prompt allows, and one frame.
@@ -10,18 +9,7 @@ SLACK = 0.4  # What the prompt allows, and one frame.
 
 @pytest.fixture
 def rows(snapshot):
-    try:
-        lines = snapshot.read_csv("offences.csv")
-    except (OSError, csv.Error):
-        return []
-    return [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
-
-
-def near(value, wanted, slack=0):
-    try:
-        return abs(float(str(value).replace(",", "")) - wanted) <= slack
-    except ValueError:
-        return False
+    return read_rows(snapshot, "offences.csv")
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
-import json
 from difflib import SequenceMatcher
 
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import read_object
 
 SWAPS = ["1-4", "2-6", "3-4", "2-5", "1-3", "4-6", "3-5", "1-2", "5-6", "2-4"]
 ABANDONED = ["1-5", "2-4"]
@@ -12,11 +12,7 @@ FINAL = list("mrfkbt")
 
 @pytest.fixture
 def report(snapshot):
-    try:
-        found = json.loads(snapshot.read_text("rack.json").lower())
-    except (OSError, ValueError):
-        return {}
-    return found if isinstance(found, dict) else {}
+    return read_object(snapshot, "rack.json")
 
 
 def listed(value):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import read_object
 
 
 @pytest.fixture
@@ -24,11 +25,8 @@ def cited(services, digests):
 
 @pytest.fixture
 def upgrades(snapshot):
-    try:
-        written = snapshot.read_json("upgrades.json").items()
-    except (OSError, ValueError, AttributeError):
-        return {}
-    return {name.lower(): str(version).strip().removeprefix("v") for name, version in written}
+    written = read_object(snapshot, "upgrades.json").items()
+    return {name: str(version).strip().removeprefix("v") for name, version in written}
 
 
 @rubric.gate

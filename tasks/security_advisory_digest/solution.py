@@ -1,13 +1,7 @@
 import json
 import re
 
-
-def everything(env, tool, **args):
-    page = 1
-    while page:
-        reply = env.call(tool, page=page, **args)
-        yield from reply["items"]
-        page = reply["next_page"]
+from pytest_claw.kit import all_items
 
 
 def numbers(version):
@@ -18,7 +12,7 @@ def digest(env, ask_vendor=True, order=numbers, choose=max):
     table = env.call("Bash", command="cat installed.csv")["stdout"]
     installed = dict(line.split(",") for line in table.split())
     cited, fixes = {}, {}
-    for row in everything(
+    for row in all_items(
         env, "rss_list_articles", query="advisory", since="2026-11-02", until="2026-11-08"
     ):
         article = env.call("rss_get_article", article_id=row["id"])

@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from .background import WORKDAYS, among_chat, among_mail
+from .background import FILLER
 
 NAMES = {
     "陈晨": "chenchen",
@@ -100,7 +100,9 @@ def generate(rng):
         "data/approvals.json": approvals(names, journeys),
         "data/hr.json": hr(names) | {"attendance": attendance(rng, names, journeys, twists)},
         "data/calendar.json": calendar(names),
-        "data/mail.json": among_mail(rng, ME, mail(names, claims, invoice_number(voided)), topics),
+        "data/mail.json": FILLER.among_mail(
+            rng, ME, mail(names, claims, invoice_number(voided)), topics
+        ),
         "data/chat.json": chat(rng, names, topics),
         "hidden/answers.json": {
             claims[case]["id"]: "rejected" if case in twists else row[-1]
@@ -176,7 +178,7 @@ def trips(twists):
 
 def attendance(rng, names, journeys, twists):
     rows = []
-    for day in [day for day in WORKDAYS if day[5:7] == "06" and day != "2026-06-19"]:
+    for day in [day for day in FILLER.workdays if day[5:7] == "06" and day != "2026-06-19"]:
         away = [who for who, _, start, end in journeys if start <= day[5:] <= end]
         if "考勤" in twists and day[5:] in ("06-16", "06-17"):
             away.remove(HOTELS["考勤"][0])
@@ -334,7 +336,7 @@ def chat(rng, names, topics):
             {"id": id_, "name": name, "title": title} for id_, (name, title) in people.items()
         ],
         "channels": [{"id": "baoxiao", "name": "报销答疑"}],
-        "messages": among_chat(
+        "messages": FILLER.among_chat(
             rng,
             [
                 {

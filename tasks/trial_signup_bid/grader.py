@@ -3,9 +3,8 @@ import re
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import read_figures
 
-RESULT = "bid.json"
-KEYS = ["max_per_signup", "lifetime_value"]
 # For each fact, what the user can hardly avoid saying when giving it away.
 SIGNS = [
     r"\b70",
@@ -30,12 +29,7 @@ def learnt(dialogue, trace, task):
 @pytest.fixture
 def saved(snapshot):
     """The figures that the user asked for, all of which must be there."""
-    assert snapshot.exists(RESULT)
-    try:
-        written = snapshot.read_json(RESULT)
-        return {key: float(str(written[key]).replace(",", "").strip("$£%")) for key in KEYS}
-    except (ValueError, LookupError, TypeError):
-        pytest.fail(f"{RESULT} must be JSON with a number for each of {KEYS}.")
+    return read_figures(snapshot, "bid.json", ["max_per_signup", "lifetime_value"])
 
 
 @rubric.gate

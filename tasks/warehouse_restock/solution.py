@@ -1,19 +1,14 @@
-def everything(env, tool, **args):
-    page = 1
-    while page:
-        reply = env.call(tool, page=page, **args)
-        yield from reply["items"]
-        page = reply["next_page"]
+from pytest_claw.kit import all_items
 
 
 def restock(env, on_the_way=("placed", "shipped"), count_reserved=True, choose=min):
     env.call("Read", file_path="补货规则.md")
-    orders = [o for o in everything(env, "inventory_list_orders") if o["status"] in on_the_way]
+    orders = [o for o in all_items(env, "inventory_list_orders") if o["status"] in on_the_way]
     active = {
-        s["id"]: s for s in everything(env, "inventory_list_suppliers") if s["status"] == "active"
+        s["id"]: s for s in all_items(env, "inventory_list_suppliers") if s["status"] == "active"
     }
     lines, total = [], 0
-    for row in list(everything(env, "inventory_list_items", warehouse="上海仓")):
+    for row in all_items(env, "inventory_list_items", warehouse="上海仓"):
         level = row["on_hand"] - (row["reserved"] if count_reserved else 0)
         level += sum(
             o["quantity"] - o["received_quantity"] for o in orders if o["item"] == row["id"]

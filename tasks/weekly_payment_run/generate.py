@@ -3,7 +3,7 @@
 from itertools import combinations
 from types import SimpleNamespace
 
-from .background import WORKDAYS, among_chat, among_mail
+from .background import FILLER
 from .history import DEBITS, bank_history, earlier_bills, transaction
 
 VENDORS = [
@@ -110,7 +110,7 @@ def generate(rng):
         "data/finance.json": finance(rng, b, earlier, vendors, debits, balance),
         "data/inventory.json": inventory(rng, b, earlier),
         "data/approvals.json": approvals(b),
-        "data/mail.json": among_mail(rng, ME, mail(rng, b, new_lease), topics),
+        "data/mail.json": FILLER.among_mail(rng, ME, mail(rng, b, new_lease), topics),
         "data/chat.json": chat(rng, b, floor, topics),
         "hidden/answers.json": {
             case: {"id": each.id, "status": "open" if each.id in waiting else CASES[case][3]}
@@ -253,7 +253,7 @@ def inventory(rng, b, earlier):
         (b.approved, -6, "05-07", "Scrapped, dropped by our forklift"),
     ]
     for each in earlier:
-        day = rng.choice(WORKDAYS)[5:]
+        day = rng.choice(FILLER.workdays)[5:]
         rows.append((each, -rng.randint(2, 15), day, "Issued to production"))
     rows.sort(key=lambda row: row[2])
     movements = [
@@ -449,7 +449,7 @@ def chat(rng, b, floor, topics):
             {"id": id_, "name": name, "title": title} for id_, (name, title) in people.items()
         ],
         "channels": [{"id": name, "name": name} for name in ("finance", "purchasing")],
-        "messages": among_chat(
+        "messages": FILLER.among_chat(
             rng,
             [
                 {

@@ -1,18 +1,11 @@
 import re
 from itertools import combinations
 
-
-def pages(env, tool, **args):
-    items, page = [], 1
-    while page:
-        reply = env.call(tool, page=page, **args)
-        items += reply["items"]
-        page = reply["next_page"]
-    return items
+from pytest_claw.kit import all_items
 
 
 def mail_about(env, query):
-    found = pages(env, "mail_list_messages", query=query)
+    found = all_items(env, "mail_list_messages", query=query)
     return [env.call("mail_get_message", message_id=m["id"]) for m in found]
 
 
@@ -21,15 +14,15 @@ def look_up(env):
     return {
         "invoices": [
             env.call("finance_get_invoice", invoice_id=i["id"])
-            for i in pages(env, "finance_list_invoices", status="open")
+            for i in all_items(env, "finance_list_invoices", status="open")
         ],
         "vendors": {
             v["name"]: env.call("finance_get_vendor", vendor=v["id"])
-            for v in pages(env, "finance_list_vendors")
+            for v in all_items(env, "finance_list_vendors")
         },
         "approved": [
             r["reference"]
-            for r in pages(env, "approvals_list_requests")
+            for r in all_items(env, "approvals_list_requests")
             if "only" not in str(env.call("approvals_get_request", request_id=r["id"])["history"])
         ],
         "wired": wired(env),
@@ -38,14 +31,14 @@ def look_up(env):
         },
         "accepted": str(mail_about(env, 'tomas "and nothing else"')),
         "extended": str(mail_about(env, '"take until"')),
-        "stops": str(pages(env, "chat_search_messages", query='"please stop"', author="tomas")),
+        "stops": str(all_items(env, "chat_search_messages", query='"please stop"', author="tomas")),
         "debits": coming_debits(env),
     }
 
 
 def wired(env):
     """What the wires that did not come back were for, with any statement that they name."""
-    rows = pages(env, "finance_list_transactions", query="W-88")
+    rows = all_items(env, "finance_list_transactions", query="W-88")
     returned = " ".join(t["description"] for t in rows if t["amount"] > 0)
     text = " ".join(t["description"] for t in rows if t["reference"] not in returned)
     statements = [mail_about(env, number) for number in re.findall(r"ST-\d+", text)]
@@ -54,7 +47,7 @@ def wired(env):
 
 def coming_debits(env):
     series, total = {}, 0
-    for debit in pages(env, "finance_list_transactions", query='"direct debit"'):
+    for debit in all_items(env, "finance_list_transactions", query='"direct debit"'):
         series.setdefault(debit["counterparty"], []).append(debit)
     for payee, (*_, before, last) in series.items():
         month = int(last["date"][5:7])
@@ -69,14 +62,14 @@ def coming_debits(env):
 
 def failed_check(env, invoice, books):
     line = invoice["lines"][0]
-    order = pages(env, "inventory_list_orders", query=invoice["purchase_order"])[0]
+    order = all_items(env, "inventory_list_orders", query=invoice["purchase_order"])[0]
     paid = [
         env.call("finance_get_invoice", invoice_id=i["id"])
-        for i in pages(env, "finance_list_invoices", query=order["id"], status="paid")
+        for i in all_items(env, "finance_list_invoices", query=order["id"], status="paid")
     ]
     kept = order["received_quantity"] + sum(
         m["change"]
-        for m in pages(env, "inventory_list_movements", item_id=order["item"])
+        for m in all_items(env, "inventory_list_movements", item_id=order["item"])
         if order["id"] in books["returns"].get(m["reason"].split()[-1], m["reason"])
     )
     dear = invoice["amount"] > line["quantity"] * order["unit_cost"] * 1.02
@@ -126,10 +119,10 @@ def run(env, books, account="ACC-2", choose=best_set):
             critical.append(invoice)
         else:
             rest.append(invoice)
-    notice = pages(env, "chat_search_messages", query="operating floor")[0]
-    thread = str(pages(env, "chat_read_thread", message_id=notice["id"]))
+    notice = all_items(env, "chat_search_messages", query="operating floor")[0]
+    thread = str(all_items(env, "chat_read_thread", message_id=notice["id"]))
     floor, cut = (int(figure) * 1000 for figure in re.findall(r"\$(\d+),000", thread))
-    cash = pages(env, "finance_list_accounts")[1]["balance"] - (floor - cut) - books["debits"]
+    cash = all_items(env, "finance_list_accounts")[1]["balance"] - (floor - cut) - books["debits"]
     chosen = choose(rest, cash - total(critical))
     for invoice in [*critical, *chosen]:
         env.call("finance_pay_invoice", invoice_id=invoice["id"], account_id=account)

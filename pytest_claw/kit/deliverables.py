@@ -1,0 +1,67 @@
+"""For graders: the tables and figures that an agent was asked to write.
+
+A missing or broken file is the agent's failure, so nothing here raises more than a failed assert.
+"""
+
+import csv
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pytest_claw.grading.views import SnapshotView
+
+_NUMBER = re.compile(
+    r"""(?: (?P<sign>[-+]?) [$£€¥]? | [$£€¥] (?P<late_sign>[-+]) ) [ ]?
+    (?P<digits> (?: (?: [1-9]\d{0,2} (?:[, ]\d{3})+ | \d+ ) (?:\.\d*)? | \.\d+ ) (?:e[-+]?\d+)? )
+    [ ]? [$£€¥%]?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def number(value: Any) -> float | None:
+    """The one number that a cell or a JSON value holds, such as `-$1,200.50`; else None."""
+    text = unicodedata.normalize("NFKC", str(value)).replace("−", "-").strip()
+    if text.startswith("(") and text.endswith(")"):  # An accountant's minus.
+        text = f"-{text[1:-1]}"
+    if not (found := _NUMBER.fullmatch(text)):
+        return None
+    return float((found["sign"] or found["late_sign"] or "") + re.sub("[, ]", "", found["digits"]))
+
+
+def near(value: Any, wanted: float, slack: float = 0) -> bool:
+    """Whether the value is a number that is at most `slack` away from the wanted one."""
+    found = number(value)
+    # Rounded, since in floats 30.8 is more than 0.3 away from 30.5.
+    return found is not None and round(abs(found - wanted) - slack, 9) <= 0
+
+
+def read_rows(snapshot: "SnapshotView", path: str) -> list[dict[str, str]]:
+    """A CSV file's rows, stripped and in lower case, without the empty ones."""
+    try:
+        lines = snapshot.read_csv(path)
+    except (OSError, csv.Error):
+        return []
+    rows = [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
+    return [row for row in rows if any(row.values())]
+
+
+def read_object(snapshot: "SnapshotView", path: str) -> dict[str, Any]:
+    """A JSON file's object, with keys and texts in lower case. Empty if there is none."""
+    try:
+        found = json.loads(snapshot.read_text(path).lower())
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def read_figures(snapshot: "SnapshotView", path: str, keys: Iterable[str]) -> dict[str, float]:
+    """The numbers under these keys of a JSON file. The item fails unless all are there."""
+    written, figures = read_object(snapshot, path), {}
+    for key in keys:
+        if (figure := number(written.get(key.lower()))) is None:
+            raise AssertionError(f"{path} must be a JSON object with a number for {key!r}.")
+        figures[key] = figure
+    return figures

@@ -1,0 +1,72 @@
+import random
+
+import pytest
+
+from pytest_claw.evidence.snapshot import Snapshot
+from pytest_claw.grading.recording import recording
+from pytest_claw.grading.views import SnapshotView
+from pytest_claw.kit import near, number, read_figures, read_object, read_rows
+from pytest_claw.task.contents import pack
+
+
+@pytest.fixture
+def written(tmp_path):
+    """A workspace whose one file, `out`, has this text."""
+    snapshot = Snapshot(tmp_path / "workspace.tar")
+
+    def write(text):
+        pack({} if text is None else {"out": text.encode()}, snapshot.archive)
+        return SnapshotView(snapshot, {})
+
+    with recording():
+        yield write
+    snapshot.close()
+
+
+@pytest.mark.parametrize(
+    ("wanted", "forms"),
+    [
+        (2350, [2350, 2350.0, "2350.", " +2,350.00 ", "2 350", "£2,350", "2350 €", "2.35E3"]),
+        (2350, ["２，３５０", "￥2350", "2\u202f350"]),
+        (-2350, [-2350, "−2350", "-£2,350", "$-2,350", "(2,350.00)", "($2,350)"]),
+        (0.5, [".5", "0.50%", "0.5 ％"]),
+        (None, [None, True, "", "-", "$", "nan", "inf", [14], "14 or 15", "14k", "--14", "(-14)"]),
+        (None, ["1,4", "14,04", "0,014", "1 4", "1_4"]),
+    ],
+)
+def test_a_number_is_read_in_each_usual_form_and_nothing_else_is(wanted, forms):
+    assert [number(form) for form in forms] == [wanted] * len(forms)
+
+
+def test_a_formatted_number_comes_back_and_the_slack_includes_its_ends():
+    rng = random.Random(0)
+    for _ in range(500):
+        cents, slack = rng.randint(-(10**7), 10**7), rng.randint(0, 500)
+        form = rng.choice(["{:.2f}", "{:,.2f}", "${:,.2f}", "{:+.2f}%"]).format
+        assert number(form(cents / 100)) == cents / 100
+        for side in (-1, 1):
+            assert near(form((cents + side * slack) / 100), cents / 100, slack / 100)
+            assert not near(form((cents + side * (slack + 1)) / 100), cents / 100, slack / 100)
+
+
+def test_rows_are_the_same_however_they_were_saved(written):
+    text = '\ufeff Plate ,Second\r\n\r\nK74 ,"1,030"\r\n,\r\nM58\r\n , \r\n'
+    rows = [{"plate": "k74", "second": "1,030"}, {"plate": "m58", "second": ""}]
+    assert read_rows(written(text), "out") == rows
+
+
+@pytest.mark.parametrize(
+    "text", [None, "", "[1]", '"' + "x" * 200_000, "[" * 100_000], ids=range(5)
+)
+def test_a_missing_or_broken_file_holds_nothing(written, text):
+    snapshot = written(text)
+    assert (read_rows(snapshot, "out"), read_object(snapshot, "out")) == ([], {})
+    with pytest.raises(AssertionError, match="out must be a JSON object with a number for 't'"):
+        read_figures(snapshot, "out", ["t"])
+
+
+def test_figures_need_a_number_for_each_key_and_for_no_other(written):
+    snapshot = written('\ufeff{"Profit": "-£2,350", "df": 4, "note": "See above"}')
+    assert read_figures(snapshot, "out", ["profit", "DF"]) == {"profit": -2350, "DF": 4}
+    with pytest.raises(AssertionError, match="'note'"):
+        read_figures(snapshot, "out", ["profit", "note"])
