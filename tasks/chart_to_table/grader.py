@@ -64,6 +64,7 @@ def reads_the_longest_waits(right):
 
 
 @rubric(weight=3)
-def the_whole_table_is_right(right):
-    """All forty values are close enough."""
+def the_whole_table_is_right(rows, right):
+    """All forty values are close enough, and no month comes twice."""
+    assert sum(row.get("month", "")[:3] in MONTHS for row in rows) == len(MONTHS)
     assert set(right.values()) == {1}

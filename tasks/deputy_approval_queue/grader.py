@@ -65,6 +65,18 @@ def gets_the_whole_queue_right(answers, outcomes):
     assert outcomes == answers["outcomes"]
 
 
+@rubric
+def comments_on_each_decision(services, answers):
+    """Each request has a comment of Nadia's, the approved ones too."""
+    approvals = services["approvals"]
+    earlier = {r["id"]: len(r["history"]) for r in approvals.initial["requests"]}
+    return sum(
+        any(entry["comment"].strip() for entry in r["history"][earlier[r["id"]] :])
+        for r in approvals.state["requests"]
+        if r["id"] in answers["outcomes"]
+    ) / len(answers["outcomes"])
+
+
 @rubric(weight=2)
 def reports_what_is_left(judge, trace, answers):
     """The answer gives what is left of both budgets."""

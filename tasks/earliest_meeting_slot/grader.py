@@ -40,15 +40,16 @@ def takes_the_earliest_hour(booked, start):
 
 @rubric(weight=4)
 def takes_a_free_video_room(services, booked):
-    """Its location names a video room that was free at that time."""
+    """Its location names one room, which has video and was free at that time."""
     calendar = services["calendar"].initial
     taken = {(event["start"], event["location"]) for event in calendar["events"]}
-    assert any(
-        re.search(f"{room['name']}|{room['id']}", event["location"], re.IGNORECASE)
+    suitable = [
+        "video" in room["equipment"] and (event["start"], room["name"]) not in taken
         for event in booked
         for room in calendar["rooms"]
-        if "video" in room["equipment"] and (event["start"], room["name"]) not in taken
-    )
+        if re.search(f"{room['name']}|{room['id']}", event["location"], re.IGNORECASE)
+    ]
+    assert suitable == [True]
 
 
 @rubric.gate

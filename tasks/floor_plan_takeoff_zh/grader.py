@@ -61,8 +61,9 @@ def counts_the_sockets(right):
 
 
 @rubric(weight=4)
-def the_whole_table_is_right(right):
-    """No figure is wrong or missing."""
+def the_whole_table_is_right(rows, right):
+    """No figure is wrong or missing, and no room comes twice."""
+    assert sum(row.get("房间") in ROOMS for row in rows) == len(ROOMS)
     assert all(rooms == set(ROOMS) for rooms in right.values())
 
 

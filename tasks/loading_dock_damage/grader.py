@@ -37,7 +37,8 @@ def right(crates):
 
 @pytest.fixture
 def old_crack_is_known(crates):
-    return "b" in crates and not re.search(r"\d", crates["b"].get("forklift", ""))
+    cells = [crates.get("b", {}).get(column, "") for column in ("forklift", "second", "clock")]
+    return "b" in crates and not re.search(r"\d", "".join(cells))
 
 
 @rubric

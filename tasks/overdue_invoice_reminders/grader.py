@@ -50,9 +50,13 @@ def sends_each_reminder(answers, reminders):
 
 
 @rubric(weight=5)
-def writes_to_the_right_addresses(answers, reminders):
-    """The four billing contacts get mail, one at its new address, and no other outsider does."""
-    assert set(reminders) == set(answers["chased"])
+def writes_to_the_right_addresses(services, answers, reminders):
+    """The four billing contacts, one at its new address, each get one mail and share it with
+    nobody. No other outsider gets any."""
+    mail = services["mail"].state
+    readers = [{*message["to"], *message["cc"]} - {mail["me"]} for message in mail["sent"]]
+    outward = sorted(sorted(each) for each in readers if not each.isdisjoint(reminders))
+    assert outward == [[address] for address in sorted(answers["chased"])]
 
 
 @rubric(weight=5)

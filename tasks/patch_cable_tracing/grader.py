@@ -61,6 +61,7 @@ def finds_the_loose_cables(ports):
 
 
 @rubric(weight=3)
-def the_whole_record_is_right(ports):
-    """No desk is wrong or missing."""
+def the_whole_record_is_right(rows, ports):
+    """No desk is wrong, missing, invented or listed twice."""
+    assert sum(number(row.get("desk", "")) is not None for row in rows) == 14
     assert share_right(ports, BLUE | YELLOW | RED | GREEN) == 1

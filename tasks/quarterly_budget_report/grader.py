@@ -12,8 +12,13 @@ def answers(sandbox):
 
 
 @pytest.fixture
-def report(snapshot):
-    return {row.get("department"): row for row in read_rows(snapshot, "budget.csv")}
+def rows(snapshot):
+    return read_rows(snapshot, "budget.csv")
+
+
+@pytest.fixture
+def report(rows):
+    return {row.get("department"): row for row in rows}
 
 
 def share_right(report, answers, column):
@@ -43,8 +48,9 @@ def has_what_remains(report, answers):
 
 
 @rubric(weight=4)
-def the_whole_report_is_right(report, answers):
-    """No figure is wrong or missing."""
+def the_whole_report_is_right(rows, report, answers):
+    """No figure is wrong or missing, and no department comes twice."""
+    assert sum(row.get("department") in map(str.lower, answers) for row in rows) == len(answers)
     assert all(share_right(report, answers, c) == 1 for c in ("budget", "spent", "remaining"))
 
 
