@@ -134,6 +134,11 @@ def _text(path: bytes) -> str:
     return path.decode("utf-8", "surrogateescape")
 
 
+def is_empty(archive: Path) -> bool:
+    with archive.open("rb") as file:
+        return file.read(tarfile.RECORDSIZE + 1) == bytes(tarfile.RECORDSIZE)
+
+
 def stream_files(files: Mapping[str, Path | bytes]) -> Iterator[bytes]:
     """A tar archive of files that anybody may read, without holding it in memory."""
     for name, source in files.items():

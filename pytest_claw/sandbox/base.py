@@ -16,7 +16,7 @@ from pytest_claw import files
 from pytest_claw.errors import SandboxError
 from pytest_claw.locations import BUNDLED, PACKAGE
 from pytest_claw.sandbox import limits
-from pytest_claw.sandbox.archive import stream_files
+from pytest_claw.sandbox.archive import is_empty, stream_files
 from pytest_claw.sandbox.links import without_links_to_hidden
 from pytest_claw.sandbox.output import CappedOutput
 from pytest_claw.sandbox.protocol import MAX_OUTPUT_BYTES, Backend, CommandResult, SandboxSpec
@@ -88,7 +88,7 @@ class BaseSandbox(ABC):
     def load(self, spec: SandboxSpec) -> None:
         if spec.hidden:
             self._fill_hidden(stream_files(spec.hidden))
-        if spec.workspace is not None:
+        if spec.workspace is not None and not is_empty(spec.workspace):
             errors = CappedOutput(1000)
             with spec.workspace.open("rb") as file:
                 archive = without_links_to_hidden(file) if spec.hidden else chunks(file)
@@ -139,11 +139,11 @@ class BaseSandbox(ABC):
     def _stop(self) -> None:
         with self._activity:
             self._ended = True
-        self._end_processes()
-        with self._activity:
-            # A command that was just starting may have been missed.
-            while not self._activity.wait_for(lambda: not self._running, 0.1):
+            # A command that is just starting can be missed, and then leave a background job.
+            while self._running:
                 self._end_processes()
+                self._activity.wait_for(lambda: not self._running, 0.1)
+        self._end_processes()
 
     @contextmanager
     def _in_use(self) -> Iterator[None]:

@@ -1,137 +1,177 @@
-"""Running one command in a container, through `docker exec`.
+"""Running commands in a container, over connections that stay open.
 
-Docker cannot time a command out, waits for its background jobs, and then cuts off their output. So
-a supervisor, which runs as root and is out of the command's reach, relays the output and ends each
-stream with a secret mark and the exit code.
+A `docker exec` costs far more than most commands. Docker also cannot time a command out, waits for
+its background jobs, and then cuts off their output. So a shell that runs as root, out of the
+commands' reach, takes one request after another, and ends each reply with a secret mark and the
+exit code. No command ever holds the connection: its input and output are relayed through pipes.
 """
 
 import secrets
+import select
 import socket
 import struct
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from docker import APIClient
-
-from pytest_claw.sandbox.base import NOBODY, SYSTEM_PATH
+from pytest_claw.sandbox.base import NOBODY, SHELL, SYSTEM_PATH
 from pytest_claw.sandbox.streams import Pump, Sink
 
-AS_AGENT = f'chroot --userspec={NOBODY}:{NOBODY} --groups= / env "PATH=$image_path"'
-AS_ROOT = "env LC_ALL=C"
+READY = 999
+"""What a supervisor replies when it can take another command. No exit code is this large."""
 
-_SUPERVISOR = f"""
+# `fed COMMAND` gives it the input that follows the request. If some of that stays unread, the shell
+# exits, so that an agent's bytes can never be taken for a request.
+_GREETING = f"""
 image_path=$PATH PATH={SYSTEM_PATH}
-read -r mark; printf '%010d' $$
-{{ {{
-    chmod go+r /dev/stdin; chmod go+w /dev/stdout /dev/stderr
-    exec 4>&2 2>/dev/null
-    (eval "exec $1"' /bin/bash -c "$2" bash 2>&4 4>&-')
-    printf -v end '%s%03d' "$mark" $?; printf %s "$end"; printf %s "$end" >&4
-}} 2>&1 >&3 3>&- | cat >&2; }} 3>&1 | cat
+reply() {{ printf -v end '%s%03d' "$mark" "$1"; printf %s "$end"; printf %s "$end" >&2; }}
+feed() {{ while read -r size || exit; ((size)); do head -c "$size" || exit; done; }}
+fed() {{ feed | "$@"; set -- "${{PIPESTATUS[@]}}"; (($1 == 0)) || exit; return "$2"; }}
+look_at() {{ fields=; read -rd '' fields <"$1"; fields=(${{fields##*)}}); }}
+read -r mark || exit; echo $$; reply 0
 """
-_PID_DIGITS, _CODE_DIGITS = 10, 3
+# While an agent has processes, it is given only builtins: they work when no process may start.
+_FIRST_PROCESS = """
+export LC_ALL=C
+end_all() { while kill -9 -1; do :; done; } 2>/dev/null
+end_session() {
+    kill -9 -$1
+    for file in /proc/[0-9]*/stat; do
+        look_at $file; [[ ${fields[3]} == $1 ]] && kill -9 -${fields[2]}
+    done
+} 2>/dev/null
+while read -r order; do eval "$order"; reply $?; done
+"""
+# It replies when the command ends, and again if it can take another. A timeout kills its whole
+# session, so it retires once a command has left a process there.
+_SUPERVISOR = f"""
+shell=$1 chroot=$(type -P chroot || echo chroot)
+as_agent() {{ PATH=$image_path exec "$chroot" --userspec=+{NOBODY}:+{NOBODY} --groups= / "$@"; }}
+supervise() {{
+    {{ {{
+        chmod go+r /dev/stdin; chmod go+w /dev/stdout /dev/stderr
+        exec 4>&2 2>/dev/null
+        (as_agent /bin/bash -c "$shell" bash 2>&4 4>&-)
+        reply $? 2>&4
+    }} 2>&1 >&3 3>&- | cat >&2; }} 3>&1 | cat
+}}
+alone() {{
+    for file in /proc/[0-9]*/stat; do
+        look_at $file; [[ $file == /proc/$$/stat || ${{fields[3]:-$$}} != $$ ]] || return
+    done
+}} 2>/dev/null
+while read -r && fed supervise && alone; do reply {READY}; done
+"""
+FIRST_PROCESS = ["/bin/bash", "-c", _GREETING + _FIRST_PROCESS]
+SUPERVISOR = ["/bin/bash", "-c", _GREETING + _SUPERVISOR, "claw", SHELL]
+
+_CODE_DIGITS = 3
 _FRAME_HEADER = struct.Struct(">BxxxI")
-_GRACE_SECONDS = 5
+_PIECE_BYTES = 2**22
 
 
-@contextmanager
-def hijacked(stream: Any) -> Iterator[socket.socket]:
-    """The socket under what the docker package returns for an attachment."""
-    try:
-        yield getattr(stream, "_sock", stream)
-    finally:
-        stream._response.close()
+class Channel:
+    """A connection to FIRST_PROCESS or to a SUPERVISOR. It serves one thread at a time."""
 
-
-class Execution:
-    def __init__(self, stdout: Sink, stderr: Sink) -> None:
-        self._mark = secrets.token_hex(16).encode()
-        self._streams = {1: _Marked(stdout, self._mark), 2: _Marked(stderr, self._mark)}
+    def __init__(self, attachment: Any) -> None:
+        """Takes what the docker package returns for an attachment."""
+        self._attachment = attachment
+        self._socket: socket.socket = getattr(attachment, "_sock", attachment)
+        self._mark = secrets.token_hex(16)
+        self._streams = {1: _Marked(self._mark.encode()), 2: _Marked(self._mark.encode())}
         self._received = bytearray()
-        self._session = b""
-        self._disconnected = False
+        self.session = 0
+        self.connected = True
 
-    @property
-    def exit_code(self) -> int | None:
-        """None if the supervisor could not start, or was killed."""
-        return self._streams[1].exit_code
+    def greet(self, complaints: Sink, seconds: float) -> bool:
+        """False if the shell did not start."""
+        said = bytearray()
+        self.send(self._mark)
+        if self.receive(said.extend, complaints, seconds) is None:
+            complaints(bytes(said))
+            return False
+        self.session = int(said.split()[-1])
+        return True
 
-    def run(
-        self,
-        api: APIClient,
-        container: str,
-        command: tuple[str, str],
-        feed: Iterable[bytes],
-        timeout: float,
-        kill_session: Callable[[int], object],
-    ) -> bool:
-        """Runs a script, after AS_AGENT or AS_ROOT. False if it ran out of time."""
-        line = ["/bin/bash", "-c", _SUPERVISOR, "claw", *command]
-        created = api.exec_create(container, line, stdin=True)
-        with hijacked(api.exec_start(created["Id"], socket=True)) as connection:
+    def send(self, request: str, feed: Iterable[bytes] | None = None) -> None:
+        """Nothing moves until `receive`."""
+        fd = self._socket.fileno()
+        outgoing = chain([f"{request}\n".encode()], () if feed is None else _in_pieces(feed))
+        self._pump = Pump({fd: self._sort_frames}, fd, outgoing, lambda: None)
 
-            def end_input() -> None:
-                with suppress(OSError):
-                    connection.shutdown(socket.SHUT_WR)
+    def receive(self, stdout: Sink, stderr: Sink, seconds: float) -> int | None:
+        """The exit code in the next reply. None if the time ran out or the connection ended."""
+        out, errors = self._streams.values()
+        out.begin(stdout)
+        errors.begin(stderr)
+        self._pump.run_until(lambda: self._replied() or not self.connected, seconds)
+        if self._replied():
+            return out.exit_code
+        out.flush()
+        errors.flush()
+        return None
 
-            fd = connection.fileno()
-            pump = Pump({fd: self._receive}, fd, chain([self._mark + b"\n"], feed), end_input)
-            in_time = False
-            try:
-                in_time = pump.run_until(self._ended, timeout)
-            finally:
-                if not in_time:
-                    pump.run_until(lambda: self._started() or self._ended(), _GRACE_SECONDS)
-                    if self._started():
-                        kill_session(int(self._session))
-                    pump.run_until(self._ended, _GRACE_SECONDS)
-        for stream in self._streams.values():
-            stream.flush()
-        return in_time
+    def is_quiet(self) -> bool:
+        """Between requests, only the end of the connection can arrive."""
+        watch = select.poll()
+        watch.register(self._socket, select.POLLIN)
+        return not watch.poll(0)
 
-    def _started(self) -> bool:
-        return len(self._session) == _PID_DIGITS and self._session.isdigit()
+    def close(self) -> None:
+        self.connected = False
+        self._attachment._response.close()
 
-    def _ended(self) -> bool:
-        return self._disconnected or all(s.exit_code is not None for s in self._streams.values())
+    def _replied(self) -> bool:
+        return all(stream.exit_code is not None for stream in self._streams.values())
 
-    def _receive(self, chunk: bytes) -> None:
-        self._disconnected = not chunk
+    def _sort_frames(self, chunk: bytes) -> None:
+        self.connected = bool(chunk)
         self._received += chunk
         while len(self._received) >= _FRAME_HEADER.size:
             kind, size = _FRAME_HEADER.unpack_from(self._received)
             if len(self._received) < (end := _FRAME_HEADER.size + size):
                 return
-            content = bytes(self._received[_FRAME_HEADER.size : end])
+            self._streams[1 if kind == 1 else 2].write(self._received[_FRAME_HEADER.size : end])
             del self._received[:end]
-            if kind == 1 and not self._session and content[:_PID_DIGITS].isdigit():
-                self._session, content = content[:_PID_DIGITS], content[_PID_DIGITS:]
-            # Before the supervisor speaks, any text is the engine's complaint.
-            self._streams[1 if kind == 1 and self._session else 2].write(content)
+
+
+def _in_pieces(feed: Iterable[bytes]) -> Iterator[bytes]:
+    """As `feed` reads them. They are large, since each takes a process."""
+    piece = b""
+    for chunk in feed:
+        piece += chunk
+        if len(piece) >= _PIECE_BYTES:
+            yield from (b"%d\n" % len(piece), piece)
+            piece = b""
+    yield b"%d\n%b0\n" % (len(piece), piece) if piece else b"0\n"
 
 
 class _Marked:
-    """Passes a stream on, up to the mark."""
+    """Passes a stream on, up to the mark. What follows is kept for the next reply."""
 
-    def __init__(self, sink: Sink, mark: bytes) -> None:
+    def __init__(self, mark: bytes) -> None:
         self.exit_code: int | None = None
-        self._sink = sink
+        self._sink: Sink = len
         self._mark = mark
         self._held = b""
 
-    def write(self, chunk: bytes) -> None:
+    def begin(self, sink: Sink) -> None:
+        self._sink, self.exit_code = sink, None
+        self.write(b"")
+
+    def write(self, chunk: bytes | bytearray) -> None:
+        self._held += chunk
         if self.exit_code is not None:
             return
-        self._held += chunk
         content, _, rest = self._held.partition(self._mark)
         if len(rest) >= _CODE_DIGITS:
-            self.exit_code, self._held = int(rest[:_CODE_DIGITS]), content
+            self.exit_code, self._held = int(rest[:_CODE_DIGITS]), rest[_CODE_DIGITS:]
         else:
             reserve = len(self._mark) + _CODE_DIGITS
-            self._sink(self._held[:-reserve])
-            self._held = self._held[-reserve:]
+            content, self._held = self._held[:-reserve], self._held[-reserve:]
+        self._sink(content)
 
     def flush(self) -> None:
-        self._sink(self._held)
+        if self.exit_code is None:
+            self._sink(self._held)
+            self._held = b""

@@ -2,32 +2,51 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
-from pytest_claw.errors import InputError, SandboxError, suggest
+from pytest_claw.errors import ClawError, InputError, SandboxError, suggest
 from pytest_claw.sandbox.base import try_out
 from pytest_claw.sandbox.protocol import Backend
 
 ENTRY_POINT_GROUP = "pytest_claw.sandboxes"
 
-_BWRAP_REMEDY = (
-    "Install bubblewrap 0.8 or later and util-linux (`apt install bubblewrap`), and allow user "
-    "namespaces. On Ubuntu 24.04: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. "
-    "Most containers forbid them."
-)
-_DOCKER_REMEDY = "Install and start Docker, or set DOCKER_HOST."
+_REMEDIES = {
+    "bwrap": (
+        "Install bubblewrap 0.8 or later and util-linux (`apt install bubblewrap`), and allow user "
+        "namespaces. On Ubuntu 24.04: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+        ". Most containers forbid them."
+    ),
+    "docker": "Install and start Docker, or set DOCKER_HOST.",
+}
 
 
 def choose_backend(name: str) -> Backend:
     """Raises InputError, with the remedy, if there is no working backend of that name."""
     if name != "auto":
-        return (_BUILT_IN.get(name) or _installed(name))()
+        return _working(name)
     reasons = []
-    for load in _BUILT_IN.values():
+    for built_in in _BUILT_IN:
         try:
-            return load()
+            return _working(built_in)
         except InputError as error:
             reasons.append(f"\n- {error}")
     raise InputError("No sandbox works here, and agents never run without one." + "".join(reasons))
+
+
+def clean_up(name: str, run_id: str) -> None:
+    """Removes what a run left in a backend, if that is here. No sandbox is started to find out."""
+    with suppress(ImportError, ClawError):
+        _maker(name)().clean_up(run_id)
+
+
+def _working(name: str) -> Backend:
+    try:
+        backend = _maker(name)()
+        # Docker's image may have to be built first, so it is tried once a task needs it.
+        return backend if name == "docker" else try_out(backend)
+    except (ImportError, SandboxError) as error:
+        message = f"The {name} sandbox does not work ({error}). {_REMEDIES.get(name, '')}"
+        raise InputError(message.strip()) from None
 
 
 def _bwrap() -> Backend:
@@ -35,36 +54,26 @@ def _bwrap() -> Backend:
         raise InputError("The bwrap sandbox needs Linux.")
     from pytest_claw.sandbox.bwrap import BwrapBackend
 
-    try:
-        return try_out(BwrapBackend())
-    except SandboxError as error:
-        raise InputError(f"The bwrap sandbox does not work ({error}). {_BWRAP_REMEDY}") from None
+    return BwrapBackend()
 
 
 def _docker() -> Backend:
     from pytest_claw.sandbox.docker import DockerBackend
 
-    try:
-        return DockerBackend()
-    except SandboxError as error:
-        raise InputError(f"The docker sandbox does not work ({error}). {_DOCKER_REMEDY}") from None
+    return DockerBackend()
 
 
 _BUILT_IN = {"bwrap": _bwrap, "docker": _docker}
 
 
-def _installed(name: str) -> Callable[[], Backend]:
+def _maker(name: str) -> Callable[[], Backend]:
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
     from importlib.metadata import entry_points
 
     known = entry_points(group=ENTRY_POINT_GROUP)
     if name not in known.names:
         hint = suggest(name, ["auto", *_BUILT_IN, *known.names])
         raise InputError(f"--claw-sandbox: there is no sandbox called {name!r}. {hint}")
-
-    def load() -> Backend:
-        try:
-            return try_out(known[name].load()())
-        except (ImportError, SandboxError) as error:
-            raise InputError(f"The {name} sandbox does not work ({error}).") from None
-
-    return load
+    maker: Callable[[], Backend] = known[name].load()
+    return maker

@@ -35,6 +35,22 @@ def test_s2_background_job_returns_at_once_and_may_go_on_printing(shared_box):
     assert waited == CommandResult(0, "", "")
 
 
+def test_a_timeout_spares_the_silent_jobs_of_earlier_commands(shared_box):
+    shared_box.run("(sleep 603 &) >/dev/null 2>&1")
+    assert shared_box.run("sleep 604", timeout=0.2).timed_out
+    assert sleepers(shared_box, 603) == 1
+
+
+def test_nothing_of_one_command_reaches_the_next(shared_box):
+    rng = random.Random(0)
+    lingering = ["", "(echo late; echo late >&2) &", "setsid -f seq 9", "cat <&0 &"]
+    for index in range(12):
+        unread = b"run\n9\nexit 42\0\n0\n" * rng.choice([0, 1, 5000, 400_000])
+        shared_box.run(f"export LEFT=1; cd /tmp; {rng.choice(lingering)}", stdin=unread)
+        result = shared_box.run(f"echo $LEFT$PWD; cat; exit {index}", stdin=b"own")
+        assert result == CommandResult(index, "/workspace\nown", "")
+
+
 def test_s3_output_is_repaired_and_capped_between_characters(shared_box):
     assert shared_box.run(r"printf 'a\xffb'").stdout == "a\ufffdb"
     result = shared_box.run(

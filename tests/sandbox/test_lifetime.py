@@ -16,7 +16,7 @@ import pytest
 from pytest_claw.errors import InputError, SandboxError
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.sandbox.protocol import SandboxSpec
-from pytest_claw.sandbox.select import choose_backend
+from pytest_claw.sandbox.select import choose_backend, clean_up
 
 OWNER = """
 import sys
@@ -89,10 +89,16 @@ def test_s4_leak_clean_up_removes_unstarted_containers_of_this_run_only(docker_e
     for run_id in runs:
         labels = {"pytest-claw.run": run_id}
         docker_engine.client.containers.create(docker_engine.image, "bash", labels=labels)
-    backend = choose_backend("docker")
-    backend.clean_up(runs[0])
+    clean_up("docker", runs[0])
     assert [len(containers(docker_engine, run_id)) for run_id in runs] == [0, 1]
-    backend.clean_up(runs[1])
+    clean_up("docker", runs[1])
+
+
+def test_cleaning_up_starts_no_sandbox_and_passes_over_absent_backends(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
+    monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("It started one."))
+    for name in ("bwrap", "docker", "uninstalled"):
+        clean_up(name, "run")
 
 
 def test_s5_unusable_sandbox_is_refused_with_the_remedy(tmp_path, monkeypatch):

@@ -1,0 +1,70 @@
+"""The connections to a container: how many there are, and what happens when one breaks."""
+
+import time
+import uuid
+from contextlib import closing
+
+import docker
+import pytest
+
+from pytest_claw.errors import SandboxError
+from pytest_claw.sandbox import docker as backend_module
+from pytest_claw.sandbox import limits
+from pytest_claw.sandbox.protocol import CommandResult, SandboxSpec
+from pytest_claw.task.contents import pack
+
+pytestmark = pytest.mark.parametrize("backend", ["docker"], indirect=True)
+
+
+@pytest.fixture
+def execs(monkeypatch):
+    """The id of each `docker exec`."""
+    started, exec_start = [], docker.APIClient.exec_start
+
+    def recording(api, identity, **options):
+        started.append(identity)
+        return exec_start(api, identity, **options)
+
+    monkeypatch.setattr(docker.APIClient, "exec_start", recording)
+    monkeypatch.setattr(backend_module, "_READY_SECONDS", 30)
+    return started
+
+
+def test_a_whole_trial_takes_one_exec(start, execs, tmp_path):
+    pack({"given": b"a"}, tmp_path / "start.tar")
+    sandbox = start(workspace=tmp_path / "start.tar", hidden={"answer": b"c"})
+    sandbox.write_bytes("written", b"b")
+    assert sandbox.run("cat given written /hidden/answer; false") == CommandResult(1, "abc", "")
+    assert sandbox.finish(tmp_path / "end.tar") == []
+    assert len(execs) == 1
+
+
+def test_a_supervisor_that_died_while_idle_is_replaced(start):
+    sandbox = start()
+    sandbox.run("true")
+    sandbox._order("end_all")
+    while sandbox._idle and sandbox._idle[0].is_quiet():
+        time.sleep(0.01)
+    assert sandbox.run("echo here") == CommandResult(0, "here\n", "")
+
+
+def test_a_supervisor_that_loses_the_exit_code_reports_no_success(start, monkeypatch):
+    broken = [part.replace("reply $? 2>&4", ":") for part in backend_module.SUPERVISOR]
+    assert broken != backend_module.SUPERVISOR
+    monkeypatch.setattr(backend_module, "SUPERVISOR", broken)
+    assert start().run("exit 1").exit_code == 137
+
+
+def test_hidden_files_that_do_not_fit_are_an_error(start, monkeypatch):
+    monkeypatch.setattr(limits, "HIDDEN_BYTES", 2**16)
+    with pytest.raises(SandboxError, match=r"could not be moved.*tar: "):
+        start(hidden={"large": bytes(2**20)})
+
+
+def test_a_container_that_is_removed_from_outside_is_an_outage(backend):
+    run_id = uuid.uuid4().hex
+    with closing(backend.start(SandboxSpec(run_id))) as sandbox:
+        sandbox.run("true")
+        backend.clean_up(run_id)
+        with pytest.raises(SandboxError):
+            sandbox.run("true")
