@@ -1,5 +1,7 @@
 """Rubric helpers for dialogue tasks: what came out, and how well the agent asked."""
 
+import re
+from bisect import bisect_left
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +20,13 @@ _TRAJECTORY = """\
 The conversation moved toward the user's real intent: the assistant asked before it committed to \
 an answer, built each turn on what it had just learnt, corrected the user's mistaken assumptions, \
 did not repeat itself, and stopped asking once it knew enough."""
+_GAVE = """\
+The user told the assistant these facts:{facts}
+
+A fact counts if the user gave its substance, the figure or choice that an answer would depend on, \
+in any words or language, or plainly confirmed it when asked. Only the "user" fields are the \
+user's words: what the assistant guessed, assumed or says that it was told does not count. The \
+score is the share of the facts that count."""
 
 
 class Dialogue:
@@ -28,23 +37,21 @@ class Dialogue:
         self._trace = trace
         self._judge = judge
         self._metrics = metrics
+        self._shares: dict[tuple[str, int], float | None] = {}
 
     @property
     def revealed(self) -> list[str]:
         """The facts that the user gave away, in the task's order."""
-        told = {index for exchange in self._trace.rounds for index in exchange.revealed}
-        facts = [fact for index, fact in enumerate(self._user.facts) if index in told]
+        facts = self._revealed()
         note("dialogue.revealed", facts)
         return facts
 
     @property
     def conclusion(self) -> str:
         """All that the agent said after the last new fact, and not just its goodbye."""
-        told: set[int] = set()
-        said: list[str] = []
-        for exchange in self._trace.rounds:
-            said = [] if set(exchange.revealed) - told else [*said, exchange.question]
-            told.update(exchange.revealed)
+        facts, rounds = self._revealed(), self._trace.rounds
+        informed = bisect_left(range(len(rounds)), True, key=lambda count: self._gave(facts, count))
+        said = [exchange.question for exchange in rounds[informed:]]
         text = "\n\n".join(dict.fromkeys([*said, self._trace.answer])).strip()
         note("dialogue.conclusion", text)
         return text
@@ -73,6 +80,31 @@ class Dialogue:
         self._metrics["question_precision"] = mean
         return Verdict(mean, f"Clarification: {first.reasoning}\nTrajectory: {second.reasoning}")
 
+    def _revealed(self) -> list[str]:
+        return [fact for fact in self._user.facts if self._gave([fact], len(self._trace.rounds))]
+
+    def _gave(self, facts: list[str], count: int) -> bool:
+        """Whether the user gave all of `facts` in the first `count` rounds."""
+        rounds = [exchange for exchange in self._trace.rounds[:count] if exchange.reply]
+        # A script's account of what it gave is exact, but a model forgets and invents its tags.
+        # A fixed judge reads nothing, and is only for trying graders out.
+        if not self._trace.user_usage.calls or isinstance(self._judge.model, float):
+            told = {self._user.facts[index] for exchange in rounds for index in exchange.revealed}
+            return told.issuperset(facts)
+        said = "\n".join(exchange.reply or "" for exchange in rounds)
+        open_facts = [fact for fact in facts if not _quotes(said, fact)]
+        if not open_facts or not rounds:
+            return not open_facts
+        criterion = _GAVE.format(facts="".join(f"\n- {fact}" for fact in open_facts))
+        key = criterion, len(rounds)
+        if key not in self._shares:
+            # As JSON, so that the agent cannot write a turn of the user's into its own.
+            turns = [{"assistant": each.question, "user": each.reply} for each in rounds]
+            self._shares[key] = self._judge.rate(criterion, turns)[0]
+        if (share := self._shares[key]) is None:
+            raise NotJudged
+        return (1 - share) * len(open_facts) <= 0.5
+
     @cached_property
     def _transcript(self) -> str:
         rounds, answer = self._trace.rounds, self._trace.answer
@@ -94,3 +126,9 @@ class Dialogue:
         if self._judge.model is not None:
             self._metrics[name], verdict.used = verdict.score, False
         return verdict
+
+
+def _quotes(text: str, fact: str) -> bool:
+    """In whole words and numbers: `a budget of 5` is not in `a budget of 5,000`."""
+    whole = rf"(?<![a-z0-9-])(?<!\d[.,]){re.escape(fact.strip())}(?![a-z0-9]|[.,]\d)"
+    return bool(re.search(whole, text, re.IGNORECASE))

@@ -111,6 +111,10 @@ class Judge:
 
     def score(self, criterion: str, *evidence: Any) -> Verdict:
         """Evidence is text, JSON values, or pictures as PNG or JPEG bytes, alone or in a list."""
+        return Verdict(*self.rate(criterion, *evidence))
+
+    def rate(self, criterion: str, *evidence: Any) -> tuple[float | None, str]:
+        """The score and the reasoning, for our own use: no item has to return them."""
         if not evidence:
             # No task error: `*files` is empty when the agent has made none.
             raise Unreadable("judge.score was given no evidence after the criterion.")
@@ -122,9 +126,9 @@ class Judge:
                 raise Unreadable(f"The evidence has {len(text):,} characters, too many to judge.")
             score, reasoning = self._verdict(criterion, pieces, text)
             note(f"judge: {criterion}", f"{score:g}: {reasoning}", pictures)
-            return Verdict(score, reasoning)
+            return score, reasoning
         note(f"judge: {criterion}", "no judge" if self.model is None else self.model, pictures)
-        return Verdict(self.model, "No model judged this.")
+        return self.model, "No model judged this."
 
     def _verdict(self, criterion: str, pieces: list[str | bytes], text: str) -> tuple[float, str]:
         try:
