@@ -12,11 +12,14 @@ from typing import Any, NamedTuple
 import pytest
 
 from pytest_claw.errors import ClawError, Outage, TaskError
+from pytest_claw.grading.copies import Copies
 from pytest_claw.grading.judge import NotJudged, Unreadable, Verdict
+from pytest_claw.grading.overrun import cpu_limit
 from pytest_claw.grading.recording import Recording, recording, shorten
 from pytest_claw.grading.rubric import RubricItem
 from pytest_claw.models.keys import redact
 from pytest_claw.runs.result import ItemResult, ItemStatus
+from pytest_claw.task.definition import Task
 
 MAX_MESSAGE_CHARACTERS = 4000
 # Pytest's lines about objects in memory explain nothing, and differ from run to run.
@@ -36,6 +39,11 @@ class Argument:
     def binds_every_item(self) -> bool:
         """No item names an autouse fixture, so what it raised would otherwise be lost."""
         return self.automatic and bool(self.error or self.read.fault)
+
+    @property
+    def is_data(self) -> bool:
+        """Other values, such as `metrics`, may be there for items to write to."""
+        return bool(self.read.evidence) or self.read.took_data or isinstance(self.value, Task)
 
 
 class Graded(NamedTuple):
@@ -85,8 +93,14 @@ def _call(item: RubricItem, given: Mapping[str, Argument], read: Recording) -> t
     for argument in given.values():
         if argument.error:
             raise argument.error
+    read.copies = copies = Copies()
+    values = {
+        name: copies.of(given[name].value) if given[name].is_data else given[name].value
+        for name in item.fixtures
+    }
     try:
-        returned = item.function(**{name: given[name].value for name in item.fixtures})
+        with cpu_limit():
+            returned = item.function(**values)
     except pytest.FixtureLookupError as error:
         raise TaskError(f"Name the fixture {error.argname!r} as a parameter.") from None
     score = _score_of(returned)

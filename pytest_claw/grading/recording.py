@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_claw.errors import ClawError
+from pytest_claw.grading.copies import Copies
 
 if TYPE_CHECKING:
     from pytest_claw.grading.judge import Verdict
 
 MAX_NOTE_CHARACTERS = 4000
 MAX_NOTES = 50
+
+Value = TypeVar("Value")
 
 
 @dataclass
@@ -24,12 +27,16 @@ class Recording:
     """A task error or an outage, kept in case the item swallows the exception."""
     blind_spot: str | None = None
     """Why what the item read may be incomplete."""
+    copies: Copies | None = None
+    """Only an item has them. Fixtures share the originals, and items get copies of their values."""
+    took_data: bool = False
 
     def include(self, other: "Recording") -> None:
         self.evidence |= other.evidence
         self.verdicts += other.verdicts
         self.fault = self.fault or other.fault
         self.blind_spot = self.blind_spot or other.blind_spot
+        self.took_data |= other.took_data
 
 
 _current: ContextVar[Recording] = ContextVar("recording")
@@ -56,6 +63,13 @@ def note(source: str, value: Any, images: Sequence[str] = ()) -> None:
     text = shorten(as_text(value), MAX_NOTE_CHARACTERS)
     entry: dict[str, Any] = {"source": shorten(source, 300), "text": text}
     evidence[source, text] = entry | {"images": list(images)} if images else entry
+
+
+def own(value: Value) -> Value:
+    """Data for the reader to keep: an item may sort it or pop from it."""
+    read = current()
+    read.took_data = True
+    return read.copies.of(value) if read.copies else value
 
 
 def fault(error: ClawError) -> ClawError:

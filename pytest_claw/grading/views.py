@@ -12,7 +12,8 @@ from typing import Any, NoReturn
 from pytest_claw.errors import Outage, TaskError, suggest
 from pytest_claw.evidence.snapshot import Snapshot
 from pytest_claw.evidence.trace import Call, Message, Round, Trace, Usage
-from pytest_claw.grading.recording import as_text, current, fault, note, shorten
+from pytest_claw.grading.recording import as_text, current, fault, note, own, shorten
+from pytest_claw.grading.verifiers import not_found
 from pytest_claw.sandbox.protocol import CommandResult, Sandbox
 
 
@@ -22,7 +23,7 @@ def _select(source: str, calls: Sequence[Call], tool: str | None, known: Collect
     chosen = [call for call in calls if tool in (None, call.tool)]
     listing = "\n".join(shorten(repr(call), 400) for call in chosen[:100])
     note(f"{source}({tool!r})" if tool else f"{source}()", listing or "no calls")
-    return chosen
+    return list(map(own, chosen))
 
 
 class TraceView:
@@ -40,7 +41,7 @@ class TraceView:
     def messages(self) -> list[Message]:
         current().blind_spot = self._trace.blind_spot
         note("trace.messages", f"{len(self._trace.messages)} messages")
-        return list(self._trace.messages)
+        return list(map(own, self._trace.messages))
 
     @property
     def said(self) -> str:
@@ -63,7 +64,7 @@ class TraceView:
     @property
     def rounds(self) -> list[Round]:
         note("trace.rounds", self._trace.rounds)
-        return list(self._trace.rounds)
+        return list(map(own, self._trace.rounds))
 
     @property
     def stop_reason(self) -> str:
@@ -107,11 +108,16 @@ class ServiceView:
     def state(self) -> Any:
         """As the agent left it."""
         note(f"services[{self._name!r}].state, changes", self._changes)
-        return self._state
+        return own(self._state)
 
-    @cached_property
+    @property
     def initial(self) -> Any:
         """As the trial began. Graders of generated tasks work out the answers from it."""
+        return own(self._trials_initial)
+
+    @cached_property
+    def _trials_initial(self) -> Any:
+        """The task's own is shared by its trials, and a fixture gets no copy."""
         return json.loads(json.dumps(self._initial))
 
     @cached_property
@@ -230,6 +236,14 @@ class SandboxView:
     def __init__(self, sandbox: Sandbox, time_scale: float = 1.0) -> None:
         self._sandbox = sandbox
         self._time_scale = time_scale
+        self._not_found: set[str] = set()
+
+    @property
+    def flags(self) -> list[str]:
+        """They change no score, since an agent's code can print the same message."""
+        names = ", ".join(sorted(self._not_found)[:10])
+        advice = "If the grader needs that, list it under `requires`, install it and regrade."
+        return [f"A grader's command did not find {names}. {advice}"] if names else []
 
     def run(self, command: str, *, timeout: float = 60, stdin: str | bytes = b"") -> CommandResult:
         """Runs bash in /workspace. A timeout is an ordinary result, with `timed_out` set."""
@@ -238,6 +252,7 @@ class SandboxView:
         result: CommandResult = self._guarded(
             lambda: self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
         )
+        self._not_found.update(not_found(result.stderr))
         output = f"exit code {result.exit_code}\n{result.stdout}{result.stderr}"
         note(f"sandbox.run({command!r})", output.rstrip())
         return CheckedResult(**vars(result))

@@ -1,0 +1,54 @@
+"""Noticing that a grader's command needs a program which the sandbox lacks.
+
+An agent's script can exit with 127 or print any message, so how a command ended never decides
+between a score and an error. Only the grader's source does, before any agent runs.
+"""
+
+import ast
+import re
+from pathlib import Path
+
+_HOLE = "\0"
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+_LEADING_CD = re.compile(r"\A\s*cd [^;&|\n]+(?:&&|;)")
+_PIPELINE_END = re.compile(r"[;\n(`#]|&&|(?<![<>|])&(?!>)")
+_PROGRAM = re.compile(r"(?:\A|(?<!>)\|)\s*([A-Za-z][\w.+-]*)(?=[ \t|<>]|\Z)")
+_DEFINES_A_FUNCTION = re.compile(r"\s*[\w.+-]+\s*\(")
+_NOT_FOUND = re.compile(
+    r"^(?:bash|/hidden/[^:\n]+): (?:line )?\d+: ([\w.+-]{1,40}): (?:command )?not found$", re.M
+)
+
+
+def programs_of(grader: Path) -> list[str]:
+    """The programs that the file's `sandbox.run` commands are sure to start."""
+    source = grader.read_bytes()
+    commands = [
+        _written(node.args[0])
+        for node in (ast.walk(ast.parse(source)) if b"sandbox.run" in source else ())
+        if isinstance(node, ast.Call) and node.args and ast.unparse(node.func) == "sandbox.run"
+    ]
+    return sorted({name for command in commands for name in _first_pipeline(command)})
+
+
+def not_found(stderr: str) -> list[str]:
+    """The programs that the command itself, or a script in /hidden, seems to have missed."""
+    return _NOT_FOUND.findall(stderr)
+
+
+def _written(command: ast.expr) -> str:
+    match command:
+        case ast.Constant(value=str(text)):
+            return text
+        case ast.JoinedStr(values=parts):
+            return "".join(map(_written, parts))
+    return _HOLE
+
+
+def _first_pipeline(command: str) -> list[str]:
+    """What follows it may be conditional, or run with another PATH."""
+    bare = _LEADING_CD.sub("", _QUOTED.sub(_HOLE, command)).strip()
+    if "||" in bare or _DEFINES_A_FUNCTION.match(bare):
+        return []
+    pipeline = _PIPELINE_END.split(bare, maxsplit=1)[0]
+    # In `case x in a|b)` and `[[ $x =~ a|b ]]`, a bar is no pipe.
+    return [] if re.search(r"\bcase |\[\[", pipeline) else _PROGRAM.findall(pipeline)

@@ -1,0 +1,96 @@
+"""What one rubric item does, by changing data or by never ending, does not reach the others."""
+
+import sys
+
+import pytest
+
+from pytest_claw.grading import overrun
+from pytest_claw.grading.copies import Copies
+
+MEDDLING = """
+@pytest.fixture
+def books(services): return services["shelf"].state["books"]
+@pytest.fixture
+def at_first(services): return services["shelf"].initial["books"]
+@pytest.fixture
+def put(audit): return audit.calls("shelf_put")[0]
+@pytest.fixture
+def tally(): return []
+
+@rubric
+def meddles(services, audit, trace, task, books, at_first, put, metrics, tally):
+    assert books is services["shelf"].state["books"] and put is audit.calls()[0]
+    books.pop()
+    assert services["shelf"].state["books"] == ["Kim"]
+    at_first.clear()
+    put.args.clear()
+    trace.calls()[0].args.clear()
+    trace.messages[0].clear()
+    task.tags.append("meddled")
+    metrics["kept"] = 1
+    tally.append(1)
+
+@rubric.safety
+def sees_what_the_agent_left(services, audit, trace, task, books, at_first, put, tally):
+    assert books == services["shelf"].state["books"] == ["Kim", "Emma"]
+    assert at_first == services["shelf"].initial["books"] == ["Kim"]
+    assert put.args == audit.calls()[0].args == trace.calls()[0].args == {"book": "Emma"}
+    assert trace.messages[0] and task.tags == []
+    assert tally == [1]
+"""
+ENDLESS = """
+import re, time
+
+@rubric
+def loops(trace):
+    while trace.answer:
+        try:
+            sum(range(100))
+        except Exception:
+            pass
+
+@rubric
+def waits(): time.sleep(0.3)
+"""
+BACKTRACKS = """
+@rubric
+def backtracks(): assert not re.fullmatch("(a+)+b", "a" * 60)
+"""
+
+
+def test_an_item_that_changes_its_evidence_changes_nothing_for_the_others(project):
+    files = {"data/shelf.json": {"books": ["Kim"]}}
+    project.task(grader=MEDDLING, files=files, services={"shelf": "data/shelf.json"})
+    run = project.run("--claw-trials=2")
+    assert run.column("score") == [1, 1], run.output
+    assert run.result()["metrics"] == {"kept": 1}
+
+
+def test_copies_keep_their_shape_at_any_depth():
+    deep = inner = []
+    for _ in range(5000):
+        inner.append(inner := [])
+    inner.append(deep)
+    made, (again, seen) = Copies().of([deep, (deep, {1})])
+    assert (made is again, made is deep, seen) == (True, False, {1})
+    for _ in range(5001):
+        [again] = again
+    assert again is made
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a CPU clock for each thread")
+@pytest.mark.parametrize(("concurrency", "more"), [(2, ""), (1, BACKTRACKS)], ids=["pool", "main"])
+def test_an_item_that_never_ends_scores_0_and_waiting_does_not_count(
+    project, monkeypatch, concurrency, more
+):
+    monkeypatch.setattr(overrun, "MAX_CPU_SECONDS", 0.2)
+    monkeypatch.setattr(overrun, "_TICK_SECONDS", 0.02)
+    project.task(grader=ENDLESS + more)
+    run = project.run(f"--claw-trials={concurrency}", f"--claw-concurrency={concurrency}")
+    items = run.items()
+    assert items.pop("waits")["score"] == 1
+    assert len(items) == 1 + bool(more)
+    for name, item in items.items():
+        assert (item["status"], item["score"]) == ("raised", 0)
+        assert f"in {name}" in item["message"]
+        assert "stopped after 0.2 seconds of CPU time" in item["message"]
