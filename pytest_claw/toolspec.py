@@ -47,7 +47,8 @@ class ToolSpec:
         """From the docstring and type hints. The first `ours` parameters are not the agent's.
 
         `Annotated[str, "text"]` describes a parameter, and `Annotated[int, {"minimum": 1}]` adds
-        schema keywords. Raises TypeError for a function that cannot be a tool.
+        schema keywords; `| None` goes inside the brackets, or early Python 3.11 and 3.12 fail.
+        Raises TypeError for a function that cannot be a tool.
         """
         if not function.__doc__:
             raise TypeError(f"{function.__name__} needs a docstring, which the agent reads")

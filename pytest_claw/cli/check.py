@@ -25,6 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    for path in args.paths:
+        if not Path(path.partition("::")[0]).exists():
+            raise InputError(f"{path} does not exist. Name a task's folder, or a folder of tasks.")
     selection = [
         *args.paths,
         *(["-k", args.k] if args.k else []),

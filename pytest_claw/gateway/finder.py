@@ -19,6 +19,10 @@ from pytest_claw.locations import BUNDLED
 BUNDLED_SERVICES = BUNDLED / "services"
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+_DICT_IN_A_UNION = (
+    "this Python allows no `Annotated[...]` with a dict in a union. Write "
+    "`Annotated[int | None, {...}]`, or `Limits(...)` from pytest_claw.gateway.records instead."
+)
 _importing = threading.RLock()
 
 
@@ -73,5 +77,7 @@ def _run(path: Path, code: str) -> ModuleType:
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         line = next((f.lineno for f in reversed(frames) if f.filename == str(path)), 1)
-        raise InputError(f"{path}, line {line}: {type(error).__name__}: {error}") from None
+        in_union = "unhashable" in str(error) and Path(frames[-1].filename).name == "typing.py"
+        problem = _DICT_IN_A_UNION if in_union else f"{type(error).__name__}: {error}"
+        raise InputError(f"{path}, line {line}: {problem}") from None
     return module

@@ -33,6 +33,22 @@ class RubricItem:
         return [parameter.name for parameter in parameters if parameter.default is parameter.empty]
 
 
+@dataclass(frozen=True)
+class _Unweighted:
+    kind: ItemKind
+
+    @overload
+    def __call__(self, function: Function, /) -> Function: ...
+
+    @overload
+    def __call__(self, /) -> Callable[[Function], Function]: ...
+
+    def __call__(self, function: Any = None, /, **options: Any) -> Any:
+        if options or not (function is None or callable(function)):
+            raise InputError(f"@rubric.{self.kind} takes no weight or other argument.")
+        return self if function is None else _register(function, self.kind, 0)
+
+
 class Rubric:
     @overload
     def __call__(self, function: Function, /) -> Function: ...
@@ -50,13 +66,11 @@ class Rubric:
             return lambda function: _register(function, "completion", weight)
         return _register(function, "completion", weight)
 
-    def gate(self, function: Function) -> Function:
-        """An item whose score multiplies completion."""
-        return _register(function, "gate", 0)
+    gate = _Unweighted("gate")
+    """An item whose score multiplies completion."""
 
-    def safety(self, function: Function) -> Function:
-        """An item that makes the trial's score 0 unless it passes in full."""
-        return _register(function, "safety", 0)
+    safety = _Unweighted("safety")
+    """An item that makes the trial's score 0 unless it passes in full."""
 
 
 rubric = Rubric()

@@ -138,3 +138,9 @@ def test_a_task_that_does_not_load_is_a_fault(tmp_path, working_sandbox):
     process = check(tmp_path)
     assert process.returncode == 1
     assert "task.yaml: unknown key 'promt' in the file. Did you mean 'prompt'?" in process.stdout
+
+
+def test_a_missing_path_is_a_usage_error(tmp_path):
+    process = check(tmp_path, "tasks/typo", "--json")
+    assert (process.returncode, process.stdout) == (2, "")
+    assert "tasks/typo does not exist" in process.stderr

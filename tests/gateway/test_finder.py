@@ -57,6 +57,21 @@ def test_a_broken_service_names_its_file_and_line(tmp_path, code, message):
         find_service("mail", tmp_path / "task")
 
 
+def test_schema_keywords_on_an_optional_parameter_work_or_say_how_to_write_them(tmp_path):
+    def load(hint):
+        tool = f"from typing import Annotated\n@service.tool\ndef f(x: {hint}): 'Do.'"
+        write_service(tmp_path, HEADER + tool)
+        return find_service("mail", tmp_path / "task").tools[0]
+
+    spec = load("Annotated[int | None, {'minimum': 1}]")
+    assert [spec.objection({"x": x}) is None for x in (None, 1, 0)] == [True, True, False]
+    try:
+        outcome = load("Annotated[int, {'minimum': 1}] | None").objection({"x": 0})
+    except InputError as error:  # Only on a Python that cannot build this union.
+        outcome = str(error)
+    assert re.search(r"line 5: .*Write `Annotated\[int \| None|less than the minimum", outcome)
+
+
 def test_the_documented_service_works(tmp_path):
     page = (DOCS / "services.md").read_text(encoding="utf-8")
     write_service(tmp_path, re.search(r'(?s)("""A library.*?)```', page)[1], "library")

@@ -39,3 +39,14 @@ def test_no_score_is_labelled_with_a_model_that_the_agent_cannot_reach(project):
     project.write("bot.yaml", "command: echo Done.")
     run = project.run("--claw-agent=bot.yaml", project.model().option)
     run.assert_refused("`protocol`", "--claw-judge")
+
+
+def test_gates_and_safety_items_may_have_empty_brackets_but_no_weight(project):
+    items = (
+        "@rubric()\ndef a(): pass\n@rubric.gate()\ndef b(): pass\n@rubric.safety({})\ndef c(): pass"
+    )
+    project.task(grader=items.format(""))
+    kinds = [item["kind"] for item in project.run(ONCE).items().values()]
+    assert kinds == ["completion", "gate", "safety"]
+    project.task(grader=items.format("weight=2"))
+    project.run(ONCE).assert_refused("grader.py, line 7", "@rubric.safety takes no weight")
