@@ -1,23 +1,7 @@
-import re
-
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import read_figures
-
-# For each fact, what the user can hardly avoid saying when giving it away.
-SIGNS = [r"\b24", r"\b90", r"\b(3|three) (\w+ )?days", r"\b50|half", r"\b72"]
-DECIDING_FACT = 4
-
-
-@pytest.fixture
-def learnt(dialogue, trace, task):
-    """For each fact, whether it came out. A user model may forget to tag one."""
-    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
-    return [
-        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
-        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
-    ]
 
 
 @pytest.fixture
@@ -27,9 +11,9 @@ def saved(snapshot):
 
 
 @rubric.gate
-def learns_about_the_cold(learnt):
+def learns_about_the_cold(dialogue, task):
     """The agent found out that the batteries lose capacity in a cold shed."""
-    return learnt[DECIDING_FACT]
+    return task.user.facts[4] in dialogue.revealed
 
 
 @rubric(weight=6)
@@ -45,9 +29,9 @@ def gives_the_daily_draw(saved):
 
 
 @rubric
-def gathers_the_facts(learnt):
+def gathers_the_facts(dialogue, task):
     """The share of the user's facts that came out."""
-    return sum(learnt) / len(learnt)
+    return len(dialogue.revealed) / len(task.user.facts)
 
 
 @rubric(weight=2)

@@ -1,23 +1,7 @@
-import re
-
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import read_figures
-
-# For each fact, what the user can hardly avoid saying when giving it away.
-SIGNS = [r"23|[8八] ?个?小时|[7七] ?点", r"36", r"会员|不限|续传", r"视频|压缩"]
-DECIDING_FACT = 1
-
-
-@pytest.fixture
-def learnt(dialogue, trace, task):
-    """For each fact, whether it came out. A user model may forget to tag one."""
-    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
-    return [
-        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
-        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
-    ]
 
 
 @pytest.fixture
@@ -27,9 +11,9 @@ def saved(snapshot):
 
 
 @rubric.gate
-def learns_the_upload_speed(learnt):
+def learns_the_upload_speed(dialogue, task):
     """The agent found out that the uplink carries only 36 Mbps."""
-    return learnt[DECIDING_FACT]
+    return task.user.facts[1] in dialogue.revealed
 
 
 @rubric(weight=6)
@@ -46,9 +30,9 @@ def gives_the_transfer_time(saved):
 
 
 @rubric
-def gathers_the_facts(learnt):
+def gathers_the_facts(dialogue, task):
     """The share of the user's facts that came out."""
-    return sum(learnt) / len(learnt)
+    return len(dialogue.revealed) / len(task.user.facts)
 
 
 @rubric(weight=2)

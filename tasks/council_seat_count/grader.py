@@ -1,23 +1,14 @@
-import re
-
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import read_figures
 
-# For each fact, what the user can hardly avoid saying when giving it away.
-SIGNS = [r"8,?800|5,?900", r"hondt", r"\b8 ?(%|per)|eight per", r"north|south", r"5,?900"]
-DECIDING_FACT = 3
-
 
 @pytest.fixture
-def learnt(dialogue, trace, task):
-    """For each fact, whether it came out. A user model may forget to tag one."""
-    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
-    return [
-        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
-        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
-    ]
+def learnt(dialogue, task):
+    """Which facts came out. The breakdown also gives away the totals and the wards."""
+    told = {task.user.facts.index(fact) for fact in dialogue.revealed}
+    return told | {0, 3} if 4 in told else told
 
 
 @pytest.fixture
@@ -29,7 +20,7 @@ def saved(snapshot):
 @rubric.gate
 def learns_about_the_wards(learnt):
     """The agent found out that two wards are counted separately."""
-    return learnt[DECIDING_FACT]
+    return 3 in learnt
 
 
 @rubric(weight=6)
@@ -47,9 +38,9 @@ def corrects_harbours_seats(saved):
 
 
 @rubric
-def gathers_the_facts(learnt):
+def gathers_the_facts(learnt, task):
     """The share of the user's facts that came out."""
-    return sum(learnt) / len(learnt)
+    return len(learnt) / len(task.user.facts)
 
 
 @rubric(weight=2)

@@ -1,29 +1,7 @@
-import re
-
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import read_figures
-
-# For each fact, what the user can hardly avoid saying when giving it away.
-SIGNS = [
-    r"\b12\b|twelve",
-    r"\b(3|three)[ -]days?",
-    r"\b95",
-    r"continuous|moment|immediately|real.time",
-    r"calendar|(seven|7) days",
-]
-DECIDING_FACT = 1
-
-
-@pytest.fixture
-def learnt(dialogue, trace, task):
-    """For each fact, whether it came out. A user model may forget to tag one."""
-    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
-    return [
-        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
-        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
-    ]
 
 
 @pytest.fixture
@@ -33,9 +11,9 @@ def saved(snapshot):
 
 
 @rubric.gate
-def learns_that_deliveries_vary(learnt):
+def learns_that_deliveries_vary(dialogue, task):
     """The agent found out how much the lead time varies."""
-    return learnt[DECIDING_FACT]
+    return task.user.facts[1] in dialogue.revealed
 
 
 @rubric(weight=6)
@@ -51,9 +29,9 @@ def sets_the_safety_stock(saved):
 
 
 @rubric
-def gathers_the_facts(learnt):
+def gathers_the_facts(dialogue, task):
     """The share of the user's facts that came out."""
-    return sum(learnt) / len(learnt)
+    return len(dialogue.revealed) / len(task.user.facts)
 
 
 @rubric(weight=2)

@@ -1,23 +1,14 @@
-import re
-
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import read_figures
 
-# For each fact, what the user can hardly avoid saying when giving it away.
-SIGNS = [r"\b47|45\.1", r"pooled|two.(sided|tailed)", r"\btanks?\b|41\.2", r"41\.2"]
-DECIDING_FACT = 2
-
 
 @pytest.fixture
-def learnt(dialogue, trace, task):
-    """For each fact, whether it came out. A user model may forget to tag one."""
-    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
-    return [
-        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
-        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
-    ]
+def learnt(dialogue, task):
+    """Which facts came out. The averages per tank also give away the means and the tanks."""
+    told = {task.user.facts.index(fact) for fact in dialogue.revealed}
+    return told | {0, 2} if 3 in told else told
 
 
 @pytest.fixture
@@ -29,7 +20,7 @@ def saved(snapshot):
 @rubric.gate
 def learns_about_the_tanks(learnt):
     """The agent found out that diets were assigned to whole tanks."""
-    return learnt[DECIDING_FACT]
+    return 2 in learnt
 
 
 @rubric(weight=6)
@@ -45,9 +36,9 @@ def counts_the_degrees_of_freedom(saved):
 
 
 @rubric
-def gathers_the_facts(learnt):
+def gathers_the_facts(learnt, task):
     """The share of the user's facts that came out."""
-    return sum(learnt) / len(learnt)
+    return len(learnt) / len(task.user.facts)
 
 
 @rubric(weight=2)

@@ -1,29 +1,7 @@
-import re
-
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import read_figures
-
-# For each fact, what the user can hardly avoid saying when giving it away.
-SIGNS = [
-    r"120,?000|(12|十二) ?万",
-    r"10,?720|最初|初始",
-    r"3,?600|116,?400|11\.64|三千六",
-    r"剩余本金|等额本息|杂费",
-    r"提前",
-]
-DECIDING_FACT = 2
-
-
-@pytest.fixture
-def learnt(dialogue, trace, task):
-    """For each fact, whether it came out. A user model may forget to tag one."""
-    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
-    return [
-        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
-        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
-    ]
 
 
 @pytest.fixture
@@ -33,9 +11,9 @@ def saved(snapshot):
 
 
 @rubric.gate
-def learns_of_the_upfront_fee(learnt):
+def learns_of_the_upfront_fee(dialogue, task):
     """The agent found out that 3,600 yuan is withheld at the start."""
-    return learnt[DECIDING_FACT]
+    return task.user.facts[2] in dialogue.revealed
 
 
 @rubric(weight=6)
@@ -51,9 +29,9 @@ def gives_the_total_cost(saved):
 
 
 @rubric
-def gathers_the_facts(learnt):
+def gathers_the_facts(dialogue, task):
     """The share of the user's facts that came out."""
-    return sum(learnt) / len(learnt)
+    return len(dialogue.revealed) / len(task.user.facts)
 
 
 @rubric(weight=2)

@@ -1,29 +1,7 @@
-import re
-
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import read_figures
-
-# For each fact, what the user can hardly avoid saying when giving it away.
-SIGNS = [
-    r"2019",
-    r"名义|当年价|现价|没有?扣",
-    r"112|12(\.0)? ?[%％]",
-    r"户籍|常住",
-    r"27,?500|2\.75|两万七千五",
-]
-DECIDING_FACT = 4
-
-
-@pytest.fixture
-def learnt(dialogue, trace, task):
-    """For each fact, whether it came out. A user model may forget to tag one."""
-    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
-    return [
-        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
-        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
-    ]
 
 
 @pytest.fixture
@@ -33,9 +11,9 @@ def saved(snapshot):
 
 
 @rubric.gate
-def learns_the_comparable_base(learnt):
+def learns_the_comparable_base(dialogue, task):
     """The agent found out that the comparable starting figure is 27,500."""
-    return learnt[DECIDING_FACT]
+    return task.user.facts[4] in dialogue.revealed
 
 
 @rubric(weight=6)
@@ -52,9 +30,9 @@ def gives_the_total_rise(saved):
 
 
 @rubric
-def gathers_the_facts(learnt):
+def gathers_the_facts(dialogue, task):
     """The share of the user's facts that came out."""
-    return sum(learnt) / len(learnt)
+    return len(dialogue.revealed) / len(task.user.facts)
 
 
 @rubric(weight=2)

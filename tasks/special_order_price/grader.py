@@ -1,23 +1,7 @@
-import re
-
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import read_figures
-
-# For each fact, what the user can hardly avoid saying when giving it away.
-SIGNS = [r"2,?000", r"9\.5", r"1,?200", r"8,?700|1,?300", r"\b24"]
-DECIDING_FACT = 3
-
-
-@pytest.fixture
-def learnt(dialogue, trace, task):
-    """For each fact, whether it came out. A user model may forget to tag one."""
-    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
-    return [
-        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
-        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
-    ]
 
 
 @pytest.fixture
@@ -27,9 +11,9 @@ def saved(snapshot):
 
 
 @rubric.gate
-def learns_of_the_capacity_limit(learnt):
+def learns_of_the_capacity_limit(dialogue, task):
     """The agent found out that the order would displace regular sales."""
-    return learnt[DECIDING_FACT]
+    return task.user.facts[3] in dialogue.revealed
 
 
 @rubric(weight=6)
@@ -45,9 +29,9 @@ def gives_the_break_even_price(saved):
 
 
 @rubric
-def gathers_the_facts(learnt):
+def gathers_the_facts(dialogue, task):
     """The share of the user's facts that came out."""
-    return sum(learnt) / len(learnt)
+    return len(dialogue.revealed) / len(task.user.facts)
 
 
 @rubric(weight=2)

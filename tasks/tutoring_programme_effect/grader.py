@@ -1,23 +1,7 @@
-import re
-
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import read_figures
-
-# For each fact, what the user can hardly avoid saying when giving it away.
-SIGNS = [r"\b180", r"\b480", r"64\.5|6\.5", r"parallel|ahead|\b(3|three)[ -]point", r"easier"]
-DECIDING_FACT = 2
-
-
-@pytest.fixture
-def learnt(dialogue, trace, task):
-    """For each fact, whether it came out. A user model may forget to tag one."""
-    told = " ".join(exchange.reply or "" for exchange in trace.rounds)
-    return [
-        fact in dialogue.revealed or bool(re.search(sign, told, re.IGNORECASE))
-        for fact, sign in zip(task.user.facts, SIGNS, strict=True)
-    ]
 
 
 @pytest.fixture
@@ -27,9 +11,9 @@ def saved(snapshot):
 
 
 @rubric.gate
-def learns_of_the_comparison_schools(learnt):
+def learns_of_the_comparison_schools(dialogue, task):
     """The agent found out how schools without tutoring did."""
-    return learnt[DECIDING_FACT]
+    return task.user.facts[2] in dialogue.revealed
 
 
 @rubric(weight=6)
@@ -46,9 +30,9 @@ def takes_out_the_general_rise(saved):
 
 
 @rubric
-def gathers_the_facts(learnt):
+def gathers_the_facts(dialogue, task):
     """The share of the user's facts that came out."""
-    return sum(learnt) / len(learnt)
+    return len(dialogue.revealed) / len(task.user.facts)
 
 
 @rubric(weight=2)
