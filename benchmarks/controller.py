@@ -1,6 +1,6 @@
 """What the controller of remote workers costs, for docs/scaling.md.
 
-python -m benchmarks.controller [cost] [plan] [spread]
+python -m benchmarks.controller [cost] [plan] [whole] [spread]
 
 The workers are local processes with a folder of their own, and so use the protocol of remote ones.
 The cost of ssh itself is left out.
@@ -60,6 +60,11 @@ def plan():
     return [controller(1000, 100, workers, stop_after=900) for workers in (1, 4)]
 
 
+def whole():
+    """About a quarter of an hour on two cores, and 3 GB of disk."""
+    return [controller(1000, 100, 2)]
+
+
 def spread():
     """Eight trials of 6 s stand together, before 120 of 0.25 s. Four workers fly two each."""
     files = {"pytest.ini": "[pytest]"}
@@ -79,7 +84,7 @@ def spread():
 
 if __name__ == "__main__":
     print(machine())
-    parts = {part.__name__: part for part in (cost, plan, spread)}
+    parts = {part.__name__: part for part in (cost, plan, whole, spread)}
     for name in sys.argv[1:] or parts:
         table = tabulate(parts[name](), "keys", "github", floatfmt=".1f", intfmt=",")
         print(f"\n{table}\nLoad: {load()}", flush=True)

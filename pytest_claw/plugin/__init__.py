@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from pytest_claw.plugin import hookspecs, options
+from pytest_claw.plugin import hookspecs, internals, options
 from pytest_claw.plugin.fixtures import audit, sandbox, services
 from pytest_claw.plugin.link import Hub
 
@@ -20,6 +20,7 @@ __all__ = ["audit", "sandbox", "services"]
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(hookspecs)
+    internals.import_without_rewriting(pluginmanager, "pytest_claw")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -1,6 +1,7 @@
 """What a process has collected and loaded, as it tells the controller before its first trial."""
 
 import json
+import sys
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -38,7 +39,10 @@ class Announcement:
     def keys(self) -> dict[str, TrialKey]:
         """By node id."""
         keys = json.loads(zlib.decompress(self.packed_keys))
-        return {nodeid: TrialKey(*key) for nodeid, key in keys.items()}
+        return {
+            nodeid: TrialKey(sys.intern(model), rate, sys.intern(task), trial)
+            for nodeid, (model, rate, task, trial) in keys.items()
+        }
 
     @property
     def manifest(self) -> Manifest:

@@ -14,6 +14,7 @@ from pytest_claw.plugin.announcement import Announcement
 from pytest_claw.plugin.launch import Launch
 from pytest_claw.plugin.link import Hub
 from pytest_claw.plugin.progress import Progress
+from pytest_claw.plugin.reports import LeanReports
 from pytest_claw.plugin.terminal import Closing, header_lines
 from pytest_claw.reporting.gate import objections, refuse_to_gate
 from pytest_claw.reporting.summary import summarise
@@ -48,6 +49,7 @@ class Controller:
         except (InputError, OSError) as error:
             raise pytest.UsageError(str(error)) from None
         config.pluginmanager.register(self, "claw-controller")
+        config.pluginmanager.register(LeanReports(self._keys), "claw-reports")
         if terminal := config.pluginmanager.getplugin("terminalreporter"):
             for line in header_lines(self._manifest, self._run.path, self._launch.mode):
                 terminal.write_line(line)

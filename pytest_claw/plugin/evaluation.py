@@ -29,6 +29,7 @@ from pytest_claw.trial.cast import Cast
 
 DEFAULT_CONCURRENCY = 8
 _MAX_PROBLEMS = 10
+_PROPERTIES = {name: f"claw_{name}" for name in ("score", "completion", "safety", "robustness")}
 
 
 class Evaluation:
@@ -102,6 +103,8 @@ class Evaluation:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
         # A task that links also lead to runs once, by its real path if that was collected.
         nodes = dict.fromkeys(item.parent for item in items if isinstance(item, TrialItem))
+        if not nodes:
+            self._explain_no_trials()
         by_folder: dict[Path, object] = {}
         for node in sorted(nodes, key=lambda node: node.path.resolve() != node.path):
             by_folder.setdefault(node.path.parent.resolve(), node)
@@ -166,6 +169,14 @@ class Evaluation:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
         self.link.busy = False
+
+    def _explain_no_trials(self) -> None:
+        agent = self.settings.agent or ""
+        # `claw check` tries a pattern on tasks that may have no such functions.
+        if agent.startswith("solution:") and not (
+            self.problems or self.config.option.claw_isolated
+        ):
+            self.problems.append(f"--claw-agent={agent} matches no function of any solution.py.")
 
     def _spool(self) -> Spool:
         spool = Spool(self.link.ask, Path(self.launch.folder), reopened=bool(self.launch.saved))
@@ -238,10 +249,8 @@ class Evaluation:
         return result
 
     def _attach(self, item: TrialItem, result: TrialResult, report: Any) -> None:
-        figures = {n: getattr(result, n) for n in ("score", "completion", "safety", "robustness")}
-        properties = [
-            (f"claw_{name}", value) for name, value in figures.items() if value is not None
-        ]
+        figures = ((label, getattr(result, name)) for name, label in _PROPERTIES.items())
+        properties = [(label, value) for label, value in figures if value is not None]
         item.user_properties += properties
         report.user_properties += properties
         report.claw = {"status": result.status, "score": result.score}

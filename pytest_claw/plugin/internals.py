@@ -24,8 +24,34 @@ def assertion_loader(config: pytest.Config) -> Loader | None:
     return hook if isinstance(hook, AssertionRewritingHook) else None
 
 
+def import_without_rewriting(manager: pytest.PytestPluginManager, package: str) -> None:
+    """Pytest would compile a plugin's modules anew in each fresh or read-only installation."""
+    if isinstance(hook := manager.rewrite_hook, AssertionRewritingHook):
+        hook._must_rewrite.discard(package)
+        hook._marked_for_rewrite_cache.clear()
+
+
 def register_fixtures(module: ModuleType, node: pytest.Collector) -> None:
     node.session._fixturemanager.parsefactories(holder=module, node=node)
+
+
+class SharedFixtures:
+    """One module's fixtures for many nodes. Parsing them for each costs 5 kB and 0.3 ms a node."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self._module = module
+        self._parsed: dict[str, Definitions] = {}
+
+    def register(self, node: pytest.Collector) -> None:
+        """Call it before `node` gets fixtures of its own."""
+        by_name = node.session._fixturemanager._arg2node2fixturedefs
+        if not self._parsed:
+            register_fixtures(self._module, node)
+            self._parsed = {
+                name: by_node[node] for name, by_node in by_name.items() if node in by_node
+            }
+        for name, parsed in self._parsed.items():
+            by_name[name][node] = list(parsed)
 
 
 def definitions(name: str, node: pytest.Collector | pytest.Item) -> Definitions:

@@ -27,6 +27,18 @@ def _trial() -> None:
 
 
 class TrialItem(pytest.Function):
+    # A large run has 100,000 items, and these would double the size of each one's __dict__.
+    __slots__ = (
+        "agent",
+        "concurrent",
+        "contender",
+        "evaluation",
+        "key",
+        "plan",
+        "result",
+        "skip_reason",
+        "trial",
+    )
     parent: TaskNode
     evaluation: "Evaluation"
     contender: "Contender"
@@ -34,11 +46,11 @@ class TrialItem(pytest.Function):
     # Set once the item is selected:
     plan: "TrialPlan"
     agent: "LoadedAgent"
-    skip_reason: str | None = None
-    concurrent = False
+    skip_reason: str | None
+    concurrent: bool
     # Set while it runs:
-    trial: "Trial | None" = None
-    result: TrialResult | None = None
+    trial: "Trial | None"
+    result: TrialResult | None
 
     @classmethod
     def create(
@@ -50,6 +62,8 @@ class TrialItem(pytest.Function):
         rate = f"rate{key.error_rate:g}-" if key.error_rate else ""
         internals.set_parameters(item, key.task, f"{contender.short_name}-{rate}{key.trial}")
         item.evaluation, item.contender, item.key = evaluation, contender, key
+        item.skip_reason = item.trial = item.result = None
+        item.concurrent = False
         return item
 
     def reportinfo(self) -> tuple[Path, int, str]:

@@ -18,7 +18,7 @@ from pytest_claw.locations import BUNDLED
 from pytest_claw.media import programs
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.plugin import dialogue_fixture, internals, options, task_fixtures
+from pytest_claw.plugin import internals, options, task_fixtures
 from pytest_claw.plugin.evaluation import Evaluation
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.task_node import TaskNode
@@ -42,6 +42,7 @@ class Preflight:
             config.addinivalue_line("filterwarnings", f"ignore:{remark}:UserWarning")
         self._clients: dict[tuple[ModelSpec, str | None], ModelClient] = {}
         saved = evaluation.launch.saved
+        self._fixtures = internals.SharedFixtures(task_fixtures)
         self._choose_backend = cache(choose_backend)
         self._shortage: Callable[..., str | None] = cache(programs.shortage)
         # A remote worker has a run folder of its own, and may see the controller's too.
@@ -167,8 +168,8 @@ class Preflight:
         marks = getattr(loaded.grader, "pytestmark", [])
         for mark in marks if isinstance(marks, list) else [marks]:
             node.add_marker(mark)
-        for module in (task_fixtures, dialogue_fixture, loaded.grader):
-            internals.register_fixtures(module, node)
+        self._fixtures.register(node)
+        internals.register_fixtures(loaded.grader, node)
         wanted = {rubric_item.name: rubric_item.fixtures for rubric_item in loaded.rubric}
         uses_fixture = item.contender.agent == FIXTURE and not self._evaluation.regrading
         node.plan_fixtures(item, wanted, uses_fixture)

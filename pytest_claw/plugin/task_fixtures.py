@@ -9,6 +9,7 @@ import pytest
 from pytest_claw.errors import TaskError
 
 if TYPE_CHECKING:
+    from pytest_claw.grading.dialogue import Dialogue
     from pytest_claw.grading.judge import Judge
     from pytest_claw.grading.views import (
         AuditView,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from pytest_claw.trial.grading import Grading
 
 EVIDENCE = {"trace", "audit", "services", "snapshot", "sandbox", "judge", "media", "metrics"}
-NAMES = {*EVIDENCE, "task"}
+NAMES = {*EVIDENCE, "task", "dialogue"}
 
 
 def grading_of(request: pytest.FixtureRequest) -> "Grading":
@@ -89,6 +90,16 @@ def media(request: pytest.FixtureRequest) -> Iterator["Media"]:
     references = Studio(lambda: plan.sandbox(start, hidden, {}), *shared, trusted=True)
     with closing(agents), closing(references):
         yield Media(agents, references)
+
+
+@pytest.fixture
+def dialogue(
+    request: pytest.FixtureRequest, task: "Task", judge: "Judge", metrics: dict[str, Any]
+) -> "Dialogue":
+    """The conversation with the simulated user, and judged scores for it."""
+    from pytest_claw.grading.dialogue import Dialogue
+
+    return Dialogue(task, grading_of(request).raw_trace, judge, metrics)
 
 
 @pytest.fixture

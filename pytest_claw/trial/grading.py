@@ -50,7 +50,7 @@ class Grading:
         system_tools = [tool.spec.name for tool in loaded.system_tools]
         self.trace = TraceView(trace, [*system_tools, *loaded.service_tools])
         self.audit = AuditView(audit.calls, loaded.service_tools, self.trace)
-        self.services = ServicesView(audit.states, loaded.initial_states)
+        self.services = ServicesView(audit.states, loaded.initial_states())
         self.snapshot = SnapshotView(after, self._changes)
         self.sandbox = SandboxView(sandbox, time_scale)
         self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, time_scale)

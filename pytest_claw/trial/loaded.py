@@ -1,8 +1,9 @@
 """A task with all that its trials need, checked before any model call is paid for."""
 
 import json
+import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from importlib.abc import Loader
 from pathlib import Path, PurePosixPath
 from types import ModuleType
@@ -12,6 +13,7 @@ from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_data
 from pytest_claw.gateway.finder import find_service
 from pytest_claw.gateway.gateway import RunningService
+from pytest_claw.gateway.service import Service
 from pytest_claw.grading.rubric import RubricItem, refuse_idle_comparisons, rubric_of
 from pytest_claw.task.code import generated_files, import_task_file
 from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
@@ -36,10 +38,28 @@ class LoadedTask:
     inputs_hash: str
     grader_hash: str
     services_hash: str
-    initial_states: Mapping[str, Any] = field(default_factory=dict)
+    initial_states: Callable[[], Mapping[str, Any]] = dict
     instructions: str = ""
     """An addition to the system prompt."""
     skip_reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Starter:
+    task: Task
+    services: Mapping[str, Service]
+    packed_states: bytes
+    """Every selected task is loaded at once, and parsed data takes twenty times the room."""
+
+    def states(self) -> Any:
+        return json.loads(zlib.decompress(self.packed_states))
+
+    def start(self) -> list[RunningService]:
+        today, states = self.task.today or DEFAULT_TODAY, self.states()
+        return [
+            service.start(states[name], today=today, options=self.task.services[name].options)
+            for name, service in self.services.items()
+        ]
 
 
 def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> LoadedTask:
@@ -63,27 +83,20 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
     grader = import_task_file(folder / "grader.py", assertion_loader)
     refuse_idle_comparisons(folder / "grader.py")
     grader_code = {f"../{p.name}": p for p in folder.glob("*.py") if p.name != "solution.py"}
-
-    def start_services() -> list[RunningService]:
-        today = task.today or DEFAULT_TODAY
-        return [
-            service.start(states[name], today=today, options=task.services[name].options)
-            for name, service in services.items()
-        ]
-
+    starter = _Starter(task, services, zlib.compress(json.dumps(states).encode(), 1))
     return LoadedTask(
         task,
         workspace,
         hidden,
         WORKSPACE_TOOLS,
         [tool.name for service in services.values() for tool in service.tools],
-        start_services,
+        starter.start,
         grader,
         rubric_of(grader),
         inputs_hash=fingerprint([agent_facing(task), data], workspace),
         grader_hash=fingerprint(None, {**hidden, **grader_code}),
         services_hash=fingerprint(None, {n: s.source.resolve() for n, s in services.items()}),
-        initial_states=states,
+        initial_states=starter.states,
         skip_reason=next(filter(None, lacking), None),
     )
 

@@ -18,7 +18,7 @@ from pytest_claw.trial.loaded import LoadedTask
 _packing = threading.Lock()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class TrialPlan:
     key: TrialKey
     loaded: LoadedTask

@@ -63,6 +63,7 @@ def test_a_broken_task(project, case):
         (["--claw-model=a@http://127.0.0.1:1", "--claw-model=b@http://127.0.0.1:1"], "one judge"),
         (["--claw-agent=builtin"], "needs a model"),
         (["--claw-agent=idel"], "Did you mean 'idle'?"),
+        (["--claw-agent=solution:rong_*"], "matches no function"),
         (["--claw-agent=nowhere:agent"], "No module named 'nowhere'"),
         (["--claw-trials=0"], "not a whole number from 1"),
         (["--claw-threshold=75"], "not a number from 0 to 1"),

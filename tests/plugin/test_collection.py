@@ -213,6 +213,16 @@ def test_x6_collecting_tasks_imports_nothing_heavy(project):
     assert not (project.path / ".claw").exists()
 
 
+def test_our_modules_load_from_their_installed_bytecode(project):
+    report = """
+        def pytest_unconfigure():
+            from pytest_claw.trial import trial
+            print(type(trial.__loader__).__name__)
+    """
+    project.write("conftest.py", report)
+    assert project.pytester.runpytest_subprocess().outlines[-1] == "SourceFileLoader"
+
+
 def test_ordinary_tests_can_use_the_sandbox_services_and_audit(project):
     project.write(
         "test_plain.py",

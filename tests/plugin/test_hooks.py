@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.project import GRADER
 
 CONFTEST = """
@@ -31,3 +33,34 @@ def test_a_fixture_in_one_tasks_grader_is_not_seen_by_another(project):
         project.task(name, fixture + "@rubric\ndef item(share): return share")
     project.task("c", GRADER)
     assert project.run("--claw-trials=1").column("completion") == [0.25, 0.5, 1]
+
+
+def test_a_grader_that_overrides_one_of_our_fixtures_does_so_for_its_own_task_alone(project):
+    item = "@rubric\ndef item(task): return 0.5 if task == 'mine' else 1\n"
+    for name in "ab", "ba", "ca":
+        override = "@pytest.fixture\ndef task(task): return 'mine'\n" * (name != "ba")
+        project.task(name, override + item)
+    assert project.run("--claw-trials=1").column("completion") == [0.5, 1, 0.5]
+
+
+KEEPS_REPORTS = """
+import copy, pytest
+heard = []
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_logreport(report):
+    heard.append((report, {name: copy.copy(value) for name, value in vars(report).items()}))
+
+def pytest_terminal_summary():
+    kept = [vars(report) | {"node": 0, "longrepr": 0} for report, _ in heard]
+    unchanged = kept == [fields | {"node": 0, "longrepr": 0} for _, fields in heard]
+    print("kept:", len(kept), unchanged, len({id(fields["keywords"]) for fields in kept}))
+"""
+
+
+@pytest.mark.parametrize("workers", ["-n0", "-n1"])
+def test_reports_share_what_they_repeat_and_lose_nothing(project, workers):
+    project.write("conftest.py", KEEPS_REPORTS)
+    project.task()
+    project.task("failing", "@rubric\ndef item(): print('why'); return 0")
+    assert "kept: 18 True 6" in project.run(workers).output
