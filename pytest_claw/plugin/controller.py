@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from pytest_claw.errors import ClawError, InputError
+from pytest_claw.errors import InputError
 from pytest_claw.plugin import options
 from pytest_claw.plugin.announcement import Announcement
 from pytest_claw.plugin.launch import Launch
@@ -24,7 +24,7 @@ from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.ownership import Ownership, refuse_if_used
 from pytest_claw.runs.reopening import reopened
 from pytest_claw.runs.result import TrialResult
-from pytest_claw.sandbox.select import choose_backend
+from pytest_claw.sandbox.select import clean_up
 
 
 class Controller:
@@ -85,8 +85,7 @@ class Controller:
 
     def _clean_up_sandboxes(self) -> None:
         for name in {self._selected.sandbox, *self._selected.other_sandboxes}:
-            with suppress(ClawError):
-                choose_backend(name).clean_up(self._selected.id)
+            clean_up(name, self._selected.id)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
