@@ -57,7 +57,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Round:
-    """One exchange with the simulated user. `revealed` are indexes into the task's facts."""
+    """One exchange with the simulated user. `revealed` indexes the facts that it says it gave."""
 
     question: str
     reply: str | None

@@ -123,6 +123,7 @@ class TrialItem(pytest.Function):
 
     def _rubric_arguments(self) -> dict[str, "Argument"]:
         from pytest_claw.grading.items import Argument
+        from pytest_claw.grading.overrun import cpu_limit
         from pytest_claw.grading.recording import recording
 
         arguments: dict[str, Argument] = {}
@@ -130,7 +131,8 @@ class TrialItem(pytest.Function):
             with recording() as read:
                 argument = Argument(read=read, automatic=name in self.parent.automatic)
                 try:
-                    argument.value = internals.fixture_value(self, name)
+                    with cpu_limit():
+                        argument.value = internals.fixture_value(self, name)
                 except KeyboardInterrupt:
                     raise
                 except pytest.FixtureLookupError as error:

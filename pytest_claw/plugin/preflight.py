@@ -15,6 +15,7 @@ from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_
 from pytest_claw.errors import InputError
 from pytest_claw.formats import prepare_task
 from pytest_claw.locations import BUNDLED
+from pytest_claw.grading.verifiers import programs_of
 from pytest_claw.media import programs
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.spec import ModelSpec
@@ -237,7 +238,8 @@ class Preflight:
                 return backend, f"the image {task.image} needs Docker: {error}"
             self._manifest.other_sandboxes[:] = [backend.name]
         pdfs = [name for name in loaded.workspace if name.lower().endswith(".pdf")]
-        needed = programs.needed(task.requires, [*task.attachments, *pdfs], visual, task.prompt)
+        requires = [*task.requires, *programs_of(task.folder / "grader.py")]
+        needed = programs.needed(requires, [*task.attachments, *pdfs], visual, task.prompt)
         return backend, self._shortage(backend, task.image, needed)
 
 

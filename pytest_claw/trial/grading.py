@@ -99,6 +99,7 @@ class Grading:
                 for item, _ in graded
                 if item.status == "raised"
             ),
+            *self.sandbox.flags,
             *trace.notes,
         ]
 
