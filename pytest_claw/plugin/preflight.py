@@ -14,8 +14,8 @@ from pathlib import Path
 from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_agent
 from pytest_claw.errors import InputError
 from pytest_claw.formats import prepare_task
-from pytest_claw.locations import BUNDLED
 from pytest_claw.grading.verifiers import programs_of
+from pytest_claw.locations import BUNDLED
 from pytest_claw.media import programs
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.spec import ModelSpec
