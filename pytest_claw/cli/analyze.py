@@ -6,9 +6,9 @@ from pytest_claw.errors import InputError
 from pytest_claw.reporting import command
 from pytest_claw.reporting.analyses import Dialogues, fault_sweep
 from pytest_claw.reporting.analyses_text import analysis_blocks
+from pytest_claw.reporting.cells import figures
 from pytest_claw.reporting.judges import Case, cases_of
 from pytest_claw.reporting.matrix import Trial, load_scores
-from pytest_claw.reporting.report import results_of
 from pytest_claw.reporting.text import caveats
 
 
@@ -58,7 +58,7 @@ def run(args: Namespace) -> int:
         "fault_sweep": fault_sweep(table),
         "dialogue": dialogues.analysis(table),
         "judge_without_evidence": judged,
-        "notes": caveats(list(results_of(table))),
+        "notes": caveats([figures(cells.values(), k=1) for cells in table.rows.values()]),
     }
     command.show(args.format, found, analysis_blocks(found))
     return 1 if judged and judged["problems"] else 0

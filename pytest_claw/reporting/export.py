@@ -77,7 +77,7 @@ class _Writer:
 
 def _strict_json(value: Any) -> bytes:
     """Without the half surrogate pairs that a model can emit, which other parsers refuse."""
-    return json.dumps(value, ensure_ascii=False, indent=2).encode(errors="replace")
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 
 
 def _trial_row(trial: Trial) -> dict[str, Any]:

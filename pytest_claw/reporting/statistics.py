@@ -1,16 +1,14 @@
 """Intervals and tests. The unit is always the task: its trials are not independent of each other.
 
 docs/statistics.md gives the reasons for each choice, and the simulations that check them.
+SciPy takes most of a second to import, so each function that needs it does so itself.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from math import ceil, floor, fsum, sqrt
-
-import numpy as np
-from scipy import stats
+from statistics import NormalDist
 
 ALPHA = 0.05
 POWER = 0.90
@@ -37,6 +35,14 @@ def interval(values: Sequence[float]) -> Interval | None:
         total = round(fsum(values), 9)
         below, above, part = _wilson(floor(total), n), _wilson(ceil(total), n), total % 1
         return below[0] + part * (above[0] - below[0]), below[1] + part * (above[1] - below[1])
+    return _bootstrap(values)
+
+
+def _bootstrap(values: Sequence[float]) -> Interval:
+    import numpy as np
+    from scipy import stats
+
+    n = len(values)
     bounds = stats.bootstrap(
         (np.sort(values),),
         np.mean,
@@ -51,13 +57,18 @@ def interval(values: Sequence[float]) -> Interval | None:
     return float(bounds.low), float(bounds.high)
 
 
-@lru_cache(maxsize=4096)
 def _wilson(successes: int, n: int) -> Interval:
-    bounds = stats.binomtest(successes, n).proportion_ci(1 - ALPHA, method="wilson")
-    return float(bounds.low), float(bounds.high)
+    z = NormalDist().inv_cdf(1 - ALPHA / 2)
+
+    def lower(hits: int) -> float:
+        return (hits + z * (z / 2 - sqrt(hits * (n - hits) / n + z * z / 4))) / (n + z * z)
+
+    return lower(successes), 1 - lower(n - successes)
 
 
 def _t(quantile: float, n: int) -> float:
+    from scipy import stats
+
     return float(stats.t.ppf(quantile, n - 1))
 
 
@@ -78,6 +89,9 @@ class Change:
 
 def paired_change(before: Sequence[float], after: Sequence[float]) -> Change:
     """From two values per task, in the same order."""
+    import numpy as np
+    from scipy import stats
+
     changes = np.sort(np.round(np.subtract(after, before), 9))
     n, moved = len(changes), changes[changes != 0]
     difference = fsum(changes) / n
@@ -109,8 +123,10 @@ def paired_change(before: Sequence[float], after: Sequence[float]) -> Change:
 
 def correlation(xs: Sequence[float], ys: Sequence[float]) -> dict[str, object] | None:
     """Pearson's r. None for fewer than three points, or where one side does not vary."""
-    if len(xs) < 3 or any(np.ptp(side) < 1e-9 for side in (xs, ys)):
+    if len(xs) < 3 or any(max(side) - min(side) < 1e-9 for side in (xs, ys)):
         return None
+    from scipy import stats
+
     result = stats.pearsonr(xs, ys)
     low, high = result.confidence_interval(1 - ALPHA)
     return {

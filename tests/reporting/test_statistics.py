@@ -1,11 +1,14 @@
 """Quick versions of the simulations in benchmarks/reports.py, with room for their error."""
 
+import subprocess
+import sys
 from math import sqrt
 from statistics import fmean
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 
 from pytest_claw.reporting.statistics import correlation, interval, kappa, paired_change
 from tests.support.simulation import AGENTS, comparisons, coverage
@@ -27,6 +30,24 @@ def test_equal_agents_are_rarely_called_different_and_unequal_ones_are():
     assert fmean(change.verdict != "inconclusive" for change in equal) <= 0.05 + 3 * error
     unequal = comparisons(AGENTS["middling"], 60, 10, "score", handicap=0.6)
     assert {change.verdict for change in unequal} == {"worse"}
+
+
+@pytest.mark.parametrize("n", [1, 2, 7, 60, 100_000])
+def test_wilsons_interval_is_that_of_scipy(n):
+    for passed in {0, 1, n // 3, n - 1, n}:
+        low, high = interval([1.0] * passed + [0.0] * (n - passed))
+        assert (low, high) == pytest.approx(binomtest(passed, n).proportion_ci(method="wilson"))
+        assert (low == 0, high == 1) == (passed == 0, passed == n)
+
+
+def test_only_resampling_imports_scipy():
+    code = (
+        "import sys; from pytest_claw.cli import analyze, compare, report, view;"
+        "from pytest_claw.reporting.statistics import interval;"
+        "interval([0.2, 0.9]), interval([0, 1] * 99);"
+        "print({'numpy', 'scipy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_a_perfect_run_is_not_certain():
