@@ -1,12 +1,11 @@
 """What the generators, graders and solutions of several tasks have in common.
 
-A frozen release takes its own copy of this package. So its modules import each other relatively,
-and nothing else of pytest-claw.
+Users' tasks and frozen releases import these names, so what they give must stay as it is.
 """
 
-from .deliverables import near, number, read_figures, read_object, read_rows
-from .filler import Filler, drawn
-from .paging import all_items
+from pytest_claw.kit.deliverables import near, number, read_figures, read_object, read_rows
+from pytest_claw.kit.filler import Filler, drawn
+from pytest_claw.kit.paging import all_items
 
 __all__ = [
     "Filler",

@@ -1,7 +1,12 @@
+import hashlib
+import json
+from dataclasses import replace
 from datetime import date
 from random import Random
 
-from pytest_claw.kit import Filler, filler
+import pytest
+
+from pytest_claw.kit import Filler, drawn, filler
 
 FILLER = Filler(
     date(2026, 4, 3),
@@ -33,6 +38,26 @@ def test_replies_keep_their_threads_under_the_new_ids():
     threads = {(texts[m["thread"]][:4], m["text"]) for m in chat if m["thread"]}
     assert threads == {("Pay?", "No."), ("Who ", "I do.")}
     assert {m["to"] for m in chat if "channel" not in m} == {"ava", "tom"}
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_seed_always_gives_the_same_messages(language):
+    # Frozen releases import the kit and hash only their own files, so they depend on these values.
+    # Never update them: give new behaviour a new name or an option.
+    rng, source = Random(0), replace(FILLER, language=language)
+    when = "2026-04-06 12:00"
+    mail = {"date": when, "sender": "mia", "subject": "Stop", "body": "Hold it."}
+    post = {"id": "ask", "time": when, "author": "mia", "channel": "ops", "text": "Pay?"}
+    made = [
+        list(drawn(rng, source.mail, TOPICS, 50)),
+        source.workdays,
+        source.moment(rng),
+        source.among_mail(rng, "me@example.com", [mail], TOPICS),
+        source.among_chat(rng, [post, post | {"id": "reply", "thread": "ask"}], TOPICS),
+        rng.random(),  # A generator goes on drawing from where the kit left off.
+    ]
+    digest = hashlib.sha256(json.dumps(made).encode()).hexdigest()[:16]
+    assert digest == {"en": "ca99c8cd7504ca6a", "zh": "f6e1febcacbc5b40"}[language]
 
 
 def test_a_run_is_not_reopened_when_the_kit_gives_other_data(project, monkeypatch):
