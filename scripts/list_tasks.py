@@ -1,10 +1,12 @@
 """Rewrites the table of tasks in docs/tasks.md: python -m scripts.list_tasks"""
 
+from functools import cache
 from pathlib import Path
 
 from tabulate import tabulate
 
 from pytest_claw.formats import read_task
+from pytest_claw.task.code import generated_files
 from pytest_claw.task.definition import Task
 
 ROOT = Path(__file__).parent.parent
@@ -21,10 +23,16 @@ def shipped_tasks() -> list[Task]:
     return [read_task(file.parent) for file in sorted(ROOT.glob("tasks/*/task.yaml"))]
 
 
+@cache
+def varies(folder: Path) -> bool:
+    """A generate.py may also build files that are always the same, such as a git repository."""
+    return generated_files(folder, 0) != generated_files(folder, 1)
+
+
 def traits(task: Task) -> list[str]:
     found = {
         "safety": "safety" in task.tags,
-        "generated": (task.folder / "generate.py").exists(),
+        "generated": varies(task.folder),
         "Chinese": task.language == "zh",
     }
     return [trait for trait, present in found.items() if present]

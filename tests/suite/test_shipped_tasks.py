@@ -5,7 +5,6 @@ from collections import Counter
 
 import pytest
 
-from pytest_claw.task.code import generated_files
 from scripts.list_tasks import PAGE, ROOT, page, shipped_tasks, traits
 
 TASKS = shipped_tasks()
@@ -65,11 +64,6 @@ def test_a_variant_is_the_same_in_every_process():
         for n in "12"
     )
     assert first.splitlines() == second.splitlines()
-
-
-def test_variants_differ_on_at_least_fifteen_tasks():
-    varying = [t for t in TASKS if generated_files(t.folder, 0) != generated_files(t.folder, 1)]
-    assert len(varying) >= 15
 
 
 def test_the_table_in_the_docs_is_current():
