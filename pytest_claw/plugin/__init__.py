@@ -75,6 +75,11 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     # A frozen release repeats the project's tasks, so it runs only when it is named.
     if os.path.isfile(collection_path / "claw-release.json"):  # noqa: PTH113
         return True
+    if collection_path.name in ("trials", "graders", "workspaces", "images"):
+        # A large run has a folder for each of thousands of trials, and copies of their graders.
+        manifest = collection_path.with_name("run.json")
+        if manifest.is_file() and _mentions(manifest, rb'\A\{"id": "[^"]+", "created": '):
+            return True
     if collection_path.name in ("build", "dist", "venv") and _is_task(collection_path):
         # Pytest passes over these names, which would leave the task out without a word.
         return collection_path in (Path(path).absolute() for path in config.option.ignore or ())

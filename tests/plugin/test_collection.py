@@ -92,6 +92,15 @@ def test_x7_a_linked_task_runs_once_and_a_loop_is_skipped(project):
     assert (run.column("task"), run.exit_code) == (["far", "near"], 0)
 
 
+def test_a_run_folder_in_the_project_is_not_searched_for_tests(project):
+    project.task()
+    project.run(ONCE, "--claw-out=earlier")
+    project.write("earlier/trials/test_inside.py", "raise SystemExit")
+    project.write("clinic/run.json", {"id": 1})
+    project.write("clinic/trials/test_dose.py", "def test_dose(): pass")
+    assert "2 passed" in project.run(ONCE).output
+
+
 def test_x_stops_after_a_failure_and_leaves_the_run_incomplete(project):
     project.task(solution=IDLE)
     for options, most in (["--claw-concurrency=1"], 1), (["--claw-concurrency=2"], 2):
