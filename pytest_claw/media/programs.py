@@ -29,6 +29,8 @@ _PACKAGES = {
     CHINESE_FONT: "fontconfig fonts-wqy-microhei",
     "node": "nodejs",
     "python": "python3",
+    "python3-PIL": "python3-pil",
+    "python3-cv2": "python3-opencv",
 }
 
 
