@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import stat
 import tarfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,9 +27,10 @@ def list_files(folder: Path) -> dict[str, Path]:
     size = 0
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if name not in _LITTER]
+        here = Path(parent)
+        prefix = "".join(f"{part}/" for part in here.relative_to(folder).parts)
         for name in {*folders, *files} - _LITTER:
-            path = Path(parent, name)
-            found[path.relative_to(folder).as_posix()] = path
+            found[prefix + name] = path = here / name
             size += path.lstat().st_size
         if len(found) > MAX_FILES or size > MAX_BYTES:
             limit = f"{MAX_FILES:,} files and {MAX_BYTES // 2**30} GiB"
@@ -38,11 +40,11 @@ def list_files(folder: Path) -> dict[str, Path]:
 
 def files_for_sandbox(folder: Path) -> dict[str, Path]:
     """Names in a sandbox are UTF-8, whatever this process's locale."""
-    return {_as_utf8(Path(name)): path for name, path in list_files(folder).items()}
+    return {_as_utf8(name): path for name, path in list_files(folder).items()}
 
 
-def _as_utf8(path: Path) -> str:
-    return os.fsencode(path.as_posix()).decode("utf-8", "surrogateescape")
+def _as_utf8(path: str) -> str:
+    return os.fsencode(path).decode("utf-8", "surrogateescape")
 
 
 def content_of(source: Path | bytes) -> bytes:
@@ -58,13 +60,14 @@ def fingerprint(facts: Any, files: Files) -> str:
 def _digest(source: Path | bytes) -> str:
     if isinstance(source, bytes):
         return hashlib.sha256(source).hexdigest()
-    if source.is_symlink():
+    mode = source.lstat().st_mode
+    if stat.S_ISLNK(mode):
         return f"link to {source.readlink()}"
-    if source.is_dir():
+    if stat.S_ISDIR(mode):
         return "folder"
-    if not source.is_file():
+    if not stat.S_ISREG(mode):
         raise InputError(f"{source}: not a file, a folder or a link. Remove it.")
-    with source.open("rb") as file:
+    with source.open("rb", buffering=0) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
@@ -84,14 +87,13 @@ def _add(tar: tarfile.TarFile, name: str, source: Path | bytes) -> None:
     if isinstance(source, bytes):
         member.size = len(source)
         tar.addfile(member, io.BytesIO(source))
-    elif source.is_symlink():
-        member.type, member.linkname = tarfile.SYMTYPE, _as_utf8(source.readlink())
+    elif stat.S_ISLNK((status := source.lstat()).st_mode):
+        member.type, member.linkname = tarfile.SYMTYPE, _as_utf8(source.readlink().as_posix())
         tar.addfile(member)
-    elif source.is_dir():
+    elif stat.S_ISDIR(status.st_mode):
         member.type, member.mode = tarfile.DIRTYPE, 0o755
         tar.addfile(member)
     else:
-        status = source.stat()
         member.size, member.mode = status.st_size, 0o755 if status.st_mode & 0o100 else 0o644
         with source.open("rb") as file:
             tar.addfile(member, file)
