@@ -3,11 +3,12 @@
 import posixpath
 import tarfile
 from functools import cached_property
+from io import BufferedReader
 from pathlib import Path
-from typing import IO
 
 MAX_READ_BYTES = 256 * 2**20
 _MAX_LINKS = 40
+_COMPARED_BYTES = 2**16  # At a time. Larger pieces are slower, since each gets fresh pages.
 
 
 class Snapshot:
@@ -15,12 +16,13 @@ class Snapshot:
         self.archive = archive
 
     @cached_property
-    def _tar(self) -> tarfile.TarFile:
-        return tarfile.open(self.archive, "r:", encoding="utf-8")
+    def _content(self) -> BufferedReader:
+        return self.archive.open("rb")
 
     @cached_property
     def _members(self) -> dict[str, tarfile.TarInfo]:
-        return {posixpath.normpath(member.name): member for member in self._tar}
+        with tarfile.open(self.archive, "r:", encoding="utf-8") as tar:
+            return {posixpath.normpath(member.name): member for member in tar}
 
     @cached_property
     def _folders(self) -> set[str]:
@@ -45,7 +47,7 @@ class Snapshot:
             raise FileNotFoundError(f"The workspace has no file {path}")
         if member.size > MAX_READ_BYTES:
             raise OSError(f"{path} is larger than the limit of {MAX_READ_BYTES // 2**20} MiB")
-        return self._open(member).read()
+        return self._read(member, 0, member.size)
 
     def changes_since(self, before: "Snapshot") -> dict[str, str]:
         if self.archive.samefile(before.archive):
@@ -56,8 +58,8 @@ class Snapshot:
         return dict(sorted(changes.items()))
 
     def close(self) -> None:
-        if "_tar" in vars(self):
-            self._tar.close()
+        if "_content" in vars(self):
+            self._content.close()
 
     def _differs(self, path: str, other: "Snapshot") -> bool:
         ours, theirs = self._member(path), other._member(path)
@@ -65,8 +67,10 @@ class Snapshot:
             return (ours.type, ours.linkname) != (theirs.type, theirs.linkname)
         if (ours.size, ours.mode & 0o100) != (theirs.size, theirs.mode & 0o100):
             return True
-        left, right = self._open(ours), other._open(theirs)
-        return any(chunk != right.read(2**20) for chunk in iter(lambda: left.read(2**20), b""))
+        return any(
+            self._read(ours, start, _COMPARED_BYTES) != other._read(theirs, start, _COMPARED_BYTES)
+            for start in range(0, ours.size, _COMPARED_BYTES)
+        )
 
     def _member(self, name: str) -> tarfile.TarInfo:
         member = self._members[name]
@@ -81,10 +85,9 @@ class Snapshot:
         member = self._member(name)
         return member if member.isfile() else None
 
-    def _open(self, member: tarfile.TarInfo) -> IO[bytes]:
-        file = self._tar.extractfile(member)
-        assert file is not None
-        return file
+    def _read(self, member: tarfile.TarInfo, start: int, limit: int) -> bytes:
+        self._content.seek(member.offset_data + start)
+        return self._content.read(min(limit, member.size - start))
 
     def _resolve(self, path: str) -> str | None:
         """Follows links as the sandbox would; None for a path that ends outside /workspace."""

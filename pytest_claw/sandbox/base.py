@@ -45,7 +45,10 @@ SHELL = (
     "IFS= read -rd '' BASH_EXECUTION_STRING || exit; "
     'cd /workspace; eval "$BASH_EXECUTION_STRING"'
 )
-UNPACK = "tar --extract --file=- --preserve-permissions --no-same-owner --warning=none"
+UNPACK = (
+    "tar --extract --file=- --record-size=256K "
+    "--preserve-permissions --no-same-owner --warning=none"
+)
 
 _REFUSE_SPECIAL_FILES = f"""
 [[ -d $path ]] && exit {errno.EISDIR}

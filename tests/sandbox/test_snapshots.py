@@ -1,14 +1,17 @@
+import random
 import stat
 import tarfile
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import pytest
 
 from pytest_claw import files
 from pytest_claw.errors import SandboxError
+from pytest_claw.evidence.snapshot import Snapshot
 from pytest_claw.sandbox import limits
 from pytest_claw.sandbox.archive import Entry, choose
+from pytest_claw.task.contents import pack
 
 ODD_FILES = r"""
 mkdir -p locked/inner empty; echo secret >locked/inner/file; ln -s /etc locked/link
@@ -80,6 +83,22 @@ def test_what_passes_a_limit_is_left_out_with_a_note(start, snapshot, monkeypatc
     assert start(workspace=snapshot).run("ls | cut -c-6").stdout.split() == [
         *("d", "h1", "h2", "nnnnnn", "report")
     ]
+
+
+def test_a_change_of_one_byte_is_seen_wherever_it_lies(tmp_path):
+    content = random.Random(0).randbytes(2**17 + 1)
+    places = [0, 2**16 - 1, 2**16, 2**17]
+    changed = {
+        f"at{at}": content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :] for at in places
+    }
+    same = {"empty": b"", "n" * 200: content}
+    pack(same | dict.fromkeys(changed, content), tmp_path / "before.tar")
+    pack(same | changed | {"added": b"x"}, tmp_path / "after.tar")
+    with closing(Snapshot(tmp_path / "before.tar")) as before:
+        with closing(Snapshot(tmp_path / "after.tar")) as after:
+            changes = after.changes_since(before)
+        assert before.read_bytes("n" * 200) == content
+    assert changes == dict.fromkeys(changed, "modified") | {"added": "added"}
 
 
 def test_a_crowded_folder_does_not_push_out_the_deliverable(monkeypatch):
