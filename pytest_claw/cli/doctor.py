@@ -21,6 +21,8 @@ from pytest_claw.models.config import load_config
 from pytest_claw.sandbox.protocol import Backend, SandboxSpec
 from pytest_claw.sandbox.select import choose_backend
 
+_PROGRAMS = ("python3", "git", "ffmpeg", "pdftoppm", CHROMIUM)
+
 
 class Check(NamedTuple):
     status: Literal["ok", "absent", "FAIL"]
@@ -30,7 +32,9 @@ class Check(NamedTuple):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--claw-sandbox", default="auto", metavar="NAME")
+    parser.add_argument(
+        "--claw-sandbox", default="auto", metavar="NAME", help="auto (the default), bwrap or docker"
+    )
     parser.add_argument(
         "--claw-model",
         action="append",
@@ -38,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="MODEL",
         help="also make one small call to this model",
     )
-    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--json", action="store_true", help="print the checks as JSON")
 
 
 def run(args: Namespace) -> int:
@@ -53,14 +57,17 @@ def run(args: Namespace) -> int:
     if args.json:
         print(json.dumps([check._asdict() for check in checks], indent=2))
     else:
+        width = max(len(check.subject) for check in checks) + 2
         for status, subject, detail in checks:
-            print(f"{status:7}{subject:18} {indent(detail, ' ' * 26).lstrip()}")
+            print(f"{status:7}{subject:{width}}{indent(detail, ' ' * (7 + width)).lstrip()}")
     return int(any(check.status == "FAIL" for check in checks))
 
 
 def _sandbox(name: str) -> Iterator[Check]:
     try:
         backend = choose_backend(name)
+        # This gets Docker's image ready, and looks for all of them in one sandbox.
+        backend.missing_programs(_PROGRAMS, None)
         with closing(backend.start(SandboxSpec(uuid.uuid4().hex))) as sandbox:
             result = sandbox.run("touch file")
         if result.exit_code:
@@ -72,7 +79,7 @@ def _sandbox(name: str) -> Iterator[Check]:
 
 
 def _programs(backend: Backend) -> Iterator[Check]:
-    for program in ("python3", "git", "ffmpeg", "pdftoppm", CHROMIUM, CHINESE_FONT):
+    for program in (*_PROGRAMS, CHINESE_FONT):
         lacking = shortage(backend, None, (program,))
         yield Check("absent" if lacking else "ok", program, lacking or "in the sandbox")
 

@@ -37,6 +37,7 @@ from pytest_claw.sandbox.streams import Sink
 RUN_LABEL = "pytest-claw.run"
 
 _ENGINE_SECONDS = 120
+_REMOVAL_SECONDS = 30
 _GRACE_SECONDS = 5
 _READY_SECONDS = 0.2
 _OUT_OF_MEMORY = "The sandbox used up its memory and was killed. Its files are lost."
@@ -75,22 +76,29 @@ class DockerBackend(BaseBackend):
     def missing_programs(self, programs: Sequence[str], image: str | None) -> list[str]:
         """Also gets the image and tries it, so that no trial has to wait or fail for it."""
         image = image or docker_images.default_image()
-        try:
-            if image not in self._images:
+        if image not in self._images:
+            try:
+                self._fetch(image)
+            except SandboxError as error:
+                raise InputError(f"The image {image} is not available. {error}") from None
+            try:
                 try_out(self, image)
-        except SandboxError as error:
-            raise InputError(
-                f"The image {image} cannot be used ({error}). It needs /bin/bash and GNU "
-                "coreutils, find and tar. CLAW_IMAGE names another default image."
-            ) from None
+            except SandboxError as error:
+                raise InputError(
+                    f"No container starts from the image {image} ({error}). It needs /bin/bash and "
+                    "GNU coreutils, find and tar. CLAW_IMAGE names another default image."
+                ) from None
         return super().missing_programs(programs, image)
+
+    def _fetch(self, image: str) -> None:
+        with self._fetching, _engine_errors():
+            docker_images.provide(self._api, image)
 
     def _create(self, spec: SandboxSpec) -> BaseSandbox:
         image = spec.image or docker_images.default_image()
+        if image not in self._images:
+            self._fetch(image)
         with _engine_errors():
-            if image not in self._images:
-                with self._fetching:
-                    docker_images.provide(self._api, image)
             sandbox = DockerSandbox(self._api, image, spec)
         self._images.add(image)
         return sandbox
@@ -233,9 +241,15 @@ class DockerSandbox(BaseSandbox):
         return notes
 
     def _release(self) -> None:
-        # The engine now removes the container. Nothing waits for that but `clean_up`.
         for channel in (*self._idle, self._first):
             channel.close()
+        # The engine now removes the container. Only the end of this process waits for that.
+        with suppress(RuntimeError):  # No thread starts once that end has begun.
+            threading.Thread(target=self._await_removal, daemon=False).start()
+
+    def _await_removal(self) -> None:
+        with suppress(DockerException, RequestException):
+            self._api.wait(self._id, timeout=_REMOVAL_SECONDS, condition="removed")
 
 
 def _remove(api: docker.APIClient, container: str) -> None:
@@ -246,4 +260,4 @@ def _remove(api: docker.APIClient, container: str) -> None:
             if error.status_code != 409:
                 raise
             # The engine is removing it already.
-            api.wait(container, timeout=_ENGINE_SECONDS, condition="removed")
+            api.wait(container, timeout=_REMOVAL_SECONDS, condition="removed")

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -12,6 +13,10 @@ from docker.errors import ImageNotFound
 from pytest_claw.errors import SandboxError
 
 DOCKERFILE = Path(__file__).with_name("Dockerfile")
+
+# Only its log says why a build failed.
+_LOG_CHARACTERS, _LOG_LINES = 2000, 5
+_COLOUR = re.compile(r"\x1b\[\d*m")
 
 
 def default_image() -> str:
@@ -41,9 +46,12 @@ def provide(api: APIClient, image: str) -> None:
     else:
         _announce(f"pulling the image {image}.")
         events = api.pull(image, stream=True, decode=True)
+    log = ""
     for event in events:
+        log = (log + event.get("stream", ""))[-_LOG_CHARACTERS:]
         if "error" in event:
-            raise SandboxError(f"Docker could not get the image {image}: {event['error']}")
+            ending = _COLOUR.sub("", log).strip().splitlines()[-_LOG_LINES:]
+            raise SandboxError("\n".join([f"Docker: {event['error']}", *ending]))
 
 
 def _announce(message: str) -> None:

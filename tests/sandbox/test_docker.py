@@ -1,5 +1,7 @@
 """The connections to a container: how many there are, and what happens when one breaks."""
 
+import subprocess
+import sys
 import time
 import uuid
 from contextlib import closing
@@ -7,13 +9,21 @@ from contextlib import closing
 import docker
 import pytest
 
-from pytest_claw.errors import SandboxError
+from pytest_claw.errors import InputError, SandboxError
 from pytest_claw.sandbox import docker as backend_module
-from pytest_claw.sandbox import limits
+from pytest_claw.sandbox import docker_images, limits
 from pytest_claw.sandbox.protocol import CommandResult, SandboxSpec
 from pytest_claw.task.contents import pack
 
 pytestmark = pytest.mark.parametrize("backend", ["docker"], indirect=True)
+
+OWNER = """
+import sys
+from pytest_claw.sandbox.protocol import SandboxSpec
+from pytest_claw.sandbox.select import choose_backend
+
+choose_backend("docker").start(SandboxSpec(sys.argv[1])).close()
+"""
 
 
 @pytest.fixture
@@ -68,3 +78,19 @@ def test_a_container_that_is_removed_from_outside_is_an_outage(backend):
         backend.clean_up(run_id)
         with pytest.raises(SandboxError):
             sandbox.run("true")
+
+
+def test_a_closed_container_is_gone_when_its_owner_has_ended(backend, docker_engine):
+    run_id = uuid.uuid4().hex
+    subprocess.run([sys.executable, "-c", OWNER, run_id], check=True)
+    label = {"label": f"pytest-claw.run={run_id}"}
+    assert docker_engine.client.api.containers(all=True, filters=label) == []
+
+
+def test_a_failed_build_shows_the_end_of_its_log(backend, docker_engine, tmp_path, monkeypatch):
+    step = '["/bin/bash", "-c", "echo No package $((6 * 7)) >&2; exit 1"]'
+    (recipe := tmp_path / "Dockerfile").write_text(f"FROM {docker_engine.image}\nRUN {step}")
+    monkeypatch.setattr(docker_images, "DOCKERFILE", recipe)
+    monkeypatch.delenv("CLAW_IMAGE")
+    with pytest.raises(InputError, match=r"(?s)is not available.*\nNo package 42\n"):
+        backend.missing_programs([], None)

@@ -64,18 +64,10 @@ def find_engine():
         name, tag = "pytest-claw-test", str(os.getpid())
         client.api.import_image_from_data(_root_file_system(), repository=name, tag=tag)
         image = f"{name}:{tag}"
-        cleanup.callback(_remove_image, client, image)
+        cleanup.callback(client.images.remove, image, force=True)
     except _Unavailable as reason:
         return str(reason)
     return DockerEngine(client, image, {**environment, "CLAW_IMAGE": image})
-
-
-def _remove_image(client, image):
-    deadline = time.monotonic() + 30
-    # The engine may still be removing the last containers.
-    while client.api.containers(filters={"ancestor": image}) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    client.images.remove(image, force=True)
 
 
 def _connect(environment):
