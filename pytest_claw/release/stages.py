@@ -3,6 +3,7 @@
 Imports are local, since most stages need neither the solver nor the embedding model.
 """
 
+import shlex
 from argparse import Namespace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from pytest_claw.release import tables
 from pytest_claw.release.progress import progress
 from pytest_claw.release.selection import selected_tasks
 from pytest_claw.release.snapshot import Snapshot
-from pytest_claw.reporting.document import Block
+from pytest_claw.reporting.document import Block, Command
 from pytest_claw.reporting.text import counted, some
 
 _CLAWHUB_TOP = 500
@@ -169,7 +170,8 @@ def freeze(args: Namespace) -> Outcome:
     release = freeze.freeze([tasks[name] for name in names], records, title, args.date, out)
     data = {"release": release.id, "folder": str(out), "tasks": release.tasks}
     said = f"Froze {counted(len(names), 'task')} as {release.id}."
-    return Outcome(data, [said, f"Run it: pytest {out} --claw-model=MODEL"])
+    following = Command(f"Run it: pytest {shlex.quote(str(out))} --claw-model=MODEL")
+    return Outcome(data, [said, following])
 
 
 def verify(args: Namespace) -> Outcome:

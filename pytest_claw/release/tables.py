@@ -1,11 +1,12 @@
 """What each stage prints, from the data that `--json` gives."""
 
+import shlex
 import textwrap
 from collections import Counter
 from typing import Any
 
 from pytest_claw.release.snapshot import Snapshot
-from pytest_claw.reporting.document import Block, Table
+from pytest_claw.reporting.document import Block, Command, Table
 from pytest_claw.reporting.text import counted, percent, some
 
 Data = dict[str, Any]
@@ -19,7 +20,11 @@ def collected(data: Data) -> list[Block]:
             f"{field} from {name!r}" for field, name in columns.items()
         )
         said += "." if "weight" in columns else "; each row counts once."
-    return [said, f"Next: claw release cluster {data['snapshot']}"]
+    return [said, _next("cluster", data["snapshot"])]
+
+
+def _next(*words: object) -> Command:
+    return Command(f"Next: claw release {shlex.join(map(str, words))}")
 
 
 def clustered(data: Data, snapshot: Snapshot) -> list[Block]:
@@ -32,7 +37,8 @@ def clustered(data: Data, snapshot: Snapshot) -> list[Block]:
     title = f"Families: {len(data['families'])}; patterns: {len(rows)}"
     return [
         Table(title, ["Family", "Pattern", "Goal", "Artifact", "Surface", "Signals"], rows, 5),
-        f"Read and edit {snapshot.patterns_file}. Next: claw release weigh {snapshot.folder}",
+        f"Read and edit {snapshot.patterns_file}.",
+        _next("weigh", snapshot.folder),
     ]
 
 
@@ -60,8 +66,10 @@ def weighed(data: Data, snapshot: Snapshot) -> list[Block]:
         if strays := [task for task, family in data["suite"].items() if family is None]:
             blocks.append(f"In no family, {counted(len(strays), 'task')}: {some(strays)}.")
     if data["saved"]:
-        return [*blocks, f"The shares are in {snapshot.weights_file}, which you can edit."]
-    return [*blocks, f"{snapshot.weights_file} has other shares, and is kept. --force replaces it."]
+        blocks.append(f"The shares are in {snapshot.weights_file}, which you can edit.")
+    else:
+        blocks.append(f"{snapshot.weights_file} has other shares and is kept. --force replaces it.")
+    return [*blocks, _next("expand", snapshot.folder, "--claw-model=MODEL", "--count=N")]
 
 
 def expanded(data: Data, snapshot: Snapshot) -> list[Block]:
@@ -74,7 +82,7 @@ def expanded(data: Data, snapshot: Snapshot) -> list[Block]:
     return [
         Table(title, ["Candidate", "Pattern", "Check", "Attempts"], rows, 3),
         *(f"{n}: {_short(row['faults'][-1])}" for n, row in candidates.items() if row["faults"]),
-        f"Next: claw release screen {snapshot.folder} --pilot=A,B,C --claw-judge=MODEL",
+        _next("screen", snapshot.folder, "--pilot=A,B,C", "--claw-judge=MODEL"),
     ]
 
 
@@ -84,8 +92,8 @@ def screened(data: Data, snapshot: Snapshot) -> list[Block]:
     title = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     rows = [[name, row["verdict"]] for name, row in candidates.items()]
     dropped = {name: row for name, row in candidates.items() if row["verdict"] != "kept"}
-    scoring = f"--claw-protocol={data['protocol']} --claw-threshold={data['threshold']:g}"
-    following = f"Next: claw release select {snapshot.pilot_file} --size=N {scoring}"
+    scoring = f"--claw-protocol={data['protocol']}", f"--claw-threshold={data['threshold']:g}"
+    following = _next("select", snapshot.pilot_file, "--size=N", *scoring, "--out=selection.json")
     return [
         Table(title, ["Candidate", "Verdict"], rows, 2),
         *(f"{name}: {_short(row['reason'])}" for name, row in dropped.items()),

@@ -2,14 +2,17 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from tabulate import tabulate
 
 from pytest_claw.reporting import text
 
 _NARROWEST_NAME = 24
+# What an `article` page holds in the style below, in characters and in rows.
+_LATEX_WIDTH, _LATEX_ROWS = 84, 45
+_LATEX_STYLE = r"\footnotesize\setlength{\tabcolsep}{4pt}"
 _MARKDOWN = re.compile(r"[\\`*_|<>&$~!]|\](?=[(\[:])|^[#+-](?=\s)")
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -39,6 +42,10 @@ class Bullets:
     entries: Sequence[str]
 
 
+class Command(str):
+    """A line to copy, which a terminal must not get in pieces."""
+
+
 Block = Table | Bullets | str
 
 
@@ -49,34 +56,48 @@ def for_terminal(blocks: Iterable[Block], width: int) -> str:
 
     def write(block: Block) -> str:
         if isinstance(block, Table):
-            return fill(block.title) + "\n" + "\n\n".join(_folded(block, width))
+            pieces = _folded(_shortened(block, width), width)
+            grids = (text.grid(piece.headers, piece.rows, piece.text_columns) for piece in pieces)
+            return fill(block.title) + "\n" + "\n\n".join(grids)
         if isinstance(block, Bullets):
             return "\n".join([block.title, *(fill(f"- {entry}", "  ") for entry in block.entries)])
-        return fill(block)
+        return text.printable(block) if isinstance(block, Command) else fill(block)
 
     return "\n\n".join(map(write, blocks))
 
 
-def _folded(table: Table, width: int) -> Iterator[str]:
-    """The table in as many pieces as it takes to fit, each with the text columns again."""
-    columns = [list(column) for column in zip(table.headers, *table.rows, strict=True)]
-    names, figures = columns[: table.text_columns], columns[table.text_columns :]
+def _columns(table: Table) -> list[list[str]]:
+    return [list(column) for column in zip(table.headers, *table.rows, strict=True)]
 
-    def size(part: list[list[str]]) -> int:
-        return sum(max(map(len, column)) + 2 for column in part) - 2
 
-    for column in sorted(names, key=lambda column: -size([column])):
-        room = max(size([column]) - (size(columns) - width), _NARROWEST_NAME)
+def _size(columns: list[list[str]]) -> int:
+    return sum(max(map(len, column)) + 2 for column in columns) - 2
+
+
+def _with_columns(table: Table, columns: list[list[str]]) -> Table:
+    headers, *rows = zip(*columns, strict=True)
+    return replace(table, headers=headers, rows=rows)
+
+
+def _shortened(table: Table, width: int) -> Table:
+    columns = _columns(table)
+    for column in sorted(columns[: table.text_columns], key=lambda column: -_size([column])):
+        room = max(_size([column]) - (_size(columns) - width), _NARROWEST_NAME)
         short = text.short_names(column, room)
         column[:] = [short[name] for name in column]
+    return _with_columns(table, columns)
+
+
+def _folded(table: Table, width: int) -> list[Table]:
+    """The table in as many pieces as it takes to fit, each with the text columns again."""
+    columns = _columns(table)
+    names, figures = columns[: table.text_columns], columns[table.text_columns :]
     pieces: list[list[list[str]]] = [[]]
     for column in figures:
-        if pieces[-1] and size([*names, *pieces[-1], column]) > width:
+        if pieces[-1] and _size([*names, *pieces[-1], column]) > width:
             pieces.append([])
         pieces[-1].append(column)
-    for piece in pieces:
-        header, *rows = zip(*names, *piece, strict=True)
-        yield text.grid(header, rows, table.text_columns)
+    return [_with_columns(table, names + piece) for piece in pieces]
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
@@ -102,8 +123,18 @@ def as_latex(blocks: Iterable[Block]) -> str:
             return escape(block)
         if isinstance(block, Bullets):
             return escape(f"{block.title}: {'; '.join(block.entries)}.")
-        caption, body = escape(block.title), _tabulated(block, "latex_raw", escape)
-        return f"\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n{body}\n\\end{{table}}"
+        first, *rest = (
+            f"{_LATEX_STYLE}\n"
+            + _tabulated(replace(piece, rows=piece.rows[i : i + _LATEX_ROWS]), "latex_raw", escape)
+            for piece in _folded(block, _LATEX_WIDTH)
+            for i in range(0, len(piece.rows), _LATEX_ROWS)
+        )
+        title = escape(block.title)
+        if not rest:
+            return f"\\begin{{table}}\n\\centering\n\\caption{{{title}}}\n{first}\n\\end{{table}}"
+        # A float cannot run over several pages.
+        parts = [f"{title}\\par\\nopagebreak\n{first}", *rest]
+        return "\n".join(f"\\begin{{center}}\n{part}\n\\end{{center}}" for part in parts)
 
     return "\n\n".join(map(write, blocks))
 

@@ -35,6 +35,11 @@ def _name(entry: Entry) -> str:
     return str(Row(entry["model"], entry["error_rate"]))
 
 
+def _at_lowest_rate(report: Report) -> str:
+    rates = {entry["error_rate"] for entry in report["results"]}
+    return f", at error rate {min(rates):g}" if len(rates) > 1 else ""
+
+
 def _scores(
     title: str, names: dict[str, list[str]], entries: Sequence[Entry], protocol: str, **extra: str
 ) -> Table:
@@ -81,14 +86,16 @@ def _efficiency(report: Report) -> Iterator[Block]:
     for entry in entries:
         trials, usage = max(entry["scored"] + entry["errored"], 1), entry["usage"]
         each = entry["cost"] and entry["cost"] / trials
+        # An agent that calls its model by itself is not free: its spending is out of sight.
+        seen = usage["agent"]["calls"]
         rows.append(
             [
                 _name(entry) + f", {entry['protocol']}" * mixed,
                 text.percent(entry["score"]),
-                text.amount(entry["tokens"] / trials),
+                text.amount(entry["tokens"] / trials) if seen else text.UNAVAILABLE,
                 text.duration(entry["seconds"] / trials),
-                text.money(each, entry["cost_partial"]),
-                *(text.money(usage[role]["cost"], usage[role]["cost_partial"]) for role in roles),
+                text.money(each, entry["cost_partial"]) if seen else text.UNAVAILABLE,
+                *(_total_cost(usage[role]) for role in roles),
                 str(sum(entry["limits"].values())),
             ]
         )
@@ -97,30 +104,34 @@ def _efficiency(report: Report) -> Iterator[Block]:
         yield Table("Efficiency: tokens, time and cost per trial, then totals", headers, rows)
 
 
+def _total_cost(usage: Entry) -> str:
+    return text.money(usage["cost"], usage["cost_partial"]) if usage["calls"] else text.UNAVAILABLE
+
+
 def _breakdowns(report: Report) -> Iterator[Block]:
     for (protocol, by), found in groupby(report["breakdowns"], lambda e: (e["protocol"], e["by"])):
         entries = list(found)
         models = list(dict.fromkeys(map(_name, entries)))
         if len(entries) > _LONGEST_BREAKDOWN and len(models) > 1:
-            yield _pivot(entries, models)
+            yield _pivot(entries, models, _at_lowest_rate(report))
             continue
         names = {by.title(): [entry["label"] or "(none)" for entry in entries]}
         if len(models) > 1:
             names["Model"] = [_name(entry) for entry in entries]
         extra = {"tasks": "Tasks"} | ({"consistency": "^/@"} if entries[0]["k"] > 1 else {})
-        yield _scores(f"By {by}", names, entries, protocol, **extra)
+        yield _scores(f"By {by}{_at_lowest_rate(report)}", names, entries, protocol, **extra)
     if any(entry["k"] > 1 for entry in report["breakdowns"]):
         yield "^/@ is Pass^k over Pass@k: of the tasks ever passed, the share always passed."
 
 
-def _pivot(entries: list[Entry], models: list[str]) -> Table:
+def _pivot(entries: list[Entry], models: list[str], where: str) -> Table:
     first = entries[0]
     metric = RANKED_BY[first["protocol"]][0]
     values = {(_name(entry), entry["label"]): text.percent(entry[metric]) for entry in entries}
     sizes = {entry["label"]: entry["tasks"] for entry in entries}
     header = text.headlines(first["protocol"], first["k"])[metric]
     return Table(
-        f"{header} by {first['by']} (tasks in brackets)",
+        f"{header} by {first['by']}{where} (tasks in brackets)",
         ["Model", *(f"{label or '(none)'} ({size})" for label, size in sizes.items())],
         [[model, *(values.get((model, label), "") for label in sizes)] for model in models],
     )
@@ -133,12 +144,15 @@ def _discrimination(report: Report, top: int) -> Iterator[Block]:
     rows = [
         [task["task"], *(text.percent(task[name]) for name in ("spread", "lowest", "highest"))]
         for task in found["tasks"][:top]
+        if task["spread"]
     ]
     title = "Tasks that tell models apart most (spread is the standard deviation of their scores)"
-    yield Table(title, ["Task", "Spread", "Lowest", "Highest"], rows)
+    if rows:
+        yield Table(title, ["Task", "Spread", "Lowest", "Highest"], rows)
     yield (
         f"Of {text.counted(len(found['tasks']), 'task')}, all {found['models']} models pass "
-        f"{found['all_pass']} and all fail {found['all_fail']}; {found['mixed']} discriminate."
+        f"{found['all_pass']} and all fail {found['all_fail']}; {found['mixed']} discriminate"
+        f"{_at_lowest_rate(report)}."
     )
 
 

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from pytest_claw.cli import main
 from pytest_claw.release import clawhub, signals
 from pytest_claw.release.snapshot import Snapshot
 
@@ -162,3 +163,10 @@ def test_bad_files_name_the_cause(release, monkeypatch, name, content, cause):
     assert name in message
     assert cause in message
     assert not Path("demand").exists()
+
+
+def test_the_next_command_can_be_pasted(release, monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", "20")
+    Path("requests.csv").write_text("text\nReset my password.\n")
+    assert main(["release", "collect", "requests.csv", "--out=my demand"]) == 0
+    assert capsys.readouterr().out.endswith("\nNext: claw release cluster 'my demand'\n")

@@ -70,7 +70,7 @@ def test_edits_are_used_and_never_overwritten(release, clustered):
     edit_patterns(lambda families: [family.update(name="All") for family in families])
     assert [family["name"] for family in release.json("cluster", SNAPSHOT)["families"]] == ["All"]
     assert "--force" in release.refusal("cluster", SNAPSHOT, "--families=3")
-    assert "has other shares, and is kept" in release.text("weigh", SNAPSHOT)
+    assert "has other shares and is kept" in release.text("weigh", SNAPSHOT)
     assert len(read_weights(SNAPSHOT / "weights.csv")) == 2
     release.text("weigh", SNAPSHOT, "--force")
     assert read_weights(SNAPSHOT / "weights.csv") == {"All": 1}

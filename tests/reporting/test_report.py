@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import re
 import subprocess
 import sys
 
@@ -157,6 +158,40 @@ def test_names_stay_text_in_every_format(claw, hostile_run):
         cells = [cell for row in csv.reader(io.StringIO(out)) for cell in row]
         assert {f"'{HOSTILE}", "'+task"} & set(cells)
         assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
+
+
+def test_a_latex_table_larger_than_a_page_is_split_and_loses_nothing(claw, tmp_path):
+    lines = [["task", *(f"model-{m}" for m in range(20))]]
+    lines += [[f"t{t}", *["0.5"] * 20] for t in range(100)]
+    (tmp_path / "m.csv").write_text("\n".join(map(",".join, lines)))
+    latex = claw("report", "m.csv", "--format=latex", "--section=matrix").out
+    pieces = re.findall(r"begin\{tabular\}\{(\w+)\}(.*?)end\{tabular\}", latex, re.DOTALL)
+    assert all(len(columns) <= 10 and body.count(r"\\") <= 46 for columns, body in pieces)
+    assert (latex.count("50.0"), latex.count(r"\begin{table}")) == (2000, 0)
+    assert r"\caption{Overall" in claw("report", "m.csv", "--format=latex").out
+
+
+def test_a_sweep_says_which_rate_its_other_tables_are_at(claw, tmp_path):
+    results = [
+        result
+        for rate in (0.0, 0.4)
+        for model in "xy"
+        for result in trials({"a": PASS, "b": PASS}, model=model, error_rate=rate)
+    ]
+    write_run(tmp_path / "run", results, {"b": task_entry(category="hard")})
+    words = claw("report", "run").words
+    assert "By category, at error rate 0 " in words
+    assert "0 discriminate, at error rate 0." in words
+    assert "Spread" not in words
+
+
+def test_spending_out_of_sight_is_not_shown_as_free(claw, tmp_path):
+    own = trials({"a": PASS}, model="own", seconds=2.0)
+    write_run(tmp_path / "run", own + trials({"a": PASS}, usage=Usage(1, 5, 5, unpriced=1)))
+    words = claw("report", "run", "--section=efficiency").words
+    assert "own 100.0 n/a 2.0s n/a n/a" in words
+    assert "Cost is unknown" in words
+    assert "Cost" not in claw("report", "run", "--section=leaderboard").words
 
 
 def test_the_matrix_reads_back_to_the_same_figures(claw, hostile_run, tmp_path):

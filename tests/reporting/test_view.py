@@ -114,6 +114,14 @@ def test_one_click_leads_from_a_cell_to_its_worst_trial(page, report):
     assert sum(url.endswith(".js") for url in page.loaded) == 1
 
 
+def test_every_view_fits_a_phone(page, report):
+    page.set_viewport_size({"width": 320, "height": 640})
+    for name, shown in (("overview", ".estimate"), ("tasks", "a.cell"), ("trial/0", ".item")):
+        page.goto(f"{report}#{name}")
+        page.wait_for_selector(shown)
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, name
+
+
 def test_it_works_by_keyboard(page, report):
     page.goto(report)
     page.keyboard.press("2")

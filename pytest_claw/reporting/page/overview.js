@@ -77,14 +77,14 @@ function leaderboard(board) {
     const model = DATA.matrix.columns.find((c) => c.model === row.model && c.error_rate === board.error_rate).name;
     return h("tr",
       h("td.rank", row.rank ?? "–"),
-      h("th.name", { scope: "row" }, listed ? h("a", { href: link("trials", { model }) }, row.model) : row.model),
+      h("th.name", { scope: "row" }, listed ? h("a", { href: link("trials", { model }) }, breakable(row.model)) : breakable(row.model)),
       metrics.map(([name]) => h("td", estimate(row[name], row.intervals[name], name === rankedBy(board.protocol)))),
       h("td.number", `${row.scored}/${row.trials}`, row.errored > 0 && h("small.warn", `${row.errored} errored`)),
       listed && h("td.number", row.safety_violations
         ? h("a.bad", { href: link("trials", { model, outcome: "unsafe" }) }, row.safety_violations) : "0"),
-      paid && h("td.number", amount(row.tokens / attempts(row))),
+      paid && h("td.number", row.usage.agent.calls ? amount(row.tokens / attempts(row)) : "n/a"),
       listed && h("td.number", duration(row.seconds / attempts(row))),
-      paid && h("td.number", money(row.cost, row.cost_partial)));
+      paid && h("td.number", row.usage.agent.calls ? money(row.cost, row.cost_partial) : "n/a"));
   }));
 }
 
@@ -98,7 +98,8 @@ function estimate(value, interval, leading) {
 function breakdowns() {
   return [...groupBy(DATA.breakdowns, (entry) => entry.protocol)].map(([protocol, entries]) => {
     const metric = rankedBy(protocol), header = new Map(headlines(protocol, entries[0].k)).get(metric);
-    const hint = `${header} on the tasks that every model ran`;
+    const swept = DATA.matrix.columns.some((column) => column.error_rate);
+    const hint = `${header} on the tasks that every model ran${swept ? `, at error rate ${entries[0].error_rate}` : ""}`;
     return switched("Breakdown", hint, "By", groupBy(entries, (entry) => entry.by), (parts) => {
       const labels = [...groupBy(parts, (part) => part.label)];
       const models = distinct(parts.map((part) => part.model)).sort((a, b) => place(a) - place(b));
