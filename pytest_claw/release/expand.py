@@ -38,7 +38,7 @@ def expand(
         record = {"pattern": candidate.pattern, "attempts": candidate.attempts, "faults": faults}
         records[candidate.name] = record
         state = "still faulty" if faults else "sound"
-        progress(f"Written {len(records)} of {len(seeds)}: {candidate.name}, {state}")
+        progress(f"Checked {len(records)} of {len(seeds)}: {candidate.name}, {state}")
     return {"candidates": dict(sorted(records.items()))}
 
 
