@@ -131,7 +131,8 @@ class Hub:
         if not self.config.pluginmanager.hasplugin("dsession"):
             return
         from execnet import XSpec
-        from xdist.workermanage import parse_tx_spec_config
+
+        from pytest_claw.plugin.xdist_internals import parse_tx_spec_config
 
         # Each worker keeps at least one trial in flight, so more workers would break the limit.
         specs = parse_tx_spec_config(self.config)[: options.value(self.config, "concurrency")]

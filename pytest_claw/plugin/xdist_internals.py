@@ -10,6 +10,8 @@ from typing import Any
 import pytest
 from xdist import workermanage
 
+parse_tx_spec_config = workermanage.parse_tx_spec_config
+
 
 class Workers:
     """xdist's session on the controller."""
