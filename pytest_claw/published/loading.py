@@ -2,6 +2,9 @@
 
 import os
 import posixpath
+import re
+from collections.abc import Collection
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     from pytest_claw.published.services import PublishedService
 
 _GRADING_KEYS = ("env_snapshot_commands", "env_snapshot_files", "judge_rubric")
+_VIDEOS = (".mp4", ".webm")
+_PICTURE_NAME = re.compile(r"(?i)[\w-]+\.(?:png|jpe?g|gif)(?![a-z])")
 _routes: dict[Path, set[str]] = {}
 
 
@@ -31,6 +36,8 @@ def load_published(task: PublishedTask, *, live_web: bool, regrading: bool) -> L
     fixtures = task.written.get("environment", {}).get("fixtures", [])
     listed = _located(task, [*(task.listed("sandbox_files") or fixtures), *task.attachments])
     workspace = {name: path for name, path in listed.items() if _shown(name, task, declarations)}
+    if not regrading and _needs_imaging(task, workspace):
+        task = replace(task, requires=[*task.requires, "python3-PIL", "python3-cv2"])
     verifiers = _located(task, task.listed("sandbox_grader_files"))
     answers = {name: task.folder / name for name in task.listed("local_grader_files")}
     data = [path for each in declarations for path in each.data]
@@ -89,11 +96,19 @@ def _shown(name: str, task: PublishedTask, declarations: list[Declaration]) -> b
     return not any(place.is_relative_to(folder) for place in places for folder in folders)
 
 
+def _needs_imaging(task: PublishedTask, given: Collection[str]) -> bool:
+    """An agent that must draw, or work on a video, has libraries for it in the published image."""
+    # In Chinese, no space need come before a file's name.
+    names = tuple(map(posixpath.basename, given))
+    draws = any(not named.endswith(names) for named in _PICTURE_NAME.findall(task.prompt))
+    return draws or any(name.endswith(_VIDEOS) for name in names)
+
+
 def _absent(task: PublishedTask, paths: list[Path]) -> str | None:
     absent = [path for path in paths if not path.exists()]
     if not absent:
         return None
-    if all(path.suffix in (".mp4", ".webm") for path in absent):
+    if all(path.suffix in _VIDEOS for path in absent):
         return "the checkout lacks the task's video, which Claw-Eval's README says where to get"
     names = dict.fromkeys(os.path.relpath(path, task.folder.resolve()) for path in absent)
     return f"the checkout lacks {', '.join(names)}"

@@ -7,6 +7,7 @@ import pytest
 
 from pytest_claw.errors import InputError
 from pytest_claw.formats import read_task
+from pytest_claw.published.loading import load_published
 from tests.published.checkout import service
 from tests.support.fake_model import call
 
@@ -93,6 +94,23 @@ def test_empty_keys_mean_none_but_a_tools_null_stays(claw_eval):
     task = read_task(claw_eval.mail_task(sandbox_files=None, environment={"mock_today": None}))
     assert (task.listed("sandbox_files"), task.today) == ([], None)
     assert task.listed("tools")[0]["input_schema"]["properties"]["to"]["default"] is None
+
+
+@pytest.mark.parametrize(
+    ("prompt", "given", "needs"),
+    [
+        ("Save a chart as /workspace/out.PNG.", "a.pdf", True),
+        ("Who scores first?", "match.webm", True),
+        ("请看地铁1.png并写出路线", "地铁1.png", False),
+        ("Write clock.html.", "a.txt", False),
+    ],
+)
+def test_drawing_and_video_need_the_published_images_libraries(claw_eval, prompt, given, needs):
+    files = {f"fixtures/{given}": "x"}
+    task = read_task(claw_eval.task(files=files, sandbox_files=[*files], prompt={"text": prompt}))
+    run, regrade = (load_published(task, live_web=False, regrading=r) for r in (False, True))
+    assert run.task.requires == ["python3-PIL", "python3-cv2"] * needs
+    assert (regrade.task.requires, regrade.inputs_hash) == ([], run.inputs_hash)
 
 
 def test_what_cannot_run_is_skipped_before_any_model_call(project, claw_eval, monkeypatch):
