@@ -7,6 +7,9 @@ from typing import Any, NamedTuple, Protocol
 from pytest_claw.models.failures import Failure, Kind, classify
 from pytest_claw.models.reply import whole_characters
 
+PYDANTIC_REMARKS = (".*`ReadOnly` qualifier", "Pydantic serializer warnings")
+"""The warnings that calls through litellm give rise to."""
+
 
 class Received(NamedTuple):
     body: Any

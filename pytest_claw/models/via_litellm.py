@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import threading
+import warnings
 from contextvars import ContextVar
 from functools import cache, wraps
 from typing import Any
@@ -12,7 +13,7 @@ from pytest_claw.errors import InputError, suggest
 from pytest_claw.models.failures import Failure, Kind, classify
 from pytest_claw.models.reply import first_choice
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transport import Received, decode_reply, encode_request
+from pytest_claw.models.transport import PYDANTIC_REMARKS, Received, decode_reply, encode_request
 
 _NO_KEY = "no-key"
 """Given no key at all, litellm would send the provider's own variable to any `base_url`."""
@@ -28,6 +29,7 @@ def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
     # Otherwise the import downloads a price list, and loads any .env above the installation.
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    hide_pydantic_remarks()
     import litellm
 
     litellm.suppress_debug_info = True
@@ -36,6 +38,12 @@ def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="claw-litellm", daemon=True).start()
     return litellm, loop
+
+
+def hide_pydantic_remarks() -> None:
+    """They are about litellm's own types, and odd replies that we repair."""
+    for remark in PYDANTIC_REMARKS:
+        warnings.filterwarnings("ignore", remark, UserWarning, module="pydantic")
 
 
 def _runtime() -> tuple[Any, asyncio.AbstractEventLoop]:

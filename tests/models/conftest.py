@@ -6,6 +6,7 @@ import pytest
 from pytest_claw.control import RunControl
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import ModelConfig
+from pytest_claw.models.via_litellm import hide_pydantic_remarks
 from tests.support.fake_model import FakeModel
 
 
@@ -15,6 +16,7 @@ def _own_environment(monkeypatch):
         if name.startswith(("CLAW_", "OPENAI_", "ANTHROPIC_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("CLAW_BACKOFF", "0.001")
+    hide_pydantic_remarks()  # Pytest resets the filters for each test.
 
 
 @pytest.fixture

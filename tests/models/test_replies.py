@@ -11,9 +11,8 @@ from pytest_claw.errors import ProviderError
 from pytest_claw.models.failures import Failure, classify
 from pytest_claw.models.pricing import measure
 from pytest_claw.models.reply import ModelStop, parse_reply
+from pytest_claw.models.via_litellm import hide_pydantic_remarks
 from tests.support.fake_model import call, calls, completion, fail, raw_call, say
-
-pytestmark = pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
 
 HI = [{"role": "user", "content": "Hi"}]
 
@@ -54,9 +53,11 @@ def test_a1_a_call_cut_off_before_its_arguments_is_broken_and_not_empty(connect)
     assert [c.args for c in connect(sent)[1].complete(HI).tool_calls] == [{}, None]
 
 
-def test_arguments_may_come_as_an_object(connect):
+def test_arguments_may_come_as_an_object_without_a_warning(connect, recwarn):
+    hide_pydantic_remarks()
     _, client = connect(raw_call("send", {"to": "王"}))
     assert client.complete(HI).tool_calls[0].args == {"to": "王"}
+    assert not [each for each in recwarn if each.category is UserWarning]
 
 
 def test_a3_ids_are_unique_in_the_conversation_and_calls_keep_their_order(connect):
