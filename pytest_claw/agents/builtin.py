@@ -6,7 +6,14 @@ from pytest_claw.agents.prompt import opening_message, system_prompt
 from pytest_claw.agents.workbench import Stopped, Workbench, result_text
 from pytest_claw.errors import ProviderError
 from pytest_claw.media.confined import MissingProgram
-from pytest_claw.models.reply import ContextOverflow, ImagesRefused, ModelStop, Reply, ToolRequest
+from pytest_claw.models.reply import (
+    ContextOverflow,
+    ImagesRefused,
+    ModelStop,
+    Reply,
+    ToolRequest,
+    no_room,
+)
 
 MAX_CONTINUATIONS = 2
 _FEWER_PICTURES = "The model refused a request with pictures, so notes stood in for some of them."
@@ -70,6 +77,8 @@ def _complete(bench: Workbench, album: Album) -> Reply:
             return bench.model.complete(messages, tools=tools, time_scale=bench.time_scale)
         except ModelStop as stop:
             bench.trace.usage += stop.usage
+            if isinstance(stop, ContextOverflow) and not (album.shown or bench.trace.turns):
+                raise no_room(str(stop)) from None
             if not album.shown or not isinstance(stop, ContextOverflow | ImagesRefused):
                 raise Stopped(stop.stop_reason) from stop
             if isinstance(stop, ImagesRefused) and not _can_see(bench):

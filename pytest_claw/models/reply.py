@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from pytest_claw.errors import ClawError
+from pytest_claw.errors import ClawError, ProviderError
 from pytest_claw.evidence.trace import Message, StopReason, Usage
 from pytest_claw.files import MAX_DEPTH
 from pytest_claw.models.failures import Failure, Kind, classify_embedded
@@ -34,6 +34,14 @@ class ContextOverflow(ModelStop):
     """The conversation has outgrown the model, in tokens, bytes or images."""
 
     stop_reason = "context_limit"
+
+
+def no_room(overflow: str) -> ProviderError:
+    """For an overflow before the model has had any say, which leaves nothing to grade."""
+    return ProviderError(
+        f"The prompt and the tools alone overflow the model's context: {overflow} "
+        "Give the server a larger context window, or lower `max_tokens`."
+    )
 
 
 class ContentRefused(ModelStop):

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -57,9 +57,16 @@ class RequestsTransport:
         return Received(decode_reply(*self.post(fields, timeout, {})))
 
     def post(
-        self, fields: dict[str, Any], timeout: float, headers: Mapping[str, str]
+        self,
+        fields: dict[str, Any],
+        timeout: float,
+        headers: Mapping[str, str],
+        on_events: Callable[[], None] | None = None,
     ) -> tuple[int, bytes, Mapping[str, str]]:
-        """The status, content and headers of one response. Raises Failure if there is none."""
+        """The status, content and headers of one response. Raises Failure if there is none.
+
+        `on_events` is called whenever more of a streamed reply has come.
+        """
         prepared = self._template.copy()
         prepared.headers.update(headers)
         prepared.prepare_body(encode_request(fields), None)
@@ -71,7 +78,8 @@ class RequestsTransport:
                 verify=self._verify,
                 proxies=self._proxies,
             ) as response:
-                content = _read(response, deadline)
+                streams = response.ok and "event-stream" in response.headers.get("content-type", "")
+                content = _read(response, deadline, on_events if streams else None)
         except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
             raise Failure(Kind.TIMEOUT, f"no reply within {timeout:g} s") from None
         except (OSError, urllib3.exceptions.HTTPError) as error:
@@ -79,7 +87,9 @@ class RequestsTransport:
         return response.status_code, content, response.headers
 
 
-def _read(response: requests.Response, deadline: float) -> bytes:
+def _read(
+    response: requests.Response, deadline: float, on_more: Callable[[], None] | None
+) -> bytes:
     """A socket's timeout starts anew with each byte, so a trickle needs a deadline too."""
     content = bytearray()
     while chunk := response.raw.read1(2**16, decode_content=True):
@@ -88,6 +98,8 @@ def _read(response: requests.Response, deadline: float) -> bytes:
             raise Failure(Kind.TRANSIENT, f"the reply exceeds {MAX_REPLY_BYTES // 2**20} MiB")
         if time.monotonic() > deadline:
             raise TimeoutError
+        if on_more:
+            on_more()
     return bytes(content)
 
 

@@ -3,12 +3,14 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 
 import pytest
 import requests
 
 from pytest_claw.agents.proxy import proxy
+from pytest_claw.agents.serving import server
 from tests.adapters.scripted import WRITERS, Step, as_stream, playing, reply, use
 from tests.adapters.test_serving import http
 from tests.support.fake_model import Response, fail
@@ -76,6 +78,37 @@ def test_broken_stream_is_retried_out_of_the_agents_sight(model, run, protocol):
     trace = run(lambda env: "Lost" in ask(env, protocol, stream=True).text).trace()
     assert (trace["answer"], trace["turns"]) == ("False", 1)
     assert trace["messages"][-1]["content"] == "Whole."
+
+
+@pytest.mark.parametrize("ending", ["[DONE]", OVERFLOW.body], ids=["whole", "error"])
+def test_agent_hears_from_a_stream_that_is_held_back(model, run, monkeypatch, ending):
+    monkeypatch.setattr(server, "KEEP_ALIVE_SECONDS", 0)
+    stream = as_stream([*WRITERS["chat"](Step("Slow."), 9)[1][:-1], ending]).encode()
+    headers = {"Content-Type": "text/event-stream", "Content-Length": len(stream)}
+    fake = model(Response(200, stream[:50], headers))
+
+    def agent(env):
+        served = env.serve()
+        with closing(HTTPConnection(served.url.removeprefix("http://"), timeout=30)) as client:
+            body = json.dumps({"messages": USER, "stream": True})
+            client.request("POST", "/v1/chat/completions", body, served.headers)
+            received = client.getresponse()
+            fake.connections[0].sendall(stream[50:51])
+            assert (received.status, received.read(1)) == (200, b"\n")
+            fake.connections[0].sendall(stream[51:])
+            rest = received.read().lstrip(b"\n")
+        if ending == "[DONE]":
+            assert rest == stream
+        else:
+            assert (
+                "Too much" in json.loads(rest.split(b"event: error\ndata:")[1])["error"]["message"]
+            )
+            assert b"Slow" not in rest
+        checked.append(True)
+
+    checked = []
+    run(agent)
+    assert checked
 
 
 @every_protocol
@@ -152,19 +185,42 @@ def test_agent_may_work_around_a_refusal(model, run):
 def test_calls_in_a_reply_that_then_fails_never_reach_the_agent(model, run):
     *events, _ = WRITERS["responses"](use("shelf_burn"), 9)[1]
     failed = {"type": "response.failed", "response": OVERFLOW.body}
-    model(fail(200, as_stream([*events, failed])))
-    done = run(lambda env: "shelf_burn" in ask(env, "responses", stream=True).text)
+    model(Step("Fine."), fail(200, as_stream([*events, failed])))
+    done = run(lambda env: ask(env) and "shelf_burn" in ask(env, "responses", stream=True).text)
     assert (done.trace()["answer"], done.result()["stop_reason"]) == ("False", "context_limit")
 
 
 def test_overflow_that_ends_the_agent_is_graded(model, run):
-    model(OVERFLOW)
-    result = run(lambda env: ask(env).raise_for_status()).result()
+    model(Step("Fine."), OVERFLOW)
+    result = run(lambda env: [ask(env).raise_for_status() for _ in range(2)]).result()
     assert (result["status"], result["stop_reason"], result["flags"]) == (
         "failed",
         "context_limit",
         [],
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "status"),
+    [
+        (lambda env: None, "errored"),
+        (ask, "errored"),
+        (lambda env: env.call("shelf_look"), "failed"),
+    ],
+    ids=["nothing", "a_title", "a_tool_call"],
+)
+def test_overflow_before_any_work_has_no_score(model, run, before, status):
+    model(script=lambda request: OVERFLOW if "tools" in request else reply(request, Step("Hi.")))
+    result = run(lambda env: [before(env), ask(env, tools=env.tools)]).result()
+    assert result["status"] == status
+    assert status == "failed" or "The prompt and the tools alone overflow" in result["reason"]
+
+
+def test_builtin_loop_has_no_score_without_room_for_its_prompt(project, model):
+    fake = model(OVERFLOW)
+    result = project.run("--claw-model=m", "--claw-trials=1").result()
+    assert (result["status"], result["score"], len(fake.requests)) == ("errored", None, 1)
+    assert "alone overflow the model's context: m cannot go on (HTTP 400: Too" in result["reason"]
 
 
 def test_agent_that_tires_of_our_back_off_gets_no_score(model, run, monkeypatch):

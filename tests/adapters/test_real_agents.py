@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.adapters.scripted import Step, playing, use
+from tests.adapters.scripted import Step, playing, reply, use
 from tests.support.fake_model import fail
 
 FINISH = ("bash", {"command": "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"})
@@ -60,7 +60,7 @@ def each(*quick):
 
 @pytest.fixture
 def run(project, monkeypatch):
-    def run(dialect, *steps, options=(), name="{}"):
+    def run(dialect, *steps, script=None, options=(), name="{}"):
         if dialect.program:
             folders = os.getenv("CLAW_TEST_AGENTS", "")
             if not shutil.which(dialect.program, path=folders):
@@ -68,7 +68,7 @@ def run(project, monkeypatch):
             if dialect is not MINI:
                 pytest.importorskip("mcp")
             monkeypatch.setenv("PATH", folders, prepend=os.pathsep)
-        model = project.model(playing(*steps), dialect.model)
+        model = project.model(script or playing(*steps), dialect.model)
         alias = {"model": name.format(dialect.model), "base_url": model.url}
         project.write("claw.yaml", {"models": {"m": alias}})
         fixed = ["--claw-trials=1", "--claw-judge=fixed:1", "--claw-user=scripted"]
@@ -225,3 +225,21 @@ def test_provider_failure_errors_the_trial(project, run, dialect, status):
     done = run(dialect, dialect.shell("true"), fail(status))
     assert done.result()["status"] == "errored", done.output
     assert f"Scripted failure {status}" in done.result()["reason"]
+
+
+@each()
+def test_server_that_takes_no_results_errors_the_trial(project, run, dialect):
+    project.task()
+    opening = playing(dialect.shell("echo $((6 * 7007))"))
+    done = run(dialect, script=lambda r: fail(400) if "42042" in json.dumps(r) else opening(r))
+    assert done.result()["status"] == "errored", done.output
+
+
+@each()
+def test_window_too_small_for_the_agents_prompt_errors_the_trial(project, run, dialect):
+    project.task()
+    overflow = fail(400, {"error": {"message": "prompt is too long: 9000 tokens > 4096 maximum"}})
+    done = run(
+        dialect, script=lambda r: overflow if r.get("tools") else reply(r, Step("In short."))
+    )
+    assert "alone overflow" in (done.result()["reason"] or ""), done.output

@@ -5,7 +5,10 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeGuard
 
+from pytest_claw.agents.proxy.precedent import Asked, Precedent
 from pytest_claw.agents.proxy.transcript import Transcript
 from pytest_claw.agents.proxy.upstream import Exchange, Upstream, target_of, upstream_of
 from pytest_claw.agents.proxy.wires import WIRES
@@ -16,7 +19,7 @@ from pytest_claw.errors import InputError, ProviderError, RunStopped
 from pytest_claw.evidence.trace import StopReason
 from pytest_claw.models import keys
 from pytest_claw.models.failures import Failure, Kind
-from pytest_claw.models.reply import ModelStop
+from pytest_claw.models.reply import ModelStop, no_room
 
 MAX_REFUSALS = 8
 """In a row. Claude Code tries four forms of a request before it gives up."""
@@ -30,6 +33,10 @@ _STOPS: dict[Kind, StopReason] = {
 }
 _RECORDED = """temperature top_p max_tokens max_completion_tokens max_output_tokens reasoning
 reasoning_effort thinking output_config"""
+_FORGEABLE = (400, 403, 404, 405, 415, 422)
+"""Statuses that a request can be written to get."""
+
+_Setback = ProviderError | StopReason | None
 
 
 class _GaveUp(Exception):
@@ -46,7 +53,8 @@ class ModelProxy:
         self._changed = threading.Condition()
         self._in_flight = self._refusals = self._latest = 0
         self._charged_until = 0.0
-        self._setback: ProviderError | StopReason | None = None
+        self._precedent = Precedent()
+        self._setback: _Setback = None
         """What the agent's latest request met with, unless that was a reply."""
 
     def answer(self, wire: Wire, request: Request) -> Response:
@@ -57,26 +65,26 @@ class ModelProxy:
             return Response.error(400, f"Not a usable {wire.title} request: {error}"[:500])
         # A command in the sandbox can call the model too. It must not win an errored trial.
         own = self.transcript.hear(said, body.get("tools"))
-        if not own and not self._speaks(wire):
+        if self.transcript.runs_commands and self._precedent.latest and not self._speaks(wire):
             return Response.error(404, f"The model does not speak {wire.title}.")
         upstream = self._upstream(wire)
-        body = upstream.prepare(body)
-        self._note(body, removed)
+        asked = Asked(upstream, upstream.prepare(body), request.headers, said)
+        self._note(asked.body, removed)
         with self._turn(own) as number:
             try:
-                exchange = self._relay(upstream, body, request, own)
+                exchange, setback = self._ask(asked, request, own)
             except _GaveUp:
                 who = self._client.spec.label
                 self._settle(number, ProviderError(f"The agent gave up waiting for {who}."))
                 return Response.error(503, "The connection was closed.")
             except ModelStop as stop:
-                self._settle(number, stop.stop_reason)
+                self._settle(number, self._stop(stop.stop_reason, str(stop), asked))
                 return Response.error(400, str(stop))
+            self._settle(number, setback)
             if isinstance(exchange.outcome, Turn):
-                self._settle(number, None)
+                if own:
+                    self._precedent.accept(asked)
                 self._record(exchange, exchange.outcome, own)
-            else:
-                self._settle(number, self._meaning(exchange.outcome))
         return exchange.response
 
     def drain(self) -> None:
@@ -129,7 +137,28 @@ class ModelProxy:
                 self._in_flight -= 1
                 self._changed.notify_all()
 
-    def _relay(self, upstream: Upstream, body: Json, request: Request, own: bool) -> Exchange:
+    def _ask(self, asked: Asked, request: Request, own: bool) -> tuple[Exchange, _Setback]:
+        """A rejection may be forged. If the model still takes an older request, it is not down."""
+        control = self._precedent.latest if own and self._may_be_forged(asked) else None
+        exchange = self._relay(asked, request, trusted=own and not control)
+        if not (control and _is_rejection(exchange.outcome)):
+            return exchange, self._meaning(exchange.outcome, asked)
+        unheard = replace(request, keep_alive=lambda: None)
+        if isinstance(failure := self._relay(control, unheard, trusted=True).outcome, Failure):
+            return exchange, self._meaning(failure, asked)
+        exchange = self._relay(asked, request, trusted=False)  # The fault may have passed.
+        if not _is_rejection(outcome := exchange.outcome):
+            return exchange, self._meaning(outcome, asked)
+        self._flag(self._client.say("is up, but rejected what the agent wrote", outcome))
+        return exchange, "crashed"
+
+    def _may_be_forged(self, asked: Asked) -> bool:
+        # An agent that has met a true failure may try other forms of its request.
+        if not self.transcript.runs_commands or isinstance(self._setback, ProviderError):
+            return False
+        return self.transcript.invents(asked.said) or not self._precedent.tests_the_setup(asked)
+
+    def _relay(self, asked: Asked, request: Request, trusted: bool) -> Exchange:
         """A reply, or a refusal that the agent may know how to get around."""
         bench, arrived = self._bench, time.monotonic()
 
@@ -138,11 +167,11 @@ class ModelProxy:
             held_up = time.monotonic() - arrived > NOTICEABLE_WAIT
             if held_up and request.hung_up():
                 raise _GaveUp
-            exchange = upstream.send(body, request.headers, timeout)
+            exchange = asked.upstream.send(asked.body, asked.headers, timeout, request.keep_alive)
             bench.control.spend(exchange.usage.cost)
             with self._changed:
                 bench.trace.usage += exchange.usage
-            if isinstance(exchange.outcome, Failure) and not _is_refusal(exchange.outcome, own):
+            if isinstance(exchange.outcome, Failure) and not _is_refusal(exchange.outcome, trusted):
                 raise exchange.outcome
             if held_up and request.hung_up():
                 raise _GaveUp
@@ -161,12 +190,19 @@ class ModelProxy:
         self.transcript.add(turn, own)
         self._bench.check()
 
-    def _meaning(self, failure: Failure) -> ProviderError | StopReason:
-        if failure.kind in _STOPS:
-            return _STOPS[failure.kind]
-        return ProviderError(self._client.say("rejected the agent's request", failure))
+    def _meaning(self, outcome: Turn | Failure, asked: Asked) -> _Setback:
+        if isinstance(outcome, Turn):
+            return None
+        message = self._client.say("rejected the agent's request", outcome)
+        if outcome.kind in _STOPS:
+            return self._stop(_STOPS[outcome.kind], message, asked)
+        return ProviderError(message)
 
-    def _settle(self, number: int | None, setback: ProviderError | StopReason | None) -> None:
+    def _stop(self, reason: StopReason, message: str, asked: Asked) -> _Setback:
+        has_acted = self._bench.trace.tool_calls or not self._precedent.is_opening(asked)
+        return no_room(message) if reason == "context_limit" and not has_acted else reason
+
+    def _settle(self, number: int | None, setback: _Setback) -> None:
         with self._changed:
             if number == self._latest:
                 self._setback = setback
@@ -180,13 +216,24 @@ class ModelProxy:
             names = [*_RECORDED.split(), *self._client.spec.params]
             sent = keys.masked({name: body[name] for name in names if name in body})
             trace.parameters["agent"] = trace.parameters.get("agent", {}) | sent
-        note = f"Left out of the agent's model requests: {', '.join(sorted(set(removed)))[:300]}."
-        if removed and note not in trace.notes and len(trace.notes) < 10:
-            trace.notes.append(note)
+        if removed:
+            left_out = ", ".join(sorted(set(removed)))[:300]
+            self._flag(f"Left out of the agent's model requests: {left_out}.")
+
+    def _flag(self, note: str) -> None:
+        notes = self._bench.trace.notes
+        if note not in notes and len(notes) < 10:
+            notes.append(note)
 
 
-def _is_refusal(failure: Failure, own: bool) -> bool:
+def _is_refusal(failure: Failure, trusted: bool) -> bool:
     """True if the fault may lie in the request, so that sending it again would not help."""
     if failure.kind in _STOPS:
         return (failure.kind is Kind.MALFORMED) or failure.status != 500
-    return failure.kind is Kind.REJECTED or (not own and failure.status in (400, 403, 404))
+    return failure.kind is Kind.REJECTED or (not trusted and failure.status in _FORGEABLE)
+
+
+def _is_rejection(outcome: Turn | Failure) -> TypeGuard[Failure]:
+    if isinstance(outcome, Turn):
+        return False
+    return outcome.kind not in _STOPS and outcome.status in _FORGEABLE

@@ -96,6 +96,16 @@ class Transcript:
             chosen.served = None
             return chosen.id
 
+    @property
+    def runs_commands(self) -> bool:
+        """Then the model can write to the proxy itself, in the agent's name."""
+        return self._own is not None
+
+    def invents(self, history: Sequence[Said]) -> bool:
+        """True if a history that was heard has a result for a call that the model never made."""
+        with self._lock:
+            return any(s.role == "tool" and _key(s.call_id) not in self._answered for s in history)
+
     def _is_agents(self, history: Sequence[Said], tools: Any) -> bool:
         """A command could hardly repeat the agent's tool list, or go on with its conversation."""
         if self._own is None or not self._issued:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -92,12 +92,18 @@ class Upstream:
         prepared = request | params | {"model": self._spec.model}
         return {key: value for key, value in prepared.items() if value is not None}
 
-    def send(self, request: Json, headers: Mapping[str, str], timeout: float) -> Exchange:
+    def send(
+        self,
+        request: Json,
+        headers: Mapping[str, str],
+        timeout: float,
+        on_events: Callable[[], None],
+    ) -> Exchange:
         """Raises Failure only if there is no response at all."""
         passed = {n: headers[n] for n in _PASSED_HEADERS if _is_plain(headers.get(n, ""))}
         started = time.monotonic()
         status, content, received = self._transport.post(
-            request, timeout, passed | self._key_header
+            request, timeout, passed | self._key_header, on_events
         )
         seconds = time.monotonic() - started
         outcome, usage = self._read(status, content, received)

@@ -17,6 +17,8 @@ from pytest_claw.files import encode_json
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_CONNECTIONS = 64
+KEEP_ALIVE_SECONDS = 1.0
+_STREAM_HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Request:
     """By name in lower case."""
     body: bytes
     hung_up: Callable[[], bool]
+    keep_alive: Callable[[], None]
+    """Shows a waiting client signs of life. The response then has to be a stream of events."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,7 @@ class Server:
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     server: Any
+    _streaming = False
 
     def do_POST(self) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -115,7 +120,17 @@ class _Handler(BaseHTTPRequestHandler):
             response = Response.error(413, f"The limit is {MAX_BODY_BYTES // 2**20} MiB.")
         else:
             path = unquote(self.path.partition("?")[0]).rstrip("/")
-            response = self.server.handle(Request(self.command, path, headers, body, self._hung_up))
+            self._silent_since = time.monotonic()
+            request = Request(self.command, path, headers, body, self._hung_up, self._keep_alive)
+            response = self.server.handle(request)
+        if self._streaming:
+            self._end_stream(response)
+        else:
+            self._respond(response)
+
+    do_GET = do_DELETE = do_POST
+
+    def _respond(self, response: Response) -> None:
         self.send_response(response.status)
         self.send_header("Content-Type", response.content_type)
         self.send_header("Content-Length", str(len(response.body)))
@@ -124,7 +139,23 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(response.body)
 
-    do_GET = do_DELETE = do_POST
+    def _keep_alive(self) -> None:
+        """Between events, an empty line means nothing."""
+        if time.monotonic() - self._silent_since >= KEEP_ALIVE_SECONDS:
+            with suppress(OSError):
+                self.connection.send(
+                    b"\n" if self._streaming else _STREAM_HEAD, socket.MSG_DONTWAIT
+                )
+            self._streaming, self._silent_since = True, time.monotonic()
+
+    def _end_stream(self, response: Response) -> None:
+        """The status has gone out, so an error becomes an event."""
+        self.close_connection = True
+        if response.status < 300:
+            self.wfile.write(response.body)
+        else:
+            data = b" ".join(response.body.splitlines())
+            self.wfile.write(b"event: error\ndata: %b\n\n" % data)
 
     def _body(self, headers: dict[str, str]) -> bytes | None:
         if "chunked" in headers.get("transfer-encoding", "").lower():

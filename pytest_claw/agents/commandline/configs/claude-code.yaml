@@ -25,6 +25,9 @@ env:
   ENABLE_TOOL_SEARCH: false
   # The proxy does the waiting and retrying.
   API_TIMEOUT_MS: 86400000
+  API_FORCE_IDLE_TIMEOUT: 0
+  CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS: 86400000
+  CLAUDE_STREAM_IDLE_TIMEOUT_MS: 86400000
   MCP_TIMEOUT: 300000
 tools:
   Bash: {as: Bash, exit_code: '^Exit code (\d+)'}

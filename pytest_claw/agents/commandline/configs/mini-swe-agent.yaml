@@ -6,7 +6,10 @@ protocol: {chat: openai, messages: anthropic}
 # The task is in a file, where no `pkill -f` for one of its words can match it.
 command: mini -y --exit-immediately -l 0 -m "${api}/${model}" -c mini.yaml -c ~/task.yaml
 files:
-  task.yaml: {run: {task: "${prompt}"}}
+  task.yaml:
+    run: {task: "${prompt}"}
+    # The proxy does the waiting.
+    model: {model_kwargs: {timeout: 86400}}
 instructions: >-
   Here every reply needs a tool call. So write what you have to tell or ask the user as the text
   of the reply that makes the finishing command.
