@@ -19,6 +19,7 @@ from pytest_claw.locations import BUNDLED
 from pytest_claw.media import programs
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.spec import ModelSpec
+from pytest_claw.models.transport import PYDANTIC_REMARKS
 from pytest_claw.plugin import internals, options, task_fixtures
 from pytest_claw.plugin.evaluation import Evaluation
 from pytest_claw.plugin.item import TrialItem
@@ -39,7 +40,7 @@ class Preflight:
         self._evaluation = evaluation
         self._config = config = evaluation.config
         # Pydantic's remarks on litellm's own types, a dozen on the first call alone.
-        for remark in (".*`ReadOnly` qualifier", "Pydantic serializer warnings"):
+        for remark in PYDANTIC_REMARKS:
             config.addinivalue_line("filterwarnings", f"ignore:{remark}:UserWarning")
         self._clients: dict[tuple[ModelSpec, str | None], ModelClient] = {}
         saved = evaluation.launch.saved
