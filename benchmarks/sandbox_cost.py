@@ -40,10 +40,17 @@ def main(name="bwrap"):
         with closing(backend.start(SandboxSpec("benchmark"))) as sandbox:
             sandbox.run("true")
 
+    def trial(archive):
+        with closing(backend.start(SandboxSpec("benchmark"))) as sandbox:
+            for _ in range(6):
+                sandbox.run("echo done >>notes")
+            sandbox.finish(archive)
+
     report("start, one command, stop", whole_life, 15)
     with closing(backend.start(SandboxSpec("benchmark"))) as sandbox:
         report("one command", lambda: sandbox.run("true"), 50)
     with tempfile.TemporaryDirectory() as folder:
+        report("start, six commands, snapshot, stop", lambda: trial(Path(folder, "trial.tar")), 15)
         for label, command in WORKSPACES.items():
             measure_snapshot(backend, label, command, Path(folder, "snapshot.tar"))
 
