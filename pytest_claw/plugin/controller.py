@@ -153,6 +153,7 @@ class Controller:
         self._clean_up_sandboxes()
         closing = self._closing = Closing(self._run.path, self._hub.stop_reason)
         closing.shard = self._manifest.shard
+        closing.over_budget = self._hub.spent >= self._hub.budget
         results = closing.watch(self._run.results(self._manifest))
         summary = closing.summary = summarise(self._manifest, results)
         try:

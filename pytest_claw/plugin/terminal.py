@@ -54,6 +54,7 @@ class Closing:
         self.stop_reason = stop_reason
         self.summary: dict[str, Any] = {}
         self.gate: list[str] | None = None
+        self.over_budget = False
         self.shard: tuple[int, int] | None = None
         self._folder = folder
         self._findings: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -98,7 +99,8 @@ class Closing:
         if not self.summary["complete"]:
             remote = terminal.config.pluginmanager.hasplugin("claw-hosts")
             workers = "  # with --tx for the hosts that work" * remote
-            terminal.write_line(f"Finish the run:  pytest --claw-resume={folder}{workers}")
+            budget = " --claw-max-cost=MORE_USD" * self.over_budget
+            terminal.write_line(f"Finish the run:  pytest --claw-resume={folder}{budget}{workers}")
         if self.shard:
             terminal.write_line(f"Join the shards: claw merge {folder} OTHERS --claw-out=DIR")
         else:

@@ -42,7 +42,7 @@ def reopened(saved: Manifest, now: Manifest, *, regrade: bool) -> Manifest:
             f"A regrade covers the whole run, but {lacking[0]} is not among the selected tasks. "
             "Name the tasks' folder, and leave out -k and -m."
         )
-    models = saved.models | now.models
+    models = saved.models | _called(now, regrade)
     # These two describe how the evidence came about, which a regrade does not change.
     tasks = {
         name: replace(now.tasks[name], services_hash=old.services_hash, agent_hash=old.agent_hash)
@@ -55,7 +55,7 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
     if strangers := sorted({key.model for key in now.plan} - {key.model for key in saved.plan}):
         yield f"The run evaluated {saved.plan[0].model}, not {strangers[0]}. Start a new run."
     acting = {*saved.settings.model, *(entry.user for entry in saved.tasks.values())}
-    for label, meaning in now.models.items():
+    for label, meaning in _called(now, regrade).items():
         if saved.models.get(label, meaning) != meaning and (label in acting or not regrade):
             yield f"{label} stood for {saved.models[label]}, and now for {meaning}. Restore it."
     if not regrade and saved.sandbox != now.sandbox:
@@ -80,6 +80,12 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
             old, new = getattr(before, setting), getattr(entry, setting)
             if old != new:
                 yield f"The run's {setting} was {old or 'none'}, not {new or 'none'}. {_REGRADE}"
+
+
+def _called(now: Manifest, regrade: bool) -> dict[str, dict[str, Any]]:
+    """A regrade calls only judges, so the other models' aliases need not be defined any more."""
+    judges = {entry.judge for entry in now.tasks.values()}
+    return {label: model for label, model in now.models.items() if label in judges or not regrade}
 
 
 def _unordered(value: Any) -> Any:

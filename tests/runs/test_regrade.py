@@ -28,7 +28,7 @@ def test_r5_a_regrade_calls_no_agent_and_keeps_the_earlier_grades(project):
     assert len(model.requests) == 2
 
 
-def test_a_regrade_needs_neither_the_agents_key_nor_its_code(project, monkeypatch):
+def test_a_regrade_needs_neither_the_agents_key_nor_its_code_nor_its_alias(project, monkeypatch):
     project.task()
     alias = {"model": project.model().name, "key_env": "SOME_KEY"}
     project.write("claw.yaml", {"models": {"m": alias}})
@@ -37,6 +37,11 @@ def test_a_regrade_needs_neither_the_agents_key_nor_its_code(project, monkeypatc
     monkeypatch.delenv("SOME_KEY")
     project.task(solution="broken(")
     assert project.run(run.regrade).row["score"] == 1
+
+    models = json.loads((run.folder / "run.json").read_bytes())["models"]
+    (project.path / "claw.yaml").unlink()
+    assert project.run(run.regrade).row["score"] == 1
+    assert json.loads((run.folder / "run.json").read_bytes())["models"] == models
 
 
 def test_an_unfinished_regrade_mixes_no_grades_and_a_resume_finishes_it(project):

@@ -21,6 +21,7 @@ def test_the_budget_counts_the_judge_and_covers_every_resume(project, model):
     assert (len(model.requests), run.column("status")) == (5, ["passed", "errored"])
     assert run.exit_code != 0
     assert "--claw-max-cost is $5" in run.output
+    assert "--claw-resume=runs/1 --claw-max-cost=MORE_USD" in run.output
 
     assert project.run(run.resume, "--claw-max-cost=5").exit_code != 0
     assert len(model.requests) == 5
