@@ -10,6 +10,7 @@ from pytest_claw.checking.attempts import Attempts
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Trace
 from pytest_claw.grading.score import completion
+from pytest_claw.grading.verifiers import NOT_FOUND_FLAG
 from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.runs.result import TrialResult
 from pytest_claw.task.code import generated_files
@@ -48,7 +49,11 @@ def _mishaps(task: Attempts) -> Iterator[Finding]:
             if result.status == "errored":
                 yield Finding(f"with {_who(cast, result)}: {result.reason}")
             for flag in result.flags:
-                yield Finding(f"with {_who(cast, result)}: {flag}")
+                # The missing command may be one that the agent was asked to write.
+                if not flag.startswith(NOT_FOUND_FLAG):
+                    yield Finding(f"with {_who(cast, result)}: {flag}")
+                elif cast == "solution":
+                    yield Finding(f"with the solution: {flag}", fault=result.completion != 1)
             for item in result.items:
                 if item.status == "errored" and result.scored:
                     yield Finding(f"with {_who(cast, result)}: {item.name}: {item.message}")

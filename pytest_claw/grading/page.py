@@ -70,7 +70,7 @@ class Page:
             self.load(path)
             self._browser.fit_drawing()
 
-    def evaluate(self, script: str, *, page_globals: bool = False) -> Any:
+    def evaluate(self, script: str, page_globals: bool = False) -> Any:
         """The value of JavaScript's last expression, as JSON. A promise is awaited.
 
         The script sees the DOM, but not the page's variables, unless `page_globals` is set.
@@ -145,7 +145,7 @@ class Page:
             raise ValueError(f"{key!r} is not a character, nor one of {', '.join(gestures.KEYS)}")
         self._ask("dispatch", events=gestures.press(key))
 
-    def screenshot(self, *, full_page: bool = False) -> bytes:
+    def screenshot(self, full_page: bool = False) -> bytes:
         with self._blaming():
             picture = self._browser.screenshot(full_page=full_page)
         return self._studio.keep(f"screenshot({self._name})", [picture])[0]

@@ -8,6 +8,8 @@ import ast
 import re
 from pathlib import Path
 
+NOT_FOUND_FLAG = "A grader's command did not find"
+
 _HOLE = "\0"
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _LEADING_CD = re.compile(r"\A\s*cd [^;&|\n]+(?:&&|;)")

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import product
 from pathlib import PurePosixPath
 from typing import Any, NoReturn
 
@@ -13,8 +14,10 @@ from pytest_claw.errors import Outage, TaskError, suggest
 from pytest_claw.evidence.snapshot import Snapshot
 from pytest_claw.evidence.trace import Call, Message, Round, Trace, Usage
 from pytest_claw.grading.recording import as_text, current, fault, note, own, shorten
-from pytest_claw.grading.verifiers import not_found
+from pytest_claw.grading.verifiers import NOT_FOUND_FLAG, not_found
 from pytest_claw.sandbox.protocol import CommandResult, Sandbox
+
+_HISTORY = {"created", "updated", "deleted"}
 
 
 def _select(source: str, calls: Sequence[Call], tool: str | None, known: Collection[str]) -> Any:
@@ -122,7 +125,11 @@ class ServiceView:
 
     @cached_property
     def _changes(self) -> str:
-        return "\n".join(_differences(self._initial, self._state, "")) or "none"
+        state = self._state
+        if isinstance(state, dict) and isinstance(self._initial, dict) and state.keys() >= _HISTORY:
+            # These only repeat what differs in the tables.
+            state = {k: v for k, v in state.items() if k in self._initial or k not in _HISTORY}
+        return "\n".join(_differences(self._initial, state, "")) or "none"
 
 
 def _differences(before: Any, after: Any, path: str) -> Iterator[str]:
@@ -191,8 +198,10 @@ class SnapshotView:
         return found
 
     def glob(self, pattern: str = "*") -> list[str]:
-        """The files whose path matches; `*` also matches `/`."""
-        paths = [path for path in self._snapshot.paths() if fnmatchcase(path, pattern)]
+        """The files whose path matches; `*` also matches `/`, and `**/` also no folder."""
+        first, *rest = str(PurePosixPath(pattern)).removeprefix("/workspace/").split("**/")
+        forms = [first + "".join(parts) for parts in product(*((p, f"*/{p}") for p in rest))]
+        paths = [p for p in self._snapshot.paths() if any(fnmatchcase(p, form) for form in forms)]
         note(f"snapshot.glob({pattern!r})", paths)
         return paths
 
@@ -243,9 +252,9 @@ class SandboxView:
         """They change no score, since an agent's code can print the same message."""
         names = ", ".join(sorted(self._not_found)[:10])
         advice = "If the grader needs that, list it under `requires`, install it and regrade."
-        return [f"A grader's command did not find {names}. {advice}"] if names else []
+        return [f"{NOT_FOUND_FLAG} {names}. {advice}"] if names else []
 
-    def run(self, command: str, *, timeout: float = 60, stdin: str | bytes = b"") -> CommandResult:
+    def run(self, command: str, timeout: float = 60, stdin: str | bytes = b"") -> CommandResult:
         """Runs bash in /workspace. A timeout is an ordinary result, with `timed_out` set."""
         data = stdin.encode(errors="replace") if isinstance(stdin, str) else stdin
         seconds = timeout * self._time_scale

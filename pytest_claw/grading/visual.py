@@ -42,7 +42,7 @@ class Files:
             page.load_drawing(path, source if isinstance(source, bytes) else None)
             return page.screenshot()
 
-    def pdf_page(self, source: Source, number: int = 1, *, longest_side: int = 1600) -> bytes:
+    def pdf_page(self, source: Source, number: int = 1, longest_side: int = 1600) -> bytes:
         with self._opening(source, "pdf") as (job, path, _):
             pdf.parse_pages(str(number), pdf.page_count(job, path), 1)
             picture = pdf.page(job, path, number, min(longest_side, 2 * MAX_SIDE))
@@ -67,7 +67,7 @@ class Files:
         return self.frames(source, at=[at])[0]
 
     def frames(
-        self, source: Source, count: int = 8, *, at: Sequence[float] | None = None
+        self, source: Source, count: int = 8, at: Sequence[float] | None = None
     ) -> list[bytes]:
         """At the given times, or else from the middle of each of `count` equal parts."""
         if not 1 <= (count if at is None else len(at)) <= MAX_PICTURES:
@@ -83,7 +83,7 @@ class Files:
         return self._studio.keep(f"frames({_name(source)}) at {moments} s", pictures)
 
     def open(
-        self, target: str, *, width: int = WINDOW[0], height: int = WINDOW[1], serve: str = ""
+        self, target: str, width: int = WINDOW[0], height: int = WINDOW[1], serve: str = ""
     ) -> Page:
         """A page or an SVG in Chromium, stopped at time 0. `serve` starts the URL's server."""
         page = Page(self._studio, (width, height))
@@ -91,7 +91,7 @@ class Files:
         return page
 
     def screenshot(
-        self, target: str, *, at: float = 1, full_page: bool = False, **options: Any
+        self, target: str, at: float = 1, full_page: bool = False, **options: Any
     ) -> bytes:
         """A page, `at` seconds after it has loaded. Takes the options of `open`."""
         with closing(self.open(target, **options)) as page:
@@ -120,7 +120,7 @@ class Media(Files):
         """/hidden, and /workspace as it was before the agent started."""
 
     def difference(
-        self, first: bytes, second: bytes, *, tolerance: int = 24, resize: bool = False
+        self, first: bytes, second: bytes, tolerance: int = 24, resize: bool = False
     ) -> float:
         """The share of pixels that differ, from 0 to 1."""
         with self._studio.blaming("A picture to compare"):

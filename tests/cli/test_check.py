@@ -22,6 +22,11 @@ JUDGED = """
 def says_so(judge, trace):
     return judge.score("Says that Emma is shelved.", trace.answer)
 """
+RUNS = """
+@rubric(weight=.1)
+def runs(sandbox):
+    assert sandbox.run("{command}").exit_code == 0
+"""
 TASKS = {
     "sound": {},
     "solution_fails": {"solution.py": "def solve(env):\n    return 'Done.'"},
@@ -47,6 +52,14 @@ TASKS = {
     "slip": {"grader.py": GRADER + "@rubric\ndef typo(audit):\n    audit.calls('shelf_putt')"},
     "foil_crashes": {"solution.py": SOLUTION + "def wrong_typo(env):\n    env.cal()"},
     "leak": {"hidden/answer.txt": "Emma\n", "workspace/notes/a.txt": "Emma\r\n"},
+    "no_program": {
+        "grader.py": GRADER + RUNS.format(command="true; no_such_tool"),
+    },
+    "asks_for_a_command": {
+        "grader.py": GRADER + RUNS.format(command="source lib.sh; greet"),
+        "solution.py": "def solve(env):\n    env.call('shelf_put', book='Emma')\n"
+        "    env.call('Write', file_path='lib.sh', content='greet() { true; }')",
+    },
     "dead_items": {
         "grader.py": GRADER + "@rubric(weight=.1)\ndef hopeless():\n    assert False",
         "solution.py": SOLUTION,
@@ -107,6 +120,7 @@ def findings(folder):
         ("item_raises", "with the idle agent: The item first raised"),
         ("slip", "Did you mean 'shelf_put'?"),
         ("foil_crashes", "with wrong_typo: The agent crashed"),
+        ("no_program", "with the solution: A grader's command did not find no_such_tool"),
         ("leak", "workspace/notes/a.txt is a copy of hidden/answer.txt"),
     ],
 )
@@ -120,6 +134,10 @@ def test_items_that_never_fail_or_never_pass_are_named(findings):
         "burns_nothing never fails",
         "hopeless never passes",
     ]
+
+
+def test_a_command_that_only_poor_work_lacks_is_no_fault(findings):
+    assert findings["asks_for_a_command"]["faults"] == []
 
 
 def test_a_plain_question_needs_no_action(findings):

@@ -49,6 +49,12 @@ def loops(trace):
         except Exception:
             pass
 
+@pytest.fixture
+def parsed(trace): return re.fullmatch("(a+)+b", "a" * 60)
+
+@rubric
+def via_a_fixture(parsed): pass
+
 @rubric
 def waits(): time.sleep(0.3)
 """
@@ -89,8 +95,8 @@ def test_an_item_that_never_ends_scores_0_and_waiting_does_not_count(
     run = project.run(f"--claw-trials={concurrency}", f"--claw-concurrency={concurrency}")
     items = run.items()
     assert items.pop("waits")["score"] == 1
-    assert len(items) == 1 + bool(more)
+    assert len(items) == 2 + bool(more)
     for name, item in items.items():
         assert (item["status"], item["score"]) == ("raised", 0)
-        assert f"in {name}" in item["message"]
+        assert f"in {name.replace('via_a_fixture', 'parsed')}" in item["message"]
         assert "stopped after 0.2 seconds of CPU time" in item["message"]

@@ -29,3 +29,29 @@ from pytest_claw.grading.verifiers import programs_of
 def test_only_programs_that_are_sure_to_be_started_are_required(tmp_path, command, programs):
     (tmp_path / "grader.py").write_text(f"sandbox.run({command})")
     assert programs_of(tmp_path / "grader.py") == programs
+
+
+def test_a_missing_program_skips_or_flags_and_an_agent_cannot_cause_an_error(project):
+    commands = {
+        "written_out": "cat a | no-such-tool",
+        "in_a_script": "bash /hidden/verify.sh",
+        "the_agents": "bash mine.sh",
+        "forged": "bash forged.sh",
+    }
+    files = {
+        "hidden/verify.sh": "no-such-tool",
+        "workspace/mine.sh": "no-such-tool",
+        "workspace/forged.sh": "echo 'bash: line 1: no-such-tool: command not found' >&2; exit 127",
+    }
+    for name, command in commands.items():
+        grader = f"@rubric\ndef works(sandbox): assert sandbox.run({command!r}).exit_code == 0"
+        project.task(name, grader, files=files)
+    run = project.run("--claw-trials=1")
+    assert {r["task"]: (r["status"], len(r["flags"])) for r in run.results} == {
+        "written_out": ("skipped", 0),
+        "in_a_script": ("failed", 1),
+        "the_agents": ("failed", 0),
+        "forged": ("failed", 1),
+    }
+    assert "the sandbox lacks no-such-tool" in run.result("written_out")["reason"]
+    assert "did not find no-such-tool" in run.output.partition("Flagged:")[2]
