@@ -99,7 +99,8 @@ def schema_of(hint: Any) -> dict[str, Any]:
             schema |= {"description": extra} if isinstance(extra, str) else extra
         return schema
     if origin is Literal:
-        return {"type": _JSON_TYPES[type(arguments[0])], "enum": list(arguments)}
+        kinds = list(dict.fromkeys(_JSON_TYPES[type(value)] for value in arguments))
+        return {"type": kinds if len(kinds) > 1 else kinds[0], "enum": list(arguments)}
     if origin in (typing.Union, types.UnionType):
         return {"anyOf": [schema_of(argument) for argument in arguments]}
     if origin is list or hint is list:

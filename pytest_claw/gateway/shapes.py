@@ -66,12 +66,14 @@ def required(shape: Shape) -> Shape:
 
 
 def record(**fields: Shape) -> Shape:
-    return {
+    needed = [name for name, shape in fields.items() if "default" not in shape]
+    shape = {
         "type": "object",
         "properties": fields,
-        "required": [name for name, shape in fields.items() if "default" not in shape],
+        "required": needed,
         "additionalProperties": False,
     }
+    return shape if needed else _field(shape, {}, "")
 
 
 def table(about: str = "", /, **fields: Shape) -> Shape:

@@ -3,7 +3,9 @@ import re
 import pytest
 
 from pytest_claw.errors import InputError
+from pytest_claw.gateway import shapes as s
 from pytest_claw.gateway.finder import find_service
+from pytest_claw.gateway.fitting import fit
 
 CLEAN = """\
 messages:
@@ -30,6 +32,13 @@ def test_omitted_fields_get_their_defaults(load):
     wanted = {"id": "7", "cc": [], "unread": False, "date": "2026-04-02T14:30", "extras": {}}
     assert wanted.items() <= state["messages"][0].items()
     assert load("") == state | {"messages": []}
+
+
+def test_a_nested_record_may_be_omitted_unless_it_has_a_required_field():
+    shape = s.record(place=s.record(floor=s.whole(1)), owner=s.record(name=s.required(s.text())))
+    assert fit({"owner": {"name": "Ana"}}, shape, "desk")["place"] == {"floor": 1}
+    with pytest.raises(InputError, match="lacks the key 'owner'"):
+        fit({}, shape, "desk")
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,13 @@ def test_schema_keywords_on_an_optional_parameter_work_or_say_how_to_write_them(
     assert re.search(r"line 5: .*Write `Annotated\[int \| None|less than the minimum", outcome)
 
 
+def test_a_literal_may_mix_types(tmp_path):
+    tool = "from typing import Literal\n@service.tool\ndef f(x: Literal['all', 1, None]): 'Do.'"
+    write_service(tmp_path, HEADER + tool)
+    [spec] = find_service("mail", tmp_path / "task").tools
+    assert [x for x in ("all", 1, None, 2, "1") if not spec.objection({"x": x})] == ["all", 1, None]
+
+
 def test_the_documented_service_works(tmp_path):
     page = (DOCS / "services.md").read_text(encoding="utf-8")
     write_service(tmp_path, re.search(r'(?s)("""A library.*?)```', page)[1], "library")
