@@ -56,10 +56,13 @@ def probe(job: Job, path: str, *, measure: bool = False) -> Video:
         duration = 0.0
         if container not in _STILLS.split(","):
             duration = (0 if measure else _stated_duration(stream)) or _measured_duration(job, path)
+        # A short GIF states no rate, and would pass for a still.
+        counted = _ratio(stream.get("nb_frames")) / (duration or 1)
+        fps = _ratio(stream.get("avg_frame_rate")) or counted
         return Video(
             *_shown_size(stream),
             duration=round(duration * 1e6) / 1e6,
-            fps=round(_ratio(stream.get("avg_frame_rate")), 3) if duration else 0,
+            fps=round(fps, 3) if duration else 0,
             has_audio=any(each.get("codec_type") == "audio" for each in found["streams"]),
             codec=str(stream.get("codec_name"))[:40],
             container=str(container)[:40],

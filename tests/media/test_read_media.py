@@ -1,4 +1,5 @@
 import base64
+import io
 import random
 
 import pytest
@@ -88,6 +89,16 @@ def test_images_are_known_by_content_whatever_their_name(box, use, kind):
     [image] = use("Read", file_path=name).images
     assert opened(image).size == (120, 80)
     assert opened(image).getpixel((60, 40)) == pytest.approx(RED, abs=4)
+
+
+def test_a_gif_of_two_frames_is_a_video(box, use):
+    red, blue = (Image.new("RGB", (80, 60), color) for color in (RED, BLUE))
+    red.save(file := io.BytesIO(), "GIF", save_all=True, append_images=[blue], duration=1000)
+    box.write_bytes("blink.gif", file.getvalue())
+    reply = use("ReadMedia", path="blink.gif")
+    assert [opened(image).getpixel((9, 9)) for image in reply.images] == [
+        pytest.approx(color, abs=4) for color in (RED, BLUE)
+    ]
 
 
 def test_a_photo_is_turned_upright(box, use):
