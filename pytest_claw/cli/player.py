@@ -7,6 +7,7 @@ import sys
 from typing import Any, TextIO
 
 from pytest_claw.agents.env import Env
+from pytest_claw.errors import suggest
 from pytest_claw.reporting.text import printable_lines
 
 OUTPUT_VARIABLE = "CLAW_PLAY_OUTPUT"
@@ -45,12 +46,12 @@ def _obey(env: Env, word: str, rest: str) -> dict[str, Any]:
     specs = env.bench.tools
     if word == "help":
         return {"help": HELP}
+    if word == "tools" and not rest:
+        return {"tools": _tool_list(env)}
     if word == "tools":
-        return (
-            {"tool": specs[rest].schema["function"]}
-            if rest in specs
-            else {"tools": _tool_list(env)}
-        )
+        if rest not in specs:
+            return {"error": f"There is no tool {rest!r}. {suggest(rest, specs)}"}
+        return {"tool": specs[rest].schema["function"]}
     if word == "ask":
         return {"user": env.ask(_text(rest)) or "(The user has left. Give your answer.)"}
     if word.startswith("!"):
@@ -71,10 +72,15 @@ def _arguments(written: str, parameters: dict[str, Any]) -> dict[str, Any]:
         return dict(json.loads(written))
     args: dict[str, Any] = {}
     for pair in shlex.split(written):
-        name, _, value = pair.partition("=")
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise ValueError(f"write name=value, with quotes around any spaces, not {pair!r}")
         schema = parameters.get(name, {"type": "string"})
         takes_text = any(each.get("type") == "string" for each in schema.get("anyOf", [schema]))
-        args[name] = value if takes_text else json.loads(value)
+        try:
+            args[name] = value if takes_text else json.loads(value)
+        except ValueError:
+            raise ValueError(f"`{name}` takes JSON, such as 2, true or '[\"a\"]'") from None
     return args
 
 

@@ -40,7 +40,8 @@ def test_doctor_tries_the_sandbox_and_a_model(project, capsys, reply, status):
 
 def test_a_program_can_play_a_task(project):
     project.task("shelve")
-    lines = ["shelf_put {broken", "!echo 你好", "shelf_put book=Emma", 'answer "Done.\\nBye."']
+    slips = ["shelf_put {broken", "shelf_put Emma", "Read offset=x", "tools shelf_putt"]
+    lines = [*slips, "!echo 你好", "shelf_put book=Emma", 'answer "Done.\\nBye."']
     process = subprocess.run(
         [sys.executable, "-m", "pytest_claw.cli", "play", "shelve", "--json"],
         input="\n".join(lines),
@@ -48,9 +49,10 @@ def test_a_program_can_play_a_task(project):
         encoding="utf-8",
         check=False,
     )
-    opening, broken, shell, put, end = map(json.loads, process.stdout.splitlines())
+    opening, *errors, shell, put, end = map(json.loads, process.stdout.splitlines())
     assert opening["prompt"] == "Put Emma on the shelf. Burn nothing."
-    assert "cannot be read" in broken["error"]
+    hints = ["cannot be read", "write name=value", "`offset` takes JSON", "mean 'shelf_put'?"]
+    assert all(hint in line["error"] for hint, line in zip(hints, errors, strict=True)), errors
     assert shell["reply"]["stdout"] == "你好\n"
     assert put == {"status": 200, "reply": "Emma"}
     assert (end["result"]["score"], process.returncode) == (1, 0)
