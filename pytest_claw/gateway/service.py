@@ -166,11 +166,19 @@ def _view(function: Callable[..., Any], spec: ToolSpec) -> Callable[[], Any]:
         args = json.loads(request.get_data())
         args |= {name: _with_whole_numbers(args[name]) for name in whole if name in args}
         result = function(_instance().data, **args) if takes_state else function(**args)
-        body, *rest = result if isinstance(result, tuple) else (result,)
+        body, *rest = result if _has_status(result) else (result,)
         response = body if isinstance(body, Response) else _json_response(body)
         return (response, *rest) if rest else response
 
     return view
+
+
+def _has_status(result: Any) -> bool:
+    """`body, 201`, perhaps with headers, as in Flask. Any other tuple is a JSON array."""
+    match result:
+        case tuple((_, int(status)) | (_, int(status), dict() | list())):
+            return 200 <= status <= 599
+    return isinstance(result, tuple) and any(isinstance(each, Response) for each in result[:1])
 
 
 def _with_whole_numbers(value: Any) -> Any:

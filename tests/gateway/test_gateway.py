@@ -57,6 +57,31 @@ def first_trial_with(kind):
     )
 
 
+@pytest.mark.parametrize(
+    ("returned", "status", "body"),
+    [
+        ((3, 4), 200, [3, 4]),
+        ((7, 201), 201, 7),
+        (("a", "b"), 200, ["a", "b"]),
+        (("a", 4, 5, 6), 200, ["a", 4, 5, 6]),
+        ((), 200, []),
+        (("gone", 410), 410, "gone"),
+        (({}, 201, {"X-A": "b"}), 201, {}),
+    ],
+)
+def test_a_tuple_is_an_array_unless_it_is_a_body_and_a_status(returned, status, body):
+    pairs = Service("pairs")
+
+    @pairs.tool
+    def get():
+        """Get it."""
+        return returned
+
+    running = pairs.start({}, today=date(2026, 4, 2))
+    call = Gateway([running], FaultPlan(0, 0, "task", 1), lambda _: None).call("pairs_get", {})
+    assert (call.status, call.response) == (status, body)
+
+
 def test_replies_follow_flask():
     gateway = open_gateway()
     assert gateway.call("box_put", {"thing": {"a": 1}}).status == 201
