@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 FIXTURE = "agent"
 """The name of the fixture that supplies an agent, and that agent's name in results."""
+PLAYER, PLAYER_VARIABLE = "play", "CLAW_PLAY_OUTPUT"
+"""The agent of `claw play`, which exists only where that command has set the variable."""
 ENTRY_POINT_GROUP = "pytest_claw.agents"
 CONFIG_SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -69,6 +71,8 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
         return LoadedAgent(lambda env: "Done.")
     if name == FIXTURE:
         return _python(None)
+    if name == PLAYER and PLAYER_VARIABLE in os.environ:
+        return _python(_import_callable("pytest_claw.cli.player:play"))
     if is_scripted(name):
         wanted = name.partition(":")[2]
         script = scripted_agents(task.folder).get(wanted or "solve")

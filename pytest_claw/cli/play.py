@@ -8,6 +8,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from pytest_claw.agents.registry import PLAYER, PLAYER_VARIABLE
 from pytest_claw.cli import player
 from pytest_claw.errors import InputError
 from pytest_claw.launcher import pytest_command, pytest_environment
@@ -34,13 +35,13 @@ def run(args: Namespace) -> int:
     out = args.claw_out or Path(f".claw/runs/{time.strftime('%Y%m%d-%H%M%S')}-play-{os.getpid()}")
     arguments = [
         *(str(task), "-qs", "--no-header", f"--claw-out={out}"),
-        *(f"--claw-agent={player.__name__}:play", "--claw-trials=1"),
+        *(f"--claw-agent={PLAYER}", "--claw-trials=1"),
         f"--claw-time-scale={_UNHURRIED}",
         *(f"--claw-{name}={vars(args)[name]}" for name in _PASSED_ON if vars(args)[name]),
     ]
     # The player writes to our standard output even when pytest's own is kept off it.
     output = os.dup(sys.stdout.fileno())
-    variables = {player.OUTPUT_VARIABLE: str(output), player.JSON_VARIABLE: "1" * args.json}
+    variables = {PLAYER_VARIABLE: str(output), player.JSON_VARIABLE: "1" * args.json}
     status = subprocess.call(
         pytest_command(arguments),
         env=pytest_environment(variables),

@@ -7,10 +7,10 @@ import sys
 from typing import Any, TextIO
 
 from pytest_claw.agents.env import Env
+from pytest_claw.agents.registry import PLAYER_VARIABLE
 from pytest_claw.errors import suggest
 from pytest_claw.reporting.text import printable_lines
 
-OUTPUT_VARIABLE = "CLAW_PLAY_OUTPUT"
 JSON_VARIABLE = "CLAW_PLAY_JSON"
 HELP = """\
 TOOL name=value ...   or   TOOL {"name": "value"}    call a tool
@@ -24,7 +24,7 @@ TEXT may be a JSON string, for line breaks."""
 def play(env: Env) -> str:
     as_json = bool(os.environ.get(JSON_VARIABLE))
     with os.fdopen(
-        int(os.environ[OUTPUT_VARIABLE]), "w", encoding="utf-8", errors="replace"
+        int(os.environ[PLAYER_VARIABLE]), "w", encoding="utf-8", errors="replace"
     ) as out:
         opening = {"instructions": env.instructions, "prompt": env.prompt}
         opening |= {"attachments": ", ".join(env.attachments)} if env.attachments else {}

@@ -56,3 +56,4 @@ def test_a_program_can_play_a_task(project):
     assert shell["reply"]["stdout"] == "你好\n"
     assert put == {"status": 200, "reply": "Emma"}
     assert (end["result"]["score"], process.returncode) == (1, 0)
+    assert end["result"]["model"] == "play"
