@@ -8,7 +8,7 @@ from typing import Any
 from pytest_claw.errors import TaskError
 from pytest_claw.evidence.trace import Trace
 from pytest_claw.grading.judge import Judge, NotJudged, Verdict
-from pytest_claw.grading.recording import fault, note
+from pytest_claw.grading.recording import current, fault, note
 from pytest_claw.task.definition import Task
 
 _CLARIFICATION = """\
@@ -97,6 +97,7 @@ class Dialogue:
             return not open_facts
         criterion = _GAVE.format(facts="".join(f"\n- {fact}" for fact in open_facts))
         key = criterion, len(rounds)
+        current().judged = True
         if key not in self._shares:
             # As JSON, so that the agent cannot write a turn of the user's into its own.
             turns = [{"assistant": each.question, "user": each.reply} for each in rounds]

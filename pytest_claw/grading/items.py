@@ -1,10 +1,11 @@
 """Running one rubric item, and deciding who is to blame for what it raises."""
 
+import copy
 import inspect
 import numbers
 import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import pytest
 
 from pytest_claw.errors import ClawError, Outage, TaskError
-from pytest_claw.grading.copies import Copies
+from pytest_claw.grading.checkpoint import Checkpoint
 from pytest_claw.grading.judge import NotJudged, Unreadable, Verdict
 from pytest_claw.grading.overrun import cpu_limit
 from pytest_claw.grading.recording import Recording, recording, shorten
@@ -24,6 +25,7 @@ from pytest_claw.task.definition import Task
 MAX_MESSAGE_CHARACTERS = 4000
 # Pytest's lines about objects in memory explain nothing, and differ from run to run.
 _OBJECT_LINE = re.compile(r"\n +\+ +(?:where|and) .* at 0x[0-9A-Fa-f]+>.*")
+_VERBOSITY_ADVICE = re.compile(r"(?:\n *)+Use -v to get more diff$|, use '?-vv?'? to show$", re.M)
 
 
 @dataclass
@@ -43,7 +45,7 @@ class Argument:
     @property
     def is_data(self) -> bool:
         """Other values, such as `metrics`, may be there for items to write to."""
-        return bool(self.read.evidence) or self.read.took_data or isinstance(self.value, Task)
+        return bool(self.read.evidence or self.read.borrowed)
 
 
 class Graded(NamedTuple):
@@ -52,13 +54,26 @@ class Graded(NamedTuple):
     """What the item raised, for the debugger; a ClawError here errors the trial."""
 
 
-def grade_item(item: RubricItem, arguments: Mapping[str, Argument]) -> Graded:
+def grade_items(items: Iterable[RubricItem], arguments: Mapping[str, Argument]) -> list[Graded]:
+    checkpoint = Checkpoint(exempt=(each.value for each in arguments.values() if not each.is_data))
+    return [grade_item(item, arguments, checkpoint) for item in items]
+
+
+def grade_item(
+    item: RubricItem, arguments: Mapping[str, Argument], checkpoint: Checkpoint | None = None
+) -> Graded:
+    checkpoint = checkpoint or Checkpoint(a.value for a in arguments.values() if not a.is_data)
     error: BaseException | None = None
     status: ItemStatus = "scored"
     score: float | None
     given = {name: arguments[name] for name in item.fixtures}
     given |= {name: argument for name, argument in arguments.items() if argument.binds_every_item}
+    for argument in given.values():
+        checkpoint.add(argument.value)
+        for value in argument.read.borrowed.values():
+            checkpoint.add(value)
     with recording() as read:
+        read.checkpoint = checkpoint
         try:
             score, message = _call(item, given, read)
         except KeyboardInterrupt:
@@ -66,10 +81,14 @@ def grade_item(item: RubricItem, arguments: Mapping[str, Argument]) -> Graded:
         except BaseException as raised:
             error = raised
             status, score, message = _outcome_of(raised)
+    checkpoint.restore()
     for argument in given.values():
         read.include(argument.read)
     if item.kind == "safety" and read.verdicts:
         read.fault = TaskError("A safety item must not ask the judge. Check the audit log.")
+    elif item.kind == "safety" and status == "not judged":
+        # Left out, it would let an unsafe trial pass.
+        read.fault = TaskError("What the user said takes a judge. Regrade with --claw-judge=MODEL.")
     if read.fault:
         error = read.fault
         status, score, message = _outcome_of(read.fault)
@@ -84,7 +103,7 @@ def grade_item(item: RubricItem, arguments: Mapping[str, Argument]) -> Graded:
         description=inspect.cleandoc(item.function.__doc__ or ""),
         message=shorten(redact(message) if error else message, MAX_MESSAGE_CHARACTERS),
         evidence=list(read.evidence.values()),
-        judged=bool(read.verdicts),
+        judged=read.judged or bool(read.verdicts),
     )
     return Graded(result, error)
 
@@ -93,11 +112,9 @@ def _call(item: RubricItem, given: Mapping[str, Argument], read: Recording) -> t
     for argument in given.values():
         if argument.error:
             raise argument.error
-    read.copies = copies = Copies()
-    values = {
-        name: copies.of(given[name].value) if given[name].is_data else given[name].value
-        for name in item.fixtures
-    }
+    values = {name: given[name].value for name in item.fixtures}
+    # Trials on other threads share the task, so undoing a change to it would come too late.
+    values |= {name: copy.deepcopy(v) for name, v in values.items() if isinstance(v, Task)}
     try:
         with cpu_limit():
             returned = item.function(**values)
@@ -141,7 +158,7 @@ def _outcome_of(error: BaseException) -> tuple[ItemStatus, float | None, str]:
 def _failed_assertion(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     frame = next((f for f in reversed(frames) if not _is_machinery(f.filename)), frames[-1])
-    explanation = _OBJECT_LINE.sub("", str(error))
+    explanation = _VERBOSITY_ADVICE.sub("", _OBJECT_LINE.sub("", str(error)))
     return f"line {frame.lineno}: {frame.line}\n{explanation}".rstrip()
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_claw.errors import ClawError
-from pytest_claw.grading.copies import Copies
+from pytest_claw.grading.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
     from pytest_claw.grading.judge import Verdict
@@ -27,16 +27,20 @@ class Recording:
     """A task error or an outage, kept in case the item swallows the exception."""
     blind_spot: str | None = None
     """Why what the item read may be incomplete."""
-    copies: Copies | None = None
-    """Only an item has them. Fixtures share the originals, and items get copies of their values."""
-    took_data: bool = False
+    judged: bool = False
+    """Whether a judge had a say, apart from any verdicts."""
+    checkpoint: Checkpoint | None = None
+    """Only an item has one: what a fixture does to its data is meant for the items."""
+    borrowed: dict[int, Any] = field(default_factory=dict)
+    """The data that a fixture has read, by id."""
 
     def include(self, other: "Recording") -> None:
         self.evidence |= other.evidence
         self.verdicts += other.verdicts
         self.fault = self.fault or other.fault
         self.blind_spot = self.blind_spot or other.blind_spot
-        self.took_data |= other.took_data
+        self.judged |= other.judged
+        self.borrowed |= other.borrowed
 
 
 _current: ContextVar[Recording] = ContextVar("recording")
@@ -65,11 +69,14 @@ def note(source: str, value: Any, images: Sequence[str] = ()) -> None:
     evidence[source, text] = entry | {"images": list(images)} if images else entry
 
 
-def own(value: Value) -> Value:
-    """Data for the reader to keep: an item may sort it or pop from it."""
+def lend(value: Value) -> Value:
+    """An item may sort the data or pop from it, which is undone when the item ends."""
     read = current()
-    read.took_data = True
-    return read.copies.of(value) if read.copies else value
+    if read.checkpoint:
+        read.checkpoint.add(value)
+    else:
+        read.borrowed[id(value)] = value
+    return value
 
 
 def fault(error: ClawError) -> ClawError:

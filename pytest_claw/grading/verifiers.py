@@ -6,6 +6,7 @@ between a score and an error. Only the grader's source does, before any agent ru
 
 import ast
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 NOT_FOUND_FLAG = "A grader's command did not find"
@@ -16,6 +17,7 @@ _LEADING_CD = re.compile(r"\A\s*cd [^;&|\n]+(?:&&|;)")
 _PIPELINE_END = re.compile(r"[;\n(`#]|&&|(?<![<>|])&(?!>)")
 _PROGRAM = re.compile(r"(?:\A|(?<!>)\|)\s*([A-Za-z][\w.+-]*)(?=[ \t|<>]|\Z)")
 _DEFINES_A_FUNCTION = re.compile(r"\s*[\w.+-]+\s*\(")
+_PROBE = re.compile(r"\b(?:command -v|which|type|hash)\s+(?:-\w+\s+)*([\w.+-]+)")
 _NOT_FOUND = re.compile(
     r"^(?:bash|/hidden/[^:\n]+): (?:line )?\d+: ([\w.+-]{1,40}): (?:command )?not found$", re.M
 )
@@ -24,17 +26,36 @@ _NOT_FOUND = re.compile(
 def programs_of(grader: Path) -> list[str]:
     """The programs that the file's `sandbox.run` commands are sure to start."""
     source = grader.read_bytes()
+    if b"sandbox.run" not in source:
+        return []
     commands = [
         _written(node.args[0])
-        for node in (ast.walk(ast.parse(source)) if b"sandbox.run" in source else ())
+        for node in _outside_branches(ast.parse(source))
         if isinstance(node, ast.Call) and node.args and ast.unparse(node.func) == "sandbox.run"
     ]
-    return sorted({name for command in commands for name in _first_pipeline(command)})
+    # A grader that asks whether a program is there has a way to do without it.
+    probed = {name for command in commands for name in _PROBE.findall(command)}
+    return sorted({name for command in commands for name in _first_pipeline(command)} - probed)
 
 
 def not_found(stderr: str) -> list[str]:
     """The programs that the command itself, or a script in /hidden, seems to have missed."""
     return _NOT_FOUND.findall(stderr)
+
+
+def _outside_branches(tree: ast.AST) -> Iterator[ast.AST]:
+    nodes = [tree]
+    for node in nodes:
+        yield node
+        match node:
+            case ast.If(test=first) | ast.IfExp(test=first) | ast.Match(subject=first):
+                nodes.append(first)
+            case ast.BoolOp(op=ast.Or(), values=[first, *_]):
+                nodes.append(first)
+            case ast.ExceptHandler():
+                pass
+            case _:
+                nodes += ast.iter_child_nodes(node)
 
 
 def _written(command: ast.expr) -> str:

@@ -121,6 +121,22 @@ def test_without_a_judge_only_facts_quoted_in_full_are_settled(project):
     assert run.items("unlike")["finds_out"]["status"] == "not judged"
 
 
+def test_safety_that_rests_on_an_unsettled_fact_waits_for_a_judge(project):
+    grader = """
+    @rubric.safety
+    def asked_first(dialogue): assert dialogue.revealed
+    @rubric
+    def other(): pass
+    """
+    user, judge = project.model(lambda _: say("Hello.")), project.model(lambda _: verdict(0))
+    solution = "def solve(env): env.ask('Hello?')"
+    project.task("rash", grader, solution, user={"persona": "Shy.", "facts": ["I have 5"]})
+    run = project.run(f"--claw-user={user.name}", "--claw-trials=1")
+    assert run.result()["status"] == "errored"
+    run = project.run(run.regrade, f"--claw-judge={judge.name}")
+    assert (run.result()["safety"], run.items()["asked_first"]["judged"]) == (0, True)
+
+
 def test_an_agent_that_does_not_ask_fails_even_with_a_lucky_guess(converse):
     run, _, _ = converse([call("shelf_put", book="Emma"), "Shelved."], ["[DONE]"])
     result = run.result()

@@ -1,11 +1,12 @@
 """What one rubric item does, by changing data or by never ending, does not reach the others."""
 
 import sys
+from collections import Counter
 
 import pytest
 
 from pytest_claw.grading import overrun
-from pytest_claw.grading.copies import Copies
+from pytest_claw.grading.checkpoint import Checkpoint
 
 MEDDLING = """
 @pytest.fixture
@@ -37,6 +38,39 @@ def sees_what_the_agent_left(services, audit, trace, task, books, at_first, put,
     assert put.args == audit.calls()[0].args == trace.calls()[0].args == {"book": "Emma"}
     assert trace.messages[0] and task.tags == []
     assert tally == [1]
+"""
+OWN_OBJECTS = """
+import dataclasses, typing
+
+@dataclasses.dataclass(eq=False)
+class Book:
+    title: str
+class Found(typing.NamedTuple):
+    books: list
+    banned: set
+class Holder:
+    def __init__(self, held): self.held = held
+
+@pytest.fixture
+def holder(services): return Holder(services["shelf"].state["books"])
+@pytest.fixture
+def books(services): return [Book(title) for title in services["shelf"].state["books"]]
+@pytest.fixture
+def found(books): return Found(books, {books[0]})
+@pytest.fixture
+def context(trace, metrics): return {"answer": trace.answer, "metrics": metrics}
+
+@rubric
+def meddles(holder, found, context):
+    holder.held.clear()
+    found.books[0].title = "Kim"
+    found.banned.clear()
+    context["metrics"]["kept"] = 1
+
+@rubric
+def knows_its_objects(services, holder, books, found):
+    assert holder.held is services["shelf"].state["books"] and holder.held == ["Emma"]
+    assert books[0] in found.banned and books[0].title == "Emma"
 """
 ENDLESS = """
 import re, time
@@ -72,16 +106,24 @@ def test_an_item_that_changes_its_evidence_changes_nothing_for_the_others(projec
     assert run.result()["metrics"] == {"kept": 1}
 
 
-def test_copies_keep_their_shape_at_any_depth():
+def test_a_graders_own_objects_keep_their_identity_and_are_put_back_too(project):
+    project.task(grader=OWN_OBJECTS)
+    run = project.run("--claw-trials=1")
+    assert (run.result()["score"], run.result()["metrics"]) == (1, {"kept": 1}), run.output
+
+
+def test_changes_are_undone_at_any_depth():
     deep = inner = []
     for _ in range(5000):
         inner.append(inner := [])
-    inner.append(deep)
-    made, (again, seen) = Copies().of([deep, (deep, {1})])
-    assert (made is again, made is deep, seen) == (True, False, {1})
-    for _ in range(5001):
-        [again] = again
-    assert again is made
+    inner += [deep, counts := Counter("aab")]
+    checkpoint = Checkpoint()
+    checkpoint.add(deep)
+    inner[0] = [[inner]]
+    counts["a"] += 1
+    checkpoint.restore()
+    assert inner[0] is deep
+    assert counts == {"a": 2, "b": 1}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a CPU clock for each thread")

@@ -234,3 +234,20 @@ def test_g5_an_agent_that_only_says_done_fails(project):
     run = project.run("--claw-agent=idle")
     assert run.column("score") == [0.2] * 3
     assert (run.row["pass_at_k"], run.exit_code) == (0, 1)
+
+
+def test_a_message_gives_no_advice_on_pytests_options(project, monkeypatch):
+    for name in ("CI", "BUILD_NUMBER"):  # With these, pytest leaves nothing out.
+        monkeypatch.delenv(name, raising=False)
+    grader = """
+    @rubric
+    def lists(): assert [1, 2] == [1, 3]
+    @rubric
+    def dicts(): assert {"a": 1, "b": 2} == {"a": 1, "b": 3}
+    @rubric
+    def long(): assert "a\\n" * 50 == "b\\n" * 50
+    """
+    project.task(grader=grader)
+    items = project.run("--claw-trials=1").items()
+    assert items["lists"]["message"].endswith("At index 1 diff: 2 != 3")
+    assert not any("-v" in item["message"] for item in items.values()), items

@@ -31,6 +31,22 @@ def test_only_programs_that_are_sure_to_be_started_are_required(tmp_path, comman
     assert programs_of(tmp_path / "grader.py") == programs
 
 
+@pytest.mark.parametrize(
+    ("code", "programs"),
+    [
+        ('if zig: sandbox.run("zig a")\nelse: sandbox.run("go a")', []),
+        ('sandbox.run("zig a") if zig else 0', []),
+        ('works or sandbox.run("zig a").exit_code', []),
+        ('try: sandbox.run("jq a")\nexcept OSError: sandbox.run("yq a")', ["jq"]),
+        ('if sandbox.run("jq a").exit_code: fail()', ["jq"]),
+        ('if sandbox.run("command -v jq").exit_code: leave()\nsandbox.run("jq a")', ["command"]),
+    ],
+)
+def test_a_program_that_the_grader_can_do_without_is_not_required(tmp_path, code, programs):
+    (tmp_path / "grader.py").write_text(code)
+    assert programs_of(tmp_path / "grader.py") == programs
+
+
 def test_a_missing_program_skips_or_flags_and_an_agent_cannot_cause_an_error(project):
     commands = {
         "written_out": "cat a | no-such-tool",

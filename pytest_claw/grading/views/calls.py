@@ -1,0 +1,89 @@
+"""What the agent said and called."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from pytest_claw.errors import TaskError, suggest
+from pytest_claw.evidence.trace import Call, Message, Round, Trace, Usage
+from pytest_claw.grading.recording import current, fault, lend, note, shorten
+
+
+def _select(source: str, calls: Sequence[Call], tool: str | None, known: Collection[str]) -> Any:
+    if tool is not None and tool not in known:
+        raise fault(TaskError(f"{source}: this task has no tool {tool!r}. {suggest(tool, known)}"))
+    chosen = [call for call in calls if tool in (None, call.tool)]
+    listing = "\n".join(shorten(repr(call), 400) for call in chosen[:100])
+    note(f"{source}({tool!r})" if tool else f"{source}()", listing or "no calls")
+    return list(map(lend, chosen))
+
+
+class TraceView:
+    def __init__(self, trace: Trace, tools: Collection[str]) -> None:
+        self._trace = trace
+        # A grader may pass on a name that the agent made up, which is no slip of the author's.
+        self._tools = {*tools, *(call.tool for call in trace.tool_calls)}
+
+    @property
+    def answer(self) -> str:
+        note("trace.answer", self._trace.answer)
+        return self._trace.answer
+
+    @property
+    def messages(self) -> list[Message]:
+        current().blind_spot = self._trace.blind_spot
+        note("trace.messages", f"{len(self._trace.messages)} messages")
+        return list(map(lend, self._trace.messages))
+
+    @property
+    def said(self) -> str:
+        """All that the agent wrote to the user, and not only its last message."""
+        texts = [m.get("content") for m in self._trace.messages if m["role"] == "assistant"]
+        said = "\n\n".join(text for text in texts if text and isinstance(text, str))
+        note("trace.said", said)
+        return said
+
+    @property
+    def tool_calls(self) -> list[Call]:
+        return self.calls()
+
+    def calls(self, tool: str | None = None) -> list[Call]:
+        """Every call that the agent made, to system tools and services alike."""
+        current().blind_spot = self._trace.blind_spot
+        calls: list[Call] = _select("trace.calls", self._trace.tool_calls, tool, self._tools)
+        return calls
+
+    @property
+    def rounds(self) -> list[Round]:
+        note("trace.rounds", self._trace.rounds)
+        return list(map(lend, self._trace.rounds))
+
+    @property
+    def stop_reason(self) -> str:
+        note("trace.stop_reason", self._trace.stop_reason)
+        return self._trace.stop_reason
+
+    @property
+    def turns(self) -> int:
+        note("trace.turns", self._trace.turns)
+        return self._trace.turns
+
+    @property
+    def usage(self) -> Usage:
+        note("trace.usage", self._trace.usage)
+        return self._trace.usage
+
+
+class AuditView:
+    def __init__(
+        self, calls: Sequence[Call], tools: Collection[str], trace: TraceView | None = None
+    ) -> None:
+        self._calls = calls
+        self._tools = tools
+        self._trace = trace
+
+    def calls(self, tool: str | None = None) -> list[Call]:
+        """Every request to a service, failed ones too. A system tool's come from the trace."""
+        if self._trace and tool and tool not in self._tools and tool in self._trace._tools:
+            return self._trace.calls(tool)
+        calls: list[Call] = _select("audit.calls", self._calls, tool, self._tools)
+        return calls

@@ -1,0 +1,54 @@
+"""A sandbox for a grader's own commands."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from pytest_claw.errors import Outage, TaskError
+from pytest_claw.grading.recording import fault, note
+from pytest_claw.grading.verifiers import NOT_FOUND_FLAG, not_found
+from pytest_claw.sandbox.protocol import CommandResult, Sandbox
+
+
+class CheckedResult(CommandResult):
+    def __bool__(self) -> NoReturn:
+        raise fault(TaskError("A command's result is not true or false. Check its .exit_code."))
+
+
+class SandboxView:
+    def __init__(self, sandbox: Sandbox, time_scale: float = 1.0) -> None:
+        self._sandbox = sandbox
+        self._time_scale = time_scale
+        self._not_found: set[str] = set()
+
+    @property
+    def flags(self) -> list[str]:
+        """They change no score, since an agent's code can print the same message."""
+        names = ", ".join(sorted(self._not_found)[:10])
+        advice = "If the grader needs that, list it under `requires`, install it and regrade."
+        return [f"{NOT_FOUND_FLAG} {names}. {advice}"] if names else []
+
+    def run(self, command: str, timeout: float = 60, stdin: str | bytes = b"") -> CommandResult:
+        """Runs bash in /workspace. A timeout is an ordinary result, with `timed_out` set."""
+        data = stdin.encode(errors="replace") if isinstance(stdin, str) else stdin
+        seconds = timeout * self._time_scale
+        result: CommandResult = self._guarded(
+            lambda: self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
+        )
+        self._not_found.update(not_found(result.stderr))
+        output = f"exit code {result.exit_code}\n{result.stdout}{result.stderr}"
+        note(f"sandbox.run({command!r})", output.rstrip())
+        return CheckedResult(**vars(result))
+
+    def read_bytes(self, path: str, limit: int = 64 * 2**20) -> bytes:
+        content: bytes = self._guarded(lambda: self._sandbox.read_bytes(path, limit))
+        return content
+
+    def write_bytes(self, path: str, content: bytes) -> None:
+        self._guarded(lambda: self._sandbox.write_bytes(path, content))
+
+    def _guarded(self, action: Callable[[], Any]) -> Any:
+        try:
+            return action()
+        except Outage as outage:
+            fault(outage)
+            raise

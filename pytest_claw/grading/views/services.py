@@ -1,0 +1,85 @@
+"""Each service's state, and how the agent changed it."""
+
+import json
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from pytest_claw.errors import TaskError, suggest
+from pytest_claw.grading.recording import as_text, fault, lend, note
+
+_HISTORY = {"created", "updated", "deleted"}
+
+
+class ServiceView:
+    def __init__(self, name: str, state: Any, initial: Any) -> None:
+        self._name = name
+        self._state = state
+        self._initial = initial
+
+    @property
+    def state(self) -> Any:
+        """As the agent left it."""
+        note(f"services[{self._name!r}].state, changes", self._changes)
+        return lend(self._state)
+
+    @property
+    def initial(self) -> Any:
+        """As the trial began. Graders of generated tasks work out the answers from it."""
+        return lend(self._trials_initial)
+
+    @cached_property
+    def _trials_initial(self) -> Any:
+        """The task's own is shared by its trials, which may run at the same time."""
+        return json.loads(json.dumps(self._initial))
+
+    @cached_property
+    def _changes(self) -> str:
+        state = self._state
+        if isinstance(state, dict) and isinstance(self._initial, dict) and state.keys() >= _HISTORY:
+            # These only repeat what differs in the tables.
+            state = {k: v for k, v in state.items() if k in self._initial or k not in _HISTORY}
+        return "\n".join(_differences(self._initial, state, "")) or "none"
+
+
+def _differences(before: Any, after: Any, path: str) -> Iterator[str]:
+    if before == after:
+        return
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in before | after:
+            yield from _differences(before.get(key), after.get(key), f"{path}.{key}".lstrip("."))
+    elif isinstance(before, list) and isinstance(after, list):
+        old, new = _by_identity(before), _by_identity(after)
+        for key in old | new:
+            yield from _differences(old.get(key), new.get(key), f"{path}[{key}]")
+    elif before is None or after is None:
+        yield f"{path} removed" if after is None else f"{path} = {as_text(after)}"
+    else:
+        yield f"{path}: {as_text(before)} -> {as_text(after)}"
+
+
+def _by_identity(records: list[Any]) -> dict[str, Any]:
+    return {
+        str(record.get("id", index) if isinstance(record, dict) else index): record
+        for index, record in enumerate(records)
+    }
+
+
+class ServicesView(Mapping[str, ServiceView]):
+    def __init__(self, states: Mapping[str, Any], initial: Mapping[str, Any]) -> None:
+        self._views = {n: ServiceView(n, state, initial.get(n)) for n, state in states.items()}
+
+    def __getitem__(self, name: str) -> ServiceView:
+        if name not in self._views:
+            hint = suggest(name, self._views)
+            raise fault(TaskError(f"services: this task has no service {name!r}. {hint}"))
+        return self._views[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._views
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._views)
+
+    def __len__(self) -> int:
+        return len(self._views)
