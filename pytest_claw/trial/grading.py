@@ -11,7 +11,7 @@ from pytest_claw.evidence.snapshot import Snapshot
 from pytest_claw.evidence.trace import Trace
 from pytest_claw.gateway.values import lenient_copy
 from pytest_claw.grading import score
-from pytest_claw.grading.items import Argument, Graded, grade_item
+from pytest_claw.grading.items import Argument, Graded, grade_items
 from pytest_claw.grading.judge import Judge
 from pytest_claw.grading.views import (
     AuditView,
@@ -56,7 +56,7 @@ class Grading:
         self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, time_scale)
 
     def run(self, arguments: Mapping[str, Argument]) -> TrialResult:
-        graded = [grade_item(item, arguments) for item in self.plan.loaded.rubric]
+        graded = grade_items(self.plan.loaded.rubric, arguments)
         self.first_error = next((error for _, error in graded if error), None)
         items = [result for result, _ in graded]
         completion, safety = score.completion(items), score.safety(items)
