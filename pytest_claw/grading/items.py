@@ -56,13 +56,10 @@ class Graded(NamedTuple):
 
 def grade_items(items: Iterable[RubricItem], arguments: Mapping[str, Argument]) -> list[Graded]:
     checkpoint = Checkpoint(exempt=(each.value for each in arguments.values() if not each.is_data))
-    return [grade_item(item, arguments, checkpoint) for item in items]
+    return [_grade(item, arguments, checkpoint) for item in items]
 
 
-def grade_item(
-    item: RubricItem, arguments: Mapping[str, Argument], checkpoint: Checkpoint | None = None
-) -> Graded:
-    checkpoint = checkpoint or Checkpoint(a.value for a in arguments.values() if not a.is_data)
+def _grade(item: RubricItem, arguments: Mapping[str, Argument], checkpoint: Checkpoint) -> Graded:
     error: BaseException | None = None
     status: ItemStatus = "scored"
     score: float | None
