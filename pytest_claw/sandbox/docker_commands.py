@@ -11,6 +11,7 @@ import select
 import socket
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -43,24 +44,25 @@ end_session() {
 while read -r order; do eval "$order"; reply $?; done
 """
 # It replies when the command ends, and again if it can take another. A timeout kills its whole
-# session, so it retires once a command has left a process there.
+# session, so it retires once a command has left a process there. The reply opens the pipes anew,
+# since the command may have made them non-blocking.
 _SUPERVISOR = f"""
 shell=$1 chroot=$(type -P chroot || echo chroot)
 as_agent() {{ PATH=$image_path exec "$chroot" --userspec=+{NOBODY}:+{NOBODY} --groups= / "$@"; }}
 supervise() {{
-    {{ {{
-        chmod go+r /dev/stdin; chmod go+w /dev/stdout /dev/stderr
-        exec 4>&2 2>/dev/null
-        (as_agent /bin/bash -c "$shell" bash 2>&4 4>&-)
-        reply $? 2>&4
-    }} 2>&1 >&3 3>&- | cat >&2; }} 3>&1 | cat
+    chmod go+r /dev/stdin; chmod go+w /dev/stdout /dev/stderr
+    exec 4>&2 2>/dev/null
+    (as_agent /bin/bash -c "$shell" bash 2>&4 4>&-)
+    reply $? >/dev/fd/1 2>/dev/fd/4
 }}
+relayed() {{ {{ "$@" 2>&1 >&3 3>&- | cat >&2; }} 3>&1 | cat; }}
 alone() {{
     for file in /proc/[0-9]*/stat; do
         look_at $file; [[ $file == /proc/$$/stat || ${{fields[3]:-$$}} != $$ ]] || return
     done
 }} 2>/dev/null
-while read -r && fed supervise && alone; do reply {READY}; done
+set -o pipefail
+while read -r && relayed fed supervise && alone; do reply {READY}; done
 """
 FIRST_PROCESS = ["/bin/bash", "-c", _GREETING + _FIRST_PROCESS]
 SUPERVISOR = ["/bin/bash", "-c", _GREETING + _SUPERVISOR, "claw", SHELL]
@@ -119,6 +121,8 @@ class Channel:
 
     def close(self) -> None:
         self.connected = False
+        with suppress(OSError):  # Or a forked copy of this process would keep it open.
+            self._socket.shutdown(socket.SHUT_RDWR)
         self._attachment._response.close()
 
     def _replied(self) -> bool:
@@ -137,12 +141,12 @@ class Channel:
 
 def _in_pieces(feed: Iterable[bytes]) -> Iterator[bytes]:
     """As `feed` reads them. They are large, since each takes a process."""
-    piece = b""
+    piece = bytearray()
     for chunk in feed:
         piece += chunk
         if len(piece) >= _PIECE_BYTES:
-            yield from (b"%d\n" % len(piece), piece)
-            piece = b""
+            yield b"%d\n%b" % (len(piece), piece)
+            piece.clear()
     yield b"%d\n%b0\n" % (len(piece), piece) if piece else b"0\n"
 
 

@@ -35,6 +35,13 @@ def test_s2_background_job_returns_at_once_and_may_go_on_printing(shared_box):
     assert waited == CommandResult(0, "", "")
 
 
+@pytest.mark.parametrize("stream", [1, 2])
+def test_the_exit_code_gets_through_a_full_stream_that_was_left_non_blocking(start, stream):
+    floods = f"for i in 1 2 3; do yes >/dev/fd/{stream} & done; sleep 0.1"
+    command = f"dd if=/dev/null oflag=nonblock status=none >&{stream}; {floods}; exit 3"
+    assert start().run(command, timeout=20).exit_code == 3
+
+
 def test_a_timeout_spares_the_silent_jobs_of_earlier_commands(shared_box):
     shared_box.run("(sleep 603 &) >/dev/null 2>&1")
     assert shared_box.run("sleep 604", timeout=0.2).timed_out

@@ -1,5 +1,6 @@
 """The connections to a container: how many there are, and what happens when one breaks."""
 
+import os
 import subprocess
 import sys
 import time
@@ -14,6 +15,7 @@ from pytest_claw.sandbox import docker as backend_module
 from pytest_claw.sandbox import docker_images, limits
 from pytest_claw.sandbox.protocol import CommandResult, SandboxSpec
 from pytest_claw.task.contents import pack
+from tests.sandbox.test_lifetime import containers, eventually
 
 pytestmark = pytest.mark.parametrize("backend", ["docker"], indirect=True)
 
@@ -59,7 +61,7 @@ def test_a_supervisor_that_died_while_idle_is_replaced(start):
 
 
 def test_a_supervisor_that_loses_the_exit_code_reports_no_success(start, monkeypatch):
-    broken = [part.replace("reply $? 2>&4", ":") for part in backend_module.SUPERVISOR]
+    broken = [part.replace("reply $? >", ": >") for part in backend_module.SUPERVISOR]
     assert broken != backend_module.SUPERVISOR
     monkeypatch.setattr(backend_module, "SUPERVISOR", broken)
     assert start().run("exit 1").exit_code == 137
@@ -83,8 +85,24 @@ def test_a_container_that_is_removed_from_outside_is_an_outage(backend):
 def test_a_closed_container_is_gone_when_its_owner_has_ended(backend, docker_engine):
     run_id = uuid.uuid4().hex
     subprocess.run([sys.executable, "-c", OWNER, run_id], check=True)
-    label = {"label": f"pytest-claw.run={run_id}"}
-    assert docker_engine.client.api.containers(all=True, filters=label) == []
+    assert containers(docker_engine, run_id) == []
+
+
+def test_a_container_ends_although_a_forked_process_has_its_connection(backend, docker_engine):
+    run_id = uuid.uuid4().hex
+    with closing(backend.start(SandboxSpec(run_id))) as sandbox:
+        inherited = os.dup(sandbox._first._socket.fileno())
+    try:
+        eventually(lambda: not containers(docker_engine, run_id))
+    finally:
+        os.close(inherited)
+
+
+def test_a_background_job_costs_four_more_processes(start):
+    sandbox = start()
+    job = int(sandbox.run("sleep 600 & cut -d' ' -f6 /proc/$!/stat").stdout)
+    in_its_session = f"cut -d' ' -f6 /proc/[0-9]*/stat | grep -cx {job}"
+    eventually(lambda: sandbox.run(in_its_session).stdout == "5\n")
 
 
 def test_a_failed_build_shows_the_end_of_its_log(backend, docker_engine, tmp_path, monkeypatch):
