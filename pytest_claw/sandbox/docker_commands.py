@@ -145,9 +145,9 @@ def _in_pieces(feed: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in feed:
         piece += chunk
         if len(piece) >= _PIECE_BYTES:
-            yield b"%d\n%b" % (len(piece), piece)
+            yield b"%d\n%b" % (len(piece), bytes(piece))
             piece.clear()
-    yield b"%d\n%b0\n" % (len(piece), piece) if piece else b"0\n"
+    yield b"%d\n%b0\n" % (len(piece), bytes(piece)) if piece else b"0\n"
 
 
 class _Marked:
