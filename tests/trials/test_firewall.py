@@ -133,7 +133,8 @@ def test_s4_an_interrupted_run_leaves_nothing_and_pays_no_more(
         assert "--claw-resume=" in run.output
 
     model.script = lambda request: say("Done.")
-    assert project.run(run.resume).column("turns") == [1, 1]
+    # As a process, since only its end waits for Docker to remove the last container.
+    assert project.start(run.resume).wait().column("turns") == [1, 1]
     if backend == "docker":
         engine = request.getfixturevalue("docker_engine")
         assert engine.client.containers.list(all=True, filters={"ancestor": engine.image}) == []
