@@ -53,6 +53,11 @@ class ToolError(Exception):
         return f"{self.status}: {self.response}"
 
 
+def briefly(problems: list[str], most: int = 8) -> list[str]:
+    rest = len(problems) - most
+    return problems[:most] + [f"… and {rest} more."] * (rest > 0)
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, or else lists the known ones."""
     names = sorted(known)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from pytest_claw.errors import briefly
 from pytest_claw.locations import PACKAGE
 from pytest_claw.reporting.text import some
-from pytest_claw.runs.agreement import briefly, differences, unequal
+from pytest_claw.runs.agreement import differences, unequal
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialKey
 from pytest_claw.task.contents import fingerprint

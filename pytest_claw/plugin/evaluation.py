@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from pytest_claw.control import RunControl
-from pytest_claw.errors import InputError
+from pytest_claw.errors import InputError, briefly
 from pytest_claw.plugin import options
 from pytest_claw.plugin.announcement import Announcement
 from pytest_claw.plugin.flights import Flights
@@ -260,9 +260,7 @@ class Evaluation:
         item.ihook.pytest_claw_trial_finished(item=item, result=result)
 
     def _raise_problems(self) -> None:
-        problems = list(dict.fromkeys(self.problems))
-        if len(problems) > _MAX_PROBLEMS:
-            problems[_MAX_PROBLEMS:] = [f"… and {len(problems) - _MAX_PROBLEMS} more."]
+        problems = briefly(list(dict.fromkeys(self.problems)), _MAX_PROBLEMS)
         if problems and self.link.remote:
             self.link.withdraw(problems)
         if problems:

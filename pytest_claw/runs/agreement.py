@@ -6,7 +6,6 @@ from typing import Any
 
 from pytest_claw.runs.manifest import Manifest
 
-_MAX_LISTED = 8
 _HASHES = {
     "inputs_hash": "prompt, workspace or data",
     "grader_hash": "grader, fixtures or hidden files",
@@ -37,11 +36,6 @@ def unequal(ours: Mapping[str, Any], theirs: Mapping[str, Any], where: str) -> I
     for name, value in ours.items():
         if value != theirs.get(name):
             yield _contrast(name, value, theirs.get(name), where)
-
-
-def briefly(problems: list[str]) -> list[str]:
-    rest = len(problems) - _MAX_LISTED
-    return problems[:_MAX_LISTED] + [f"… and {rest} more."] * (rest > 0)
 
 
 def _settings(manifest: Manifest) -> dict[str, Any]:

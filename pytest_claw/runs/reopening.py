@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from pytest_claw.errors import InputError
+from pytest_claw.errors import InputError, briefly
 from pytest_claw.runs.manifest import Manifest, Settings
 
 _GRADING_SETTINGS = ("judge", "threshold", "protocol")
@@ -32,8 +32,7 @@ def reopened(saved: Manifest, now: Manifest, *, regrade: bool) -> Manifest:
     """The manifest to go on with. `now` describes the trials that were just selected."""
     problems = list(dict.fromkeys(_changes(saved, now, regrade)))
     if problems:
-        more = [f"… and {len(problems) - 5} more."] if len(problems) > 5 else []
-        raise InputError("\n".join(problems[:5] + more))
+        raise InputError("\n".join(briefly(problems, most=5)))
     saved = replace(saved, max_cost=now.max_cost)
     if not regrade:
         return saved
