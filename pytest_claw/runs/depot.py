@@ -108,7 +108,7 @@ class Depot:
 
     def _workspace(self, key: Any) -> Path:
         self._trial(key)
-        return self.path / f"workspaces/{self._tasks[self._planned[key].task].inputs_hash}.tar"
+        return self.path / self._tasks[self._planned[key].task].workspace_file
 
 
 def is_same_file(one: Path, other: Path) -> bool:

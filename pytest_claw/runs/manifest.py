@@ -59,6 +59,15 @@ class TaskEntry:
     release: str | None = None
     """The name and hash of the frozen release that the task belongs to."""
 
+    @property
+    def workspace_file(self) -> str:
+        """Within the run folder, as is `grader_file`."""
+        return f"workspaces/{self.inputs_hash}.tar"
+
+    @property
+    def grader_file(self) -> str:
+        return f"graders/{self.grader_hash}.py"
+
 
 @dataclass(frozen=True)
 class Manifest:

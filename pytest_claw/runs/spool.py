@@ -168,11 +168,10 @@ class _SpooledTrial(TrialFolder):
 
     @property
     def _workspace(self) -> str:
-        return f"workspaces/{self._spool.tasks[self._task].inputs_hash}.tar"
+        return self._spool.tasks[self._task].workspace_file
 
     def _share(self) -> None:
-        grader = f"graders/{self._spool.tasks[self._task].grader_hash}.py"
-        self._spool.share(self._workspace, grader)
+        self._spool.share(self._workspace, self._spool.tasks[self._task].grader_file)
 
     def _send(self, *names: str) -> None:
         self._spool.send(self._key, self.path, names)

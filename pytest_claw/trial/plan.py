@@ -44,8 +44,8 @@ class TrialPlan:
 
     def starting_workspace(self) -> Path:
         """The task's workspace as an archive, which the run keeps once, as it does the grader."""
-        archive = self.run.path / f"workspaces/{self.loaded.inputs_hash}.tar"
-        source = self.run.path / f"graders/{self.entry.grader_hash}.py"
+        archive = self.run.path / self.entry.workspace_file
+        source = self.run.path / self.entry.grader_file
         if not (archive.exists() and source.exists()):
             with _packing:
                 archive.parent.mkdir(exist_ok=True)
