@@ -36,7 +36,7 @@ def register_fixtures(module: ModuleType, node: pytest.Collector) -> None:
 
 
 class SharedFixtures:
-    """One module's fixtures for many nodes. Parsing them for each costs 5 kB and 0.3 ms a node."""
+    """One module's fixtures for many nodes. Parsing them for each costs 5 kB a node."""
 
     def __init__(self, module: ModuleType) -> None:
         self._module = module

@@ -49,7 +49,7 @@ class _Starter:
     task: Task
     services: Mapping[str, Service]
     packed_states: bytes
-    """Every selected task is loaded at once, and parsed data takes twenty times the room."""
+    """Every selected task is loaded at once, and parsed data takes far more room."""
 
     def states(self) -> Any:
         return json.loads(zlib.decompress(self.packed_states))

@@ -26,11 +26,11 @@ class ServiceView:
     @property
     def initial(self) -> Any:
         """As the trial began. Graders of generated tasks work out the answers from it."""
-        return lend(self._trials_initial)
+        return lend(self._initial_copy)
 
     @cached_property
-    def _trials_initial(self) -> Any:
-        """The task's own is shared by its trials, which may run at the same time."""
+    def _initial_copy(self) -> Any:
+        """A copy, since an item may change it before `_changes` is worked out."""
         return json.loads(json.dumps(self._initial))
 
     @cached_property
