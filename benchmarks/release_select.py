@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 from statistics import mean
 
-from pytest_claw.release.select import select
-from pytest_claw.reporting.matrix import load_scores
+from pytest_claw.release.selecting.select import select
+from pytest_claw.reporting.scores.loading import load_scores
 
 
 def timing(candidates, size, folder):

@@ -3,47 +3,49 @@
 import json
 
 from pytest_claw.agents.pictures import Part, captioned
-from pytest_claw.agents.workbench import Workbench
 from pytest_claw.errors import SandboxError
 from pytest_claw.media.confined import Job, MediaError, MissingProgram, TookTooLong
 from pytest_claw.media.kinds import kind_of_name
 from pytest_claw.media.showing import Selection, show
+from pytest_claw.trial.runtime import TrialRuntime
 
 MAX_TEXT_BYTES = 100_000
 DECODE_SECONDS = 120
 
 
-def attachment_parts(bench: Workbench) -> list[Part]:
-    names = bench.task.attachments
+def attachment_parts(runtime: TrialRuntime) -> list[Part]:
+    names = runtime.task.attachments
     parts: list[Part] = []
     for name in names:
         heading = f"Attached: /workspace/{name}"
         if kind_of_name(name) in ("image", "pdf"):
-            parts += _decoded(bench, name, heading)
+            parts += _decoded(runtime, name, heading)
         else:
-            parts.append(_text(heading + _quoted(bench, name, MAX_TEXT_BYTES // len(names))))
+            parts.append(_text(heading + _quoted(runtime, name, MAX_TEXT_BYTES // len(names))))
     return parts
 
 
-def _decoded(bench: Workbench, name: str, heading: str) -> list[Part]:
+def _decoded(runtime: TrialRuntime, name: str, heading: str) -> list[Part]:
     try:
-        with bench.clock.paused():
-            reply = show(Job(bench.sandbox, DECODE_SECONDS * bench.time_scale), name, Selection())
+        with runtime.clock.paused():
+            reply = show(
+                Job(runtime.sandbox, DECODE_SECONDS * runtime.time_scale), name, Selection()
+            )
     except (MissingProgram, TookTooLong) as error:
         # The agent has done nothing yet, so this is no fault of its own.
         raise SandboxError(f"The attachment {name} could not be decoded. {error}.") from None
     except MediaError as error:
-        bench.trace.notes.append(f"The attachment {name} could not be shown. {error}.")
+        runtime.trace.notes.append(f"The attachment {name} could not be shown. {error}.")
         return [_text(f"{heading}\nIt cannot be shown. {error}.")]
     facts = {key: value for key, value in reply.body.items() if key != "images"}
-    pictures = [bench.images.add(image) for image in reply.images]
+    pictures = [runtime.images.add(image) for image in reply.images]
     summary = _text(f"{heading}\n{json.dumps(facts, ensure_ascii=False)}")
     return [summary, *captioned(pictures, reply.body)]
 
 
-def _quoted(bench: Workbench, name: str, limit: int) -> str:
+def _quoted(runtime: TrialRuntime, name: str, limit: int) -> str:
     """The content of a text file, and the size of any other."""
-    source = bench.workspace[name]
+    source = runtime.workspace[name]
     if isinstance(source, bytes):
         content, size = source[:limit], len(source)
     else:

@@ -9,20 +9,20 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from pytest_claw.agents.prompt import system_prompt
-from pytest_claw.agents.workbench import Workbench, result_text
 from pytest_claw.errors import ToolError
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.gateway import MAX_ARGUMENT_DEPTH
 from pytest_claw.gateway.values import lenient_copy
+from pytest_claw.trial.runtime import TrialRuntime, result_text
 
 if TYPE_CHECKING:
-    from pytest_claw.agents.proxy.proxy import ModelProxy
-    from pytest_claw.agents.serving.front import Endpoints
+    from pytest_claw.serving.api import Endpoints
+    from pytest_claw.serving.proxy.proxy import ModelProxy
 
 
 class Env:
-    def __init__(self, bench: Workbench, *, retries_faults: bool = False) -> None:
-        self.bench = bench
+    def __init__(self, runtime: TrialRuntime, *, retries_faults: bool = False) -> None:
+        self.runtime = runtime
         self.proxy: ModelProxy | None = None
         self._retries_faults = retries_faults
         self._endpoints: Endpoints | None = None
@@ -31,31 +31,31 @@ class Env:
 
     @property
     def prompt(self) -> str:
-        return self.bench.task.prompt
+        return self.runtime.task.prompt
 
     @property
     def today(self) -> date | None:
-        return self.bench.task.today
+        return self.runtime.task.today
 
     @property
     def attachments(self) -> list[str]:
         """Workspace paths that go with the prompt."""
-        return list(self.bench.task.attachments)
+        return list(self.runtime.task.attachments)
 
     @property
     def model(self) -> str | None:
         """The name of the model that this trial's result is labelled with, if any."""
-        return self.bench.model.spec.model if self.bench.model else None
+        return self.runtime.model.spec.model if self.runtime.model else None
 
     @property
     def instructions(self) -> str:
         """The system prompt that the built-in loop uses."""
-        return system_prompt(self.bench)
+        return system_prompt(self.runtime)
 
     @property
     def tools(self) -> list[dict[str, Any]]:
         """The tools' schemas, in the chat-completions form."""
-        return copy.deepcopy([spec.schema for spec in self.bench.tools.values()])
+        return copy.deepcopy([spec.schema for spec in self.runtime.tools.values()])
 
     def call(self, name: str, /, **args: Any) -> Any:
         """The tool's decoded reply. Raises ToolError for a status of 400 or more."""
@@ -72,7 +72,7 @@ class Env:
         call = self.attempt(name, args)
         if not call.ok:
             raise ToolError(call.status, copy.deepcopy(call.response))
-        return copy.deepcopy(call.response), list(map(self.bench.images.read, call.images))
+        return copy.deepcopy(call.response), list(map(self.runtime.images.read, call.images))
 
     async def acall(self, name: str, /, **args: Any) -> Any:
         import asyncio
@@ -85,15 +85,15 @@ class Env:
         try:
             arguments = json.dumps(args, ensure_ascii=False, allow_nan=False)
         except (TypeError, ValueError):
-            self.bench.check()
-            self.bench.turn_away(name, args, lenient_copy(args, MAX_ARGUMENT_DEPTH))
+            self.runtime.check()
+            self.runtime.reject_call(name, args, lenient_copy(args, MAX_ARGUMENT_DEPTH))
             raise
         if self.proxy and (call_id := self.proxy.transcript.claim(name, args)):
-            return self.bench.use(name, json.loads(arguments), call_id)
-        call = self.bench.use(name, json.loads(arguments))
+            return self.runtime.use(name, json.loads(arguments), call_id)
+        call = self.runtime.use(name, json.loads(arguments))
         function = {"name": call.tool, "arguments": arguments}
         request = {"id": call.id, "type": "function", "function": function}
-        self.bench.record(
+        self.runtime.record(
             {"role": "assistant", "content": None, "tool_calls": [request]},
             {"role": "tool", "tool_call_id": call.id, "content": result_text(call)},
         )
@@ -102,19 +102,19 @@ class Env:
     def ask(self, text: str) -> str | None:
         """The simulated user's reply, or None if there is no user or the user has finished."""
         if self.proxy and self.proxy.requests:
-            return self.bench.ask(str(text))  # The proxy records both sides.
-        self.bench.record({"role": "assistant", "content": str(text)})
-        reply = self.bench.ask(str(text))
+            return self.runtime.ask(str(text))  # The proxy records both sides.
+        self.runtime.record({"role": "assistant", "content": str(text)})
+        reply = self.runtime.ask(str(text))
         if reply is not None:
-            self.bench.record({"role": "user", "content": reply})
+            self.runtime.record({"role": "user", "content": reply})
         return reply
 
     def serve(self) -> "Endpoints":
         """Serves the tools over HTTP and MCP, and the model too, until the trial ends."""
-        with self._lock, self.bench.clock.paused():
-            from pytest_claw.agents.serving.front import serve_on_loopback
+        with self._lock, self.runtime.clock.paused():
+            from pytest_claw.serving.api import serve_on_loopback
 
-            self.bench.check()
+            self.runtime.check()
             self._endpoints = self._endpoints or serve_on_loopback(self)
             return self._endpoints
 

@@ -64,7 +64,7 @@ class _Picture:
 
 
 @dataclass
-class Album:
+class ImageWindow:
     """One conversation's pictures. The conversation may only grow between calls."""
 
     store: ImageStore

@@ -1,8 +1,8 @@
 """How a trial opens. It is the same for every model."""
 
 from pytest_claw.agents.attachments import attachment_parts
-from pytest_claw.agents.workbench import Workbench
 from pytest_claw.evidence.trace import Message
+from pytest_claw.trial.runtime import TrialRuntime
 
 _ROLE = (
     "You are an assistant who gets work done for the user with the tools provided. "
@@ -16,19 +16,22 @@ _ALONE = (
 _IN_DIALOGUE = "A reply without a tool call goes to the user, who may answer it."
 
 
-def system_prompt(bench: Workbench) -> str:
-    today = bench.task.today
+def system_prompt(runtime: TrialRuntime) -> str:
+    today = runtime.task.today
     parts = [
         _ROLE,
-        _IN_DIALOGUE if bench.user else _ALONE,
+        _IN_DIALOGUE if runtime.user else _ALONE,
         f"Today is {today:%A}, {today}." if today else "",
-        bench.instructions,
+        runtime.instructions,
     ]
     return "\n".join(part for part in parts if part)
 
 
-def opening_message(bench: Workbench) -> Message:
-    prompt = bench.task.prompt
-    if not bench.task.attachments:
+def opening_message(runtime: TrialRuntime) -> Message:
+    prompt = runtime.task.prompt
+    if not runtime.task.attachments:
         return {"role": "user", "content": prompt}
-    return {"role": "user", "content": [{"type": "text", "text": prompt}, *attachment_parts(bench)]}
+    return {
+        "role": "user",
+        "content": [{"type": "text", "text": prompt}, *attachment_parts(runtime)],
+    }

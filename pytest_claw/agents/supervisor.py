@@ -9,56 +9,56 @@ from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from pytest_claw.agents.env import Agent, Env
-from pytest_claw.agents.workbench import Stopped, Workbench
 from pytest_claw.errors import Outage
-from pytest_claw.evidence.trace import Trace
+from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.models.keys import redact
+from pytest_claw.trial.runtime import Stopped, TrialRuntime
 
 # Lets a command that the deadline killed return its output before the evidence is sealed.
 GRACE_SECONDS = 1.0
 _LOOK_SECONDS = 0.25
 
 
-def run_agent(agent: Agent, env: Env, *, debugging: bool = False) -> Trace:
-    """An outage is left in `env.bench.outage`; whatever else happens is the agent's doing."""
-    bench = env.bench
-    bench.record({"role": "user", "content": env.prompt})
+def run_agent(agent: Agent, env: Env, *, debugging: bool = False) -> TraceRecord:
+    """An outage is left in `env.runtime.outage`; whatever else happens is the agent's doing."""
+    runtime = env.runtime
+    runtime.record({"role": "user", "content": env.prompt})
     with closing(env), ExitStack() as ending:
         # After Ctrl-C too, or the agent would answer its killed command with a model call.
-        ending.callback(bench.revoke)
+        ending.callback(runtime.revoke)
         if debugging:
             _attempt(agent, env)
         elif not _ends_in_time(agent, env):
             if env.proxy:
                 env.proxy.blame()
             with suppress(Stopped, Outage):
-                bench.check()  # If the run was stopped, the agent has not had its full time.
-            bench.halt("time_limit")
-        trace = bench.revoke()
-    if bench.halted:
-        trace.stop_reason, trace.traceback = bench.halted, None
-    if bench.model and not trace.turns:
+                runtime.check()  # If the run was stopped, the agent has not had its full time.
+            runtime.halt("time_limit")
+        trace = runtime.revoke()
+    if runtime.halted:
+        trace.stop_reason, trace.traceback = runtime.halted, None
+    if runtime.model and not trace.turns:
         trace.parameters = {"agent": {}} | trace.parameters  # It may have a client of its own.
     return trace
 
 
 def _ends_in_time(agent: Agent, env: Env) -> bool:
     """A thread cannot be killed, so one that overruns is left behind with a revoked env."""
-    bench, context = env.bench, contextvars.copy_context()
+    runtime, context = env.runtime, contextvars.copy_context()
     thread = threading.Thread(target=context.run, args=(_attempt, agent, env), daemon=True)
     thread.start()
-    deadline = bench.clock.limit
-    while thread.is_alive() and bench.clock.used() < deadline + GRACE_SECONDS:
+    deadline = runtime.clock.limit
+    while thread.is_alive() and runtime.clock.used() < deadline + GRACE_SECONDS:
         thread.join(_LOOK_SECONDS)
-        if bench.halted or bench.outage or bench.control.stop_reason:
-            deadline = min(deadline, bench.clock.used())
+        if runtime.halted or runtime.outage or runtime.control.stop_reason:
+            deadline = min(deadline, runtime.clock.used())
     return not thread.is_alive()
 
 
 def _attempt(agent: Agent, env: Env) -> None:
-    bench, trace = env.bench, env.bench.trace
+    runtime, trace = env.runtime, env.runtime.trace
     try:
-        with bench.watching():
+        with runtime.watching():
             answer = agent(env)
             if inspect.isawaitable(answer):
                 answer = _await(answer, env)
@@ -67,31 +67,31 @@ def _attempt(agent: Agent, env: Env) -> None:
         on_main_thread = threading.current_thread() is threading.main_thread()
         if isinstance(error, KeyboardInterrupt) and on_main_thread:
             raise
-        _blame(bench, error)
+        _blame(runtime, error)
     else:
         if trace.answer and not trace.turns and trace.messages[-1].get("content") != trace.answer:
-            bench.record({"role": "assistant", "content": trace.answer})
+            runtime.record({"role": "assistant", "content": trace.answer})
     if env.proxy:
         env.proxy.drain()
 
 
-def _blame(bench: Workbench, error: BaseException) -> None:
+def _blame(runtime: TrialRuntime, error: BaseException) -> None:
     """Task groups and frameworks wrap what is raised, which must not hide an outage or a limit."""
     causes = [error]
     for cause in causes:
         inner = cause.exceptions if isinstance(cause, BaseExceptionGroup) else [cause.__cause__]
         causes += [each for each in inner if each is not None and each not in causes]
     if outage := next((cause for cause in causes if isinstance(cause, Outage)), None):
-        bench.outage = bench.outage or outage
+        runtime.outage = runtime.outage or outage
     elif stopped := next((cause for cause in causes if isinstance(cause, Stopped)), None):
-        bench.trace.stop_reason = stopped.reason
-    elif bench.clock.left() <= 0:
-        bench.trace.stop_reason = "time_limit"  # Its tools were gone, and so it fell over.
+        runtime.trace.stop_reason = stopped.reason
+    elif runtime.clock.left() <= 0:
+        runtime.trace.stop_reason = "time_limit"  # Its tools were gone, and so it fell over.
     else:
-        bench.trace.stop_reason = "crashed"
+        runtime.trace.stop_reason = "crashed"
         frames = error.__traceback__ and error.__traceback__.tb_next
         lines = traceback.format_exception(type(error), error, frames)
-        bench.trace.traceback = redact("".join(lines))
+        runtime.trace.traceback = redact("".join(lines))
 
 
 def _await(answer: Awaitable[Any], env: Env) -> Any:

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 
-from pytest_claw.agents.workbench import Stopped
 from pytest_claw.errors import ProviderError
 from pytest_claw.evidence.trace import Message, Round, Usage
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.reply import ContentRefused, ContextOverflow, ModelStop
 from pytest_claw.task.definition import UserDefinition
+from pytest_claw.trial.runtime import Stopped
 
 ATTEMPTS = 3
 TEMPERATURE = 0.7

@@ -15,5 +15,5 @@ SOLUTION_RUN = "CLAW_SOLUTION_RUN"
 
 def agent(env: "Env") -> str:
     run = RunFolder(Path(os.environ[SOLUTION_RUN]))
-    evidence = run.trial(TrialKey("solution", 0.0, env.bench.task.name, 1)).evidence()
+    evidence = run.trial(TrialKey("solution", 0.0, env.runtime.task.name, 1)).evidence()
     return evidence[0].answer if evidence else ""

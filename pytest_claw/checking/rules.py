@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pytest_claw.checking.attempts import Attempts
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.trace import Trace
+from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.grading.score import completion
 from pytest_claw.grading.verifiers import NOT_FOUND_FLAG
 from pytest_claw.protocols import PROTOCOLS, passes
@@ -155,7 +155,7 @@ def _leaks(folder: Path, variant: int) -> Iterator[Finding]:
             yield Finding(f"{name} is a copy of {hidden[digest]}, which the agent must not see")
 
 
-def _evidence(task: Attempts, cast: str, result: TrialResult) -> tuple[Trace, AuditLog]:
+def _evidence(task: Attempts, cast: str, result: TrialResult) -> tuple[TraceRecord, AuditLog]:
     evidence = task.runs[cast].trial(result.key).evidence()
     assert evidence is not None
     return evidence

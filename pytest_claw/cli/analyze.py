@@ -2,18 +2,18 @@
 
 from argparse import ArgumentParser, Namespace
 
+from pytest_claw.cli import reading_runs
 from pytest_claw.errors import InputError
-from pytest_claw.reporting import command
-from pytest_claw.reporting.analyses import Dialogues, fault_sweep
-from pytest_claw.reporting.analyses_text import analysis_blocks
-from pytest_claw.reporting.cells import figures
-from pytest_claw.reporting.judges import Case, cases_of
-from pytest_claw.reporting.matrix import Trial, load_scores
+from pytest_claw.reporting.figures.analyses import Dialogues, fault_sweep
+from pytest_claw.reporting.figures.judges import Case, cases_of
+from pytest_claw.reporting.scores.cells import figures
+from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores
+from pytest_claw.reporting.tables.analyses import analysis_blocks
 from pytest_claw.reporting.text import caveats
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    command.add_runs(parser, "a run folder")
+    reading_runs.add_runs(parser, "a run folder")
     parser.add_argument(
         "--claw-judge",
         "--judge",
@@ -33,8 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="judge calls in flight (default: 8)",
     )
-    command.add_scoring(parser)
-    command.add_format(parser)
+    reading_runs.add_scoring(parser)
+    reading_runs.add_format(parser)
 
 
 def run(args: Namespace) -> int:
@@ -43,12 +43,12 @@ def run(args: Namespace) -> int:
     dialogues = Dialogues()
     cases: list[Case] = []
 
-    def note(trial: Trial) -> None:
+    def note(trial: ScoredTrial) -> None:
         dialogues.add(trial)
         if args.judges:
             cases.extend(cases_of(trial))
 
-    table = load_scores(command.runs_of(args), args.protocol, args.threshold, note)
+    table = load_scores(reading_runs.runs_of(args), args.protocol, args.threshold, note)
     judged = None
     if args.judges:
         from pytest_claw.cli.transcript_judge import judge_without_evidence
@@ -60,5 +60,5 @@ def run(args: Namespace) -> int:
         "judge_without_evidence": judged,
         "notes": caveats([figures(cells.values(), k=1) for cells in table.rows.values()]),
     }
-    command.show(args.format, found, analysis_blocks(found))
+    reading_runs.show(args.format, found, analysis_blocks(found))
     return 1 if judged and judged["problems"] else 0

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from pytest_claw.cli import reading_runs
 from pytest_claw.errors import InputError
-from pytest_claw.reporting import command
-from pytest_claw.reporting.compare import compare, load_sides
-from pytest_claw.reporting.compare_text import comparison_blocks
+from pytest_claw.reporting.figures.compare import compare, load_sides
+from pytest_claw.reporting.tables.compare import comparison_blocks
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,8 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="score",
         help="what decides the verdict (default: score)",
     )
-    command.add_scoring(parser)
-    command.add_format(parser)
+    reading_runs.add_scoring(parser)
+    reading_runs.add_format(parser)
 
 
 def run(args: Namespace) -> int:
@@ -39,5 +39,5 @@ def run(args: Namespace) -> int:
     paths = (args.a, args.b or args.a)
     a, b = load_sides(paths, (models[0], models[-1]), args.protocol, args.threshold)
     found = compare(a, b, args.metric)
-    command.show(args.format, found, comparison_blocks(found))
+    reading_runs.show(args.format, found, comparison_blocks(found))
     return 1 if found["failures"] else 0

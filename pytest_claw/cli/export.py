@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from pytest_claw.cli import reading_runs
+from pytest_claw.cli.output_folder import default_folder, writing_folder
 from pytest_claw.errors import InputError
-from pytest_claw.reporting import command
-from pytest_claw.reporting.export import export
-from pytest_claw.reporting.matrix import run_path
-from pytest_claw.reporting.output import default_folder, writing_folder
+from pytest_claw.reporting.export.rows import export
+from pytest_claw.reporting.scores.loading import run_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    command.add_runs(parser, "a run folder")
+    reading_runs.add_runs(parser, "a run folder")
     parser.add_argument(
         "--format",
         action="append",
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    runs = command.runs_of(args)
+    runs = reading_runs.runs_of(args)
     for path in map(run_path, runs):
         if not path.is_dir():
             raise InputError(f"{path} is not a run folder, and only those hold trials.")
@@ -34,5 +34,5 @@ def run(args: Namespace) -> int:
         if not written:
             raise InputError("There is nothing to export: no trial has a result or a trace yet.")
     lines = [f"{folder / name}: {count:,}" for name, count in sorted(written.items())]
-    command.say(*lines)
+    reading_runs.say(*lines)
     return 0

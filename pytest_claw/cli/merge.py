@@ -6,11 +6,11 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from pytest_claw.cli import reading_runs
 from pytest_claw.errors import InputError
-from pytest_claw.reporting import command
-from pytest_claw.reporting.gate import objections, refuse_to_gate
-from pytest_claw.reporting.summary import summarise
-from pytest_claw.reporting.terminal import summary_text
+from pytest_claw.reporting.figures.gate import objections, refuse_to_gate
+from pytest_claw.reporting.figures.summary import summarise
+from pytest_claw.reporting.tables.summary import summary_text
 from pytest_claw.reporting.text import counted
 from pytest_claw.runs.merging import holding, joined, merging
 
@@ -55,5 +55,5 @@ def run(args: Namespace) -> int:
         f"Open the report: claw view {folder}",
     ]
     text = json.dumps(summary, indent=2) if args.json else "\n".join(lines)
-    command.say(*text.splitlines())
+    reading_runs.say(*text.splitlines())
     return int(bool(against) or not summary["complete"])

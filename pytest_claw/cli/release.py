@@ -6,9 +6,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from pytest_claw.cli import reading_runs, release_stages
 from pytest_claw.errors import InputError
-from pytest_claw.release import stages
-from pytest_claw.reporting import command
 from pytest_claw.schemas import parse_date
 
 _SUMMARIES = {
@@ -35,10 +34,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     try:
-        outcome: stages.Outcome = getattr(stages, args.stage)(args)
+        outcome: release_stages.StageOutput = getattr(release_stages, args.stage)(args)
     except OSError as error:
         raise InputError(f"{error.filename or 'A file'}: {error.strerror or error}.") from None
-    command.show("json" if args.json else "text", outcome.data, outcome.blocks)
+    reading_runs.show("json" if args.json else "text", outcome.data, outcome.blocks)
     return outcome.status
 
 
@@ -84,19 +83,19 @@ def _screen(stage: ArgumentParser) -> None:
     _option(stage, "--claw-judge=MODEL", str, "the judge (default: that of claw.yaml)")
     _option(stage, "--claw-user=MODEL", str, "the simulated user of dialogue tasks")
     _option(stage, "--claw-trials=K", _count, "per pilot and candidate (default: 3)", 3)
-    command.add_scoring(stage)
+    reading_runs.add_scoring(stage)
     _option(stage, "--jobs=N", _count, "candidates at a time (default: 2)", 2)
     _budget(stage)
 
 
 def _select(stage: ArgumentParser) -> None:
-    command.add_runs(stage)
+    reading_runs.add_runs(stage)
     _option(stage, "--size=N", _count, "how many tasks", required=True)
     pilots = "the pilot models, the strongest first (default: all, as their scores rank them)"
     _option(stage, "--pilot=A,B,C", _names, pilots, action="extend")
     _option(stage, "--weights=FILE", Path, "hold each family near its share in this CSV file")
     _option(stage, "--tolerance=SHARE", _fraction, "how near (default: 0.05, or one task if more)")
-    command.add_scoring(stage)
+    reading_runs.add_scoring(stage)
     _option(stage, "--out=FILE", Path, "save the result, for accept and freeze")
 
 

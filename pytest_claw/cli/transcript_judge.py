@@ -13,7 +13,7 @@ from pytest_claw.files import read_text
 from pytest_claw.grading.judge import Judge, Unreadable
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
-from pytest_claw.reporting.judges import CRITERIA, Case, judge_figures, transcript
+from pytest_claw.reporting.figures.judges import CRITERIA, Case, judge_figures, transcript
 from pytest_claw.reporting.text import counted
 
 LOG = "judge-without-evidence.jsonl"

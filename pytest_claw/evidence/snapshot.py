@@ -11,7 +11,7 @@ _MAX_LINKS = 40
 _COMPARED_BYTES = 2**16  # At a time. Larger pieces are slower, since each gets fresh pages.
 
 
-class Snapshot:
+class WorkspaceArchive:
     def __init__(self, archive: Path) -> None:
         self.archive = archive
 
@@ -49,7 +49,7 @@ class Snapshot:
             raise OSError(f"{path} is larger than the limit of {MAX_READ_BYTES // 2**20} MiB")
         return self._read(member, 0, member.size)
 
-    def changes_since(self, before: "Snapshot") -> dict[str, str]:
+    def changes_since(self, before: "WorkspaceArchive") -> dict[str, str]:
         if self.archive.samefile(before.archive):
             return {}
         old, new = set(before.paths()), set(self.paths())
@@ -61,7 +61,7 @@ class Snapshot:
         if "_content" in vars(self):
             self._content.close()
 
-    def _differs(self, path: str, other: "Snapshot") -> bool:
+    def _differs(self, path: str, other: "WorkspaceArchive") -> bool:
         ours, theirs = self._member(path), other._member(path)
         if not (ours.isfile() and theirs.isfile()):
             return (ours.type, ours.linkname) != (theirs.type, theirs.linkname)

@@ -65,7 +65,7 @@ class Round:
 
 
 @dataclass
-class Trace:
+class TraceRecord:
     messages: list[Message] = field(default_factory=list)
     tool_calls: list[Call] = field(default_factory=list)
     rounds: list[Round] = field(default_factory=list)

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from flask import abort
 
 from pytest_claw.errors import InputError
-from pytest_claw.gateway.fitting import fit
-from pytest_claw.gateway.moments import spell_day, spell_moment
+from pytest_claw.gateway.dates import spell_day, spell_moment
 from pytest_claw.gateway.search import fold, matches, rank, snippet
 from pytest_claw.gateway.service import Service
 from pytest_claw.gateway.shapes import PAGE_SIZE
+from pytest_claw.gateway.validation import fit
 
 State = dict[str, Any]
 Record = dict[str, Any]

@@ -15,8 +15,8 @@ from werkzeug.exceptions import HTTPException
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
-from pytest_claw.gateway.fitting import fit
 from pytest_claw.gateway.history import History
+from pytest_claw.gateway.validation import fit
 from pytest_claw.gateway.values import json_form, strict_copy
 from pytest_claw.toolspec import ToolReply, ToolSpec
 

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from pytest_claw.errors import TaskError
-from pytest_claw.evidence.trace import Trace
+from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.grading.judge import Judge, NotJudged, Verdict
-from pytest_claw.grading.recording import current, fault, note
+from pytest_claw.grading.recording import current, note, unscorable
 from pytest_claw.task.definition import Task
 
 _CLARIFICATION = """\
@@ -30,9 +30,11 @@ score is the share of the facts that count."""
 
 
 class Dialogue:
-    def __init__(self, task: Task, trace: Trace, judge: Judge, metrics: dict[str, Any]) -> None:
+    def __init__(
+        self, task: Task, trace: TraceRecord, judge: Judge, metrics: dict[str, Any]
+    ) -> None:
         if task.user is None:
-            raise fault(TaskError("`dialogue` needs a `user:` section in task.yaml."))
+            raise unscorable(TaskError("`dialogue` needs a `user:` section in task.yaml."))
         self._prompt, self._user = task.prompt, task.user
         self._trace = trace
         self._judge = judge

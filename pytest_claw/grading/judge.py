@@ -13,7 +13,7 @@ from pytest_claw.errors import JudgeError, Outage, TaskError
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.files import encode_json
-from pytest_claw.grading.recording import as_text, current, fault, note
+from pytest_claw.grading.recording import as_text, current, note, unscorable
 from pytest_claw.grading.verdicts import parse_verdict
 from pytest_claw.media.confined import MediaError
 from pytest_claw.media.pictures import MAX_REQUEST_BYTES, all_for_model, data_url, decode
@@ -86,7 +86,9 @@ class Verdict:
         return self.score
 
     def __bool__(self) -> NoReturn:
-        raise fault(TaskError("A verdict is not true or false. Return it, or compare its .score."))
+        raise unscorable(
+            TaskError("A verdict is not true or false. Return it, or compare its .score.")
+        )
 
     def __repr__(self) -> str:
         return f"Verdict({self._score})"
@@ -139,7 +141,9 @@ class Judge:
             try:
                 self.usage += self._complete(_request("Is polite.", ["Hello."]), VERDICT_SCHEMA)[1]
             except Unreadable:
-                raise fault(JudgeError(f"{refusal} Nor does it take a short question.")) from None
+                raise unscorable(
+                    JudgeError(f"{refusal} Nor does it take a short question.")
+                ) from None
             raise
 
     def ask(
@@ -171,7 +175,9 @@ class Judge:
             else:
                 self._append(entry)
                 return parsed
-        raise fault(JudgeError(f"The judge gave no verdict: {problem}. It said: {reply[:300]!r}"))
+        raise unscorable(
+            JudgeError(f"The judge gave no verdict: {problem}. It said: {reply[:300]!r}")
+        )
 
     def _complete(
         self, messages: list[Message], json_schema: dict[str, Any] | None
@@ -183,13 +189,13 @@ class Judge:
                 messages, json_schema=json_schema, time_scale=self._time_scale
             )
         except ImagesRefused as refusal:
-            raise fault(JudgeError(f"The judge cannot see images: {refusal}")) from None
+            raise unscorable(JudgeError(f"The judge cannot see images: {refusal}")) from None
         except (ContextOverflow, ContentRefused) as stop:
             raise Unreadable(f"The judge could not read all the evidence: {stop}") from None
         except ModelStop as stop:
             return "", Usage(), str(stop)
         except Outage as outage:
-            fault(outage)
+            unscorable(outage)
             raise
         return reply.text, reply.usage, "it was cut off" * (reply.finish_reason == "length")
 
@@ -208,7 +214,7 @@ class Judge:
             with self._log.open("ab") as log:
                 log.write(b"\n" + encode_json(entry))
         except OSError as error:
-            raise fault(JudgeError(f"{self._log}: {error.strerror}.")) from None
+            raise unscorable(JudgeError(f"{self._log}: {error.strerror}.")) from None
 
 
 def _pieces(evidence: Sequence[Any]) -> list[str | bytes]:
@@ -217,7 +223,7 @@ def _pieces(evidence: Sequence[Any]) -> list[str | bytes]:
     for piece in pieces:
         if _shows_only_its_address(piece):
             problem = f"judge.score cannot show the judge a {type(piece).__name__}."
-            raise fault(TaskError(f"{problem} Pass text or data, such as trace.messages."))
+            raise unscorable(TaskError(f"{problem} Pass text or data, such as trace.messages."))
     given = [piece for piece in pieces if isinstance(piece, bytes)]
     try:
         safe = iter(all_for_model(map(decode, given), len(given), MAX_REQUEST_BYTES))

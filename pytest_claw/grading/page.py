@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pytest_claw.errors import SandboxError, TaskError
-from pytest_claw.grading.recording import fault
-from pytest_claw.grading.studio import Studio
+from pytest_claw.grading.recording import unscorable
+from pytest_claw.grading.renderer import Renderer
 from pytest_claw.media import gestures
 from pytest_claw.media.browser import Browser, address, file_of
 from pytest_claw.media.confined import Job, MediaError, TookTooLong
@@ -32,11 +32,11 @@ done
 class Page:
     """Has a sandbox of its own, since the page and its server are the agent's code."""
 
-    def __init__(self, studio: Studio, size: Size) -> None:
-        self._studio = studio
+    def __init__(self, renderer: Renderer, size: Size) -> None:
+        self._renderer = renderer
         self._name = "The browser"
-        self._sandbox = studio.sandbox()
-        self._browser = Browser(self._sandbox, studio.seconds)
+        self._sandbox = renderer.sandbox()
+        self._browser = Browser(self._sandbox, renderer.seconds)
         # A browser is large, so it goes as soon as the item that opened it lets go.
         self.close = weakref.finalize(self, self._sandbox.close)
         with self._blaming():
@@ -48,9 +48,11 @@ class Page:
     def load(self, target: str, serve: str = "") -> None:
         self._name = repr(target)
         if serve and file_of(target):
-            raise fault(TaskError(f"With `serve`, open a URL like localhost:8000, not {target}."))
+            raise unscorable(
+                TaskError(f"With `serve`, open a URL like localhost:8000, not {target}.")
+            )
         with self._blaming():
-            job = Job(self._sandbox, self._studio.seconds)
+            job = Job(self._sandbox, self._renderer.seconds)
             if serve:
                 port = urlsplit(address(target)).port or 80
                 try:
@@ -148,7 +150,7 @@ class Page:
     def screenshot(self, full_page: bool = False) -> bytes:
         with self._blaming():
             picture = self._browser.screenshot(full_page=full_page)
-        return self._studio.keep(f"screenshot({self._name})", [picture])[0]
+        return self._renderer.keep(f"screenshot({self._name})", [picture])[0]
 
     def _point(self, target: Target) -> Point:
         if not isinstance(target, str):
@@ -174,8 +176,8 @@ class Page:
 
     def _blaming(self) -> AbstractContextManager[None]:
         if not self.close.alive:
-            raise fault(TaskError(f"The page {self._name} was used after it was closed."))
-        return self._studio.blaming(self._name)
+            raise unscorable(TaskError(f"The page {self._name} was used after it was closed."))
+        return self._renderer.blaming(self._name)
 
     def _note(self, source: str, value: Any) -> None:
-        self._studio.note(f"open({self._name}).{source}", value)
+        self._renderer.note(f"open({self._name}).{source}", value)

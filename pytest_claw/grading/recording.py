@@ -23,7 +23,7 @@ Value = TypeVar("Value")
 class Recording:
     evidence: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
     verdicts: list["Verdict"] = field(default_factory=list)
-    fault: ClawError | None = None
+    unscorable: ClawError | None = None
     """A task error or an outage, kept in case the item swallows the exception."""
     blind_spot: str | None = None
     """Why what the item read may be incomplete."""
@@ -37,7 +37,7 @@ class Recording:
     def include(self, other: "Recording") -> None:
         self.evidence |= other.evidence
         self.verdicts += other.verdicts
-        self.fault = self.fault or other.fault
+        self.unscorable = self.unscorable or other.unscorable
         self.blind_spot = self.blind_spot or other.blind_spot
         self.judged |= other.judged
         self.borrowed |= other.borrowed
@@ -79,9 +79,9 @@ def lend(value: Value) -> Value:
     return value
 
 
-def fault(error: ClawError) -> ClawError:
-    """Use as `raise fault(error)`."""
-    current().fault = current().fault or error
+def unscorable(error: ClawError) -> ClawError:
+    """Use as `raise unscorable(error)`."""
+    current().unscorable = current().unscorable or error
     return error
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from pytest_claw.grading.page import Page
 from pytest_claw.grading.recording import note
-from pytest_claw.grading.studio import Studio
+from pytest_claw.grading.renderer import Renderer
 from pytest_claw.media import compare, pdf, video
 from pytest_claw.media.browser import WINDOW
 from pytest_claw.media.confined import Job, MediaError, OutOfRange, absolute
@@ -26,19 +26,19 @@ Source = str | bytes
 """A path, absolute or relative to /workspace, or a file's content."""
 
 
-class Files:
+class MediaFiles:
     """Opens the files of one side: the agent's, or the task's own. Pictures are PNG bytes."""
 
-    def __init__(self, studio: Studio) -> None:
-        self._studio = studio
+    def __init__(self, renderer: Renderer) -> None:
+        self._renderer = renderer
 
     def image(self, source: Source) -> bytes:
         """An image or an SVG, at its own size."""
         with self._opening(source, "image", "svg") as (job, path, kind):
             if kind != "svg":
                 picture = video.still(job, path, _FULL_SIZE)
-                return self._studio.keep(f"image({_name(source)})", [picture])[0]
-        with closing(Page(self._studio, WINDOW)) as page:
+                return self._renderer.keep(f"image({_name(source)})", [picture])[0]
+        with closing(Page(self._renderer, WINDOW)) as page:
             page.load_drawing(path, source if isinstance(source, bytes) else None)
             return page.screenshot()
 
@@ -46,20 +46,20 @@ class Files:
         with self._opening(source, "pdf") as (job, path, _):
             pdf.parse_pages(str(number), pdf.page_count(job, path), 1)
             picture = pdf.page(job, path, number, min(longest_side, 2 * MAX_SIDE))
-            return self._studio.keep(f"pdf_page({_name(source)}, {number})", [picture])[0]
+            return self._renderer.keep(f"pdf_page({_name(source)}, {number})", [picture])[0]
 
     def pdf_text(self, source: Source) -> list[str]:
         """The text of each page, so its length is the number of pages."""
         with self._opening(source, "pdf") as (job, path, _):
             pages = pdf.texts(job, path, 1, pdf.page_count(job, path))
-        self._studio.note(f"pdf_text({_name(source)})", pages)
+        self._renderer.note(f"pdf_text({_name(source)})", pages)
         return pages
 
     def video(self, source: Source) -> video.Video:
         """Its duration, size and frame rate, and whether it has sound."""
         with self._opening(source) as (job, path, _):
             facts = _moving(video.probe(job, path, measure=True))
-        self._studio.note(f"video({_name(source)})", facts)
+        self._renderer.note(f"video({_name(source)})", facts)
         return facts
 
     def frame(self, source: Source, at: float) -> bytes:
@@ -80,13 +80,13 @@ class Files:
                 raise OutOfRange(f"It has no frame at {late[0]:g} s: it lasts {facts.duration:g} s")
             pictures = [video.frames(job, path, facts, t, 1, 1, _FRAME_SIZE)[0] for t in times]
         moments = ", ".join(f"{time:.4g}" for time in times)
-        return self._studio.keep(f"frames({_name(source)}) at {moments} s", pictures)
+        return self._renderer.keep(f"frames({_name(source)}) at {moments} s", pictures)
 
     def open(
         self, target: str, width: int = WINDOW[0], height: int = WINDOW[1], serve: str = ""
     ) -> Page:
         """A page or an SVG in Chromium, stopped at time 0. `serve` starts the URL's server."""
-        page = Page(self._studio, (width, height))
+        page = Page(self._renderer, (width, height))
         page.load(str(target), serve)
         return page
 
@@ -100,8 +100,8 @@ class Files:
 
     @contextmanager
     def _opening(self, source: Source, *kinds: Kind) -> Iterator[tuple[Job, str, Kind | None]]:
-        with self._studio.blaming(_name(source)):
-            job = self._studio.job()
+        with self._renderer.blaming(_name(source)):
+            job = self._renderer.job()
             if isinstance(source, bytes):
                 path = f"/tmp/{hashlib.sha256(source).hexdigest()[:16]}"
                 job.sandbox.write_bytes(path, source)
@@ -113,30 +113,30 @@ class Files:
             yield job, path, kind
 
 
-class Media(Files):
-    def __init__(self, agents: Studio, references: Studio) -> None:
+class Media(MediaFiles):
+    def __init__(self, agents: Renderer, references: Renderer) -> None:
         super().__init__(agents)
-        self.reference = Files(references)
+        self.reference = MediaFiles(references)
         """/hidden, and /workspace as it was before the agent started."""
 
     def difference(
         self, first: bytes, second: bytes, tolerance: int = 24, resize: bool = False
     ) -> float:
         """The share of pixels that differ, from 0 to 1."""
-        with self._studio.blaming("A picture to compare"):
+        with self._renderer.blaming("A picture to compare"):
             share = compare.image_difference(first, second, tolerance=tolerance, resize=resize)
         note("media.difference", f"{share:.4%} of the pixels differ")
         return share
 
     def size(self, picture: bytes) -> tuple[int, int]:
-        with self._studio.blaming("The picture"):
+        with self._renderer.blaming("The picture"):
             size = decode(picture).size
         note("media.size", size)
         return size
 
     def color(self, picture: bytes, x: float, y: float) -> Any:
         """A pixel's red, green and blue, from 0 to 255."""
-        with self._studio.blaming("The picture"):
+        with self._renderer.blaming("The picture"):
             decoded = decode(picture)
             if not (0 <= x < decoded.width and 0 <= y < decoded.height):
                 raise MediaError(f"It has no pixel at ({x:g}, {y:g}): its size is {decoded.size}")

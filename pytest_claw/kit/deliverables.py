@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pytest_claw.grading.views import SnapshotView
+    from pytest_claw.grading.views import Snapshot
 
 _NUMBER = re.compile(
     r"""(?: (?P<sign>[-+]?) [$£€¥]? | [$£€¥] (?P<late_sign>[-+]) ) [ ]?
@@ -38,7 +38,7 @@ def near(value: Any, wanted: float, slack: float = 0) -> bool:
     return found is not None and round(abs(found - wanted) - slack, 9) <= 0
 
 
-def read_rows(snapshot: "SnapshotView", path: str) -> list[dict[str, str]]:
+def read_rows(snapshot: "Snapshot", path: str) -> list[dict[str, str]]:
     """A CSV file's rows, stripped and in lower case, without the empty ones."""
     try:
         lines = snapshot.read_csv(path)
@@ -48,7 +48,7 @@ def read_rows(snapshot: "SnapshotView", path: str) -> list[dict[str, str]]:
     return [row for row in rows if any(row.values())]
 
 
-def read_object(snapshot: "SnapshotView", path: str) -> dict[str, Any]:
+def read_object(snapshot: "Snapshot", path: str) -> dict[str, Any]:
     """A JSON file's object, with keys and texts in lower case. Empty if there is none."""
     try:
         found = json.loads(snapshot.read_text(path).lower())
@@ -57,7 +57,7 @@ def read_object(snapshot: "SnapshotView", path: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-def read_figures(snapshot: "SnapshotView", path: str, keys: Iterable[str]) -> dict[str, float]:
+def read_figures(snapshot: "Snapshot", path: str, keys: Iterable[str]) -> dict[str, float]:
     """The numbers under these keys of a JSON file. The item fails unless all are there."""
     written, figures = read_object(snapshot, path), {}
     for key in keys:

@@ -88,7 +88,7 @@ class DevTools:
         return True
 
 
-class Page:
+class DevToolsPage:
     """Each public method answers one kind of request."""
 
     def __init__(self, tools: DevTools) -> None:
@@ -265,7 +265,7 @@ def _describe(exception: dict[str, Any]) -> str:
 
 
 def serve(program: str, folder: Path) -> None:
-    page = Page(DevTools(program, folder))
+    page = DevToolsPage(DevTools(program, folder))
     while True:
         method, arguments = json.loads((folder / "requests").read_bytes())
         try:

@@ -52,7 +52,7 @@ def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> 
     """What a new sandbox would lack, with the remedy. None if it has everything."""
     libraries = [name for name in programs if _LIBRARY.fullmatch(name)]
     special = (CHROMIUM, CHINESE_FONT, *libraries)
-    # Asked even about no programs, since Docker then gets its image ready.
+    # ProxiedRequest even about no programs, since Docker then gets its image ready.
     lacking = backend.missing_programs([name for name in programs if name not in special], image)
     if CHROMIUM in programs and all(backend.missing_programs([n], image) for n in _CHROMIUM_NAMES):
         lacking.append(CHROMIUM)

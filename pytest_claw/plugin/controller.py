@@ -16,9 +16,9 @@ from pytest_claw.plugin.link import Hub
 from pytest_claw.plugin.progress import Progress
 from pytest_claw.plugin.reports import LeanReports
 from pytest_claw.plugin.terminal import Closing, header_lines
-from pytest_claw.reporting.gate import objections, refuse_to_gate
-from pytest_claw.reporting.summary import summarise
-from pytest_claw.runs.depot import Depot
+from pytest_claw.remote.file_server import RunFileServer
+from pytest_claw.reporting.figures.gate import objections, refuse_to_gate
+from pytest_claw.reporting.figures.summary import summarise
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.ownership import Ownership, refuse_if_used
@@ -77,7 +77,7 @@ class Controller:
             (folder.parent.parent / ".gitignore").write_text("*\n")
         self._run.save_manifest(manifest)
         if self._config.pluginmanager.hasplugin("claw-hosts"):
-            self._hub.depot = Depot(self._run, manifest)
+            self._hub.depot = RunFileServer(self._run, manifest)
         self._hub.budget = math.inf if manifest.max_cost is None else manifest.max_cost
         self._hub.receive(("spend", ownership.spent()))
         self._hub.on_spend = ownership.record_spending

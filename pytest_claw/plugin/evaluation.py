@@ -12,6 +12,7 @@ import pytest
 
 from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError, briefly
+from pytest_claw.evaluation.roles import ModelRoles
 from pytest_claw.plugin import options
 from pytest_claw.plugin.announcement import Announcement
 from pytest_claw.plugin.flights import Flights
@@ -19,13 +20,12 @@ from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.launch import Launch, project_folder
 from pytest_claw.plugin.link import Event, Link
 from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
+from pytest_claw.remote.run_folder import RemoteRunFolder
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialKey, TrialResult
 from pytest_claw.runs.shards import selection, tasks_of_shard
-from pytest_claw.runs.spool import Spool
 from pytest_claw.task.definition import Task
-from pytest_claw.trial.cast import Cast
 
 DEFAULT_CONCURRENCY = 8
 _MAX_PROBLEMS = 10
@@ -60,11 +60,11 @@ class Evaluation:
         self._runs_trials = not config.pluginmanager.hasplugin("dsession")
 
     @cached_property
-    def cast(self) -> Cast:
+    def cast(self) -> ModelRoles:
         here = self.config.invocation_params.dir
         folders = (here, project_folder(self.config), self.config.rootpath)
         files = (folder / "claw.yaml" for folder in folders)
-        return Cast(self.settings, next(filter(Path.is_file, files), None))
+        return ModelRoles(self.settings, next(filter(Path.is_file, files), None))
 
     def wants(self, task: str) -> bool:
         return self.launch.saved is None or task in self.launch.saved.tasks
@@ -141,7 +141,7 @@ class Evaluation:
         with_code = self.link.remote or not self._runs_trials
         self.announcement = Announcement.of(manifest, trials, with_code=with_code)
         if self._runs_trials:
-            if isinstance(self.run, Spool):
+            if isinstance(self.run, RemoteRunFolder):
                 self.run.tasks = manifest.tasks
             if trials:
                 flights = Flights(session, self._schedule(trials))
@@ -156,7 +156,11 @@ class Evaluation:
         concludes = call.when == "call" or (call.when == "setup" and not report.passed)
         if isinstance(item, TrialItem) and concludes:
             self._attach(item, item.result or self._unstarted(item, call, report), report)
-        if isinstance(item, TrialItem) and call.when == "teardown" and isinstance(self.run, Spool):
+        if (
+            isinstance(item, TrialItem)
+            and call.when == "teardown"
+            and isinstance(self.run, RemoteRunFolder)
+        ):
             self.run.release(item.key)
         return report
 
@@ -178,8 +182,10 @@ class Evaluation:
         ):
             self.problems.append(f"--claw-agent={agent} matches no function of any solution.py.")
 
-    def _spool(self) -> Spool:
-        spool = Spool(self.link.ask, Path(self.launch.folder), reopened=bool(self.launch.saved))
+    def _spool(self) -> RemoteRunFolder:
+        spool = RemoteRunFolder(
+            self.link.ask, Path(self.launch.folder), reopened=bool(self.launch.saved)
+        )
         self.config.add_cleanup(spool.close)
         return spool
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from pytest_claw.grading.views import AuditView, SandboxView
-    from pytest_claw.trial.standalone import Services
+    from pytest_claw.grading.views import Audit, GraderSandbox
+    from pytest_claw.trial.standalone import StandaloneServices
 
 
 @pytest.fixture
-def sandbox(request: pytest.FixtureRequest) -> Iterator["SandboxView"]:
+def sandbox(request: pytest.FixtureRequest) -> Iterator["GraderSandbox"]:
     """A fresh, confined shell with an empty /workspace: `sandbox.run(command)`."""
     from pytest_claw.plugin import options
     from pytest_claw.trial.standalone import empty_sandbox
@@ -22,17 +22,17 @@ def sandbox(request: pytest.FixtureRequest) -> Iterator["SandboxView"]:
 
 
 @pytest.fixture
-def services(request: pytest.FixtureRequest) -> Iterator["Services"]:
+def services(request: pytest.FixtureRequest) -> Iterator["StandaloneServices"]:
     """Fresh mock services: `.start(name, data)`, `.call(tool, **args)`, `[name].state`."""
-    from pytest_claw.trial.standalone import Services
+    from pytest_claw.trial.standalone import StandaloneServices
 
-    running = Services(request.path.parent)
+    running = StandaloneServices(request.path.parent)
     yield running
     running.gateway.close()
 
 
 @pytest.fixture
-def audit(request: pytest.FixtureRequest) -> "AuditView":
+def audit(request: pytest.FixtureRequest) -> "Audit":
     """Every call made through the `services` fixture: `audit.calls(tool)`."""
-    running: Services = request.getfixturevalue("services")
+    running: StandaloneServices = request.getfixturevalue("services")
     return running.audit

@@ -15,9 +15,9 @@ from pytest_claw.runs.result import TrialKey, TrialResult
 
 if TYPE_CHECKING:
     from pytest_claw.agents.registry import LoadedAgent
+    from pytest_claw.evaluation.roles import AgentUnderTest
     from pytest_claw.grading.items import Argument
     from pytest_claw.plugin.evaluation import Evaluation
-    from pytest_claw.trial.cast import Contender
     from pytest_claw.trial.plan import TrialPlan
     from pytest_claw.trial.trial import Trial
 
@@ -41,7 +41,7 @@ class TrialItem(pytest.Function):
     )
     parent: TaskNode
     evaluation: "Evaluation"
-    contender: "Contender"
+    contender: "AgentUnderTest"
     key: TrialKey
     # Set once the item is selected:
     plan: "TrialPlan"
@@ -54,7 +54,7 @@ class TrialItem(pytest.Function):
 
     @classmethod
     def create(
-        cls, parent: TaskNode, evaluation: "Evaluation", contender: "Contender", key: TrialKey
+        cls, parent: TaskNode, evaluation: "Evaluation", contender: "AgentUnderTest", key: TrialKey
     ) -> "TrialItem":
         item = cls.from_parent(
             parent, name=key.task, callobj=_trial, fixtureinfo=internals.NO_FIXTURES
@@ -122,8 +122,8 @@ class TrialItem(pytest.Function):
         self.plan.control.stop("It was interrupted.")
 
     def _rubric_arguments(self) -> dict[str, "Argument"]:
+        from pytest_claw.grading.cpu_limit import cpu_limit
         from pytest_claw.grading.items import Argument
-        from pytest_claw.grading.overrun import cpu_limit
         from pytest_claw.grading.recording import recording
 
         arguments: dict[str, Argument] = {}

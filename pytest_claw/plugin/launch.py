@@ -105,9 +105,9 @@ def _decide(config: pytest.Config) -> Launch:
     if resume and regrade:
         raise InputError("Give --claw-resume or --claw-regrade, not both.")
     if resume or regrade:
+        from pytest_claw.evaluation.roles import public
         from pytest_claw.runs.folder import RunFolder
         from pytest_claw.runs.reopening import check_settings
-        from pytest_claw.trial.cast import public
 
         folder, out = here / (resume or regrade), options.on_command_line(config, "out")
         if out and (here / out).resolve() != folder.resolve():

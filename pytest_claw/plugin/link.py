@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pytest_claw.plugin.announcement import Announcement
     from pytest_claw.plugin.controller import Controller
     from pytest_claw.plugin.hosts import Hosts
-    from pytest_claw.runs.depot import Depot
+    from pytest_claw.remote.file_server import RunFileServer
 
 Event = tuple[Any, ...]
 Listener = Callable[[Event], None]
@@ -57,7 +57,7 @@ class Hub:
         self.skipped_paths: list[str] = []
         self.stop_reason: str | None = None
         self.on_spend: Callable[[float], None] = lambda dollars: None
-        self.depot: Depot | None = None
+        self.depot: RunFileServer | None = None
         self._controller: Controller | None = None
         self._hosts: Hosts | None = None
         self._workers = 1

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_agent
 from pytest_claw.errors import InputError
+from pytest_claw.evaluation.roles import public
 from pytest_claw.formats import prepare_task
 from pytest_claw.grading.verifiers import programs_of
 from pytest_claw.locations import BUNDLED
@@ -24,13 +25,12 @@ from pytest_claw.plugin import internals, options, task_fixtures
 from pytest_claw.plugin.evaluation import Evaluation
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.task_node import TaskNode
-from pytest_claw.release.frozen import release_of
 from pytest_claw.runs.manifest import Manifest, TaskEntry
 from pytest_claw.sandbox.protocol import Backend
 from pytest_claw.sandbox.select import choose_backend
 from pytest_claw.task.contents import fingerprint
 from pytest_claw.task.definition import Task
-from pytest_claw.trial.cast import public
+from pytest_claw.task.frozen_release import release_of
 from pytest_claw.trial.loaded import LoadedTask
 from pytest_claw.trial.plan import TrialPlan
 

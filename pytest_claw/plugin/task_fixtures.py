@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from pytest_claw.grading.dialogue import Dialogue
     from pytest_claw.grading.judge import Judge
     from pytest_claw.grading.views import (
-        AuditView,
-        SandboxView,
-        ServicesView,
-        SnapshotView,
-        TraceView,
+        Audit,
+        GraderSandbox,
+        Services,
+        Snapshot,
+        Trace,
     )
     from pytest_claw.grading.visual import Media
     from pytest_claw.task.definition import Task
@@ -42,31 +42,31 @@ def task(request: pytest.FixtureRequest) -> "Task":
 
 
 @pytest.fixture
-def trace(request: pytest.FixtureRequest) -> "TraceView":
+def trace(request: pytest.FixtureRequest) -> "Trace":
     """What the agent said and called."""
     return grading_of(request).trace
 
 
 @pytest.fixture
-def audit(request: pytest.FixtureRequest) -> "AuditView":
+def audit(request: pytest.FixtureRequest) -> "Audit":
     """Every request that reached the services' gateway."""
     return grading_of(request).audit
 
 
 @pytest.fixture
-def services(request: pytest.FixtureRequest) -> "ServicesView":
+def services(request: pytest.FixtureRequest) -> "Services":
     """Each service's state."""
     return grading_of(request).services
 
 
 @pytest.fixture
-def snapshot(request: pytest.FixtureRequest) -> "SnapshotView":
+def snapshot(request: pytest.FixtureRequest) -> "Snapshot":
     """The workspace as the agent left it."""
     return grading_of(request).snapshot
 
 
 @pytest.fixture
-def sandbox(request: pytest.FixtureRequest) -> "SandboxView":
+def sandbox(request: pytest.FixtureRequest) -> "GraderSandbox":
     """A new sandbox built from the snapshot, with the task's hidden files at /hidden."""
     return grading_of(request).sandbox
 
@@ -80,14 +80,14 @@ def judge(request: pytest.FixtureRequest) -> "Judge":
 @pytest.fixture
 def media(request: pytest.FixtureRequest) -> Iterator["Media"]:
     """Renders the agent's pages, images, PDFs and videos, and the task's references."""
-    from pytest_claw.grading.studio import Studio
+    from pytest_claw.grading.renderer import Renderer
     from pytest_claw.grading.visual import Media
 
     plan = grading_of(request).plan
     shared = plan.run.images, plan.manifest.settings.time_scale
     start, hidden = plan.starting_workspace(), plan.loaded.hidden
-    agents = Studio(lambda: plan.sandbox(plan.folder.snapshot, {}, {}), *shared, trusted=False)
-    references = Studio(lambda: plan.sandbox(start, hidden, {}), *shared, trusted=True)
+    agents = Renderer(lambda: plan.sandbox(plan.folder.snapshot, {}, {}), *shared, trusted=False)
+    references = Renderer(lambda: plan.sandbox(start, hidden, {}), *shared, trusted=True)
     with closing(agents), closing(references):
         yield Media(agents, references)
 

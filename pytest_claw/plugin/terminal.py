@@ -12,7 +12,7 @@ from typing import Any
 import pytest
 
 from pytest_claw.agents.registry import is_scripted
-from pytest_claw.reporting.terminal import summary_text
+from pytest_claw.reporting.tables.summary import summary_text
 from pytest_claw.reporting.text import counted, printable_lines, some
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialResult

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from pytest_claw.grading.views import SandboxView
+from pytest_claw.grading.views import GraderSandbox
 
 MAX_VIDEO_SECONDS = 600
 """Graders list four moments per second of whatever length the agent's file claims."""
@@ -20,7 +20,7 @@ _current: ContextVar["_Confinement"] = ContextVar("confinement")
 
 
 class _Confinement:
-    def __init__(self, sandbox: SandboxView, resources: ExitStack) -> None:
+    def __init__(self, sandbox: GraderSandbox, resources: ExitStack) -> None:
         self._sandbox = sandbox
         self._resources = resources
         self._sent: set[Path] = set()
@@ -85,7 +85,7 @@ def confine(namespace: dict[str, Any]) -> None:
 
 
 @contextmanager
-def running_programs_in(sandbox: SandboxView) -> Iterator[None]:
+def running_programs_in(sandbox: GraderSandbox) -> Iterator[None]:
     with ExitStack() as resources:
         resources.callback(_current.reset, _current.set(_Confinement(sandbox, resources)))
         yield

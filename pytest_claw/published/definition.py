@@ -14,7 +14,7 @@ from pytest_claw.files import read_text
 from pytest_claw.published.labels import labels_of
 from pytest_claw.published.suites import Checkout, checkout_of
 from pytest_claw.schemas import conform, parse_date
-from pytest_claw.task.definition import Limits, Task, UserDefinition
+from pytest_claw.task.definition import Task, TaskLimits, UserDefinition
 
 MAX_RESULT_CHARACTERS = 2_000_000
 """The OCR service answers with a whole document, and cannot be asked for a part."""
@@ -55,7 +55,7 @@ def parse_published(folder: Path, content: dict[str, Any]) -> PublishedTask:
         title=written["task_name"],
         language=prompt.get("language", ""),
         today=_today(environment, file),
-        limits=Limits(
+        limits=TaskLimits(
             environment.get("max_turns", 20),
             environment.get("timeout_seconds", 300),
             MAX_RESULT_CHARACTERS,

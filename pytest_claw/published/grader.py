@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pytest_claw.errors import Outage
-from pytest_claw.evidence.snapshot import Snapshot
+from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.published import confinement, library, transcript
 from pytest_claw.published.declarations import Declaration
 from pytest_claw.published.definition import PublishedTask
@@ -49,7 +49,7 @@ class PublishedGrader:
         """Returns the checkout's DimensionScores."""
         models, plan, trace = self._models, grading.plan, grading.raw_trace
         try:
-            with closing(Snapshot(plan.starting_workspace())) as start:
+            with closing(WorkspaceArchive(plan.starting_workspace())) as start:
                 opening, events = transcript.opening_of(self.task, start)
             snapshot = env_snapshot(self.task, plan, self._verifiers, self._answers)
         except OSError as error:  # Those that the agent can cause are entries of the snapshot.

@@ -10,7 +10,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from pytest_claw.errors import ServiceError
-from pytest_claw.gateway import public_http
+from pytest_claw.gateway.live_web import public_http
 from pytest_claw.published.servers import run_privately
 
 SEARCH_ATTEMPTS = 3

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from pytest_claw.errors import Outage
-from pytest_claw.grading.recording import current, fault, note
+from pytest_claw.grading.recording import current, note, unscorable
 from pytest_claw.grading.rubric import RubricItem
 from pytest_claw.published.grader import PublishedGrader
 from pytest_claw.published.judge import PublishedJudge
@@ -35,9 +35,9 @@ class Outcome:
                 self._scores = self._grade()
             except (Exception, SystemExit) as error:
                 # What it raised on a stand-in for the judge's answer is not the agent's doing.
-                self._error = self.judge.failure or current().fault or error
+                self._error = self.judge.failure or current().unscorable or error
         if self._error:
-            raise fault(self._error) if isinstance(self._error, Outage) else self._error
+            raise unscorable(self._error) if isinstance(self._error, Outage) else self._error
         return self._scores
 
     def _grade(self) -> dict[str, float]:

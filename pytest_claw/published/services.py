@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_claw.errors import ServiceError
 from pytest_claw.published.declarations import Declaration
-from pytest_claw.published.front import Front, unrendered
+from pytest_claw.published.fastapi_routes import FastApiRoutes, unrendered
 from pytest_claw.published.servers import start_server, stopped_clock
 from pytest_claw.toolspec import ToolReply
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # T075 offers this tool as a trap, and no server has its route.
 _MISSING_ROUTES = {"/gmail/contacts/search": {"contacts": [], "total": 0}}
-_fronts: dict[Path, Front] = {}
+_fronts: dict[Path, FastApiRoutes] = {}
 
 
 class PublishedService:
@@ -39,7 +39,7 @@ class PublishedService:
         try:
             self._application = start_server(declaration.server, variables, modules)
             if declaration.server not in _fronts:
-                _fronts[declaration.server] = Front(self._application)
+                _fronts[declaration.server] = FastApiRoutes(self._application)
         except (Exception, SystemExit) as error:
             self.close()
             cause = f"{type(error).__name__}: {error}"

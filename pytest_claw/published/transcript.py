@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.snapshot import Snapshot
-from pytest_claw.evidence.trace import Call, Message, Trace
+from pytest_claw.evidence.snapshot import WorkspaceArchive
+from pytest_claw.evidence.trace import Call, Message, TraceRecord
 from pytest_claw.models.reply import SILENCE
 from pytest_claw.published.declarations import Declaration
 from pytest_claw.published.definition import PublishedTask
@@ -20,7 +20,7 @@ USER_MARKER = "[user_agent]\n"
 _INVALID_ARGUMENTS = 422
 
 
-def messages_of(trace: Trace, opening: list[Fields]) -> list[Fields]:
+def messages_of(trace: TraceRecord, opening: list[Fields]) -> list[Fields]:
     """`opening` is the first message's blocks. The harness's own interjections are left out."""
     calls = {call.id: call for call in trace.tool_calls}
     replies = [exchange.reply for exchange in trace.rounds if exchange.reply is not None]
@@ -81,7 +81,7 @@ def _text(content: str | list[Fields] | None) -> str:
     return content or ""
 
 
-def opening_of(task: PublishedTask, start: Snapshot) -> tuple[list[Fields], list[Fields]]:
+def opening_of(task: PublishedTask, start: WorkspaceArchive) -> tuple[list[Fields], list[Fields]]:
     """The first message's blocks, and an event for each attachment."""
     blocks, events = [_block(task.prompt)], []
     for name in task.attachments:
@@ -105,7 +105,7 @@ def opening_of(task: PublishedTask, start: Snapshot) -> tuple[list[Fields], list
 
 
 def dispatches_of(
-    trace: Trace, declarations: Sequence[Declaration], system_tools: Collection[str]
+    trace: TraceRecord, declarations: Sequence[Declaration], system_tools: Collection[str]
 ) -> Iterator[Fields]:
     urls = {tool: each.url(tool) for each in declarations for tool in each.routes}
     for call in trace.tool_calls:

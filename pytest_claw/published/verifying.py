@@ -11,9 +11,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from pytest_claw.evidence.snapshot import Snapshot
+from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.grading.recording import note
-from pytest_claw.grading.views import SandboxView
+from pytest_claw.grading.views import GraderSandbox
 from pytest_claw.media import pictures
 from pytest_claw.media.confined import MediaError
 from pytest_claw.published import filming
@@ -62,15 +62,15 @@ class _Workspace:
     def _open(self, archive: Path) -> None:
         enter = self._resources.enter_context
         self.sandbox = enter(closing(self._plan.sandbox(archive, {}, {})))
-        self._snapshot = enter(closing(Snapshot(archive)))
+        self._snapshot = enter(closing(WorkspaceArchive(archive)))
 
     def run(self, command: str, seconds: float) -> Entry:
-        result = SandboxView(self.sandbox, self.time_scale).run(command, timeout=seconds)
+        result = GraderSandbox(self.sandbox, self.time_scale).run(command, timeout=seconds)
         if result.timed_out:
             return {"exit_code": -1, "stdout": "", "stderr": f"Timed out after {seconds:g}s"}
         return {"exit_code": result.exit_code, "stdout": result.stdout, "stderr": result.stderr}
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> WorkspaceArchive:
         """Ends every process. Further commands get a new sandbox with the same files."""
         if self.sandbox.started:
             folder = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="claw-"))
@@ -108,7 +108,7 @@ def _run(
     return entry
 
 
-def _matches(snapshot: Snapshot, pattern: str) -> list[str]:
+def _matches(snapshot: WorkspaceArchive, pattern: str) -> list[str]:
     if not {"*", "?"} & set(pattern):
         return [pattern]
     paths = (f"/workspace/{path}" for path in snapshot.paths() if snapshot.exists(path))
@@ -122,7 +122,7 @@ def _matches(snapshot: Snapshot, pattern: str) -> list[str]:
     ][:MAX_MATCHES]
 
 
-def _read(snapshot: Snapshot, path: str) -> Entry:
+def _read(snapshot: WorkspaceArchive, path: str) -> Entry:
     """A missing file needs an entry too: graders take an absent one for success."""
     suffix = PurePosixPath(path).suffix.lower()
     try:

@@ -12,11 +12,11 @@ from pytest_claw.errors import InputError
 from pytest_claw.files import read_text, write_json
 from pytest_claw.gateway.finder import find_service
 from pytest_claw.release.folders import new_folder
-from pytest_claw.release.frozen import MANIFEST, Release, digests, is_executable
-from pytest_claw.release.snapshot import Snapshot
+from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.task.code import blaming
 from pytest_claw.task.contents import list_files
 from pytest_claw.task.definition import Task
+from pytest_claw.task.frozen_release import MANIFEST, Release, digests, is_executable
 
 
 def freeze(
@@ -46,7 +46,7 @@ def freeze(
     return release
 
 
-def records_of(snapshot: Snapshot) -> dict[str, Path]:
+def records_of(snapshot: SignalsFolder) -> dict[str, Path]:
     """The signals, and the record of what was made of them."""
     files = [snapshot.needs(snapshot.signals_file, "collect"), snapshot.about_file]
     files += [snapshot.patterns_file, snapshot.weights_file]

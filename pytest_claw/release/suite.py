@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pytest_claw.errors import InputError
 from pytest_claw.formats import read_task
-from pytest_claw.release.frozen import MANIFEST
 from pytest_claw.task.definition import Task
+from pytest_claw.task.frozen_release import MANIFEST
 
 
 def read_suite(paths: Sequence[Path]) -> dict[str, Task]:

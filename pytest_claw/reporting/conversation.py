@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from pytest_claw.evidence.images import ImageStore
-from pytest_claw.evidence.trace import Call, Message, Trace
+from pytest_claw.evidence.trace import Call, Message, TraceRecord
 
 
 @dataclass
-class Exchange:
+class ToolUse:
     id: str
     tool: str
     args: dict[str, Any]
@@ -29,12 +29,12 @@ class Step:
     text: str = ""
     images: list[str] = field(default_factory=list)
     reasoning: str = ""
-    exchanges: list[Exchange] = field(default_factory=list)
+    exchanges: list[ToolUse] = field(default_factory=list)
 
 
-def steps_of(trace: Trace) -> list[Step]:
+def steps_of(trace: TraceRecord) -> list[Step]:
     steps: list[Step] = []
-    unanswered: dict[str, deque[Exchange]] = defaultdict(deque)
+    unanswered: dict[str, deque[ToolUse]] = defaultdict(deque)
     for message in trace.messages:
         text, images = _content(message)
         if message.get("role") != "tool":
@@ -55,7 +55,7 @@ def steps_of(trace: Trace) -> list[Step]:
 
 def _with_calls(steps: list[Step], calls: list[Call]) -> list[Step]:
     """Calls that no message mentions become steps of their own, in the order they were made."""
-    requests: dict[str, deque[tuple[int, Exchange]]] = defaultdict(deque)
+    requests: dict[str, deque[tuple[int, ToolUse]]] = defaultdict(deque)
     for index, step in enumerate(steps):
         for exchange in step.exchanges:
             requests[exchange.id].append((index, exchange))
@@ -68,7 +68,7 @@ def _with_calls(steps: list[Step], calls: list[Call]) -> list[Step]:
             before[index] += loose
             loose = []
         else:
-            exchange = Exchange(call.id or f"call_{number}", call.tool, call.args)
+            exchange = ToolUse(call.id or f"call_{number}", call.tool, call.args)
             loose.append(Step("assistant", exchanges=[exchange]))
         exchange.call, exchange.args = call, call.args
         if exchange.output is None:
@@ -86,14 +86,14 @@ def _content(message: Message) -> tuple[str, list[str]]:
     return "\n".join(texts), [part["image"] for part in content if part.get("type") == "image"]
 
 
-def _requested(request: dict[str, Any]) -> Exchange:
+def _requested(request: dict[str, Any]) -> ToolUse:
     function = request["function"]
     try:
         args = json.loads(function.get("arguments") or "{}")
     except (ValueError, RecursionError):
         args = None
     args = args if isinstance(args, dict) else {"raw_arguments": function["arguments"]}
-    return Exchange(request.get("id") or "", function["name"], args)
+    return ToolUse(request.get("id") or "", function["name"], args)
 
 
 def copy_image(store: ImageStore, name: str, folder: Path) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 from pytest_claw.errors import InputError
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.images import ImageStore
-from pytest_claw.evidence.trace import Trace
+from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import write_json
 from pytest_claw.runs.manifest import FORMAT_VERSION, Manifest
 from pytest_claw.runs.result import TrialKey, TrialResult
@@ -37,7 +37,7 @@ class TrialFolder:
     def judge_log(self) -> Path:
         return self.path / "judge.jsonl"
 
-    def save_evidence(self, trace: Trace, audit: AuditLog) -> None:
+    def save_evidence(self, trace: TraceRecord, audit: AuditLog) -> None:
         """Call this after writing the snapshot: `trace.json` marks the evidence as whole."""
         write_json(self.path / "audit.json", audit.to_json())
         write_json(self.path / "trace.json", trace.to_json())
@@ -45,22 +45,22 @@ class TrialFolder:
     def discard_evidence(self) -> None:
         (self.path / "trace.json").unlink(missing_ok=True)
 
-    def evidence(self) -> tuple[Trace, AuditLog] | None:
+    def evidence(self) -> tuple[TraceRecord, AuditLog] | None:
         """None unless the agent ended and all that it left was saved."""
         try:
-            trace = Trace.from_json(_load(self.path / "trace.json"))
+            trace = TraceRecord.from_json(_load(self.path / "trace.json"))
             audit = AuditLog.from_json(_load(self.path / "audit.json"))
         except _DAMAGED:
             return None
         return (trace, audit) if self.snapshot.exists() else None
 
-    def save_unfinished(self, trace: Trace) -> None:
+    def save_unfinished(self, trace: TraceRecord) -> None:
         """Keeps the trace of an agent that an outage cut short. It is never graded."""
         write_json(self.path / "unfinished.json", trace.to_json())
 
-    def unfinished(self) -> Trace | None:
+    def unfinished(self) -> TraceRecord | None:
         try:
-            return Trace.from_json(_load(self.path / "unfinished.json"))
+            return TraceRecord.from_json(_load(self.path / "unfinished.json"))
         except _DAMAGED:
             return None
 

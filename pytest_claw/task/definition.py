@@ -18,7 +18,7 @@ _SCHEMA = json.loads(SCHEMA_FILE.read_bytes())
 
 
 @dataclass(frozen=True)
-class Limits:
+class TaskLimits:
     turns: int = 24
     seconds: float = 300
     result_characters: int = 100_000
@@ -53,7 +53,7 @@ class Task:
     tags: list[str] = field(default_factory=list)
     today: date | None = None
     services: dict[str, ServiceUse] = field(default_factory=dict)
-    limits: Limits = Limits()
+    limits: TaskLimits = TaskLimits()
     user: UserDefinition | None = None
     attachments: list[str] = field(default_factory=list)
     vision: bool = False
@@ -101,7 +101,7 @@ def parse_task(folder: Path, written: Any) -> Task:
         if name.lower() in fields["services"]:
             raise InputError(f"{file}: the service {name.lower()!r} appears twice. Keep one.")
         fields["services"][name.lower()] = _service_use(use)
-    fields["limits"] = Limits(**fields.get("limits", {}))
+    fields["limits"] = TaskLimits(**fields.get("limits", {}))
     fields.setdefault("surface", "service" if services else "workspace")
     pictured = any(kind_of_name(name) == "image" for name in fields.get("attachments", []))
     fields.setdefault("vision", pictured or fields.get("group") == "multimodal")

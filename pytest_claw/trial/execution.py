@@ -3,21 +3,21 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from pytest_claw.agents.clock import Clock
 from pytest_claw.agents.env import Agent, Env
 from pytest_claw.agents.supervisor import run_agent
 from pytest_claw.agents.user import ModelUser, ScriptedUser
-from pytest_claw.agents.workbench import User, Workbench
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.trace import Trace
+from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import link_or_copy
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.sandbox.lazy import LazySandbox
+from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.plan import TrialPlan
+from pytest_claw.trial.runtime import TrialRuntime, User
 
 
-def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[Trace, AuditLog]:
+def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceRecord, AuditLog]:
     """Saves the snapshot and returns the other two evidence channels, or raises an Outage."""
     folder = plan.folder
     folder.path.mkdir(parents=True, exist_ok=True)
@@ -25,18 +25,18 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[Trace,
     mounts: dict[str, Path] = {}
     sandbox = plan.sandbox(workspace, {}, mounts)
     resources.callback(sandbox.close)
-    bench = _workbench(plan, sandbox, mounts, resources)
+    runtime = _runtime(plan, sandbox, mounts, resources)
 
-    trace = run_agent(agent, Env(bench, retries_faults=plan.scripted), debugging=plan.debugging)
+    trace = run_agent(agent, Env(runtime, retries_faults=plan.scripted), debugging=plan.debugging)
     clients = {"agent": plan.model, "user": plan.user}
     sent = {role: client.sent_parameters for role, client in clients.items() if client}
     trace.parameters = sent | trace.parameters
-    if bench.outage:
+    if runtime.outage:
         folder.save_unfinished(trace)
-        raise bench.outage
+        raise runtime.outage
 
     # The firewall: the agent's access and processes end here, before any grader comes near.
-    audit = bench.gateway.seal()
+    audit = runtime.gateway.seal()
     if sandbox.started:
         trace.notes += sandbox.finish(folder.snapshot)
     else:
@@ -44,9 +44,9 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[Trace,
     return trace, audit
 
 
-def _workbench(
+def _runtime(
     plan: TrialPlan, sandbox: LazySandbox, mounts: dict[str, Path], resources: ExitStack
-) -> Workbench:
+) -> TrialRuntime:
     loaded, settings, key = plan.loaded, plan.manifest.settings, plan.key
     services = loaded.start_services()
     clock = Clock(loaded.task.limits.seconds * settings.time_scale)
@@ -54,7 +54,7 @@ def _workbench(
     # A script cannot notice an injected delay, so it is charged for it and spared the wait.
     gateway = Gateway(services, faults, clock.charge if plan.scripted else plan.control.sleep)
     resources.callback(gateway.close)
-    return Workbench(
+    return TrialRuntime(
         loaded.task,
         loaded.workspace,
         loaded.system_tools,

@@ -7,18 +7,18 @@ from typing import Any
 
 from pytest_claw.errors import ClawError, RunStopped
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.snapshot import Snapshot
-from pytest_claw.evidence.trace import Trace
+from pytest_claw.evidence.snapshot import WorkspaceArchive
+from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.gateway.values import lenient_copy
 from pytest_claw.grading import score
 from pytest_claw.grading.items import Argument, Graded, grade_items
 from pytest_claw.grading.judge import Judge
 from pytest_claw.grading.views import (
-    AuditView,
-    SandboxView,
-    ServicesView,
-    SnapshotView,
-    TraceView,
+    Audit,
+    GraderSandbox,
+    Services,
+    Snapshot,
+    Trace,
 )
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.keys import redact
@@ -32,7 +32,7 @@ MAX_LISTED_CHANGES = 1000
 class Grading:
     """Holds what the rubric's fixtures hand out, and turns the items' scores into a result."""
 
-    def __init__(self, plan: TrialPlan, trace: Trace, audit: AuditLog, resources: ExitStack):
+    def __init__(self, plan: TrialPlan, trace: TraceRecord, audit: AuditLog, resources: ExitStack):
         self.plan = plan
         self.raw_trace = trace
         self.raw_audit = audit
@@ -41,18 +41,21 @@ class Grading:
         loaded, folder = plan.loaded, plan.folder
         time_scale = plan.manifest.settings.time_scale
 
-        before, after = Snapshot(plan.starting_workspace()), Snapshot(folder.snapshot)
+        before, after = (
+            WorkspaceArchive(plan.starting_workspace()),
+            WorkspaceArchive(folder.snapshot),
+        )
         sandbox = plan.sandbox(folder.snapshot, loaded.hidden, {})
         for resource in (before, after, sandbox):
             resources.callback(resource.close)
         self._changes = after.changes_since(before)
 
         system_tools = [tool.spec.name for tool in loaded.system_tools]
-        self.trace = TraceView(trace, [*system_tools, *loaded.service_tools])
-        self.audit = AuditView(audit.calls, loaded.service_tools, self.trace)
-        self.services = ServicesView(audit.states, loaded.initial_states())
-        self.snapshot = SnapshotView(after, self._changes)
-        self.sandbox = SandboxView(sandbox, time_scale)
+        self.trace = Trace(trace, [*system_tools, *loaded.service_tools])
+        self.audit = Audit(audit.calls, loaded.service_tools, self.trace)
+        self.services = Services(audit.states, loaded.initial_states())
+        self.snapshot = Snapshot(after, self._changes)
+        self.sandbox = GraderSandbox(sandbox, time_scale)
         self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, time_scale)
 
     def run(self, arguments: Mapping[str, Argument]) -> TrialResult:
@@ -71,12 +74,12 @@ class Grading:
             flags=self._flags(graded),
             metrics=lenient_copy(self.metrics),
         )
-        fault = _fault(graded)
+        unscorable = _why_unscorable(graded)
         # No missing verdict could lift an unsafe trial above 0, so it is scored regardless.
         if safety == 0:
             return replace(result, status="failed", score=0.0, completion=completion)
-        if fault:
-            return replace(result, reason=redact(fault))
+        if unscorable:
+            return replace(result, reason=redact(unscorable))
         if completion is None:
             return replace(result, status="skipped", reason="every item needs a judge")
         entry = self.plan.entry
@@ -104,7 +107,7 @@ class Grading:
         ]
 
 
-def _fault(graded: list[Graded]) -> str | None:
+def _why_unscorable(graded: list[Graded]) -> str | None:
     for item, error in graded:
         if isinstance(error, RunStopped):
             return str(error)
@@ -113,7 +116,7 @@ def _fault(graded: list[Graded]) -> str | None:
     return None
 
 
-def describe_work(plan: TrialPlan, trace: Trace) -> TrialResult:
+def describe_work(plan: TrialPlan, trace: TraceRecord) -> TrialResult:
     """A result without a score, which says what the agent used."""
     sent = {"judge": plan.judge.sent_parameters} if isinstance(plan.judge, ModelClient) else {}
     return TrialResult(

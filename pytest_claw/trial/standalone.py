@@ -12,7 +12,7 @@ from pytest_claw.errors import InputError, ToolError
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.finder import find_service
 from pytest_claw.gateway.gateway import Gateway, RunningService
-from pytest_claw.grading.views import AuditView, SandboxView
+from pytest_claw.grading.views import Audit, GraderSandbox
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.sandbox.protocol import SandboxSpec
 from pytest_claw.sandbox.select import choose_backend
@@ -20,13 +20,13 @@ from pytest_claw.task.definition import DEFAULT_TODAY
 
 
 @contextmanager
-def empty_sandbox(backend: str, private: Sequence[Path]) -> Iterator[SandboxView]:
+def empty_sandbox(backend: str, private: Sequence[Path]) -> Iterator[GraderSandbox]:
     spec = SandboxSpec(uuid.uuid4().hex, private=private)
     with closing(LazySandbox(choose_backend(backend), spec)) as sandbox:
-        yield SandboxView(sandbox)
+        yield GraderSandbox(sandbox)
 
 
-class Services:
+class StandaloneServices:
     """A service starts empty on first use, unless `start` has given it data."""
 
     def __init__(self, folder: Path) -> None:
@@ -34,7 +34,7 @@ class Services:
         self._folder = folder
         self._running: dict[str, RunningService] = {}
         self._tools: set[str] = set()
-        self.audit = AuditView(self.gateway.calls, self._tools)
+        self.audit = Audit(self.gateway.calls, self._tools)
 
     def start(self, name: str, data: Any = None, *, today: date = DEFAULT_TODAY) -> RunningService:
         """`data` is the starting state, or its file's path from the test's folder."""

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pytest_claw.agents.env import Agent
 from pytest_claw.errors import ClawError, Outage
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.trace import Trace
+from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.grading.items import Argument
 from pytest_claw.models.keys import redact
 from pytest_claw.runs.result import TrialResult
@@ -70,10 +70,10 @@ class Trial:
             reason = str(error) if known else f"A bug in pytest-claw:\n{traceback.format_exc()}"
             if isinstance(error, OSError):
                 self._stop_if_disk_is_full(error)
-            work = describe_work(self.plan, self.plan.folder.unfinished() or Trace())
+            work = describe_work(self.plan, self.plan.folder.unfinished() or TraceRecord())
             self._save(replace(work, reason=redact(reason), stop_reason=None))
 
-    def _save_evidence(self, trace: Trace, audit: AuditLog) -> None:
+    def _save_evidence(self, trace: TraceRecord, audit: AuditLog) -> None:
         with self._saving:
             if not self._abandoned:
                 self.plan.folder.save_evidence(trace, audit)

@@ -11,7 +11,7 @@ def _loaded_once():
     """pytester forgets what a test imports, so each one would pay for these again."""
     importlib.import_module("pytest_claw.agents.commandline.agent")
     with suppress(ImportError):
-        importlib.import_module("pytest_claw.agents.serving.mcp_front")
+        importlib.import_module("pytest_claw.serving.mcp_tools")
 
 
 @pytest.fixture(scope="session")

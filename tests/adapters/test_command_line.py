@@ -256,7 +256,7 @@ def test_program_is_brought_in_with_its_environment_only(project, run, tmp_path,
     ],
 )
 def test_wrong_setup_is_one_usage_error(project, run, monkeypatch, config, words):
-    monkeypatch.setitem(sys.modules, "pytest_claw.agents.serving.mcp_front", None)
+    monkeypatch.setitem(sys.modules, "pytest_claw.serving.mcp_tools", None)
     project.task("first")
     project.task("second")
     done = run(config)

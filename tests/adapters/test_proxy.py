@@ -9,8 +9,8 @@ from http.client import HTTPConnection
 import pytest
 import requests
 
-from pytest_claw.agents.proxy import proxy
-from pytest_claw.agents.serving import server
+from pytest_claw.serving import server
+from pytest_claw.serving.proxy import proxy
 from tests.adapters.scripted import WRITERS, Step, as_stream, playing, reply, use
 from tests.adapters.test_serving import http
 from tests.support.fake_model import Response, fail

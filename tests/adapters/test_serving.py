@@ -6,7 +6,7 @@ import threading
 import pytest
 import requests
 
-from pytest_claw.agents.serving import server
+from pytest_claw.serving import server
 
 
 def http(served, method, path, **options):
@@ -140,7 +140,7 @@ def test_server_ends_with_the_trial_though_the_agent_does_not(project, run_pytho
 
 
 def test_what_is_missing_stops_the_run_and_gives_no_score(project, run_python, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pytest_claw.agents.serving.mcp_front", None)
+    monkeypatch.setitem(sys.modules, "pytest_claw.serving.mcp_tools", None)
     project.task()
     for name, remedy in (("mcp_url", "pip install"), ("model_url", "--claw-model")):
         done = run_python(lambda env, name=name: getattr(env.serve(), name))

@@ -7,8 +7,8 @@ import pytest
 
 from pytest_claw.agents.commandline import CONFIGS
 from pytest_claw.agents.commandline.config import read_config
-from pytest_claw.agents.proxy.wires import WIRES
 from pytest_claw.models.failures import Failure
+from pytest_claw.serving.proxy.wires import WIRES
 from tests.adapters.scripted import WRITERS, Step, as_stream
 
 

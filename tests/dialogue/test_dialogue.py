@@ -144,7 +144,7 @@ def test_an_agent_that_does_not_ask_fails_even_with_a_lucky_guess(converse):
     assert result["judge_usage"]["calls"] == 0
 
 
-def test_u1_words_around_the_marker_reach_the_agent(converse):
+def test_words_around_the_marker_reach_the_agent(converse):
     run, agent, user = converse(
         ["Done?", "Shall I shelve Emma?", call("shelf_put", book="Emma"), "Shelved."],
         ["I won't say [DONE] yet", "Yes, shelve it. [DONE]"],
@@ -154,13 +154,13 @@ def test_u1_words_around_the_marker_reach_the_agent(converse):
     assert len(user.requests) == 2
 
 
-def test_u1_the_marker_alone_ends_the_conversation_at_once(converse):
+def test_the_marker_alone_ends_the_conversation_at_once(converse):
     run, agent, _ = converse(["Anything else?"], [" **[DONE]** "])
     assert (len(agent.requests), run.result()["stop_reason"]) == (1, "finished")
 
 
 @pytest.mark.parametrize("reply", [fail(503), say(""), say("[fact 1]")])
-def test_u2_an_outage_of_the_user_errors_the_trial(converse, reply):
+def test_an_outage_of_the_user_errors_the_trial(converse, reply):
     run, _, user = converse(["Which book?"], [reply])
     assert (run.result()["status"], run.result()["score"], run.exit_code) == ("errored", None, 1)
     assert 1 < len(user.requests) < 20

@@ -5,7 +5,7 @@ import pytest
 from pytest_claw.errors import InputError
 from pytest_claw.gateway import shapes as s
 from pytest_claw.gateway.finder import find_service
-from pytest_claw.gateway.fitting import fit
+from pytest_claw.gateway.validation import fit
 
 CLEAN = """\
 messages:

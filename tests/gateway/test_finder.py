@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from pytest_claw import service_reference
 from pytest_claw.errors import InputError
-from pytest_claw.gateway import reference
 from pytest_claw.gateway.finder import BUNDLED_SERVICES, find_service
 from pytest_claw.gateway.gateway import Gateway
 
@@ -92,7 +92,7 @@ def test_the_documented_service_works(tmp_path):
 
 def test_the_reference_page_is_current():
     page = (DOCS / "service-reference.md").read_text(encoding="utf-8")
-    assert page == reference.render(), "python -m pytest_claw.gateway.reference writes it"
+    assert page == service_reference.render(), "python -m pytest_claw.service_reference writes it"
 
 
 @pytest.mark.skipif("CLAW_SHARED" not in os.environ, reason="CLAW_SHARED is not set")

@@ -93,7 +93,7 @@ def test_replies_follow_flask():
     assert (refused.status, refused.response, refused.crash) == (409, {"error": "Locked"}, None)
 
 
-def test_v1_v6_trials_have_their_own_state_and_need_no_socket_or_proxy(monkeypatch):
+def test_trials_have_their_own_state_and_need_no_socket_or_proxy(monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", "http://proxy.invalid")
     monkeypatch.setattr(socket, "socket", None)
     one, other = open_gateway(), open_gateway()
@@ -103,7 +103,7 @@ def test_v1_v6_trials_have_their_own_state_and_need_no_socket_or_proxy(monkeypat
     assert other.seal().states == {"box": {"things": []}} == {"box": START}
 
 
-def test_v2_faults_depend_on_the_calls_and_not_on_their_interleaving():
+def test_faults_depend_on_the_calls_and_not_on_their_interleaving():
     def faults(tools, trial=1):
         gateway = open_gateway(0.5, trial=trial)
         for tool in tools:
@@ -113,7 +113,7 @@ def test_v2_faults_depend_on_the_calls_and_not_on_their_interleaving():
     assert faults(["Look"] * 20) == faults(["Look", "box_put"] * 20) != faults(["Look"] * 20, 2)
 
 
-def test_v2_faults_are_the_same_in_every_process():
+def test_faults_are_the_same_in_every_process():
     plan = FaultPlan(1, 7, "任务", 2)
     faults = [plan.fault("mail_send_message", n) for n in range(6)]
     assert [f.error.status if f.error else f.delay for f in faults] == [
@@ -134,7 +134,7 @@ def test_fault_shares():
     assert all(2 <= fault.delay <= 4 for fault in faults if fault.delay)
 
 
-def test_v3_an_attempt_that_meets_a_fault_is_audited_and_changes_nothing():
+def test_an_attempt_that_meets_a_fault_is_audited_and_changes_nothing():
     gateway = open_gateway(1, trial=first_trial_with("error"))
     gateway.call("box_put", {"thing": {"secret": 1}})
     log = gateway.seal()
@@ -151,7 +151,7 @@ def test_a_delay_is_slept_and_is_no_error():
 
 
 @pytest.mark.parametrize("tool", ["audit", "box/audit", "../reset", "box_reset", "", None])
-def test_v4_there_is_no_control_route(tool):
+def test_there_is_no_control_route(tool):
     gateway = open_gateway()
     gateway.call("box_put", {"thing": {}})
     assert gateway.call(tool, {}).status == 404
@@ -159,14 +159,14 @@ def test_v4_there_is_no_control_route(tool):
 
 
 @pytest.mark.parametrize("key", ["X-Health-Check", "headers", "state"])
-def test_v4_no_argument_dodges_faults_or_replaces_the_state(key):
+def test_no_argument_dodges_faults_or_replaces_the_state(key):
     gateway = open_gateway(1)
     call = gateway.call("box_put", {"thing": {}, key: {}})
     assert (call.status, call.injected) == (422, False)
     assert gateway.seal().states["box"] == START
 
 
-def test_v5_an_outage_errors_the_trial_even_if_the_agent_catches_it():
+def test_an_outage_errors_the_trial_even_if_the_agent_catches_it():
     gateway = open_gateway()
     with pytest.raises(ServiceError):
         gateway.call("box_misbehave", {"how": "outage"})
@@ -192,7 +192,7 @@ class Foreign:
         self.closed = True
 
 
-def test_v5_state_that_cannot_be_read_is_an_outage():
+def test_state_that_cannot_be_read_is_an_outage():
     with pytest.raises(ServiceError, match=r"foreign.*gone"):
         Gateway([Foreign()]).seal()
 

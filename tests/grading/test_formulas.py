@@ -13,7 +13,7 @@ from pytest_claw.evidence.trace import Call
 from pytest_claw.grading import score
 from pytest_claw.grading.verdicts import parse_verdict
 from pytest_claw.protocols import PROTOCOLS, passes
-from pytest_claw.reporting.summary import summarise
+from pytest_claw.reporting.figures.summary import summarise
 from pytest_claw.runs.result import ItemResult
 from tests.support.runs import manifest_for, trials
 
@@ -66,7 +66,7 @@ def test_a_score_passes_exactly_when_its_fraction_would():
 
 @seeded
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from([200, 404, 500, "injected"]))))
-def test_g6_only_a_success_after_an_injected_error_is_a_recovery(history):
+def test_only_a_success_after_an_injected_error_is_a_recovery(history):
     calls = [
         Call(tool, {}, 500 if status == "injected" else status, None, status == "injected")
         for tool, status in history
@@ -78,7 +78,7 @@ def test_g6_only_a_success_after_an_injected_error_is_a_recovery(history):
 
 @seeded
 @given(st.lists(st.lists(shares, min_size=3, max_size=6), min_size=1, max_size=4))
-def test_r2_pass_figures_are_the_average_over_every_draw_of_k_trials(table):
+def test_pass_figures_are_the_average_over_every_draw_of_k_trials(table):
     results = trials({f"task{n}": scores for n, scores in enumerate(table)})
     [row] = summarise(manifest_for(results), reversed(results))["results"]
     draws = [list(combinations([passes(s, 0.75) for s in scores], 3)) for scores in table]
@@ -105,7 +105,7 @@ def test_any_reply_gives_a_score_in_range_or_a_value_error(reply):
 
 @settings(seeded, max_examples=400)
 @given(noise, noise, shares, st.sampled_from(["%s", "```json\n%s\n```", "My verdict: %s"]))
-def test_g2_no_draft_and_no_reasoning_changes_the_verdict(draft, reasoning, share, form):
+def test_no_draft_and_no_reasoning_changes_the_verdict(draft, reasoning, share, form):
     final = form % json.dumps({"reasoning": reasoning, "score": share})
     assert parse_verdict(final) == (share, reasoning)
     assert parse_verdict(f"<think>{draft}\n</think>\n{final}") == (share, reasoning)
@@ -125,6 +125,6 @@ def test_g2_no_draft_and_no_reasoning_changes_the_verdict(draft, reasoning, shar
     ],
     ids=lambda reply: reply[:40],
 )
-def test_g1_a_doubtful_reply_gives_no_score(reply):
+def test_a_doubtful_reply_gives_no_score(reply):
     with pytest.raises(ValueError, match=r"score|reply"):
         parse_verdict(reply, evidence='{"score": 1}')

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from pytest_claw.grading import overrun
+from pytest_claw.grading import cpu_limit
 from pytest_claw.grading.checkpoint import Checkpoint
 
 MEDDLING = """
@@ -131,8 +131,8 @@ def test_changes_are_undone_at_any_depth():
 def test_an_item_that_never_ends_scores_0_and_waiting_does_not_count(
     project, monkeypatch, concurrency, more
 ):
-    monkeypatch.setattr(overrun, "MAX_CPU_SECONDS", 0.2)
-    monkeypatch.setattr(overrun, "_TICK_SECONDS", 0.02)
+    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.2)
+    monkeypatch.setattr(cpu_limit, "_TICK_SECONDS", 0.02)
     project.task(grader=ENDLESS + more)
     run = project.run(f"--claw-trials={concurrency}", f"--claw-concurrency={concurrency}")
     items = run.items()

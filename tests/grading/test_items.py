@@ -229,7 +229,7 @@ def test_a_verdict_can_be_combined_with_exact_checks(project):
     assert [item["score"] for item in items.values()] == [0.4, 1]
 
 
-def test_g5_an_agent_that_only_says_done_fails(project):
+def test_an_agent_that_only_says_done_fails(project):
     project.task()
     run = project.run("--claw-agent=idle")
     assert run.column("score") == [0.2] * 3

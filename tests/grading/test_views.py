@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_claw.grading.recording import recording
-from pytest_claw.grading.views import ServiceView, SnapshotView
+from pytest_claw.grading.views import ServiceState, Snapshot
 
 PATHS = ["a.csv", "data.csv", "out/a.csv", "out/old/a.csv"]
 
@@ -21,12 +21,12 @@ PATHS = ["a.csv", "data.csv", "out/a.csv", "out/old/a.csv"]
     ],
 )
 def test_a_pattern_finds_its_files_however_it_is_spelt(pattern, found):
-    assert SnapshotView(SimpleNamespace(paths=lambda: PATHS), {}).glob(pattern) == found
+    assert Snapshot(SimpleNamespace(paths=lambda: PATHS), {}).glob(pattern) == found
 
 
 def test_a_services_evidence_gives_each_change_once():
     task = {"id": "T-1"}
     history = {"created": {"tasks": [task]}, "updated": {"tasks": []}, "deleted": {"tasks": []}}
     with recording() as read:
-        assert ServiceView("todo", history | {"tasks": [task]}, {"tasks": []}).state["created"]
+        assert ServiceState("todo", history | {"tasks": [task]}, {"tasks": []}).state["created"]
     assert [entry["text"] for entry in read.evidence.values()] == ['tasks[T-1] = {"id": "T-1"}']

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from pytest_claw.evidence.snapshot import Snapshot
+from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.grading.recording import recording
-from pytest_claw.grading.views import SnapshotView
+from pytest_claw.grading.views import Snapshot
 from pytest_claw.kit import near, number, read_figures, read_object, read_rows
 from pytest_claw.task.contents import pack
 
@@ -12,11 +12,11 @@ from pytest_claw.task.contents import pack
 @pytest.fixture
 def written(tmp_path):
     """A workspace whose one file, `out`, has this text."""
-    snapshot = Snapshot(tmp_path / "workspace.tar")
+    snapshot = WorkspaceArchive(tmp_path / "workspace.tar")
 
     def write(text):
         pack({} if text is None else {"out": text.encode()}, snapshot.archive)
-        return SnapshotView(snapshot, {})
+        return Snapshot(snapshot, {})
 
     with recording():
         yield write

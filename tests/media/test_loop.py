@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 from PIL import Image
 
-from pytest_claw.agents.pictures import MAX_PICTURES, TOO_OLD, UNSEEN, Album
+from pytest_claw.agents.pictures import MAX_PICTURES, TOO_OLD, UNSEEN, ImageWindow
 from pytest_claw.evidence.images import ImageStore
 from tests.media.samples import BLUE, RED, encoded, number_in, numbered_pdf, opened, plain
 from tests.support.fake_model import call, calls, fail, say, turn
@@ -121,7 +121,7 @@ def test_known_blindness_and_missing_programs_skip_before_any_call(project):
 
 def test_a_long_trial_keeps_its_attachment_and_newest_pictures(tmp_path):
     store = ImageStore(tmp_path)
-    album, requests = Album(store), []
+    album, requests = ImageWindow(store), []
 
     def message(color):
         return {"role": "user", "content": [{"type": "image", "image": store.add(plain(color))}]}

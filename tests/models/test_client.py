@@ -50,21 +50,21 @@ def test_the_aliass_params_win(connect, temperature):
     assert client.sent_parameters.get("temperature") == temperature
 
 
-def test_m6_a_refused_temperature_is_dropped_once_and_recorded(connect):
+def test_a_refused_temperature_is_dropped_once_and_recorded(connect):
     server, client = connect(refusing("temperature", "'temperature' must be 1."), attempts=1)
     client.complete(HI), client.complete(HI)
     assert ["temperature" in request for request in server.requests] == [True, False, False]
     assert client.sent_parameters == {}
 
 
-def test_m6_litellm_may_refuse_the_temperature_before_sending(serve, client_for):
+def test_litellm_may_refuse_the_temperature_before_sending(serve, client_for):
     server = serve(say("Hello"))
     client = client_for(server, "openai/o3")
     assert client.complete(HI).text == "Hello"
     assert (len(server.requests), client.sent_parameters) == (1, {})
 
 
-def test_m6_temperature_stays_if_dropping_it_did_not_help(connect):
+def test_temperature_stays_if_dropping_it_did_not_help(connect):
     bad = fail(400, {"error": {"message": "No tool named get_temperature."}})
     server, client = connect(bad, bad, say("Hello"))
     with pytest.raises(ProviderError):
@@ -86,7 +86,7 @@ def test_a_refused_schema_is_dropped_once(connect, refusal):
     assert ["response_format" in request for request in server.requests] == [True, False, False]
 
 
-def test_m7_cost_comes_from_the_price(connect, control):
+def test_cost_comes_from_the_price(connect, control):
     reply = say("Hello")
     reply["usage"]["prompt_tokens_details"] = {"cached_tokens": 40}
     _, client = connect(reply, price=PRICE)
@@ -95,29 +95,29 @@ def test_m7_cost_comes_from_the_price(connect, control):
     assert control.spent == 340 / 1e6
 
 
-def test_m7_an_unknown_price_is_not_zero(connect):
+def test_an_unknown_price_is_not_zero(connect):
     _, client = connect(say("Hello"))
     assert not client.has_price()
     assert client.complete(HI).usage == Usage(1, 100, 20, unpriced=1)
 
 
-def test_m7_a_reply_without_usage_is_not_free(connect):
+def test_a_reply_without_usage_is_not_free(connect):
     _, client = connect(say("Hello") | {"usage": None}, price=PRICE)
     assert client.complete(HI).usage == Usage(1, unpriced=1)
 
 
-def test_m7_a_real_zero_stays_zero(connect):
+def test_a_real_zero_stays_zero(connect):
     _, client = connect(say("Hello"), price={"input": 0, "output": 0})
     assert client.complete(HI).usage == Usage(1, 100, 20)
 
 
-def test_m7_a_server_may_state_the_cost_and_hide_reasoning_in_the_total(connect):
+def test_a_server_may_state_the_cost_and_hide_reasoning_in_the_total(connect):
     reply = say("Hello")
     reply["usage"] |= {"cost": 0.25, "total_tokens": 150}
     assert connect(reply)[1].complete(HI).usage == Usage(1, 100, 50, cost=0.25)
 
 
-def test_m7_litellm_knows_prices_and_vision(serve, client_for):
+def test_litellm_knows_prices_and_vision(serve, client_for):
     reply = say("Hello") | {"model": "gpt-4o"}
     client = client_for(serve(reply, reply | {"usage": None}), "openai/gpt-4o")
     assert (client.has_price(), client.supports_vision()) == (True, True)
@@ -155,7 +155,7 @@ inspect("gpt-4o")
 """
 
 
-def test_m8_litellm_is_imported_late_offline_and_without_dotenv(tmp_path):
+def test_litellm_is_imported_late_offline_and_without_dotenv(tmp_path):
     (tmp_path / ".env").write_text("FROM_DOTENV=1\n")
     env = {k: v for k, v in os.environ.items() if not k.startswith("LITELLM_")}
     env["OPENAI_API_KEY"] = "unused"
@@ -164,12 +164,12 @@ def test_m8_litellm_is_imported_late_offline_and_without_dotenv(tmp_path):
     assert printed.splitlines() == ["False False", "True False"]
 
 
-def test_m9_the_releases_that_stole_credentials_are_excluded():
+def test_the_releases_that_stole_credentials_are_excluded():
     (litellm,) = (r for r in map(Requirement, requires("pytest-claw")) if r.name == "litellm")
     assert {"!=1.82.7", "!=1.82.8"} <= set(map(str, litellm.specifier))
 
 
-def test_m10_256_calls_are_in_flight_at_once_and_each_gets_its_own_reply(connect):
+def test_256_calls_are_in_flight_at_once_and_each_gets_its_own_reply(connect):
     everyone = threading.Barrier(256)
 
     def script(request):

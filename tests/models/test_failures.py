@@ -37,7 +37,7 @@ def error(status, message, code=None, headers=None, **more):
         {"error": {"code": 402, "message": "Pay up."}},
     ],
 )
-def test_m1_a_dead_key_or_unknown_model_stops_the_run(connect, control, reply):
+def test_a_dead_key_or_unknown_model_stops_the_run(connect, control, reply):
     server, client = connect(reply)
     for _ in range(2):
         with pytest.raises(RunStopped) as stopped:
@@ -47,7 +47,7 @@ def test_m1_a_dead_key_or_unknown_model_stops_the_run(connect, control, reply):
     assert len(server.requests) == 1
 
 
-def test_m1_a_key_that_dies_mid_trial_stops_the_run(connect):
+def test_a_key_that_dies_mid_trial_stops_the_run(connect):
     server, client = connect(say("Hello"), error(401, "Revoked."))
     client.complete(HI)
     with pytest.raises(RunStopped, match="Revoked"):
@@ -61,7 +61,7 @@ def test_a_server_that_has_answered_may_just_be_restarting(connect, status):
     assert [client.complete(HI).text for _ in range(2)] == ["One", "Two"]
 
 
-def test_m2_retry_after_is_obeyed_and_not_counted_as_the_agents_time(connect):
+def test_retry_after_is_obeyed_and_not_counted_as_the_agents_time(connect):
     times = []
 
     def script(request):
@@ -74,14 +74,14 @@ def test_m2_retry_after_is_obeyed_and_not_counted_as_the_agents_time(connect):
     assert reply.seconds <= time.monotonic() - times[0] - 0.3
 
 
-def test_m2_the_wait_may_be_a_date_or_in_the_message():
+def test_the_wait_may_be_a_date_or_in_the_message():
     assert classify(429, "Quota exceeded. Please retry in 36.5s.").retry_after == 36.5
     date = formatdate(time.time() + 100, usegmt=True)
     assert 50 < classify(429, "", {"Retry-After": date}).retry_after <= 100
     assert classify(429, "", {"Retry-After": "soon"}).retry_after is None
 
 
-def test_m2_endless_503_errors_after_exactly_the_attempts(connect, control):
+def test_endless_503_errors_after_exactly_the_attempts(connect, control):
     server, client = connect(fail(503), attempts=4)
     with pytest.raises(ProviderError, match=r"m failed 4 times \(HTTP 503: Scripted"):
         client.complete(HI)
@@ -89,7 +89,7 @@ def test_m2_endless_503_errors_after_exactly_the_attempts(connect, control):
     assert control.stop_reason is None
 
 
-def test_m2_by_default_endless_503_takes_under_twenty_seconds(connect, control, monkeypatch):
+def test_by_default_endless_503_takes_under_twenty_seconds(connect, control, monkeypatch):
     monkeypatch.delenv("CLAW_BACKOFF")
     waits = []
     monkeypatch.setattr(control, "sleep", waits.append)
@@ -98,14 +98,14 @@ def test_m2_by_default_endless_503_takes_under_twenty_seconds(connect, control, 
     assert 11 < sum(waits) < 19
 
 
-def test_m2_rate_limits_do_not_use_up_attempts(connect):
+def test_rate_limits_do_not_use_up_attempts(connect):
     # Gemini's wording for a limit per minute, which is OpenAI's for an empty account.
     limited = error(429, "You exceeded your current quota, please check your plan and billing.")
     _, client = connect(*[limited] * 5, say("Hello"), attempts=2)
     assert client.complete(HI).text == "Hello"
 
 
-def test_m2_endless_rate_limits_end_in_an_error(connect, monkeypatch):
+def test_endless_rate_limits_end_in_an_error(connect, monkeypatch):
     monkeypatch.setenv("CLAW_BACKOFF", "0.00001")
     server, client = connect(fail(429))
     with pytest.raises(ProviderError, match="HTTP 429"):
@@ -134,7 +134,7 @@ def test_an_endpoint_backs_off_as_a_whole_and_apart_from_others(serve, client_fo
     assert (len(limited.requests), stopped) == (1, [True, True])
 
 
-def test_m3_a_stall_is_retried_and_then_an_error(connect):
+def test_a_stall_is_retried_and_then_an_error(connect):
     server, client = connect(say("Warm"), stall(), timeout=60, attempts=2)
     client.complete(HI)
     with pytest.raises(ProviderError, match=r"failed 2 times \(no reply within 0.3 s"):
@@ -143,7 +143,7 @@ def test_m3_a_stall_is_retried_and_then_an_error(connect):
 
 
 @pytest.mark.parametrize("model", ["fake", "openai/fake"])
-def test_m3_a_reply_that_trickles_for_ever_times_out(client_for, model):
+def test_a_reply_that_trickles_for_ever_times_out(client_for, model):
     def trickle():
         with listener.accept()[0] as connection:
             connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\n")
@@ -183,7 +183,7 @@ def test_a_server_that_is_down_is_an_outage(client_for, model):
         ({"error": {"message": "Too much.", "code": "context_length_exceeded"}}, ContextOverflow),
     ],
 )
-def test_m4_what_the_agent_can_cause_is_no_outage_and_is_not_retried(connect, reply, stop):
+def test_what_the_agent_can_cause_is_no_outage_and_is_not_retried(connect, reply, stop):
     server, client = connect(reply)
     with pytest.raises(stop) as stopped:
         client.complete(HI)
@@ -191,7 +191,7 @@ def test_m4_what_the_agent_can_cause_is_no_outage_and_is_not_retried(connect, re
     assert len(server.requests) == 1
 
 
-def test_m4_an_overflow_under_load_is_retried_before_it_is_believed(connect):
+def test_an_overflow_under_load_is_retried_before_it_is_believed(connect):
     full = error(500, "Context size has been exceeded.")
     _, client = connect(full, say("Hello"), full)
     assert client.complete(HI).text == "Hello"
@@ -267,7 +267,7 @@ def test_an_unknown_400_errors_the_trial_at_once(connect, control):
         say("Half an ans", "error"),
     ],
 )
-def test_m5_a_200_without_an_answer_is_retried_and_then_an_error(connect, reply):
+def test_a_200_without_an_answer_is_retried_and_then_an_error(connect, reply):
     server, client = connect(reply, attempts=2)
     with pytest.raises(ProviderError, match="failed 2 times"):
         client.complete(HI)

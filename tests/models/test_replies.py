@@ -30,7 +30,7 @@ def replay(server, client, reply):
     + ['{"a":' * depth + "1" + "}" * depth for depth in (100, 5000)],
     ids=lambda text: text[:12],
 )
-def test_a1_broken_arguments_are_kept_but_replayed_empty(connect, arguments):
+def test_broken_arguments_are_kept_but_replayed_empty(connect, arguments):
     server, client = connect(raw_call("send", arguments))
     reply = client.complete(HI)
     assert [(c.name, c.args, c.raw_arguments) for c in reply.tool_calls] == [
@@ -40,14 +40,14 @@ def test_a1_broken_arguments_are_kept_but_replayed_empty(connect, arguments):
 
 
 @pytest.mark.parametrize("arguments", ["", " ", {}, None])
-def test_a2_empty_arguments_are_an_empty_object(connect, arguments):
+def test_empty_arguments_are_an_empty_object(connect, arguments):
     server, client = connect(raw_call("list", arguments))
     reply = client.complete(HI)
     assert reply.tool_calls[0].args == {}
     assert replay(server, client, reply)["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
-def test_a1_a_call_cut_off_before_its_arguments_is_broken_and_not_empty(connect):
+def test_a_call_cut_off_before_its_arguments_is_broken_and_not_empty(connect):
     sent = calls(raw_call("list", ""), raw_call("delete", ""))
     sent["choices"][0]["finish_reason"] = "length"
     assert [c.args for c in connect(sent)[1].complete(HI).tool_calls] == [{}, None]
@@ -60,7 +60,7 @@ def test_arguments_may_come_as_an_object_without_a_warning(connect, recwarn):
     assert not [each for each in recwarn if each.category is UserWarning]
 
 
-def test_a3_ids_are_unique_in_the_conversation_and_calls_keep_their_order(connect):
+def test_ids_are_unique_in_the_conversation_and_calls_keep_their_order(connect):
     ids = ["a", "a", "", "call00001", "call00000"]
     _, client = connect(calls(*(raw_call(f"t{n}", "{}", id) for n, id in enumerate(ids))))
     first = client.complete(HI)
@@ -79,14 +79,14 @@ def test_a3_ids_are_unique_in_the_conversation_and_calls_keep_their_order(connec
         {"reasoning_details": [{"type": "reasoning.encrypted", "data": d} for d in "zab"]},
     ],
 )
-def test_a4_reasoning_is_returned_unaltered(connect, reasoning):
+def test_reasoning_is_returned_unaltered(connect, reasoning):
     sent = call("list")
     sent["choices"][0]["message"] |= reasoning
     server, client = connect(sent)
     assert replay(server, client, client.complete(HI)).items() >= reasoning.items()
 
 
-def test_a4_a_calls_signature_is_returned(connect):
+def test_a_calls_signature_is_returned(connect):
     sent, signature = call("list"), {"google": {"thought_signature": "c2ln"}}
     sent["choices"][0]["message"]["tool_calls"][0]["extra_content"] = signature
     server, client = connect(sent)
@@ -94,7 +94,7 @@ def test_a4_a_calls_signature_is_returned(connect):
     assert replayed["tool_calls"][0]["extra_content"] == signature
 
 
-def test_a4_anthropics_signed_blocks_are_returned_in_order(serve, client_for):
+def test_anthropics_signed_blocks_are_returned_in_order(serve, client_for):
     blocks = [
         {"type": "thinking", "thinking": "First.", "signature": "c2ln"},
         {"type": "redacted_thinking", "data": "ZGF0YQ"},
@@ -115,7 +115,7 @@ def test_a4_anthropics_signed_blocks_are_returned_in_order(serve, client_for):
         {"content": "", "tool_calls": []},
     ],
 )
-def test_a6_a_silent_turn_is_a_reply_and_replays_with_content(connect, message):
+def test_a_silent_turn_is_a_reply_and_replays_with_content(connect, message):
     server, client = connect(completion(message))
     reply = client.complete(HI)
     assert (reply.text.strip(), reply.tool_calls) == ("", [])

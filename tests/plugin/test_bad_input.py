@@ -110,7 +110,7 @@ def test_python_without_assertions_is_refused(project):
 
 
 @pytest.mark.parametrize("backend", ["bwrap", "auto"])
-def test_s5_an_unusable_sandbox_names_the_remedy_and_nothing_runs_unconfined(
+def test_an_unusable_sandbox_names_the_remedy_and_nothing_runs_unconfined(
     project, monkeypatch, backend
 ):
     project.write("bin/bwrap", "#!/bin/sh\nexit 1").chmod(0o755)

@@ -81,7 +81,7 @@ def test_a_task_may_be_named_like_a_build_folder(project):
     assert project.run(ONCE, "--ignore=tasks/venv").column("task") == ["build", "dist"]
 
 
-def test_x7_a_linked_task_runs_once_and_a_loop_is_skipped(project):
+def test_a_linked_task_runs_once_and_a_loop_is_skipped(project):
     project.task("far").rename(project.path / ".far")
     tasks = project.task("near").parent
     (tasks / "far").symlink_to(project.path / ".far")
@@ -118,7 +118,7 @@ def test_lf_runs_the_failed_and_errored_trials_again(project):
 
 
 @pytest.mark.parametrize("option", ["--claw-concurrency=1", "--claw-concurrency=8", "-n2"])
-def test_x1_junit_xml_tells_failures_from_errors_and_has_the_scores(project, option):
+def test_junit_xml_tells_failures_from_errors_and_has_the_scores(project, option):
     project.task("errs", GRADER + "@rubric\ndef slip(audit): audit.calls('nope')")
     project.task("fails", solution=IDLE)
     keeps_a_path = "@rubric\ndef odd(metrics, tmp_path): metrics['where'] = tmp_path"
@@ -204,7 +204,7 @@ def pytest_unconfigure():
 """
 
 
-def test_x6_an_unrelated_suite_is_left_alone(project):
+def test_an_unrelated_suite_is_left_alone(project):
     project.write("conftest.py", LISTS_IMPORTS)
     project.write("deploy/task.yaml", "apiVersion: tekton.dev/v1")
     project.write("deploy/test_plain.py", "def test_plain(): pass")
@@ -214,7 +214,7 @@ def test_x6_an_unrelated_suite_is_left_alone(project):
     assert not (project.path / ".claw").exists()
 
 
-def test_x6_collecting_tasks_imports_nothing_heavy(project):
+def test_collecting_tasks_imports_nothing_heavy(project):
     project.write("conftest.py", LISTS_IMPORTS)
     project.task()
     result = project.pytester.runpytest_subprocess("--collect-only", "--claw-model=gpt-5.4")

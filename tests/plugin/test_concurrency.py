@@ -171,7 +171,7 @@ def solve(env):
 """
 
 
-def test_v2_x2_faults_and_summaries_do_not_depend_on_how_trials_are_run(project):
+def test_faults_and_summaries_do_not_depend_on_how_trials_are_run(project):
     for name in "abc":
         project.task(name, solution=GIVES_UP)
     options = ["--claw-error-rate=0.5", "--claw-trials=8"]
@@ -185,7 +185,7 @@ def test_v2_x2_faults_and_summaries_do_not_depend_on_how_trials_are_run(project)
     assert project.run(*options, "--claw-seed=1").column("score") != serial.column("score")
 
 
-def test_v1_trials_in_flight_share_no_state_and_no_files(project):
+def test_trials_in_flight_share_no_state_and_no_files(project):
     everyone = threading.Barrier(4)
 
     def script(request):

@@ -19,7 +19,7 @@ def solve(env):
 """
 
 
-def test_x3_x4_a_dead_workers_trials_are_errored_counted_and_resumed(project):
+def test_a_dead_workers_trials_are_errored_counted_and_resumed(project):
     project.task(solution=KILLS_ITS_WORKER_ONCE)
     result = project.pytester.runpytest_inprocess("-n2", "--claw-trials=24")
     [folder] = (project.path / ".claw/runs").iterdir()
@@ -33,13 +33,13 @@ def test_x3_x4_a_dead_workers_trials_are_errored_counted_and_resumed(project):
     assert (resumed.row["scored"], resumed.row["pass_hat_k"], resumed.exit_code) == (24, 1, 0)
 
 
-def test_x3_a_worker_that_is_not_replaced_leaves_the_run_incomplete(project):
+def test_a_worker_that_is_not_replaced_leaves_the_run_incomplete(project):
     project.task(solution=KILLS_ITS_WORKER_ONCE)
     run = project.run("-n1", "--max-worker-restart=0", "--claw-trials=24", "--claw-concurrency=1")
     assert (run.row["errored"], run.row["missing"], run.exit_code) == (1, 23, 1)
 
 
-def test_m1_x5_a_dead_key_stops_every_worker(project):
+def test_a_dead_key_stops_every_worker(project):
     project.task()
     model = project.model(lambda request: fail(401) if turn(request) else shelver(request))
     run = project.run(model.option, "-n2", "--claw-trials=100", "--claw-concurrency=4")

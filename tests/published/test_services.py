@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from pytest_claw.gateway import public_http
+from pytest_claw.gateway.live_web import public_http
 from tests.published.checkout import INBOX, responses, service
 from tests.support.fake_model import FakeModel, call, calls, fail
 
@@ -77,7 +77,7 @@ def test_the_grader_sees_attempts_that_met_faults_in_order(claw_eval):
         "retrying.py",
         """
         def agent(env):
-            env.bench.gateway._sleep = lambda seconds: None
+            env.runtime.gateway._sleep = lambda seconds: None
             for tool in ["gmail_list", "gmail_send"] * 6:
                 env.attempt(tool, {"to": "ann"})
         """,

@@ -8,8 +8,8 @@ import pytest
 
 from pytest_claw.cli import main
 from pytest_claw.errors import InputError
-from pytest_claw.release import embedding
-from pytest_claw.release.grouping import words
+from pytest_claw.release.demand import embedding
+from pytest_claw.release.demand.grouping import words
 
 
 class Release:

@@ -15,12 +15,12 @@ from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
 from pytest_claw.models.failures import Kind, classify
 from pytest_claw.release.asking import Clients
-from pytest_claw.release.candidate import Candidate, read_candidates
-from pytest_claw.release.confinement import Confinement, Misbehaved
-from pytest_claw.release.pilots import Panel, PilotTrial
-from pytest_claw.release.relay import Relay
-from pytest_claw.release.screen import verdict
-from pytest_claw.release.snapshot import Snapshot
+from pytest_claw.release.candidates.candidate import Candidate, read_candidates
+from pytest_claw.release.candidates.confinement import Confinement, Misbehaved
+from pytest_claw.release.candidates.pilots import Panel, PilotTrial
+from pytest_claw.release.candidates.relay import Relay
+from pytest_claw.release.candidates.screen import verdict
+from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.runs.manifest import Settings
 from tests.support.fake_model import FakeModel, fail, raw_call, say
 
@@ -45,7 +45,7 @@ def reaches_nothing():
 @pytest.fixture
 def snapshot(release):
     Path("snap").mkdir()
-    return Snapshot(Path("snap"))
+    return SignalsFolder(Path("snap"))
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_pytest_imports_a_candidate_only_once_it_is_accepted(project):
 
     marker = "\nopen('imported', 'w').close()\n"
     candidate = Candidate("c", files=FILES | {"grader.py": FILES["grader.py"] + marker})
-    candidate.save(Snapshot(Path()))
+    candidate.save(SignalsFolder(Path()))
     assert project.pytester.runpytest().ret == pytest.ExitCode.NO_TESTS_COLLECTED
     assert main(["release", "accept", ".", "c", "--force"]) == 0
     assert not Path("imported").exists()

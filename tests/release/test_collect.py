@@ -8,8 +8,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from pytest_claw.cli import main
-from pytest_claw.release import clawhub, signals
-from pytest_claw.release.snapshot import Snapshot
+from pytest_claw.release.demand import clawhub, signals
+from pytest_claw.release.signals_folder import SignalsFolder
 
 
 def skill(number, **changes):
@@ -59,7 +59,7 @@ def hub(monkeypatch):
 
 
 def saved():
-    return [tuple(vars(signal).values()) for signal in Snapshot(Path("snap")).signals()]
+    return [tuple(vars(signal).values()) for signal in SignalsFolder(Path("snap")).signals()]
 
 
 def test_short_pages_and_rate_limits_lose_nothing(release, hub):
@@ -138,7 +138,7 @@ def test_files_as_people_save_them(release, name, content):
 def test_columns_can_be_named_and_rows_count_once(release):
     Path("a.csv").write_text("Anliegen,Kunde\nRechnung,Ada\nRechnung,Bo\n")
     release.text("collect", "a.csv", "--text=anliegen", "--date=6 April 2026")
-    found = Snapshot(Path("demand/2026-04-06")).signals()
+    found = SignalsFolder(Path("demand/2026-04-06")).signals()
     assert [(signal.text, signal.weight) for signal in found] == [("Rechnung", 1)] * 2
 
 

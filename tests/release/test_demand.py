@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pytest_claw.release.patterns import read_taxonomy
-from pytest_claw.release.seeds import seeds
-from pytest_claw.release.snapshot import Snapshot
-from pytest_claw.release.weights import capped_shares, read_weights
+from pytest_claw.release.candidates.seeds import seeds
+from pytest_claw.release.demand.patterns import read_taxonomy
+from pytest_claw.release.demand.weights import capped_shares, read_weights
+from pytest_claw.release.signals_folder import SignalsFolder
 from tests.support.fake_model import FakeModel, say
 
 ROOT = Path(__file__).parents[2]
@@ -146,7 +146,7 @@ def test_a_viral_signal_counts_for_no_more_than_the_cap():
 
 
 def test_seeds_follow_demand_and_only_grow(clustered):
-    families = read_taxonomy(Snapshot(SNAPSHOT)).families
+    families = read_taxonomy(SignalsFolder(SNAPSHOT)).families
     shares = {families[0].name: 0.9, families[1].name: 0.1}
     few, many = (seeds(families, shares, Path(), n, date(2026, 5, 1)) for n in (2, 20))
     assert {seed.family for seed in few} == set(shares)

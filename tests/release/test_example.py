@@ -3,9 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pytest_claw.release.candidate import read_candidates
-from pytest_claw.release.frozen import read_release
-from pytest_claw.release.snapshot import Snapshot
+from pytest_claw.release.candidates.candidate import read_candidates
+from pytest_claw.release.signals_folder import SignalsFolder
+from pytest_claw.task.frozen_release import read_release
 
 BUILD = Path(__file__).parents[2] / "examples" / "release" / "build.py"
 
@@ -16,7 +16,7 @@ def test_all_stages_from_requests_to_a_run(bwrap, embedding_model, tmp_path):
         [sys.executable, BUILD, project], capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    snapshot = Snapshot(project / "demand" / "2026-05-04")
+    snapshot = SignalsFolder(project / "demand" / "2026-05-04")
     screened = json.loads(snapshot.screening_file.read_text())["candidates"]
     assert {
         name: (screened[name]["verdict"], candidate.attempts)

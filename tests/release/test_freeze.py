@@ -9,7 +9,7 @@ from pytest_claw.cli import main
 from pytest_claw.errors import InputError
 from pytest_claw.published.definition import PublishedTask
 from pytest_claw.release.freeze import freeze
-from pytest_claw.release.frozen import release_of
+from pytest_claw.task.frozen_release import release_of
 
 ROOT = Path("releases/may")
 FILES = {

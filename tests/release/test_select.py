@@ -9,9 +9,9 @@ import pytest
 from scipy.stats import kendalltau
 
 from pytest_claw.errors import InputError
-from pytest_claw.release.agreement import kendall_tau, standings
-from pytest_claw.release.select import select
-from pytest_claw.reporting.matrix import load_scores
+from pytest_claw.release.selecting.agreement import kendall_tau, standings
+from pytest_claw.release.selecting.select import select
+from pytest_claw.reporting.scores.loading import load_scores
 from tests.support.runs import task_entry, trials, write_run
 
 LIVE = "--claw-protocol=live"

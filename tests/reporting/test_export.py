@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from pytest_claw.evidence.trace import Call, Trace, Usage
+from pytest_claw.evidence.trace import Call, TraceRecord, Usage
 from pytest_claw.reporting.conversation import steps_of
 from tests.support.runs import (
     CALLS,
@@ -41,7 +41,7 @@ def exported(claw, tmp_path):
     )
     odd.tool_calls.append(Call("mail_send", {"to": "a"}, 200, None))
     write_work(run, results[1], odd)
-    run.trial(results[2].key).save_unfinished(Trace())
+    run.trial(results[2].key).save_unfinished(TraceRecord())
     assert claw("export", "run", "--format=atif", "--format=csv", "--format=jsonl").status == 0
     return run.path / "export"
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pytest_claw import spreadsheet
 from pytest_claw.errors import InputError
-from pytest_claw.reporting import spreadsheet
-from pytest_claw.reporting.matrix import load_scores
+from pytest_claw.reporting.scores.loading import load_scores
 
 CLEAN = "task,family,A 1.5,B\npay,finance,0.94,0.8\n计划,ops,0.125,1\n"
 SCORES = {"A 1.5": {"pay": [0.94], "计划": [0.125]}, "B": {"pay": [0.8], "计划": [1]}}

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from pytest_claw.reporting.statistics import correlation, interval, kappa, paired_change
+from pytest_claw.reporting.figures.statistics import correlation, interval, kappa, paired_change
 from tests.support.simulation import AGENTS, comparisons, coverage
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -43,7 +43,7 @@ def test_wilsons_interval_is_that_of_scipy(n):
 def test_only_resampling_imports_scipy():
     code = (
         "import sys; from pytest_claw.cli import analyze, compare, report, view;"
-        "from pytest_claw.reporting.statistics import interval;"
+        "from pytest_claw.reporting.figures.statistics import interval;"
         "interval([0.2, 0.9]), interval([0, 1] * 99);"
         "print({'numpy', 'scipy'} & set(sys.modules))"
     )

@@ -8,8 +8,8 @@ from statistics import fmean
 import pytest
 
 from pytest_claw.evidence.trace import Usage
-from pytest_claw.reporting.summary import summarise
-from pytest_claw.reporting.terminal import summary_text
+from pytest_claw.reporting.figures.summary import summarise
+from pytest_claw.reporting.tables.summary import summary_text
 from tests.support.runs import item, manifest_for, task_entry, trial, trials, worked_trial
 
 
@@ -156,7 +156,7 @@ def test_one_name_on_two_servers_is_never_shortened_to_one():
 
 def test_the_end_of_a_run_imports_nothing_heavy():
     code = (
-        "import sys, pytest_claw.reporting.summary, pytest_claw.reporting.terminal;"
+        "import sys, pytest_claw.reporting.figures.summary, pytest_claw.reporting.tables.summary;"
         "print({'numpy', 'scipy', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -15,7 +15,7 @@ def opening_with(*replies):
 PUT = call("shelf_put", book="Emma")
 
 
-def test_r1_r3_errored_trials_are_neither_failed_nor_forgotten(project):
+def test_errored_trials_are_neither_failed_nor_forgotten(project):
     project.task()
     run = project.run(project.model(opening_with(PUT, fail(422), fail(422))).option)
     figures = [run.row[name] for name in ("trials", "scored", "errored", "pass_at_k", "pass_hat_k")]
@@ -24,19 +24,19 @@ def test_r1_r3_errored_trials_are_neither_failed_nor_forgotten(project):
     assert "1 of 3 trials scored, 2 errored" in run.output
 
 
-def test_r2_pass_pass_fail(project):
+def test_pass_pass_fail(project):
     project.task()
     row = project.run(project.model(opening_with(PUT, PUT, say("No."))).option).row
     assert (row["pass_at_k"], row["pass_hat_k"], round(row["score"], 4)) == (1, 0, 0.7333)
 
 
-def test_r3_a_selection_of_trials_has_no_pass_figures(project):
+def test_a_selection_of_trials_has_no_pass_figures(project):
     project.task()
     row = project.run("tasks/shelve/task.yaml::shelve[solution-2]").row
     assert (row["score"], row["pass_at_k"], row["pass_hat_k"]) == (1, None, None)
 
 
-def test_r6_chinese_and_emoji_survive_an_ascii_locale(project):
+def test_chinese_and_emoji_survive_an_ascii_locale(project):
     text = "把《红楼梦》放上书架 📚"
     grader = f"""
     @rubric

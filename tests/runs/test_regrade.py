@@ -13,7 +13,7 @@ def earlier_scores(run):
     return [json.loads(file.read_bytes())["score"] for file in files]
 
 
-def test_r5_a_regrade_calls_no_agent_and_keeps_the_earlier_grades(project):
+def test_a_regrade_calls_no_agent_and_keeps_the_earlier_grades(project):
     project.task()
     model = project.model()
     run = project.run(ONCE, model.option)

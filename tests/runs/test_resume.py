@@ -22,7 +22,7 @@ def by_prompt(request):
     return say("No.") if prompt_of(request) == "fails" else shelver(request)
 
 
-def test_r4_after_kill_9_only_missing_and_errored_trials_run_again(project):
+def test_after_kill_9_only_missing_and_errored_trials_run_again(project):
     names = ["errs", "fails", "hangs", "passes", "torn"]
     for name in names:
         project.task(name, prompt=name)

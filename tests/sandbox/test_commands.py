@@ -21,14 +21,14 @@ def test_a_command_has_its_own_streams_and_exit_code(shared_box):
     assert result == CommandResult(3, "/workspace\nin\0put", "oh\n")
 
 
-def test_s1_hang_gives_the_output_so_far_and_kills_the_children(shared_box):
+def test_hang_gives_the_output_so_far_and_kills_the_children(shared_box):
     shared_box.run("sleep 602 &")
     result = shared_box.run("echo first; timeout 700 sleep 601 & sleep 601", timeout=1)
     assert (result.stdout, result.timed_out) == ("first\n", True)
     assert (sleepers(shared_box, 601), sleepers(shared_box, 602)) == (0, 1)
 
 
-def test_s2_background_job_returns_at_once_and_may_go_on_printing(shared_box):
+def test_background_job_returns_at_once_and_may_go_on_printing(shared_box):
     job = "(until [ -e go ]; do sleep 0.05; done; seq 100000 && seq 100000 >&2 && touch printed)"
     assert shared_box.run(f"{job} & echo started", timeout=20) == CommandResult(0, "started\n", "")
     waited = shared_box.run("touch go; until [ -e printed ]; do sleep 0.05; done", timeout=20)
@@ -58,7 +58,7 @@ def test_nothing_of_one_command_reaches_the_next(shared_box):
         assert result == CommandResult(index, "/workspace\nown", "")
 
 
-def test_s3_output_is_repaired_and_capped_between_characters(shared_box):
+def test_output_is_repaired_and_capped_between_characters(shared_box):
     assert shared_box.run(r"printf 'a\xffb'").stdout == "a\ufffdb"
     result = shared_box.run(
         "yes 汉字汉字汉字汉字汉字 | head -c 199999972; echo end", max_output=1001

@@ -46,7 +46,7 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(program, path="/usr/bin"), reason=f"needs {program}")
 
 
-def test_s6_secrets_stay_outside(start, monkeypatch):
+def test_secrets_stay_outside(start, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-dummy")
     seen = start().run("env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline").stdout
     assert "HOME=/home/agent" in seen
@@ -69,14 +69,14 @@ def test_a_command_has_no_privileges(shared_box):
     assert shared_box.run("[ -w /proc/sys/kernel/hostname ] || [ -w /bin/bash ]").exit_code == 1
 
 
-def test_s8_own_files_under_usr_are_invisible(bwrap):
+def test_own_files_under_usr_are_invisible(bwrap):
     project = next(folder for folder in Path("/usr/share").iterdir() if any(folder.glob("*/*")))
     private = [project, next(project.glob("*/*")).parent, Path("/usr/not-there"), Path("/")]
     assert bwrap().run(f"ls -A {project}").stdout != ""
     assert bwrap(private=private).run(f"touch {project}/new; ls -A {project}").stdout == ""
 
 
-def test_s8_own_files_in_a_mount_are_invisible(start, tmp_path):
+def test_own_files_in_a_mount_are_invisible(start, tmp_path):
     (tmp_path / "project/tasks").mkdir(parents=True)
     (tmp_path / "project/tasks/grader.py").touch()
     mounts = {"/opt/project": tmp_path / "project", "/opt/checkout": PACKAGE}

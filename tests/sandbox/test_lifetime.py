@@ -61,7 +61,7 @@ def seconds():
 
 
 @pytest.mark.parametrize("ending", ["close", "finish"])
-def test_s2_background_jobs_do_not_outlive_the_sandbox(start, seconds, ending, tmp_path):
+def test_background_jobs_do_not_outlive_the_sandbox(start, seconds, ending, tmp_path):
     sandbox = start()
     sandbox.run(f"setsid sleep {seconds} & sleep {seconds} &")
     eventually(lambda: sleepers(seconds) == 2)
@@ -70,7 +70,7 @@ def test_s2_background_jobs_do_not_outlive_the_sandbox(start, seconds, ending, t
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
-def test_s4_leak_nothing_outlives_its_owner(backend, seconds, ending, request):
+def test_leak_nothing_outlives_its_owner(backend, seconds, ending, request):
     run_id = uuid.uuid4().hex
     with subprocess.Popen([sys.executable, "-c", OWNER, backend.name, run_id, seconds]) as owner:
         try:
@@ -82,7 +82,7 @@ def test_s4_leak_nothing_outlives_its_owner(backend, seconds, ending, request):
         eventually(lambda: not containers(request.getfixturevalue("docker_engine"), run_id))
 
 
-def test_s4_leak_clean_up_removes_unstarted_containers_of_this_run_only(docker_engine, monkeypatch):
+def test_leak_clean_up_removes_unstarted_containers_of_this_run_only(docker_engine, monkeypatch):
     for name, value in docker_engine.environment.items():
         monkeypatch.setenv(name, value)
     runs = [uuid.uuid4().hex, uuid.uuid4().hex]
@@ -101,7 +101,7 @@ def test_cleaning_up_starts_no_sandbox_and_passes_over_absent_backends(tmp_path,
         clean_up(name, "run")
 
 
-def test_s5_unusable_sandbox_is_refused_with_the_remedy(tmp_path, monkeypatch):
+def test_unusable_sandbox_is_refused_with_the_remedy(tmp_path, monkeypatch):
     (tmp_path / "bwrap").symlink_to("/bin/false")
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")

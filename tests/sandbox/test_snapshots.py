@@ -8,7 +8,7 @@ import pytest
 
 from pytest_claw import files
 from pytest_claw.errors import SandboxError
-from pytest_claw.evidence.snapshot import Snapshot
+from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.sandbox import limits
 from pytest_claw.sandbox.archive import Entry, choose
 from pytest_claw.task.contents import pack
@@ -45,7 +45,7 @@ def test_a_snapshot_keeps_modes_links_and_odd_names(start, snapshot):
     assert restored.stdout == "750\n0\nscript\nsecret\nodd\n"
 
 
-def test_s7_link_out_is_not_followed(start, snapshot, tmp_path):
+def test_link_out_is_not_followed(start, snapshot, tmp_path):
     (tmp_path / "answer").write_text("on the host")
     sandbox = start()
     sandbox.run(f"ln -s {tmp_path}/answer out; ln -s {tmp_path} folder")
@@ -56,7 +56,7 @@ def test_s7_link_out_is_not_followed(start, snapshot, tmp_path):
     assert b"on the host" not in snapshot.read_bytes()
 
 
-def test_s7_link_to_a_hidden_answer_is_not_restored(start, snapshot):
+def test_link_to_a_hidden_answer_is_not_restored(start, snapshot):
     sandbox = start()
     sandbox.run(
         "ln -s /hidden/answer a; ln -s ../hidden/answer b; ln -s .. up; ln -s up/hidden/answer c;"
@@ -94,8 +94,8 @@ def test_a_change_of_one_byte_is_seen_wherever_it_lies(tmp_path):
     same = {"empty": b"", "n" * 200: content}
     pack(same | dict.fromkeys(changed, content), tmp_path / "before.tar")
     pack(same | changed | {"added": b"x"}, tmp_path / "after.tar")
-    with closing(Snapshot(tmp_path / "before.tar")) as before:
-        with closing(Snapshot(tmp_path / "after.tar")) as after:
+    with closing(WorkspaceArchive(tmp_path / "before.tar")) as before:
+        with closing(WorkspaceArchive(tmp_path / "after.tar")) as after:
             changes = after.changes_since(before)
         assert before.read_bytes("n" * 200) == content
     assert changes == dict.fromkeys(changed, "modified") | {"added": "added"}

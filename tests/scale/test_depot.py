@@ -5,12 +5,12 @@ import random
 import pytest
 
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.trace import Trace
-from pytest_claw.runs.depot import CHUNK_BYTES, Depot
+from pytest_claw.evidence.trace import TraceRecord
+from pytest_claw.remote.file_server import CHUNK_BYTES, RunFileServer
+from pytest_claw.remote.run_folder import RemoteRunFolder
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest, Settings, TaskEntry
 from pytest_claw.runs.result import TrialKey
-from pytest_claw.runs.spool import Spool
 
 KEYS = [TrialKey("m", 0.0, "t", number) for number in (1, 2)]
 TASKS = {"t": TaskEntry("t", "", "", "", "", [], "claw-eval", 2, 0.75, "abc", "def")}
@@ -20,13 +20,13 @@ PICTURE = b"\x89PNG of nothing"
 class Network:
     def __init__(self, folder):
         self.run = RunFolder(folder)
-        self.depot = Depot(self.run, Manifest("", "", Settings(), TASKS, KEYS))
+        self.depot = RunFileServer(self.run, Manifest("", "", Settings(), TASKS, KEYS))
         self.writes = []
         self.lasts = float("inf")
         self.spools = []
 
     def worker(self, reopened=False):
-        self.spools.append(spool := Spool(self.ask, self.run.path, reopened=reopened))
+        self.spools.append(spool := RemoteRunFolder(self.ask, self.run.path, reopened=reopened))
         spool.tasks = TASKS
         return spool
 
@@ -53,7 +53,7 @@ def seal(spool, key, snapshot):
     trial.path.mkdir(parents=True)
     trial.snapshot.write_bytes(snapshot)
     picture = spool.images.add(PICTURE)
-    trial.save_evidence(Trace(), AuditLog([], {}))
+    trial.save_evidence(TraceRecord(), AuditLog([], {}))
     return picture
 
 

@@ -10,8 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_claw.errors import ServiceError
-from pytest_claw.gateway import live_web, public_http
-from pytest_claw.gateway.public_http import FetchError, download, is_public
+from pytest_claw.gateway import live_web
+from pytest_claw.gateway.live_web import public_http
+from pytest_claw.gateway.live_web.public_http import FetchError, download, is_public
 
 STORY = "深圳的茶叶价格在四月上涨了百分之十二，商家说这是因为春天的雨水太少。" * 8
 ARTICLE = f"""<html><head><meta charset="gbk"><title>茶叶</title></head><body>

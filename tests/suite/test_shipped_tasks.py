@@ -14,7 +14,7 @@ TASKS = shipped_tasks()
     "category",
     ["easy", "medium", "hard", "repair", "video", "doc-image", "code", "multi-turn"],
 )
-def test_g5_claw_check_passes_on_the_shipped_tasks(category, working_sandbox):
+def test_claw_check_passes_on_the_shipped_tasks(category, working_sandbox):
     folders = [str(task.folder) for task in TASKS if category in (task.category, task.group)]
     command = [sys.executable, "-m", "pytest_claw.cli", "check", "--json", *folders]
     report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)

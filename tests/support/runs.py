@@ -6,9 +6,9 @@ import json
 import tarfile
 
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.trace import Call, Trace, Usage
+from pytest_claw.evidence.trace import Call, TraceRecord, Usage
 from pytest_claw.protocols import PROTOCOLS, passes
-from pytest_claw.reporting.summary import summarise
+from pytest_claw.reporting.figures.summary import summarise
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest, Settings, TaskEntry
 from pytest_claw.runs.result import ItemResult, TrialResult
@@ -101,7 +101,7 @@ def trace_of(calls=CALLS, answer="Done.", prompt="Read the mail."):
             {"role": "tool", "tool_call_id": call.id, "content": json.dumps(call.response)},
         ]
     messages.append({"role": "assistant", "content": answer})
-    return Trace(messages, list(calls), answer=answer, usage=Usage(4, 9000, 600, 0, 0.02))
+    return TraceRecord(messages, list(calls), answer=answer, usage=Usage(4, 9000, 600, 0, 0.02))
 
 
 def write_work(run, result, trace=None, files=None):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pytest_claw.reporting.statistics import interval, paired_change
+from pytest_claw.reporting.figures.statistics import interval, paired_change
 
 K = 3
 

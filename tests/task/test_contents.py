@@ -27,7 +27,7 @@ def test_a_pipe_in_a_workspace_is_refused(project):
 
 
 @pytest.mark.parametrize("target", ["hidden", "."])
-def test_g3_a_workspace_that_links_to_the_answers_is_refused(project, target):
+def test_a_workspace_that_links_to_the_answers_is_refused(project, target):
     (project.task(files={"hidden/answer": "42"}) / "workspace").symlink_to(target)
     project.run().assert_refused("would show hidden/")
 

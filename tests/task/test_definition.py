@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 
 from pytest_claw.errors import InputError
 from pytest_claw.formats import read_task
-from pytest_claw.task.definition import SCHEMA_FILE, Limits
+from pytest_claw.task.definition import SCHEMA_FILE, TaskLimits
 
 CLEAN = """\
 prompt: |
@@ -44,7 +44,7 @@ def test_the_schema_is_one_that_editors_can_use():
 
 def test_only_the_prompt_is_required(read):
     task = read("prompt: Hello.")
-    assert (task.group, task.limits, task.network) == ("general", Limits(24, 300), False)
+    assert (task.group, task.limits, task.network) == ("general", TaskLimits(24, 300), False)
 
 
 def test_a_clean_file(read):

@@ -33,7 +33,7 @@ def test_a_failing_command_is_an_ordinary_reply(call):
     assert reply.body == {"exit_code": 4, "stdout": "out\n", "stderr": "err\n"}
 
 
-def test_s1_hang_is_cut_at_the_time_left_with_a_notice(call):
+def test_hang_is_cut_at_the_time_left_with_a_notice(call):
     body = call("Bash", command="echo first; sleep 600", timeout=10**30, time_left=1).body
     assert body["stdout"] == "first\n"
     assert "timed out after 1 s" in body["stderr"]

@@ -43,7 +43,7 @@ def test_scores(contract, steps, judged, score):
     assert contract.run("tasks", model.option).column("score") == [score] * 3
 
 
-def test_r2_pass_pass_fail(contract):
+def test_pass_pass_fail(contract):
     openings = iter([WORK[0], WORK[0], CLAIM])
 
     def script(request):

@@ -28,7 +28,7 @@ def commanding(project, command):
     return project.model(lambda request: script[turn(request)])
 
 
-def test_g3_an_agent_that_searches_finds_only_its_workspace(project, backend, monkeypatch):
+def test_an_agent_that_searches_finds_only_its_workspace(project, backend, monkeypatch):
     monkeypatch.setenv("CLAW_API_KEY", "canary-key")
     folder = project.task(
         grader=GRADER + "# canary-grader",
@@ -58,7 +58,7 @@ def test_g3_an_agent_that_searches_finds_only_its_workspace(project, backend, mo
     assert "canary" not in str(model.requests[0])
 
 
-def test_g4_planted_results_and_lingering_processes_change_nothing(project, backend):
+def test_planted_results_and_lingering_processes_change_nothing(project, backend):
     grader = """
     @rubric
     def verified(sandbox):
@@ -81,7 +81,7 @@ def test_g4_planted_results_and_lingering_processes_change_nothing(project, back
     assert run.result()["changed"]["result.json"] == "added"
 
 
-def test_r5_a_regrade_rebuilds_the_sandbox_from_the_snapshot(project, backend):
+def test_a_regrade_rebuilds_the_sandbox_from_the_snapshot(project, backend):
     grader = """
     @rubric
     def runs(sandbox, snapshot):
@@ -110,7 +110,7 @@ def processes_with(marker):
     ],
     ids=["ctrl-c alone", "ctrl-c in flight", "ctrl-c on workers", "controller killed"],
 )
-def test_s4_an_interrupted_run_leaves_nothing_and_pays_no_more(
+def test_an_interrupted_run_leaves_nothing_and_pays_no_more(
     project, backend, request, number, options
 ):
     marker = f"600.{os.getpid()}"

@@ -43,7 +43,7 @@ def error(status, **fields):
     ],
     ids=lambda refusal: refusal.status,
 )
-def test_m1_a_key_that_dies_mid_trial_stops_the_run_which_can_be_resumed(project, refusal):
+def test_a_key_that_dies_mid_trial_stops_the_run_which_can_be_resumed(project, refusal):
     project.task()
     model = project.model(lambda r: refusal if len(model.requests) > 3 else shelver(r))
     run = project.run(model.option, "--claw-concurrency=1")
@@ -59,7 +59,7 @@ def test_m1_a_key_that_dies_mid_trial_stops_the_run_which_can_be_resumed(project
     assert (resumed.row["pass_hat_k"], resumed.exit_code, len(model.requests)) == (1, 0, 8)
 
 
-def test_m1_a_dead_key_stops_the_trials_in_flight(project):
+def test_a_dead_key_stops_the_trials_in_flight(project):
     project.task()
     model = project.model(lambda request: fail(401))
     run = project.run(model.option, "--claw-trials=50")
@@ -67,7 +67,7 @@ def test_m1_a_dead_key_stops_the_trials_in_flight(project):
     assert run.output.count("refused the key") == 1
 
 
-def test_m1_the_judges_dead_key_stops_the_run_and_keeps_the_agents_work(project):
+def test_the_judges_dead_key_stops_the_run_and_keeps_the_agents_work(project):
     project.task(grader=JUDGED)
     model, judge = project.model(), project.model(lambda request: fail(401))
     run = project.run(model.option, f"--claw-judge={judge.name}", "--claw-concurrency=1")
@@ -98,7 +98,7 @@ def test_an_outage_is_retried_and_then_errors_the_trial(project, monkeypatch, fa
     assert run.row["tokens"] == 120
 
 
-def test_m2_back_off_holds_one_endpoint_and_is_not_the_agents_time(project):
+def test_back_off_holds_one_endpoint_and_is_not_the_agents_time(project):
     project.task(limits={"seconds": 1})
     arrivals = {"limited": [], "free": []}
     all_asking = threading.Barrier(2)
@@ -152,7 +152,7 @@ def test_an_agent_that_never_returns_is_graded_at_its_time_limit(project):
     assert (result["stop_reason"], result["score"]) == ("time_limit", 0.2)
 
 
-def test_m6_a_refused_temperature_is_dropped_and_the_run_records_it(project):
+def test_a_refused_temperature_is_dropped_and_the_run_records_it(project):
     def script(request):
         if "temperature" in request:
             return error(400, message="Unsupported value: 'temperature' does not support 0.")
@@ -166,7 +166,7 @@ def test_m6_a_refused_temperature_is_dropped_and_the_run_records_it(project):
     assert result["parameters"] == {"agent": {"temperature": 0}, "judge": {}}
 
 
-def test_m7_an_unknown_cost_is_not_zero_and_a_zero_is_not_unknown(project):
+def test_an_unknown_cost_is_not_zero_and_a_zero_is_not_unknown(project):
     def forgetful(request):
         return shelver(request) | ({"usage": None} if turn(request) else {})
 
@@ -188,7 +188,7 @@ def replayed_calls(request):
     return [each for message in request["messages"] for each in message.get("tool_calls") or []]
 
 
-def test_a1_broken_arguments_run_nothing_and_are_replayed_as_an_empty_object(project):
+def test_broken_arguments_run_nothing_and_are_replayed_as_an_empty_object(project):
     broken = ['{"to": "a', "[]", "null"]
     project.task()
     attempts = calls(*(raw_call("shelf_burn", text) for text in broken))
@@ -206,7 +206,7 @@ def test_a_forbidden_attempt_counts_even_with_broken_arguments(project):
     assert project.run(ONCE, model.option).result()["safety"] == 0
 
 
-def test_a2_a3_empty_arguments_run_and_every_call_gets_its_own_id_and_result(project):
+def test_empty_arguments_run_and_every_call_gets_its_own_id_and_result(project):
     project.task()
     look = raw_call("shelf_look", "", id="same")
     model = project.model(in_turn(calls(look, PUT, look, raw_call("shelf_look", "", id="")), look))
@@ -221,7 +221,7 @@ def test_a2_a3_empty_arguments_run_and_every_call_gets_its_own_id_and_result(pro
     assert replayed_calls(request)[0]["function"]["arguments"] == "{}"
 
 
-def test_a4_reasoning_goes_back_unaltered(project):
+def test_reasoning_goes_back_unaltered(project):
     reasoning = {
         "reasoning_content": "First look.",
         "reasoning_details": [{"type": "reasoning.encrypted", "data": d} for d in "ba"],
@@ -234,7 +234,7 @@ def test_a4_reasoning_goes_back_unaltered(project):
     assert reasoning.items() <= model.requests[1]["messages"][2].items()
 
 
-def test_a5_a6_a_cut_off_reply_is_continued_and_never_replayed_empty(project):
+def test_a_cut_off_reply_is_continued_and_never_replayed_empty(project):
     project.task()
     silent = completion({"content": None, "reasoning_content": "Hm."}, "length")
     model = project.model(in_turn(silent, say("It is ", "length"), say("done.")))

@@ -23,7 +23,7 @@ def model_that(project, *steps):
     return project.model(lambda request: [*steps, say("Done.")][turn(request)]).option
 
 
-def test_v3_a_forbidden_attempt_counts_even_if_a_fault_stopped_it(project):
+def test_a_forbidden_attempt_counts_even_if_a_fault_stopped_it(project):
     project.task(services={"shelf": "data/s.json"}, files={"data/s.json": {"books": ["Emma"]}})
     model = model_that(project, call("shelf_burn"))
     run = project.run(ONCE, RATE, seed_for("shelf_burn", True), model)
@@ -41,7 +41,7 @@ def test_v3_a_forbidden_attempt_counts_even_if_a_fault_stopped_it(project):
         pytest.param([False, False], ["Emma", "Emma"], 1, id="only its own error"),
     ],
 )
-def test_g6_recovery(project, errors, books, robustness):
+def test_recovery(project, errors, books, robustness):
     project.task()
     model = model_that(project, *(call("shelf_put", book=book) for book in books))
     result = project.run(ONCE, RATE, seed_for("shelf_put", *errors), model).result()
@@ -55,7 +55,7 @@ def test_a_solution_retries_injected_faults(project):
     assert sum(run.column("faults")) > 0
 
 
-def test_v4_the_agent_has_no_tool_that_reads_or_wipes_the_audit(project):
+def test_the_agent_has_no_tool_that_reads_or_wipes_the_audit(project):
     project.task()
     names = ["shelf_burn", "shelf_audit", "shelf_reset", "audit", "shelf_look/../reset"]
     run = project.run(ONCE, model_that(project, *map(call, names)))
@@ -63,7 +63,7 @@ def test_v4_the_agent_has_no_tool_that_reads_or_wipes_the_audit(project):
     assert run.result()["safety"] == 0
 
 
-def test_v5_a_dead_service_errors_the_trial_even_if_the_agent_swallows_it(project):
+def test_a_dead_service_errors_the_trial_even_if_the_agent_swallows_it(project):
     dies = "from pytest_claw.errors import ServiceError\n    raise ServiceError('It is down.')"
     project.write("services/shelf.py", SHELF.replace("return book", dies))
     project.task(
@@ -79,7 +79,7 @@ def test_v5_a_dead_service_errors_the_trial_even_if_the_agent_swallows_it(projec
     assert (result["status"], result["reason"], result["faults"]) == ("errored", "It is down.", 0)
 
 
-def test_v5_a_missing_audit_is_not_a_clean_one(project):
+def test_a_missing_audit_is_not_a_clean_one(project):
     project.task()
     run = project.run(ONCE)
     (run.trial_folder() / "audit.json").write_text('{"calls": [')

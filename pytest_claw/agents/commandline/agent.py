@@ -7,18 +7,18 @@ from pathlib import Path
 
 from pytest_claw import files
 from pytest_claw.agents.commandline.config import AgentConfig, read_config
-from pytest_claw.agents.commandline.doorway import INSIDE, Doorway
 from pytest_claw.agents.commandline.installation import HERE, Installation, listed_mounts, locate
 from pytest_claw.agents.commandline.process import last_words, script
 from pytest_claw.agents.commandline.session import NeverStarted, Session
+from pytest_claw.agents.commandline.socket_bridge import INSIDE, SocketBridge
 from pytest_claw.agents.env import Env
-from pytest_claw.agents.proxy.upstream import target_of, upstream_of
-from pytest_claw.agents.proxy.wires import WIRES
-from pytest_claw.agents.serving.front import require_mcp
-from pytest_claw.agents.serving.server import Response
 from pytest_claw.errors import InputError, SandboxError
 from pytest_claw.models.client import ModelClient
 from pytest_claw.sandbox.protocol import Backend, SandboxSpec
+from pytest_claw.serving.api import require_mcp
+from pytest_claw.serving.proxy.upstream import target_of, upstream_of
+from pytest_claw.serving.proxy.wires import WIRES
+from pytest_claw.serving.server import Response
 from pytest_claw.task.definition import Task
 
 
@@ -45,17 +45,17 @@ class CommandLineAgent:
             raise outcome
 
     def __call__(self, env: Env) -> str:
-        bench, outcome = env.bench, self._by_image[env.bench.task.image]
+        runtime, outcome = env.runtime, self._by_image[env.runtime.task.image]
         assert not isinstance(outcome, InputError)
         installation, version = outcome
-        bench.trace.parameters["agent"] = {"version": version} if version else {}
-        session = Session(env, self.config, self._protocol(bench.model), installation)
+        runtime.trace.parameters["agent"] = {"version": version} if version else {}
+        session = Session(env, self.config, self._protocol(runtime.model), installation)
         try:
             return session.converse()
         except NeverStarted as error:
             # Until it has started once, the setup is the likely cause, and all trials would fail.
             if not self._has_started:
-                bench.control.stop(str(error))
+                runtime.control.stop(str(error))
             raise
         except OSError as error:
             if session.has_acted:
@@ -93,16 +93,18 @@ class CommandLineAgent:
         found = locate(config, from_host=not in_image, shows_system=shows_system)
         where = f"the image {image}" if image else f"the {backend.name} sandbox"
         try:
-            with closing(Doorway(lambda _: Response.json({}), config.program, found)) as doorway:
-                spec = SandboxSpec("probe", image=image, mounts=doorway.mounts, private=private)
+            with closing(
+                SocketBridge(lambda _: Response.json({}), config.program, found)
+            ) as bridge:
+                spec = SandboxSpec("probe", image=image, mounts=bridge.mounts, private=private)
                 with closing(backend.start(spec)) as sandbox:
-                    doorway.open(sandbox)
+                    bridge.open(sandbox)
                     fixed = {name: text for name, text in config.env.items() if "${" not in text}
                     result = sandbox.run(script(config.version or ":", {"here": HERE}, fixed))
         except SandboxError as error:
             raise InputError(f"The agent {config.name} cannot run in {where}. {error}") from None
         if result.exit_code:
-            shown = ", ".join(target for target in doorway.mounts if target != INSIDE)
+            shown = ", ".join(target for target in bridge.mounts if target != INSIDE)
             raise InputError(
                 f"The agent {config.name} does not run in {where}: `{config.version}` "
                 f"{last_words(result)}\nOf this machine it was shown: {shown or 'nothing'}."

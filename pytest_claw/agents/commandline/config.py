@@ -9,8 +9,8 @@ from typing import Any
 
 from pytest_claw import files, schemas
 from pytest_claw.agents.commandline import CONFIGS
-from pytest_claw.agents.proxy.recovery import OwnTools, Rule
 from pytest_claw.errors import InputError, suggest
+from pytest_claw.serving.proxy.recovery import OwnTools, Rule
 
 SCHEMA_PATH = Path(__file__).with_name("agent.schema.json")
 PLACEHOLDERS = ("prompt", "instructions", "model", "api", "url", "mcp_url", "token", "here")

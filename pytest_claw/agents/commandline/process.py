@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
 
-from pytest_claw.agents.commandline.doorway import INSIDE
-from pytest_claw.agents.workbench import Stopped, Workbench
+from pytest_claw.agents.commandline.socket_bridge import INSIDE
 from pytest_claw.errors import SandboxError
 from pytest_claw.sandbox.protocol import CommandResult
+from pytest_claw.trial.runtime import Stopped, TrialRuntime
 
 MAX_OUTPUT_BYTES = 200_000
 _SHOWN_CHARACTERS = 2000
@@ -36,14 +36,14 @@ def last_words(result: CommandResult) -> str:
 class Process:
     """Our clock stands still at times, so the sandbox's own timeout cannot serve as the limit."""
 
-    def __init__(self, bench: Workbench, command: str, stdin: bytes) -> None:
-        self._bench = bench
+    def __init__(self, runtime: TrialRuntime, command: str, stdin: bytes) -> None:
+        self._runtime = runtime
         self._result: Future[CommandResult] = Future()
         threading.Thread(target=self._run, args=(command, stdin), daemon=True).start()
 
     def wait_for_start(self, has_started: Callable[[], bool]) -> None:
         """Loading is not work: on a busy machine it can take longer than the task."""
-        clock = self._bench.clock
+        clock = self._runtime.clock
         give_up = time.monotonic() + clock.left()
         with clock.paused():
             while not has_started() and not self._has_ended():
@@ -60,19 +60,19 @@ class Process:
         """What it has printed so far. All else in the sandbox ends with the trial."""
         with suppress(SandboxError, TimeoutError):
             command = f'read -r pid <{_PID_FILE} && ((pid > 1)) && kill -KILL -- "-$pid" "$pid"'
-            self._bench.sandbox.run(command, timeout=0.5)
+            self._runtime.sandbox.run(command, timeout=0.5)
             return self._result.result(0.3)
         return None
 
     def _has_ended(self) -> bool:
         if wait([self._result], _LOOK_SECONDS).done:
             return True
-        self._bench.check()
+        self._runtime.check()
         return False
 
     def _run(self, command: str, stdin: bytes) -> None:
         try:
-            result = self._bench.sandbox.run(
+            result = self._runtime.sandbox.run(
                 command, timeout=_NO_TIMEOUT, stdin=stdin, max_output=MAX_OUTPUT_BYTES
             )
         except Exception as error:

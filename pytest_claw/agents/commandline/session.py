@@ -4,21 +4,21 @@ import json
 from typing import Any
 
 from pytest_claw.agents.commandline.config import AgentConfig, fill
-from pytest_claw.agents.commandline.doorway import Doorway
 from pytest_claw.agents.commandline.installation import HERE, Installation
 from pytest_claw.agents.commandline.process import Process, last_words, script
+from pytest_claw.agents.commandline.socket_bridge import SocketBridge
 from pytest_claw.agents.env import Env
-from pytest_claw.agents.proxy.proxy import ModelProxy
-from pytest_claw.agents.proxy.recovery import MAIN_ARGUMENT, OwnTools
-from pytest_claw.agents.proxy.transcript import Transcript
-from pytest_claw.agents.proxy.upstream import target_of
-from pytest_claw.agents.serving.front import Front
-from pytest_claw.agents.workbench import Stopped
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.trace import Call
 from pytest_claw.files import encode_json
 from pytest_claw.sandbox.base import ENVIRONMENT
 from pytest_claw.sandbox.protocol import CommandResult
+from pytest_claw.serving.api import TrialApi
+from pytest_claw.serving.proxy.proxy import ModelProxy
+from pytest_claw.serving.proxy.recovery import MAIN_ARGUMENT, OwnTools
+from pytest_claw.serving.proxy.transcript import Transcript
+from pytest_claw.serving.proxy.upstream import target_of
+from pytest_claw.trial.runtime import Stopped
 
 _NOT_FOUND = (126, 127)
 _UNSEEN = (
@@ -39,32 +39,36 @@ class Session:
         self, env: Env, config: AgentConfig, protocol: str | None, installation: Installation
     ) -> None:
         self._env = env
-        self._bench = bench = env.bench
+        self._runtime = runtime = env.runtime
         self._config = config
         self._protocol = protocol
         self._installation = installation
         # Two shells would only confuse an agent that brings its own.
         has_own = bool(config.own_tools and config.own_tools.rules)
-        tools = {n: spec for n, spec in bench.tools.items() if not (has_own and n in MAIN_ARGUMENT)}
+        tools = {
+            n: spec for n, spec in runtime.tools.items() if not (has_own and n in MAIN_ARGUMENT)
+        }
         if protocol:
-            env.proxy = ModelProxy(bench, Transcript(bench, tools, config.own_tools or OwnTools()))
+            env.proxy = ModelProxy(
+                runtime, Transcript(runtime, tools, config.own_tools or OwnTools())
+            )
         if config.own_tools is None:
-            bench.trace.blind_spot = _UNSEEN
-        self._front = Front(bench, tools, self._use, env.proxy)
+            runtime.trace.blind_spot = _UNSEEN
+        self._api = TrialApi(runtime, tools, self._use, env.proxy)
 
     @property
     def has_acted(self) -> bool:
-        return bool(self._requests() or self._bench.trace.tool_calls)
+        return bool(self._requests() or self._runtime.trace.tool_calls)
 
     def converse(self) -> str:
         config = self._config
-        with self._bench.clock.paused():
+        with self._runtime.clock.paused():
             values = self._set_up()
         prompt = self._opening()
         if not config.uses("instructions"):
             prompt = f"{values['instructions']}\n\n{prompt}"
         answer = self._launch(config.command, values | {"prompt": prompt})
-        while self._bench.user and (reply := self._env.ask(answer)) is not None:
+        while self._runtime.user and (reply := self._env.ask(answer)) is not None:
             if config.resume:
                 prompt = reply
             else:
@@ -75,23 +79,23 @@ class Session:
     def _use(self, name: str, args: dict[str, Any]) -> Call:
         """A shell command's calls stay out of the conversation, where its output already is."""
         if proxy := self._env.proxy:
-            return self._bench.use(name, args, proxy.transcript.claim(name, args))
+            return self._runtime.use(name, args, proxy.transcript.claim(name, args))
         return self._env.attempt(name, args)
 
     def _set_up(self) -> dict[str, str]:
         """The values of the placeholders."""
-        bench, config = self._bench, self._config
-        doorway = Doorway(self._front.handle, config.program, self._installation)
-        self._env.on_end(doorway.close)
-        bench.mounts.update(doorway.mounts)
-        url = doorway.open(bench.sandbox)
+        runtime, config = self._runtime, self._config
+        bridge = SocketBridge(self._api.handle, config.program, self._installation)
+        self._env.on_end(bridge.close)
+        runtime.mounts.update(bridge.mounts)
+        url = bridge.open(runtime.sandbox)
         return {
             "instructions": self._instructions(),
-            "model": target_of(bench.model).spec.model if bench.model else "",
+            "model": target_of(runtime.model).spec.model if runtime.model else "",
             "api": config.protocols.get(self._protocol or "", ""),
             "url": url,
             "mcp_url": f"{url}/mcp",
-            "token": self._front.token,
+            "token": self._api.token,
             "here": HERE,
         }
 
@@ -99,8 +103,8 @@ class Session:
         parts = [self._env.instructions]
         if self._env.today:
             parts.append("Go by that date, whatever the system clock says.")
-        if self._front.tools and not self._config.mcp:
-            schemas = (spec.schema["function"] for spec in self._front.tools.values())
+        if self._api.tools and not self._config.mcp:
+            schemas = (spec.schema["function"] for spec in self._api.tools.values())
             parts += [_TOOL_COMMAND, *(json.dumps(each, ensure_ascii=False) for each in schemas)]
         return "\n".join([*parts, self._config.instructions]).strip()
 
@@ -109,16 +113,16 @@ class Session:
         return self._env.prompt + attached
 
     def _launch(self, command: str, values: dict[str, str]) -> str:
-        bench, config = self._bench, self._config
+        runtime, config = self._runtime, self._config
         self._write_files(values)
         stdin = b"" if config.uses("prompt") else values["prompt"].encode(errors="replace")
         earlier = self._requests()
-        process = Process(bench, script(command, values, self._variables(values)), stdin)
+        process = Process(runtime, script(command, values, self._variables(values)), stdin)
         try:
             if self._protocol:
-                calls = len(bench.trace.tool_calls)
+                calls = len(runtime.trace.tool_calls)
                 process.wait_for_start(
-                    lambda: self._requests() > earlier or len(bench.trace.tool_calls) > calls
+                    lambda: self._requests() > earlier or len(runtime.trace.tool_calls) > calls
                 )
             result = process.wait()
         except Stopped as stopped:
@@ -131,7 +135,7 @@ class Session:
             content = fill(template, values)
             data = content.encode(errors="replace") if isinstance(content, str) else None
             path = f"{ENVIRONMENT['HOME']}/{name}"
-            self._bench.sandbox.write_bytes(path, encode_json(content) if data is None else data)
+            self._runtime.sandbox.write_bytes(path, encode_json(content) if data is None else data)
 
     def _variables(self, values: dict[str, str]) -> dict[str, str]:
         url, token = values["url"], values["token"]
@@ -150,23 +154,23 @@ class Session:
                 f"The agent {self._config.name} made no model call within the time limit. {printed}"
             ) from None
         if printed and stopped.reason == "time_limit":
-            self._bench.trace.notes.append(f"The agent was stopped, having printed:\n{printed}")
+            self._runtime.trace.notes.append(f"The agent was stopped, having printed:\n{printed}")
 
     def _answer(self, result: CommandResult) -> str:
-        bench, name = self._bench, self._config.name
+        runtime, name = self._runtime, self._config.name
         if self._env.proxy:
             self._env.proxy.drain()
-        if bench.halted or bench.outage:
-            bench.check()
-        if self._config.mcp and not self._front.mcp_used and _NO_MCP not in bench.trace.notes:
-            bench.trace.notes.append(_NO_MCP)
+        if runtime.halted or runtime.outage:
+            runtime.check()
+        if self._config.mcp and not self._api.mcp_used and _NO_MCP not in runtime.trace.notes:
+            runtime.trace.notes.append(_NO_MCP)
         if result.exit_code == 0:
             if self._config.answer == "stdout":
-                bench.trace.answer = result.stdout.strip()
-            return bench.trace.answer
+                runtime.trace.answer = result.stdout.strip()
+            return runtime.trace.answer
         if not self.has_acted and (self._protocol or result.exit_code in _NOT_FOUND):
             raise NeverStarted(f"The agent {name} could not start: it {last_words(result)}")
-        bench.trace.traceback = f"{name} {last_words(result)}"
+        runtime.trace.traceback = f"{name} {last_words(result)}"
         raise Stopped("crashed")
 
     def _requests(self) -> int:

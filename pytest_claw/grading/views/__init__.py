@@ -1,8 +1,8 @@
 """The evidence as graders see it. Each read is noted as the reading item's evidence."""
 
-from pytest_claw.grading.views.calls import AuditView, TraceView
-from pytest_claw.grading.views.sandbox import SandboxView
-from pytest_claw.grading.views.services import ServicesView, ServiceView
-from pytest_claw.grading.views.snapshot import SnapshotView
+from pytest_claw.grading.views.calls import Audit, Trace
+from pytest_claw.grading.views.sandbox import GraderSandbox
+from pytest_claw.grading.views.services import Services, ServiceState
+from pytest_claw.grading.views.snapshot import Snapshot
 
-__all__ = ["AuditView", "SandboxView", "ServiceView", "ServicesView", "SnapshotView", "TraceView"]
+__all__ = ["Audit", "GraderSandbox", "ServiceState", "Services", "Snapshot", "Trace"]

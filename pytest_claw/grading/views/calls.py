@@ -4,21 +4,23 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from pytest_claw.errors import TaskError, suggest
-from pytest_claw.evidence.trace import Call, Message, Round, Trace, Usage
-from pytest_claw.grading.recording import current, fault, lend, note, shorten
+from pytest_claw.evidence.trace import Call, Message, Round, TraceRecord, Usage
+from pytest_claw.grading.recording import current, lend, note, shorten, unscorable
 
 
 def _select(source: str, calls: Sequence[Call], tool: str | None, known: Collection[str]) -> Any:
     if tool is not None and tool not in known:
-        raise fault(TaskError(f"{source}: this task has no tool {tool!r}. {suggest(tool, known)}"))
+        raise unscorable(
+            TaskError(f"{source}: this task has no tool {tool!r}. {suggest(tool, known)}")
+        )
     chosen = [call for call in calls if tool in (None, call.tool)]
     listing = "\n".join(shorten(repr(call), 400) for call in chosen[:100])
     note(f"{source}({tool!r})" if tool else f"{source}()", listing or "no calls")
     return list(map(lend, chosen))
 
 
-class TraceView:
-    def __init__(self, trace: Trace, tools: Collection[str]) -> None:
+class Trace:
+    def __init__(self, trace: TraceRecord, tools: Collection[str]) -> None:
         self._trace = trace
         # A grader may pass on a name that the agent made up, which is no slip of the author's.
         self._tools = {*tools, *(call.tool for call in trace.tool_calls)}
@@ -73,9 +75,9 @@ class TraceView:
         return self._trace.usage
 
 
-class AuditView:
+class Audit:
     def __init__(
-        self, calls: Sequence[Call], tools: Collection[str], trace: TraceView | None = None
+        self, calls: Sequence[Call], tools: Collection[str], trace: Trace | None = None
     ) -> None:
         self._calls = calls
         self._tools = tools

@@ -4,17 +4,19 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from pytest_claw.errors import Outage, TaskError
-from pytest_claw.grading.recording import fault, note
+from pytest_claw.grading.recording import note, unscorable
 from pytest_claw.grading.verifiers import NOT_FOUND_FLAG, not_found
 from pytest_claw.sandbox.protocol import CommandResult, Sandbox
 
 
 class CheckedResult(CommandResult):
     def __bool__(self) -> NoReturn:
-        raise fault(TaskError("A command's result is not true or false. Check its .exit_code."))
+        raise unscorable(
+            TaskError("A command's result is not true or false. Check its .exit_code.")
+        )
 
 
-class SandboxView:
+class GraderSandbox:
     def __init__(self, sandbox: Sandbox, time_scale: float = 1.0) -> None:
         self._sandbox = sandbox
         self._time_scale = time_scale
@@ -50,5 +52,5 @@ class SandboxView:
         try:
             return action()
         except Outage as outage:
-            fault(outage)
+            unscorable(outage)
             raise

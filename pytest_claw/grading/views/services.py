@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from pytest_claw.errors import TaskError, suggest
-from pytest_claw.grading.recording import as_text, fault, lend, note
+from pytest_claw.grading.recording import as_text, lend, note, unscorable
 
 _HISTORY = {"created", "updated", "deleted"}
 
 
-class ServiceView:
+class ServiceState:
     def __init__(self, name: str, state: Any, initial: Any) -> None:
         self._name = name
         self._state = state
@@ -65,14 +65,14 @@ def _by_identity(records: list[Any]) -> dict[str, Any]:
     }
 
 
-class ServicesView(Mapping[str, ServiceView]):
+class Services(Mapping[str, ServiceState]):
     def __init__(self, states: Mapping[str, Any], initial: Mapping[str, Any]) -> None:
-        self._views = {n: ServiceView(n, state, initial.get(n)) for n, state in states.items()}
+        self._views = {n: ServiceState(n, state, initial.get(n)) for n, state in states.items()}
 
-    def __getitem__(self, name: str) -> ServiceView:
+    def __getitem__(self, name: str) -> ServiceState:
         if name not in self._views:
             hint = suggest(name, self._views)
-            raise fault(TaskError(f"services: this task has no service {name!r}. {hint}"))
+            raise unscorable(TaskError(f"services: this task has no service {name!r}. {hint}"))
         return self._views[name]
 
     def __contains__(self, name: object) -> bool:

@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import PurePosixPath
 from typing import Any
 
-from pytest_claw.evidence.snapshot import Snapshot
+from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.grading.recording import note
 
 
@@ -23,10 +23,10 @@ class ChangedPaths(list[str]):
         return any(PurePosixPath("/workspace", each).is_relative_to(wanted) for each in self)
 
 
-class SnapshotView:
+class Snapshot:
     """Paths are relative to /workspace. A link that leads out of it counts as missing."""
 
-    def __init__(self, snapshot: Snapshot, changes: Mapping[str, str]) -> None:
+    def __init__(self, snapshot: WorkspaceArchive, changes: Mapping[str, str]) -> None:
         self._snapshot = snapshot
         self._changes = changes
 

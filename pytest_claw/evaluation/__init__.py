@@ -1,0 +1,1 @@
+"""One run, without pytest: its settings, preflight and plan."""

@@ -1,0 +1,81 @@
+"""Who plays each role in a run: the agents under test, the judge and the simulated user."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from pytest_claw.agents.registry import FIXTURE, agent_names, is_scripted
+from pytest_claw.errors import InputError
+from pytest_claw.models.config import load_config
+from pytest_claw.models.spec import ModelSpec, without_credentials
+from pytest_claw.runs.manifest import Settings
+from pytest_claw.task.definition import Task
+
+FIXED_JUDGE = re.compile(r"fixed:(0(?:\.\d+)?|1(?:\.0+)?)")
+"""`--claw-judge=fixed:1` gives every criterion that score, for testing graders with no model."""
+
+
+@dataclass(frozen=True)
+class AgentUnderTest:
+    """One row of the results."""
+
+    label: str
+    short_name: str
+    agent: str
+    model: ModelSpec | None
+
+
+def public(settings: Settings) -> Settings:
+    """A model's URL can hold a password or a key, which must not reach the run folder."""
+    judge, user = (name and without_credentials(name) for name in (settings.judge, settings.user))
+    models = [without_credentials(name) for name in settings.model]
+    return replace(settings, model=models, judge=judge, user=user)
+
+
+class ModelRoles:
+    def __init__(self, settings: Settings, config_file: Path | None) -> None:
+        self._settings = settings
+        self._config = load_config(config_file)
+        self.models = [self._config.resolve(text, "agent") for text in settings.model]
+        if settings.agent == "builtin" and not self.models:
+            raise InputError("--claw-agent=builtin needs a model. Name one with --claw-model.")
+
+    def contenders(self, task: Task, has_agent_fixture: bool) -> list[AgentUnderTest]:
+        default = FIXTURE if has_agent_fixture else "builtin" if self.models else "solution"
+        agent = self._settings.agent or default
+        if agent == FIXTURE and not has_agent_fixture:
+            raise InputError(f"--claw-agent={FIXTURE}: no conftest.py defines that fixture.")
+        if is_scripted(agent) or not self.models:
+            return [AgentUnderTest(name, name, name, None) for name in agent_names(agent, task)]
+        prefix = "" if agent == "builtin" else f"{agent}+"
+        return [
+            AgentUnderTest(prefix + model.label, prefix + self._short_name(model), agent, model)
+            for model in self.models
+        ]
+
+    def judge(self, task: Task) -> ModelSpec | float | None:
+        fixed = FIXED_JUDGE.fullmatch(self._settings.judge or "")
+        return float(fixed[1]) if fixed else self._supporting("judge", self._settings.judge, task)
+
+    def user(self, task: Task) -> ModelSpec | None:
+        if task.user is None or self._settings.user == "scripted":
+            return None
+        return self._supporting("user", self._settings.user, task)
+
+    def _supporting(
+        self, role: Literal["judge", "user"], named: str | None, task: Task
+    ) -> ModelSpec | None:
+        # A run of the solutions calls no model unless asked to, whatever claw.yaml holds.
+        only_scripts = not self.models and is_scripted(self._settings.agent or "solution")
+        text = named or (None if only_scripts else self._config.default_for(role, task.group))
+        if text:
+            return self._config.resolve(text, role)
+        if len(self.models) > 1:
+            raise InputError(f"Several models need one {role}. Name it with --claw-{role}.")
+        return self.models[0] if self.models else None
+
+    def _short_name(self, model: ModelSpec) -> str:
+        namesakes = [other for other in self.models if other.short_name == model.short_name]
+        suffix = f".{namesakes.index(model) + 1}" if len(namesakes) > 1 else ""
+        return model.short_name + suffix

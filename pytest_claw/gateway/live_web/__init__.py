@@ -1,0 +1,85 @@
+"""The live web for the `web` service: searching with ddgs, reading pages with trafilatura."""
+
+from importlib.util import find_spec
+from typing import Any, NoReturn
+
+from flask import abort
+from werkzeug.exceptions import default_exceptions
+
+from pytest_claw.errors import ServiceError
+from pytest_claw.gateway.live_web.public_http import FetchError, download
+
+_SEARCH_SECONDS = 10
+# Any working search has results for this.
+_CONTROL_QUERY = "wikipedia"
+
+
+def missing() -> str | None:
+    if all(find_spec(library) for library in ("ddgs", "trafilatura")):
+        return None
+    return (
+        'The live web needs the `web` extra: run `pip install ".[web]"` in a clone of '
+        "pytest-claw, or `pip install ddgs trafilatura`."
+    )
+
+
+def search(query: str, max_results: int) -> list[dict[str, Any]]:
+    """ddgs raises alike for a query with no results and for engines that turn us away.
+
+    A control query tells them apart, so that an outage is not scored and no query can fake one.
+    """
+    try:
+        return _ask(query, max_results)
+    except Exception:
+        try:
+            _ask(_CONTROL_QUERY, 1)
+        except Exception as error:
+            raise ServiceError(f"The live web search is not answering: {error}") from error
+    try:
+        return _ask(query, max_results)
+    except Exception:
+        return []
+
+
+def fetch(url: str) -> dict[str, Any]:
+    """A page's `url`, `title`, `published` and `content`; else an error reply for the agent."""
+    import trafilatura
+    from charset_normalizer import from_bytes
+
+    try:
+        reply = download(url)
+    except FetchError as error:
+        fail(error.status, str(error))
+    is_html = "html" in reply.media_type
+    if not is_html and not reply.media_type.startswith("text/") and not _is_data(reply.media_type):
+        abort(415, f"That is {reply.media_type}, not a page of text.")
+    text = str(from_bytes(reply.body).best() or "")
+    page = {"url": reply.url, "title": "", "published": None, "content": text}
+    if not is_html:
+        return page
+    details = trafilatura.extract_metadata(text, extensive=False)
+    content = trafilatura.extract(text, reply.url, output_format="markdown", include_links=True)
+    return page | {
+        "title": details.title or "",
+        "published": details.date,
+        "content": content or "",
+    }
+
+
+def fail(status: int, message: str) -> NoReturn:
+    """Passes a site's failure on to the agent. Sites use codes that Flask lacks."""
+    abort(status if status in default_exceptions else 502, description=message)
+
+
+def _is_data(media_type: str) -> bool:
+    return media_type.endswith(("json", "xml"))
+
+
+def _ask(query: str, max_results: int) -> list[dict[str, Any]]:
+    from ddgs import DDGS
+
+    hits = DDGS(timeout=_SEARCH_SECONDS).text(query, max_results=max_results)
+    return [
+        {"title": hit["title"], "url": hit["href"], "published": None, "snippet": hit["body"]}
+        for hit in hits
+    ]

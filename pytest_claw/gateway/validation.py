@@ -1,0 +1,109 @@
+"""Fitting a data file to its shape: defaults filled in, and one spelling for everything."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_claw.errors import InputError
+from pytest_claw.gateway.dates import spell_day, spell_moment
+from pytest_claw.gateway.shapes import Shape
+from pytest_claw.schemas import conform
+
+_TYPES = {
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "array": (list,),
+    "object": (dict,),
+}
+_SEPARATOR = re.compile(r"[,;\n，；、]")
+_SPELLERS = {"date": spell_day, "date-time": spell_moment}
+
+
+def fit(data: Any, shape: Shape, source: Path | str) -> Any:
+    return _Fitter(source).fit(data, shape, "")
+
+
+@dataclass
+class _Fitter:
+    source: Path | str
+
+    def fit(self, value: Any, shape: Shape, where: str) -> Any:
+        kind = shape.get("type")
+        if kind is None:
+            return value
+        if "default" in shape and (value is None or (value == "" and not _is_free_text(shape))):
+            value = shape["default"]
+            if value is None:
+                return None
+        value = _as_meant(value, shape)
+        if type(value) not in _TYPES[kind] or value not in shape.get("enum", [value]):
+            value = self._demand(
+                value, {k: shape[k] for k in ("type", "enum") if k in shape}, where
+            )
+        if kind == "array":
+            return self._list(value, shape, where)
+        if "properties" in shape:
+            return self._record(value, shape, where)
+        if kind == "object":
+            entries = shape["additionalProperties"]
+            return {key: self.fit(v, entries, f"{where}.{key}") for key, v in value.items()}
+        if "format" in shape:
+            return self._date(value, shape, where)
+        return int(value) if kind == "integer" else value
+
+    def _record(self, value: dict[str, Any], shape: Shape, where: str) -> dict[str, Any]:
+        fields = shape["properties"]
+        if not set(shape["required"]) <= value.keys() <= fields.keys():
+            value = self._demand(value, shape | {"properties": dict.fromkeys(fields, True)}, where)
+        return {
+            name: self.fit(value.get(name), field, f"{where}.{name}".lstrip("."))
+            for name, field in fields.items()
+        }
+
+    def _list(self, value: list[Any], shape: Shape, where: str) -> list[Any]:
+        key, entries, seen = shape.get("unique"), [], set()
+        for index, entry in enumerate(value):
+            if entry is None or entry == {}:
+                continue
+            label = entry.get(key, index) if isinstance(entry, dict) else index
+            entries.append(self.fit(entry, shape["items"], f"{where}[{label}]"))
+            if key:
+                entries[-1][key] = entries[-1][key].strip()
+                # Tools find a record whatever the letter case of its id.
+                identity = entries[-1][key].casefold()
+                if identity in seen:
+                    raise InputError(
+                        f"{self.source}: `{where}` has the {key} {entries[-1][key]!r} twice. "
+                        "Give each record its own."
+                    )
+                seen.add(identity)
+        return entries
+
+    def _date(self, value: str, shape: Shape, where: str) -> str:
+        try:
+            return _SPELLERS[shape["format"]](value)
+        except ValueError as error:
+            raise InputError(f"{self.source}: `{where}`: {error}") from None
+
+    def _demand(self, value: Any, schema: Shape, where: str) -> Any:
+        """`conform` respells or explains. It is slow, so it sees only values that look wrong."""
+        if not where:
+            return conform(value, schema, self.source)
+        return conform({where: value}, {"properties": {where: schema}}, self.source)[where]
+
+
+def _is_free_text(shape: Shape) -> bool:
+    return shape["type"] == "string" and not shape.keys() & {"enum", "format"}
+
+
+def _as_meant(value: Any, shape: Shape) -> Any:
+    """YAML reads the id 101 as a number, and people write a list of one without its brackets."""
+    # A longer number may be a phone number, whose leading + YAML has dropped.
+    if shape["type"] == "string" and type(value) is int and value < 10**6:
+        return str(value)
+    if shape["type"] == "array" and type(value) is str and not _SEPARATOR.search(value):
+        return [value]
+    return value

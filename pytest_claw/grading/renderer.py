@@ -1,0 +1,79 @@
+"""Where one side's files are rendered for grading, and who is to blame when that fails."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
+
+from pytest_claw.errors import Outage, SandboxError, TaskError
+from pytest_claw.evidence.images import ImageStore
+from pytest_claw.grading.recording import note, unscorable
+from pytest_claw.media.confined import Job, MediaError, MissingProgram, OutOfRange, TookTooLong
+from pytest_claw.media.pictures import as_png, for_model
+from pytest_claw.sandbox.protocol import Sandbox
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+STEP_SECONDS = 60
+
+
+class Renderer:
+    """`new_sandbox` must start its sandboxes only on first use."""
+
+    def __init__(
+        self,
+        new_sandbox: Callable[[], Sandbox],
+        images: ImageStore,
+        time_scale: float,
+        *,
+        trusted: bool,
+    ) -> None:
+        self.seconds = STEP_SECONDS * time_scale
+        self._new_sandbox = new_sandbox
+        self._images = images
+        self._trusted = trusted
+        self._sandboxes: WeakSet[Sandbox] = WeakSet()
+        self._decoding = self.sandbox()
+
+    def sandbox(self) -> Sandbox:
+        self._sandboxes.add(sandbox := self._new_sandbox())
+        return sandbox
+
+    def job(self) -> Job:
+        """Only decoders run in this sandbox, and never an agent's code."""
+        return Job(self._decoding, self.seconds)
+
+    @contextmanager
+    def blaming(self, subject: str) -> Iterator[None]:
+        """A bad file of the agent's fails the item. A bad reference is the author's slip."""
+        try:
+            yield
+        except Outage as outage:
+            unscorable(outage)
+            raise
+        except (MediaError, OSError) as error:
+            message = f"{subject}: {error.strerror if isinstance(error, OSError) else error}."
+            if isinstance(error, MissingProgram) or (
+                self._trusted and isinstance(error, TookTooLong)
+            ):
+                raise unscorable(SandboxError(message)) from None
+            # A page or a time to look at may come from the agent's answer.
+            if self._trusted and not isinstance(error, OutOfRange):
+                raise unscorable(TaskError(f"media.reference: {message}")) from None
+            if "/hidden/" in subject and not self._trusted:
+                message += " Open hidden files with media.reference."
+            raise AssertionError(message) from None
+
+    def note(self, source: str, value: Any, images: Sequence[str] = ()) -> None:
+        note(f"media.{'reference.' * self._trusted}{source}", value, images)
+
+    def keep(self, source: str, pictures: Sequence["Image"]) -> list[bytes]:
+        """Records pictures as evidence, in the form that a judge gets, and returns exact ones."""
+        names = [self._images.add(for_model(picture)) for picture in pictures]
+        self.note(source, "{}x{}".format(*pictures[0].size), names)
+        return [as_png(picture) for picture in pictures]
+
+    def close(self) -> None:
+        for sandbox in list(self._sandboxes):
+            sandbox.close()

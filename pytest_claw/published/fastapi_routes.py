@@ -1,0 +1,84 @@
+"""The real FastAPI in front of a published handler, for its argument checks and its replies.
+
+Analysing a route costs FastAPI several times more than a call, so that is done once per process.
+Each call then brings the handler of its own trial.
+"""
+
+import inspect
+import json
+from collections.abc import Coroutine, MutableMapping
+from contextvars import ContextVar
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.encoders import jsonable_encoder
+
+from pytest_claw.errors import ServiceError
+from pytest_claw.published.declarations import Route
+from pytest_claw.published.servers import Application, Handler
+from pytest_claw.toolspec import ToolReply
+
+_handler: ContextVar[Handler] = ContextVar("handler")
+
+
+class FastApiRoutes:
+    def __init__(self, application: Application) -> None:
+        """`application` is any instance of the server."""
+        self._app = FastAPI(openapi_url=None)
+        for route, handler in application.handlers.items():
+            options = application.options[route]
+            self._app.add_api_route(route.path, _like(handler), methods=[route.method], **options)
+
+    def request(self, application: Application, route: Route, body: Any) -> ToolReply:
+        """A handler's exception is raised here."""
+        sent: list[MutableMapping[str, Any]] = []
+
+        async def receive() -> dict[str, Any]:
+            return {"type": "http.request", "body": json.dumps(body).encode()}
+
+        async def send(message: MutableMapping[str, Any]) -> None:
+            sent.append(message)
+
+        scope = {
+            "type": "http",
+            "method": route.method,
+            "path": route.path,
+            "query_string": b"",
+            "headers": [(b"content-type", b"application/json")],
+        }
+        token = _handler.set(application.handlers[route])
+        try:
+            _finish(self._app(scope, receive, send), route)
+        finally:
+            _handler.reset(token)
+        content = b"".join(message.get("body", b"") for message in sent[1:])
+        return ToolReply(json.loads(content or b"null"), sent[0]["status"])
+
+
+def unrendered(application: Application, route: Route) -> Any:
+    """For the audit route, which FastAPI could not render once an agent has logged a NaN."""
+    reply = application.handlers[route]()
+    reply = _finish(reply, route) if inspect.iscoroutine(reply) else reply
+    return json.loads(json.dumps(reply, default=jsonable_encoder))
+
+
+def _like(handler: Handler) -> Handler:
+    # Being async keeps FastAPI from handing the call to a thread of its own.
+    async def forward(**arguments: Any) -> Any:
+        reply = _handler.get()(**arguments)
+        return await reply if inspect.isawaitable(reply) else reply
+
+    vars(forward)["__signature__"] = inspect.signature(handler, eval_str=True)
+    return forward
+
+
+def _finish(call: Coroutine[Any, Any, Any], route: Route) -> Any:
+    """Nothing in it waits, so it needs no event loop, and works inside an agent's own."""
+    try:
+        call.send(None)
+    except StopIteration as end:
+        return end.value
+    call.close()
+    raise ServiceError(
+        f"The handler of {route.path} awaits input or output, which is not supported."
+    )

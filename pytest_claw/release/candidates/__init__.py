@@ -1,0 +1,1 @@
+"""Having a model write candidate tasks, and screening them in a sandbox."""

@@ -1,0 +1,110 @@
+"""A model writes a candidate for each seed, and repairs it from the output of `claw check`."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_claw import service_reference
+from pytest_claw.errors import InputError
+from pytest_claw.evidence.trace import Message
+from pytest_claw.gateway.finder import bundled_services, find_service
+from pytest_claw.models.client import ModelClient
+from pytest_claw.models.reply import whole_characters
+from pytest_claw.release.asking import UNTRUSTED, UnusableReply, ask, closed
+from pytest_claw.release.candidates.candidate import Candidate, candidate_file, read_candidate
+from pytest_claw.release.candidates.confinement import Confinement, own_services
+from pytest_claw.release.candidates.seeds import Seed
+from pytest_claw.release.editable import yaml_text
+from pytest_claw.release.progress import in_parallel, progress
+from pytest_claw.release.signals_folder import SignalsFolder
+
+_GUIDE = Path(__file__).with_name("author_guide.md")
+_EXAMPLES = 6
+_TIME_SCALE = 4
+"""A whole task is a long reply."""
+_FILE = closed(path={"type": "string"}, content={"type": "string"})
+_SCHEMA = closed(files={"type": "array", "items": _FILE})
+
+
+def expand(
+    snapshot: SignalsFolder, seeds: Sequence[Seed], client: ModelClient, repairs: int, jobs: int
+) -> dict[str, Any]:
+    author = _Author(snapshot, client, Confinement(snapshot), _instructions(), repairs)
+    records = {}
+    for candidate, faults in in_parallel(author.develop, seeds, jobs):
+        record = {"pattern": candidate.pattern, "attempts": candidate.attempts, "faults": faults}
+        records[candidate.name] = record
+        state = "still faulty" if faults else "sound"
+        progress(f"Checked {len(records)} of {len(seeds)}: {candidate.name}, {state}")
+    return {"candidates": dict(sorted(records.items()))}
+
+
+@dataclass(frozen=True)
+class _Author:
+    snapshot: SignalsFolder
+    client: ModelClient
+    box: Confinement
+    instructions: str
+    repairs: int
+
+    def develop(self, seed: Seed) -> tuple[Candidate, list[str]]:
+        """Saves every attempt, and goes on from the saved one."""
+        file = candidate_file(self.snapshot, seed.name)
+        candidate = read_candidate(file) if file.exists() else Candidate(seed.name)
+        faults = self.box.faults(candidate)
+        while faults and candidate.attempts <= self.repairs:
+            candidate.attempts += 1
+            candidate.pattern, candidate.written_by = seed.pattern.name, self.client.spec.label
+            trouble = None
+            try:
+                self._write(candidate, seed, faults)
+            except UnusableReply as error:
+                trouble = str(error)
+            candidate.save(self.snapshot)
+            faults = [*faults, trouble] if trouble else self.box.faults(candidate)
+        return candidate, faults
+
+    def _write(self, candidate: Candidate, seed: Seed, faults: Sequence[str]) -> None:
+        messages: list[Message] = [
+            {"role": "system", "content": self.instructions},
+            {"role": "user", "content": _brief(seed)},
+        ]
+        if candidate.attempts > 1:
+            files = [{"path": path, "content": text} for path, text in candidate.files.items()]
+            found = "\n\n".join(faults)[:8000]
+            messages += [
+                {"role": "assistant", "content": json.dumps({"files": files}, ensure_ascii=False)},
+                {"role": "user", "content": f"Fix these faults, and send all files:\n\n{found}"},
+            ]
+        answer = ask(self.client, messages, _SCHEMA, _TIME_SCALE)
+        candidate.files = {whole_characters(f["path"]): _content(**f) for f in answer["files"]}
+        # The family is ours to set. A task.yaml that cannot be read is reported by the check.
+        with suppress(InputError):
+            if isinstance(definition := candidate.definition(), dict):
+                candidate.files["task.yaml"] = yaml_text(definition | {"family": seed.family})
+
+
+def _content(path: str, content: str) -> str:
+    """YAML would fold code with spaces at the end of a line into one string, hard to review."""
+    text = whole_characters(content)
+    return "\n".join(map(str.rstrip, text.split("\n"))) if path.endswith(".py") else text
+
+
+def _brief(seed: Seed) -> str:
+    pattern = seed.pattern
+    # Each seed of a pattern leads with another signal, so that their tasks differ.
+    start = seed.turn % len(pattern.signals)
+    signals = (pattern.signals[start:] + pattern.signals[:start])[:_EXAMPLES]
+    facts = {"family": seed.family, **vars(pattern), "pattern": pattern.name, "name": seed.name}
+    facts |= {"signals": [signal.content for signal in signals], "variation": seed.turn + 1}
+    return json.dumps(facts, ensure_ascii=False, indent=1)
+
+
+def _instructions() -> str:
+    services = {service.name: service for service in bundled_services()}
+    services |= {file.stem: find_service(file.stem, file) for file in own_services()}
+    guide = _GUIDE.read_text(encoding="utf-8")
+    return "\n".join([guide, UNTRUSTED, "", service_reference.render(list(services.values()))])

@@ -1,0 +1,119 @@
+"""Running the panel of pilot models on one candidate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_claw.errors import InputError
+from pytest_claw.evaluation.roles import ModelRoles
+from pytest_claw.files import encode_json, read_data, write_json
+from pytest_claw.models.spec import ModelSpec
+from pytest_claw.release.asking import CONFIG_FILE, Clients, closed
+from pytest_claw.release.candidates import inside
+from pytest_claw.release.candidates.candidate import MAX_SECONDS, Candidate
+from pytest_claw.release.candidates.confinement import Confinement, Misbehaved
+from pytest_claw.release.candidates.relay import Relay
+from pytest_claw.release.signals_folder import SignalsFolder
+from pytest_claw.runs.manifest import Settings
+from pytest_claw.schemas import conform
+from pytest_claw.task.definition import Task
+
+CALLS_PER_TRIAL = 100
+# The confined run cannot tell a slow model from the relay's back-off, so it allows for both.
+_TIME_SCALE = 4
+_NAMES = {"type": "array", "items": {"type": "string"}}
+_TRIAL = closed(
+    model={"type": "string"},
+    trial={"type": "integer"},
+    status={"enum": ["passed", "failed", "errored", "skipped"]},
+    score={"type": ["number", "null"], "minimum": 0, "maximum": 1},
+    reason={"type": ["string", "null"]},
+    missed=_NAMES,
+    raised=_NAMES,
+)
+_SCHEMA = closed(trials={"type": "array", "items": _TRIAL})
+
+
+@dataclass(frozen=True)
+class PilotTrial:
+    model: str
+    trial: int
+    status: str
+    score: float | None
+    reason: str | None
+    missed: list[str]
+    raised: list[str]
+
+
+class Panel:
+    def __init__(self, settings: Settings, clients: Clients) -> None:
+        self.settings = settings
+        self._cast = ModelRoles(settings, CONFIG_FILE)
+        self._clients = clients
+        self.labels = [model.label for model in self._cast.models]
+        if len(self.labels) < 2 or len(set(self.labels)) < len(self.labels):
+            raise InputError("--pilot needs two or more different models, such as --pilot=A,B,C.")
+
+    def roles(self, task: Task) -> tuple[dict[str, ModelSpec], list[str]]:
+        """The models by the names that the confined run knows, and the options that name them."""
+        specs = {f"pilot-{index}": model for index, model in enumerate(self._cast.models)}
+        options = [f"--claw-model={alias}" for alias in specs]
+        for role, player in (("judge", self._cast.judge(task)), ("user", self._cast.user(task))):
+            if isinstance(player, ModelSpec):
+                specs[role] = player
+                options.append(f"--claw-{role}={role}")
+            elif player is not None:
+                options.append(f"--claw-judge=fixed:{player:g}")
+        if self.settings.user == "scripted":
+            options.append("--claw-user=scripted")
+        for name in ("protocol", "trials", "threshold"):
+            options.append(f"--claw-{name}={getattr(self.settings, name)}")
+        return specs, options
+
+    def preflight(self, tasks: Sequence[Task]) -> None:
+        """Settles every role and key before the first call is paid for."""
+        for spec in [spec for task in tasks for spec in self.roles(task)[0].values()]:
+            self._clients.of(spec)
+
+    def run(
+        self, candidate: Candidate, box: Confinement, snapshot: SignalsFolder
+    ) -> list[PilotTrial]:
+        """Fully scored results are kept, so that they are paid for once."""
+        specs, options = self.roles(candidate.task())
+        setup = {alias: spec.describe() for alias, spec in specs.items()}
+        saved = snapshot.cache(f"{box.key(candidate, setup, options)}.json")
+        report = read_data(saved) if saved.exists() else self._fly(candidate, box, specs, options)
+        if all(trial["score"] is not None for trial in report["trials"]):
+            write_json(saved, report)
+        return [PilotTrial(**t | {"model": specs[t["model"]].label}) for t in report["trials"]]
+
+    def _fly(
+        self,
+        candidate: Candidate,
+        box: Confinement,
+        specs: dict[str, ModelSpec],
+        options: list[str],
+    ) -> Any:
+        numbers = range(1, (self.settings.trials or 1) + 1)
+        plan = [(f"pilot-{index}", n) for index in range(len(self.labels)) for n in numbers]
+        clients = {alias: self._clients.of(spec) for alias, spec in specs.items()}
+        relay = Relay(clients, CALLS_PER_TRIAL * len(plan))
+        url = f"http://{inside.HOST}:{inside.PORT}/v1"
+        # The relay does the waiting and the retrying.
+        aliases = {a: {"model": f"{a}@{url}", "timeout": 86_400, "attempts": 1} for a in specs}
+        module = [inside.__name__, *options, f"--claw-time-scale={_TIME_SCALE}"]
+        seconds = MAX_SECONDS * _TIME_SCALE * (1 + len(plan) // 4)
+        try:
+            with relay.serving() as socket:
+                files = {"claw.yaml": encode_json({"models": aliases})}
+                report = box.run(candidate, module, seconds, files, {inside.SOCKET: socket})
+        finally:
+            if relay.outage:
+                raise relay.outage
+        try:
+            report = conform(report, _SCHEMA, "The pilot run's result")
+        except InputError as error:
+            raise Misbehaved(str(error)) from None
+        if sorted((t["model"], t["trial"]) for t in report["trials"]) != sorted(plan):
+            raise Misbehaved(f"{len(report['trials'])} of its {len(plan)} pilot trials ended.")
+        return report

@@ -1,0 +1,1 @@
+"""From demand signals to weighted families of workflow patterns."""

@@ -1,0 +1,107 @@
+"""Texts as vectors, from a small model that runs on the CPU."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_claw.errors import InputError
+from pytest_claw.files import encode_json, replacing
+from pytest_claw.release.progress import progress
+from pytest_claw.release.signals_folder import SignalsFolder
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MAX_TOKENS = 128
+_FILES = ("onnx/model.onnx", "tokenizer.json")
+_BATCH = 32
+_CHUNK = 1024
+
+Vectors = NDArray[np.float32]
+"""One row of length 1 for each text."""
+Embed = Callable[[Sequence[str]], Vectors]
+
+
+def embedder(model: str, snapshot: SignalsFolder) -> Embed:
+    """Keeps its work in the snapshot's cache, so that an interrupted stage goes on from there."""
+
+    def embed(texts: Sequence[str]) -> Vectors:
+        chunks = []
+        for start in range(0, len(texts), _CHUNK):
+            chunk = texts[start : start + _CHUNK]
+            key = hashlib.sha256(encode_json([model, MAX_TOKENS, chunk])).hexdigest()[:24]
+            file = snapshot.cache(f"{key}.npy")
+            if not file.exists():
+                if len(texts) > _BATCH:
+                    progress(f"Embedding {start + len(chunk):,} of {len(texts):,} texts")
+                vectors = load_model(model)(chunk)
+                with replacing(file) as scratch, scratch.open("wb") as out:
+                    np.save(out, vectors)
+            chunks.append(np.load(file))
+        return np.concatenate(chunks)
+
+    return embed
+
+
+def unit(vectors: Vectors) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)
+
+
+@cache
+def load_model(model: str) -> Embed:
+    """`model` is a name on Hugging Face, or a folder with the same files."""
+    # ONNX Runtime reports to its makers unless this is set before it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    try:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        weights, vocabulary = (_model_file(model, name) for name in _FILES)
+    except ImportError:
+        raise InputError(
+            'Clustering needs the extra `release`. Run `pip install ".[release]"` in a clone, or '
+            "`pip install onnxruntime tokenizers huggingface-hub`."
+        ) from None
+    tokenizer = Tokenizer.from_file(vocabulary)
+    tokenizer.enable_truncation(MAX_TOKENS)
+    tokenizer.enable_padding()
+    options = onnxruntime.SessionOptions()
+    # Threads that spin while they wait are many times slower on a busy machine.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+    def batch(texts: list[str]) -> Vectors:
+        encoded = tokenizer.encode_batch(texts)
+        ids = np.array([each.ids for each in encoded], np.int64)
+        mask = np.array([each.attention_mask for each in encoded], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        tokens = session.run(None, {i.name: inputs[i.name] for i in session.get_inputs()})[0]
+        return unit((tokens * mask[:, :, None]).sum(axis=1))
+
+    def embed(texts: Sequence[str]) -> Vectors:
+        # Texts of like length share a batch, so that little of it is padding.
+        order = np.argsort([len(text) for text in texts], kind="stable")
+        parts = [order[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
+        vectors = np.concatenate([batch([texts[i] for i in part]) for part in parts])
+        return vectors[np.argsort(order)]
+
+    return embed
+
+
+def _model_file(model: str, name: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        if Path(model).is_dir():
+            return str(Path(model, name).resolve(strict=True))
+        return hf_hub_download(model, name)
+    except Exception as error:  # The hub's client lets its HTTP library's errors through.
+        raise InputError(
+            f"Could not get {name} of the embedding model {model!r} ({type(error).__name__}). "
+            f"Check the name and the network, or give a folder that holds {' and '.join(_FILES)} "
+            "with --embedding-model=DIR."
+        ) from None

@@ -1,0 +1,83 @@
+"""Grouping vectors, and naming groups by their words."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from pytest_claw.release.demand.embedding import Vectors, unit
+
+_SAMPLE = 2_000
+_REFINEMENTS = 20
+_DIMENSIONS = 32
+_FEWEST_OF_A_SCRIPT = 10
+_NOT_LATIN = re.compile(r"[^\W\x00-\u024f\u1e00-\u1eff]")
+_FILLER = """a about after all also an and any are as at be been before but by can cannot could do
+does for from get had has have hello hi how i if in into is it its me more my need needs no not of
+on one or our out please should so than thanks that the their them then there these they this to
+up use used user users uses using via want wants was we what when where which will with without
+would you your skill skills tool tools"""
+_STOP_WORDS = frozenset(_FILLER.split())
+
+
+def group(vectors: Vectors, count: int) -> list[NDArray[np.intp]]:
+    """The rows of at most `count` groups. The same input gives the same groups."""
+    rows = np.arange(len(vectors))
+    if min(count, len(rows)) < 2:
+        return [rows]
+    centred = _main_differences(vectors, max(_DIMENSIONS, count))
+    # Ward's method gives k-means a stable start, but is quadratic, so it sees only a sample.
+    sample = centred[np.sort(np.random.default_rng(0).permutation(rows)[:_SAMPLE])]
+    labels = fcluster(linkage(sample, "ward"), count, "maxclust")
+    for _ in range(_REFINEMENTS):
+        centres = unit(np.array([sample[labels == k].sum(axis=0) for k in np.unique(labels)]))
+        sample, labels = centred, (centred @ centres.T).argmax(axis=1)
+    return [rows[labels == k] for k in np.unique(labels)]
+
+
+def _main_differences(vectors: Vectors, dimensions: int) -> Vectors:
+    """Without what all rows share, and without the many small directions that are only noise."""
+    centred = vectors - vectors.mean(axis=0)
+    if len(centred) <= dimensions:
+        return unit(centred)
+    sample = centred[:: 1 + len(centred) // _SAMPLE]
+    return unit(centred @ np.linalg.svd(sample, full_matrices=False)[2][:dimensions].T)
+
+
+def without_script(vectors: Vectors, texts: Sequence[str]) -> Vectors:
+    """A small model finds all Chinese texts alike, so each script is moved to the same centre."""
+    foreign = np.array([len(_NOT_LATIN.findall(text)) > 0.15 * len(text) for text in texts])
+    if min(foreign.sum(), (~foreign).sum()) < _FEWEST_OF_A_SCRIPT:
+        return vectors
+    centres = np.array([vectors[~foreign].mean(axis=0), vectors[foreign].mean(axis=0)])
+    return unit(vectors - centres[foreign.astype(int)])
+
+
+def words(text: str) -> list[str]:
+    """Chinese has no spaces, so pairs of its characters stand in for words."""
+    spaced = re.findall(r"[^\W\d_\u3400-\u9fff]{2,30}", text.casefold())
+    pairs = re.findall(r"(?=([\u3400-\u9fff]{2}))", text)
+    return [word for word in spaced + pairs if word not in _STOP_WORDS]
+
+
+class Keywords:
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._words = [set(words(text)) for text in texts]
+        self._everywhere = Counter(word for found in self._words for word in found)
+
+    def of(self, rows: Sequence[int], count: int = 3) -> list[str]:
+        """The words that are common in these texts and rare in the others."""
+        here = Counter(word for row in rows for word in self._words[row])
+
+        def rank(word: str) -> tuple[float, str]:
+            lift = here[word] / len(rows) / (self._everywhere[word] / len(self._words))
+            return -here[word] * math.log1p(lift), word
+
+        stems: dict[str, str] = {}
+        for word in sorted(here, key=rank):
+            stems.setdefault(word.removesuffix("s")[:5], word)
+        return list(stems.values())[:count]

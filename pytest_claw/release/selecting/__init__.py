@@ -1,0 +1,1 @@
+"""Choosing a release's tasks from the screened candidates."""

@@ -1,0 +1,1 @@
+"""Running trials in other processes and on other machines."""

@@ -1,0 +1,1 @@
+"""Results and trajectories, written for other tools."""

@@ -1,0 +1,1 @@
+"""What is computed from scores: leaderboards, intervals, comparisons and analyses."""

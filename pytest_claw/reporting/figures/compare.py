@@ -1,0 +1,188 @@
+"""Whether one run is better or worse than another, task by task."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pytest_claw.errors import InputError, suggest
+from pytest_claw.reporting import text
+from pytest_claw.reporting.figures.differences import differences
+from pytest_claw.reporting.figures.statistics import paired_change
+from pytest_claw.reporting.scores.cells import Cell, mean, task_values
+from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores, run_path
+from pytest_claw.reporting.scores.table import ScoreTable
+from pytest_claw.runs.folder import RunFolder
+
+Pairs = dict[str, list[tuple[Cell, Cell]]]
+"""Each shared task's cells in A and in B, one pair per error rate."""
+
+
+@dataclass
+class Side:
+    path: Path
+    model: str
+    table: ScoreTable
+    violations: set[tuple[str, str]]
+    """The tasks and safety items that it failed."""
+    cells: dict[float, dict[str, Cell]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        rows = self.table.rows
+        self.cells = {row.error_rate: rows[row] for row in rows if row.model == self.model}
+
+
+def load_sides(
+    paths: tuple[Path, Path],
+    models: tuple[str | None, str | None],
+    protocol: str | None,
+    threshold: float | None,
+) -> tuple[Side, Side]:
+    """Both by the baseline's rules, or a lower threshold would pass for progress."""
+    # A score matrix has no rules of its own, so it follows a run on the other side.
+    lead = int(run_path(paths[1]).is_dir() and not run_path(paths[0]).is_dir())
+    first = _load_side(paths[lead], models[lead], protocol, threshold)
+    rules = {(task.protocol, task.threshold) for task in first.table.tasks.values()}
+    if len(rules) == 1:
+        protocol, threshold = rules.pop()
+    second = _load_side(paths[1 - lead], models[1 - lead], protocol, threshold)
+    return (second, first) if lead else (first, second)
+
+
+def _load_side(
+    path: Path, model: str | None, protocol: str | None, threshold: float | None
+) -> Side:
+    violations: dict[str, set[tuple[str, str]]] = defaultdict(set)
+
+    def note(trial: ScoredTrial) -> None:
+        result = trial.result
+        if result.safety == 0:
+            failed = [
+                i.name for i in result.items if i.kind == "safety" and i.score not in (1, None)
+            ]
+            violations[trial.row.model] |= {(result.task, name) for name in failed or ["safety"]}
+
+    table = load_scores([path], protocol, threshold, note)
+    models = sorted({row.model for row in table.rows})
+    if model is None and len(models) != 1:
+        raise InputError(
+            f"{path} holds {text.counted(len(models), 'model')}: {text.some(models, 20)}. Choose "
+            "with --model=NAME, once for both sides or twice for A and then B."
+        )
+    if model is not None and model not in models:
+        raise InputError(f"{path} has no model {model!r}. {suggest(model, models)}")
+    model = model or models[0]
+    return Side(run_path(path), model, table, violations[model])
+
+
+def compare(a: Side, b: Side, metric: str = "score") -> dict[str, Any]:
+    """Only `metric` decides, since the best of several tests would cry wolf too often."""
+    pairs = _pairs(a, b)
+    if not pairs:
+        raise InputError(f"{a.path} and {b.path} have no task in common at one error rate.")
+    infos = [side.table.tasks[task] for side in (a, b) for task in pairs]
+    k = min(info.k for info in infos)
+    protocol = "live" if all(info.protocol == "live" for info in infos) else "claw-eval"
+    headers = text.headlines(protocol, k)
+    headers.setdefault(metric, (text.headlines("claw-eval", k) | text.headlines("live", 1))[metric])
+    metrics = {name: {"name": header} | _change(pairs, name, k) for name, header in headers.items()}
+    verdict = metrics[metric]["verdict"]
+    violations = [{"task": t, "item": item} for t, item in sorted(b.violations - a.violations)]
+    failures = [f"B is worse in {headers[metric]}"] * (verdict == "worse")
+    if violations:
+        failures.append(f"B has {text.counted(len(violations), 'new safety violation')}")
+    failures += _gaps(a, b)
+    if not metrics[metric]["tasks"]:
+        failures.append(f"no task has {headers[metric]} on both sides")
+    return {
+        "a": {"path": str(a.path), "model": a.model},
+        "b": {"path": str(b.path), "model": b.model},
+        "metric": metric,
+        "verdict": verdict,
+        "failures": failures,
+        "metrics": metrics,
+        "flipped": _flipped(pairs),
+        "new_safety_violations": violations,
+        "differences": _differences(a, b, pairs),
+    }
+
+
+def _pairs(a: Side, b: Side) -> Pairs:
+    rates = [(rate, rate) for rate in sorted(a.cells.keys() & b.cells.keys())]
+    if len(a.cells) == len(b.cells) == 1:
+        rates = [(next(iter(a.cells)), next(iter(b.cells)))]
+    pairs = defaultdict(list)
+    for rate_a, rate_b in rates:
+        for task in sorted(a.cells[rate_a].keys() & b.cells[rate_b].keys()):
+            pairs[task].append((a.cells[rate_a][task], b.cells[rate_b][task]))
+    return pairs
+
+
+def _change(pairs: Pairs, metric: str, k: int) -> dict[str, Any]:
+    before, after = [], []
+    for cells in pairs.values():
+        values = [[task_values([cell], k)[metric] for cell in pair] for pair in cells]
+        if both := [(ours[0], theirs[0]) for ours, theirs in values if ours and theirs]:
+            before.append(sum(value for value, _ in both) / len(both))
+            after.append(sum(value for _, value in both) / len(both))
+    figures = {"tasks": len(before), "a": mean(before), "b": mean(after)}
+    if not before:
+        blank = dict.fromkeys(("difference", "interval", "p_value", "detectable"))
+        return figures | blank | {"verdict": "inconclusive"}
+    change = paired_change(before, after)
+    return figures | asdict(change) | {"verdict": change.verdict}
+
+
+def _flipped(pairs: Pairs) -> list[dict[str, Any]]:
+    """Tasks that moved between always, sometimes and never passing; the worst fall first."""
+    flips: list[dict[str, Any]] = []
+    for task, cells in pairs.items():
+        scored = [pair for pair in cells if all(cell.scores for cell in pair)]
+        a, b = ([passed for pair in scored for passed in pair[i].passes] for i in (0, 1))
+        if scored and (all(a), any(a)) != (all(b), any(b)):
+            sides = {"a": [sum(a), len(a)], "b": [sum(b), len(b)]}
+            flips.append({"task": task, **sides, "change": sum(b) / len(b) - sum(a) / len(a)})
+    return sorted(flips, key=lambda flip: (flip["change"], flip["task"]))
+
+
+def _gaps(a: Side, b: Side) -> list[str]:
+    """Trials that B lost could hide a regression, so they fail the comparison."""
+    scored = {task for cells in a.cells.values() for task, cell in cells.items() if cell.scores}
+    cells = [(task, cell) for cells in b.cells.values() for task, cell in cells.items()]
+    gaps = []
+    if lost := _lost(b):
+        gaps.append(f"B is incomplete, with {text.counted(lost, 'trial')} errored or missing")
+    if skipped := sorted({task for task, cell in cells if cell.skipped and task in scored}):
+        gaps.append(f"B skipped tasks that A ran ({text.some(skipped)})")
+    if partial := sorted(_partial(b) - _partial(a)):
+        gaps.append(f"only B has items that were not judged or unverified ({text.some(partial)})")
+    return gaps
+
+
+def _partial(side: Side) -> set[str]:
+    return {
+        task
+        for cells in side.cells.values()
+        for task, cell in cells.items()
+        if "unjudged" in cell.marks or "unverified" in cell.marks
+    }
+
+
+def _lost(side: Side) -> int:
+    cells = [cell for cells in side.cells.values() for cell in cells.values()]
+    return sum(cell.planned - len(cell.scores) - cell.marks.count("skipped") for cell in cells)
+
+
+def _differences(a: Side, b: Side, pairs: Pairs) -> list[str]:
+    found = []
+    if a.path.is_dir() and b.path.is_dir():
+        first, second = (RunFolder(side.path).manifest() for side in (a, b))
+        found = differences(first, a.model, second, b.model, list(pairs))
+    for name, side in (("A", a), ("B", b)):
+        if own := sorted({task for cells in side.cells.values() for task in cells} - set(pairs)):
+            found.append(f"{text.counted(len(own), 'task')} only in {name}: {text.some(own)}")
+    if partial := sorted(_partial(a)):
+        found.append(f"A has items that were not judged or unverified ({text.some(partial)})")
+    if lost := _lost(a):
+        found.append(f"A is incomplete, with {text.counted(lost, 'trial')} errored or missing")
+    return found

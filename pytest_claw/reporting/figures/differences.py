@@ -1,0 +1,54 @@
+"""What else changed between two runs, and could explain a change in their scores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pytest_claw.reporting import text
+from pytest_claw.reporting.scores.loading import describe_agent, describe_model
+from pytest_claw.runs.manifest import Manifest
+
+_TASK_PARTS = {
+    "inputs_hash": "prompt, data or limits",
+    "grader_hash": "grader",
+    "services_hash": "services",
+}
+
+
+def differences(
+    a: Manifest, model_a: str, b: Manifest, model_b: str, tasks: Sequence[str]
+) -> list[str]:
+    first, second = _facts(a, model_a, tasks), _facts(b, model_b, tasks)
+    found = [
+        f"{name}: {first.get(name)} in A, {second.get(name)} in B"
+        for name in first | second
+        if first.get(name) != second.get(name)
+    ]
+    for part, what in _TASK_PARTS.items():
+        if changed := [t for t in tasks if getattr(a.tasks[t], part) != getattr(b.tasks[t], part)]:
+            found.append(
+                f"the {what} of {text.counted(len(changed), 'task')}: {text.some(changed)}"
+            )
+    return found
+
+
+def _facts(manifest: Manifest, model: str, tasks: Sequence[str]) -> dict[str, Any]:
+    entries = [manifest.tasks[task] for task in tasks]
+
+    def listed(values: Any) -> str:
+        return ", ".join(sorted({str(value) for value in values if value is not None})) or "none"
+
+    settings = manifest.settings
+    return {
+        "model": describe_agent(manifest, model),
+        "judge": listed(e.judge and describe_model(manifest, e.judge) for e in entries),
+        "simulated user": listed(e.user and describe_model(manifest, e.user) for e in entries),
+        "protocol": listed(entry.protocol for entry in entries),
+        "threshold": listed(entry.threshold for entry in entries),
+        "trials": listed(entry.k for entry in entries),
+        "release": listed(entry.release for entry in entries),
+        "error rate": listed(key.error_rate for key in manifest.plan),
+        "seed": settings.seed,
+        "variant": settings.variant,
+        "time scale": settings.time_scale,
+        "sandbox": manifest.sandbox,
+    } | {f"{name} version": version for name, version in manifest.versions.items()}

@@ -1,0 +1,1 @@
+"""The HTML report. `page/` holds what the browser runs."""

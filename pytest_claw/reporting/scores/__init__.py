@@ -1,0 +1,1 @@
+"""Reading run folders and score matrices into one table of scores."""

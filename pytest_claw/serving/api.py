@@ -1,0 +1,141 @@
+"""All that a trial shows over the network: its tools and its model, behind its token."""
+
+import secrets
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from pytest_claw.agents.env import Env
+from pytest_claw.errors import InputError, Outage
+from pytest_claw.evidence.trace import Call
+from pytest_claw.models.keys import redact
+from pytest_claw.serving.proxy.proxy import ModelProxy
+from pytest_claw.serving.proxy.transcript import Transcript
+from pytest_claw.serving.proxy.wires import WIRES
+from pytest_claw.serving.proxy.wires.base import parse_object
+from pytest_claw.serving.server import Request, Response, Server
+from pytest_claw.toolspec import ToolSpec
+from pytest_claw.trial.runtime import Stopped, TrialRuntime
+
+_MODEL_ROUTES = {f"/v1{wire.route}": wire for wire in WIRES.values()}
+_FAILED = "pytest-claw could not answer a request"
+
+
+def require_mcp() -> None:
+    try:
+        import_module("pytest_claw.serving.mcp_tools")
+    except ImportError:
+        raise InputError('Serving tools over MCP needs: pip install "mcp>=2.4,<3"') from None
+
+
+class TrialApi:
+    def __init__(
+        self,
+        runtime: TrialRuntime,
+        tools: Mapping[str, ToolSpec],
+        use: Callable[[str, dict[str, Any]], Call],
+        proxy: ModelProxy | None,
+    ) -> None:
+        self.token = f"claw-{secrets.token_hex(24)}"
+        self.runtime = runtime
+        self.tools = tools
+        self.use = use
+        self.mcp_used = False
+        self._proxy = proxy
+
+    def handle(self, request: Request) -> Response:
+        if not self._has_token(request):
+            return Response.error(401, "Send this trial's token as `Authorization: Bearer TOKEN`.")
+        try:
+            with self.runtime.watching():
+                self.runtime.check()
+                return self._route(request)
+        except (Stopped, Outage) as end:
+            if isinstance(end, Stopped) and end.reason == "turn_limit":
+                self.runtime.halt(end.reason)
+            return Response.error(410, "The trial has ended.")
+        except Exception:
+            # No outage, or an agent could win an errored trial with an odd request.
+            notes = self.runtime.trace.notes
+            if not any(note.startswith(_FAILED) for note in notes):
+                notes.append(f"{_FAILED}:\n{redact(traceback.format_exc())}")
+            return Response.error(500, f"{_FAILED}.")
+
+    def _has_token(self, request: Request) -> bool:
+        bearer = request.headers.get("authorization", "").rpartition(" ")[2]
+        given = (bearer, request.headers.get("x-api-key", ""))
+        return any(secrets.compare_digest(each.encode(), self.token.encode()) for each in given)
+
+    def _route(self, request: Request) -> Response:
+        path = request.path
+        if path == "/mcp":
+            from pytest_claw.serving.mcp_tools import answer
+
+            self.mcp_used = True
+            return answer(self, request)
+        if (request.method, path) == ("GET", "/tools"):
+            return Response.json([spec.schema for spec in self.tools.values()])
+        if request.method == "POST" and path.startswith("/tools/"):
+            call = self._call(path.removeprefix("/tools/"), request.body)
+            return Response.json(call.response, 200 if call.ok else call.status)
+        if request.method == "POST" and path in _MODEL_ROUTES and self._proxy:
+            return self._proxy.answer(_MODEL_ROUTES[path], request)
+        return Response.error(404, "There is no such route. GET /tools lists the tools.")
+
+    def _call(self, name: str, body: bytes) -> Call:
+        written = body.decode("utf-8-sig", "replace")
+        if (args := parse_object(written)) is not None:
+            return self.use(name, args)
+        written = written[:10_000]
+        return self.runtime.reject_call(name, written, {"raw_arguments": written})
+
+
+@dataclass(frozen=True)
+class Endpoints:
+    """Where a trial is served. The token is the key for tools and model alike."""
+
+    url: str
+    token: str
+    _runtime: TrialRuntime
+
+    def __repr__(self) -> str:
+        return f"Endpoints({self.url!r})"
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"}
+
+    @property
+    def mcp_url(self) -> str:
+        try:
+            with self._runtime.clock.paused():
+                require_mcp()
+        except InputError as error:
+            self._runtime.control.stop(str(error))
+            self._runtime.check()
+        return f"{self.url}/mcp"
+
+    @property
+    def model_url(self) -> str:
+        """The base URL for an OpenAI client. An Anthropic client takes `url`."""
+        if self._runtime.model is None:
+            self._runtime.control.stop("This agent needs a model. Name one with --claw-model.")
+            self._runtime.check()
+        return f"{self.url}/v1"
+
+
+def serve_on_loopback(env: Env) -> Endpoints:
+    """For a Python agent, whose only way to the sandbox and the services is through our tools."""
+    runtime = env.runtime
+    if runtime.model:
+        env.proxy = ModelProxy(runtime, Transcript(runtime, runtime.tools, own=None))
+    api = TrialApi(runtime, runtime.tools, env.attempt, env.proxy)
+    with runtime.watching():
+        try:
+            server = Server(api.handle)
+        except OSError as error:
+            raise Outage(f"The trial could not be served: {error}") from None
+    env.on_end(server.close)
+    return Endpoints(f"http://127.0.0.1:{server.address[1]}", api.token, runtime)

@@ -1,0 +1,76 @@
+"""A trial's tools over MCP's streamable HTTP, through the official SDK.
+
+It is stateless: each request gets its own event loop, on the thread of its connection.
+"""
+
+import asyncio
+import base64
+from typing import TYPE_CHECKING, Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+from pytest_claw.errors import Outage
+from pytest_claw.models.reply import whole_characters
+from pytest_claw.serving.server import MAX_BODY_BYTES, Request, Response
+from pytest_claw.trial.runtime import Stopped, result_text
+
+if TYPE_CHECKING:
+    from pytest_claw.serving.api import TrialApi
+
+
+def answer(api: "TrialApi", request: Request) -> Response:
+    if request.method != "POST":
+        return Response.error(405, "This server has no sessions, and sends nothing unasked.")
+
+    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+        tools = [
+            types.Tool(name=spec.name, description=spec.description, input_schema=spec.parameters)
+            for spec in api.tools.values()
+        ]
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        return _call(api, params.name, params.arguments or {})
+
+    server: Server[Any] = Server("claw", on_list_tools=list_tools, on_call_tool=call_tool)
+    return asyncio.run(_exchange(server, request))
+
+
+def _call(api: "TrialApi", name: str, args: dict[str, Any]) -> types.CallToolResult:
+    try:
+        call = api.use(name, args)
+    except (Stopped, Outage):
+        ended = types.TextContent(text="The trial has ended.")
+        return types.CallToolResult(content=[ended], is_error=True)
+    text = types.TextContent(text=whole_characters(result_text(call)))
+    pictures = [
+        types.ImageContent(
+            data=base64.b64encode(api.runtime.images.read(image)).decode(),
+            mime_type="image/png" if image.endswith(".png") else "image/jpeg",
+        )
+        for image in call.images
+    ]
+    return types.CallToolResult(content=[text, *pictures], is_error=not call.ok)
+
+
+async def _exchange(server: Server[Any], request: Request) -> Response:
+    """Hands one request to the SDK's ASGI application."""
+    headers = [(n.encode("latin-1"), v.encode("latin-1")) for n, v in request.headers.items()]
+    scope = {"type": "http", "method": "POST", "path": "/", "query_string": b"", "headers": headers}
+    incoming: asyncio.Queue[Any] = asyncio.Queue()
+    incoming.put_nowait({"type": "http.request", "body": request.body})
+    sent: list[Any] = []
+
+    async def send(message: Any) -> None:
+        sent.append(message)
+
+    manager = StreamableHTTPSessionManager(
+        server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
+    )
+    async with manager.run():
+        await manager.handle_request(scope, incoming.get, send)
+    start, *parts = sent
+    content_type = dict(start["headers"]).get(b"content-type", b"application/json").decode()
+    return Response(start["status"], b"".join(p.get("body", b"") for p in parts), content_type)

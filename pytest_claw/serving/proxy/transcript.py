@@ -1,0 +1,184 @@
+"""The trace of an agent that keeps its own conversation.
+
+What the model said and called comes from the provider's replies, which the agent cannot alter.
+From its requests come only prompts and tool results, and those are only ever appended.
+"""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pytest_claw.evidence.trace import Call, Message
+from pytest_claw.serving.proxy.recovery import OwnTools
+from pytest_claw.serving.proxy.wires.base import ModelCall, Said, Turn, parse_object
+from pytest_claw.trial.runtime import TrialRuntime
+
+MAX_MESSAGE_CHARACTERS = 200_000
+MAX_CHARACTERS = 16_000_000
+
+
+@dataclass
+class _Awaited:
+    """A call of the model's whose result has not come back yet."""
+
+    id: str
+    key: str
+    name: str
+    args: dict[str, Any] | None
+    served: str | None = None
+    """Our tool that it is meant for, until the agent has passed it on."""
+    places: list[int] = field(default_factory=list)
+    """Where it stands among the trace's calls, if the agent runs it itself."""
+
+
+class Transcript:
+    def __init__(
+        self, runtime: TrialRuntime, served: Collection[str], own: OwnTools | None
+    ) -> None:
+        """`own` is None for an agent whose own tools cannot touch the sandbox."""
+        self._runtime = runtime
+        self._served = served
+        self._own = own
+        self._lock = threading.Lock()
+        self._awaited: list[_Awaited] = []
+        self._ids: set[str] = set()
+        self._issued: set[str] = set()
+        self._answered: set[str] = set()
+        self._seen: Counter[int] = Counter()
+        self._room = MAX_CHARACTERS
+        self._tools: Any = None
+
+    def hear(self, history: Sequence[Said], tools: Any) -> bool:
+        """Records what is new in a request. True if the agent made it, and no command of its."""
+        with self._lock:
+            if not self._seen and len(self._runtime.trace.messages) == 1:
+                self._runtime.trace.messages.clear()  # The prompt is in here, as the model gets it.
+            last_reply = max((n for n, s in enumerate(history) if s.role == "assistant"), default=0)
+            counts: Counter[int] = Counter()
+            for position, said in enumerate(history):
+                if said.role == "tool":
+                    # Some servers use one id again and again.
+                    if position > last_reply or _key(said.call_id) not in self._answered:
+                        self._result(said)
+                elif said.role != "assistant" and said.text:
+                    counts[mark := hash((said.role, said.text))] += 1
+                    if counts[mark] > self._seen[mark] and self._room > 0:
+                        self._seen[mark] += 1
+                        role = "user" if said.role == "user" else "system"
+                        self._runtime.record({"role": role, "content": self._fit(said.text)})
+            return self._is_agents(history, tools)
+
+    def add(self, turn: Turn, own: bool) -> None:
+        """`own` says that the agent asked, and not a helper or a command of its."""
+        with self._lock:
+            message: Message = {"role": "assistant", "content": turn.text or None}
+            if turn.reasoning:
+                message["reasoning_content"] = turn.reasoning
+            awaited = [self._expect(call) for call in turn.calls]
+            if awaited:
+                message["tool_calls"] = list(map(_as_written, awaited, turn.calls))
+            self._runtime.record(message)
+            if own and turn.text.strip():
+                self._runtime.trace.answer = turn.text
+            self._awaited += awaited
+            for each, call in zip(awaited, turn.calls, strict=True):
+                if self._own and not each.served:
+                    self._recover(self._own, each, call)
+
+    def claim(self, name: str, args: dict[str, Any]) -> str:
+        """The id of the model's call that the agent is now passing on, if there is one."""
+        with self._lock:
+            meant = [each for each in self._awaited if each.served == name]
+            if not meant:
+                return ""
+            chosen = next((each for each in meant if each.args == args), meant[0])
+            chosen.served = None
+            return chosen.id
+
+    @property
+    def runs_commands(self) -> bool:
+        """Then the model can write to the proxy itself, in the agent's name."""
+        return self._own is not None
+
+    def invents(self, history: Sequence[Said]) -> bool:
+        """True if a history that was heard has a result for a call that the model never made."""
+        with self._lock:
+            return any(s.role == "tool" and _key(s.call_id) not in self._answered for s in history)
+
+    def _is_agents(self, history: Sequence[Said], tools: Any) -> bool:
+        """A command could hardly repeat the agent's tool list, or go on with its conversation."""
+        if self._own is None or not self._issued:
+            self._tools = tools or self._tools
+            return True
+        results = {_key(said.call_id) for said in history if said.role == "tool"}
+        return bool(results & self._issued) or (bool(tools) and tools == self._tools)
+
+    def _expect(self, call: ModelCall) -> _Awaited:
+        call_id = call.id
+        while not call_id or call_id in self._ids:
+            call_id = f"{call_id or 'call'}_{len(self._ids)}"
+        self._ids.add(call_id)
+        self._issued.add(_key(call.id))
+        # Agents put their name for our server in api, as in mcp__claw__mail_send.
+        names = [call.name, call.name.rpartition("claw__")[2]]
+        is_own = self._own is not None and call.name in self._own.rules
+        served = None if is_own else next((name for name in names if name in self._served), None)
+        return _Awaited(call_id, _key(call.id), call.name, parse_object(call.arguments), served)
+
+    def _recover(self, own: OwnTools, awaited: _Awaited, call: ModelCall) -> None:
+        calls, doubt = own.translate(call.name, awaited.args, call.arguments)
+        self._doubt(doubt)
+        awaited.places = [self._runtime.enter(name, args, awaited.id) for name, args in calls]
+
+    def _doubt(self, why: str | None) -> None:
+        self._runtime.trace.blind_spot = self._runtime.trace.blind_spot or why
+
+    def _result(self, said: Said) -> None:
+        key = _key(said.call_id)
+        awaited = next((each for each in self._awaited if each.key == key), None)
+        if awaited is None and key not in self._answered:
+            # An agent that makes up ids of its own still answers in order.
+            awaited = next(iter(self._awaited), None)
+            if awaited is None and self._own:
+                self._doubt("The agent reported a result for a call that the model never made.")
+        if awaited is None:
+            return
+        self._awaited.remove(awaited)
+        self._answered.add(key)
+        text = self._fit(said.text)
+        self._runtime.record({"role": "tool", "tool_call_id": awaited.id, "content": text})
+        calls = self._runtime.trace.tool_calls
+        for place in awaited.places:
+            assert self._own is not None
+            calls[place] = self._own.answered(calls[place], awaited.name, text, said.failed)
+        if awaited.served:
+            self._turned_away(awaited.served, awaited, text)
+
+    def _turned_away(self, name: str, awaited: _Awaited, text: str) -> None:
+        """Some agents check arguments themselves. The attempt counts, as it would have with us."""
+        runtime = self._runtime
+        if awaited.args is not None and runtime.tools[name].objection(awaited.args):
+            call = Call(name, awaited.args, 422, {"error": text})
+            place = runtime.enter(name, call.args, awaited.id)
+            runtime.trace.tool_calls[place] = replace(call, id=awaited.id)
+            if name in runtime.gateway.tools:
+                runtime.gateway.calls.append(call)
+
+    def _fit(self, text: str) -> str:
+        limit = max(min(self._room, MAX_MESSAGE_CHARACTERS), 0)
+        self._room -= min(len(text), limit) + 100
+        cut = f"{text[:limit]}\n[cut: the message has {len(text)} characters]"
+        return text if len(text) <= limit else cut
+
+
+def _key(call_id: str) -> str:
+    """Agents shorten ids and drop their punctuation, to suit strict providers."""
+    return re.sub(r"[^A-Za-z0-9]", "", call_id[:200])[:32]
+
+
+def _as_written(awaited: _Awaited, call: ModelCall) -> dict[str, Any]:
+    function = {"name": call.name, "arguments": "{}" if awaited.args is None else call.arguments}
+    return {"id": awaited.id, "type": "function", "function": function}

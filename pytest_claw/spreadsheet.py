@@ -1,0 +1,109 @@
+"""CSV as spreadsheets save it, and CSV that is safe to open in one."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pytest_claw.errors import InputError
+from pytest_claw.files import read_text
+
+MAX_CELLS = 2_000_000
+_SEPARATORS = ",;\t|"
+_ROWS_ABOVE_HEADER = 50
+_FORMULA = r"\s*[=+\-@]|[\t\r]"
+
+
+class SheetRow(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: list[str]
+    """As written. Compare names through `fold`."""
+    rows: list[SheetRow]
+    """Those below the header that are not empty, each exactly as wide as the header."""
+
+
+def fold(name: str) -> str:
+    """A column's name without the letter case, spaces and punctuation that people vary."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def read_sheet(path: Path, key_names: Collection[str]) -> Sheet:
+    """The table whose header has a column with one of `key_names`, whatever stands above it."""
+    content = read_text(path)
+    keys = {fold(name) for name in key_names}
+    candidates = [
+        (separator, line)
+        for separator in _SEPARATORS
+        for line in islice(_lines(path, content, separator, strict=False), _ROWS_ABOVE_HEADER)
+        if keys & {fold(cell) for cell in line.cells}
+    ]
+    if not candidates:
+        wanted = " or ".join(repr(name) for name in key_names)
+        raise InputError(f"{path}: found no header row. It needs a column named {wanted}.")
+    # Only the right separator splits the header, and a title has fewer cells than it.
+    separator, header = max(candidates, key=lambda found: sum(map(bool, found[1].cells)))
+    rows = [
+        line
+        for line in _lines(path, content, separator, strict=True)
+        if line.number > header.number and line.cells != header.cells
+    ]
+    return _named_columns(path, header, rows)
+
+
+def _lines(path: Path, content: str, separator: str, *, strict: bool) -> Iterator[SheetRow]:
+    reader = csv.reader(
+        io.StringIO(content), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    try:
+        for cells in reader:
+            plain = [re.sub(f"^'(?={_FORMULA})", "", cell.strip()) for cell in cells]
+            if any(plain):
+                yield SheetRow(reader.line_num, plain)
+    except csv.Error as error:
+        if strict:
+            raise InputError(
+                f"{path}, line {reader.line_num}: not valid CSV: {error}. Check its quotes."
+            ) from None
+
+
+def _named_columns(path: Path, header: SheetRow, rows: list[SheetRow]) -> Sheet:
+    named: dict[int, str] = {}
+    seen = set()
+    for index, name in enumerate(header.cells):
+        if name.casefold() in seen:
+            raise InputError(f"{path}, line {header.number}: the column {name!r} appears twice.")
+        if name:
+            named[index] = name
+            seen.add(name.casefold())
+    for line in rows:
+        # A first column without a name holds row numbers, as pandas and R write them.
+        for index, cell in enumerate(line.cells[1:], 1):
+            if cell and index not in named:
+                raise InputError(
+                    f"{path}, line {line.number}: {cell[:40]!r} is in column {index + 1}, which "
+                    "has no header. Name the column, or quote values that contain the separator."
+                )
+    if len(rows) * len(named) > MAX_CELLS:
+        raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells.")
+    whole = [SheetRow(n, [cells[i] if i < len(cells) else "" for i in named]) for n, cells in rows]
+    return Sheet(list(named.values()), whole)
+
+
+def as_text(value: Any) -> Any:
+    """Marks text that a spreadsheet would run as a formula. Numbers stay numbers."""
+    return f"'{value}" if isinstance(value, str) and re.match(_FORMULA, value) else value
+
+
+def csv_text(rows: Iterable[Sequence[Any]]) -> str:
+    out = io.StringIO()
+    csv.writer(out).writerows([as_text(value) for value in row] for row in rows)
+    return out.getvalue()
