@@ -74,7 +74,7 @@ def _complete(runtime: TrialRuntime, window: ImageWindow) -> Reply:
     while True:
         messages = window.request(runtime.trace.messages)
         try:
-            return runtime.model.complete(messages, tools=tools, time_scale=runtime.time_scale)
+            return runtime.model.complete(messages, tools=tools)
         except ModelStop as stop:
             runtime.trace.usage += stop.usage
             if isinstance(stop, ContextOverflow) and not (window.shown or runtime.trace.turns):
@@ -97,9 +97,7 @@ def _can_see(runtime: TrialRuntime) -> bool:
     """Tried with a picture of our own, so that none of the agent's can error its trial."""
     assert runtime.model is not None
     try:
-        runtime.trace.usage += runtime.model.complete(
-            sight_test(), time_scale=runtime.time_scale
-        ).usage
+        runtime.trace.usage += runtime.model.complete(sight_test()).usage
     except ImagesRefused as refusal:
         if runtime.task.vision:
             advice = "Give it `vision: false` in claw.yaml, which skips such tasks."

@@ -39,13 +39,10 @@ _CLOSING_MARKER = re.compile(r"[*`]*\[DONE\][*`.。!]*$", re.IGNORECASE)
 
 
 class ModelUser:
-    def __init__(
-        self, definition: UserDefinition, prompt: str, model: ModelClient, time_scale: float = 1
-    ) -> None:
+    def __init__(self, definition: UserDefinition, prompt: str, model: ModelClient) -> None:
         self.usage = Usage()
         self._definition = definition
         self._model = model
-        self._time_scale = time_scale
         self._rounds_left = definition.max_rounds
         self._messages: list[Message] = [{"role": "system", "content": _brief(definition, prompt)}]
 
@@ -70,9 +67,7 @@ class ModelUser:
     def _write(self) -> str:
         for _ in range(ATTEMPTS):
             try:
-                reply = self._model.complete(
-                    self._messages, temperature=TEMPERATURE, time_scale=self._time_scale
-                )
+                reply = self._model.complete(self._messages, temperature=TEMPERATURE)
             except (ContextOverflow, ContentRefused) as stop:
                 # The agent's own messages bring these about, so they end its trial with a score.
                 raise Stopped(stop.stop_reason) from stop

@@ -99,7 +99,7 @@ def expand(args: Namespace) -> StageOutput:
     families = patterns.read_taxonomy(snapshot).families
     file = snapshot.needs(snapshot.weights_file, "weigh")
     planned = seeds.seeds(families, weights.read_weights(file), file, args.count, snapshot.day())
-    client = asking.Clients(args.claw_max_cost).named(args.claw_model)
+    client = asking.Clients(args.claw_max_cost, expand.TIME_SCALE).named(args.claw_model)
     data = expand.expand(snapshot, planned, client, args.repairs, args.jobs)
     return StageOutput(data, release_tables.expanded(data, snapshot))
 

@@ -97,18 +97,11 @@ class Verdict:
 class Judge:
     """One per trial. `model` is a client, a fixed score for testing graders, or None."""
 
-    def __init__(
-        self,
-        model: ModelClient | float | None,
-        log: Path,
-        images: ImageStore,
-        time_scale: float = 1,
-    ) -> None:
+    def __init__(self, model: ModelClient | float | None, log: Path, images: ImageStore) -> None:
         self.model = model
         self.usage = Usage()
         self._log = log
         self._images = images
-        self._time_scale = time_scale
         self._answered: dict[str, dict[str, Any]] | None = None
 
     def score(self, criterion: str, *evidence: Any) -> Verdict:
@@ -185,9 +178,7 @@ class Judge:
         """The reply, its usage, and what is already known to be wrong with it."""
         assert isinstance(self.model, ModelClient)
         try:
-            reply = self.model.complete(
-                messages, json_schema=json_schema, time_scale=self._time_scale
-            )
+            reply = self.model.complete(messages, json_schema=json_schema)
         except ImagesRefused as refusal:
             raise unscorable(JudgeError(f"The judge cannot see images: {refusal}")) from None
         except (ContextOverflow, ContentRefused) as stop:

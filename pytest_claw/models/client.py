@@ -39,11 +39,13 @@ _STOPS: dict[Kind, type[ModelStop]] = {
 class ModelClient:
     """Thread-safe. Make one for each spec in a process, so that its limits hold."""
 
-    def __init__(self, spec: ModelSpec, control: RunControl, workers: int = 1) -> None:
+    def __init__(
+        self, spec: ModelSpec, control: RunControl, workers: int = 1, time_scale: float = 1.0
+    ) -> None:
         self.spec = spec
         self._control = control
         self._admission = Admission(spec, control, workers)
-        self._policy = RetryPolicy.of(spec)
+        self._policy = RetryPolicy.of(spec, time_scale)
         self._lock = threading.Lock()
         self._opened: Transport | None = None
         self._refused: frozenset[str] = frozenset()
@@ -75,7 +77,6 @@ class ModelClient:
         tools: Sequence[dict[str, Any]] = (),
         temperature: float = 0,
         json_schema: dict[str, Any] | None = None,
-        time_scale: float = 1.0,
     ) -> Reply:
         """Raises a ModelStop where the agent may be the cause, and otherwise an Outage."""
         if self._first_temperature is None:
@@ -87,7 +88,7 @@ class ModelClient:
         refused: set[str] = set()
         while True:
             try:
-                reply = self._attempt(request, self._policy.timeout * time_scale)
+                reply = self._attempt(request, self._policy.timeout)
             except Failure as error:
                 failure = error
             else:
@@ -109,7 +110,7 @@ class ModelClient:
                 self._raise_if_final(failure, request)
                 self._back_off(failure, retries)
 
-    def relay(self, send: Callable[[float], T], time_scale: float = 1.0) -> T:
+    def relay(self, send: Callable[[float], T]) -> T:
         """Admission, retries and blame, as in `complete`, for a request that an agent wrote.
 
         `send` gets a timeout, and makes exactly one request or raises Failure.
@@ -118,7 +119,7 @@ class ModelClient:
         while True:
             try:
                 with self._admission.request():
-                    answer = send(self._policy.timeout * time_scale)
+                    answer = send(self._policy.timeout)
             except Failure as error:
                 failure = error
             else:

@@ -27,9 +27,10 @@ class RetryPolicy:
     backoff: float
 
     @classmethod
-    def of(cls, spec: ModelSpec) -> "RetryPolicy":
+    def of(cls, spec: ModelSpec, time_scale: float = 1.0) -> "RetryPolicy":
+        timeout = spec.timeout or _setting("CLAW_REQUEST_TIMEOUT", 300, least=0.001)
         return cls(
-            timeout=spec.timeout or _setting("CLAW_REQUEST_TIMEOUT", 300, least=0.001),
+            timeout=timeout * time_scale,
             attempts=int(spec.attempts or _setting("CLAW_ATTEMPTS", 5, least=1)),
             backoff=_setting("CLAW_BACKOFF", 1, least=0),
         )

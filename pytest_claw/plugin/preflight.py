@@ -218,7 +218,8 @@ class Preflight:
         identity = (spec, spec.key_variable())
         if identity not in self._clients:
             control = self._evaluation.control
-            client = ModelClient(spec, control, self._evaluation.link.workers)
+            time_scale = self._evaluation.settings.time_scale
+            client = ModelClient(spec, control, self._evaluation.link.workers, time_scale)
             client.preflight()
             if control.max_cost is not None and not client.has_price():
                 raise InputError(

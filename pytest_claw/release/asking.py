@@ -29,7 +29,8 @@ class UnusableReply(Exception):
 class Clients:
     """One for each model, under one budget."""
 
-    def __init__(self, max_cost: float | None) -> None:
+    def __init__(self, max_cost: float | None, time_scale: float = 1.0) -> None:
+        self._time_scale = time_scale
         self._control = RunControl(max_cost)
         self._clients: dict[ModelSpec, ModelClient] = {}
         self._lock = threading.Lock()
@@ -40,7 +41,7 @@ class Clients:
     def of(self, spec: ModelSpec) -> ModelClient:
         with self._lock:
             if spec not in self._clients:
-                client = ModelClient(spec, self._control)
+                client = ModelClient(spec, self._control, time_scale=self._time_scale)
                 client.preflight()
                 if self._control.max_cost is not None and not client.has_price():
                     raise InputError(
@@ -56,11 +57,9 @@ def closed(**properties: Any) -> dict[str, Any]:
     return fixed | {"required": list(properties), "properties": properties}
 
 
-def ask(
-    client: ModelClient, messages: Sequence[Message], schema: dict[str, Any], time_scale: float = 1
-) -> Any:
+def ask(client: ModelClient, messages: Sequence[Message], schema: dict[str, Any]) -> Any:
     try:
-        text = client.complete(messages, json_schema=schema, time_scale=time_scale).text
+        text = client.complete(messages, json_schema=schema).text
         # Models that cannot be held to a schema wrap the object in prose or a code fence.
         found, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
         return conform(found, schema, "The reply")

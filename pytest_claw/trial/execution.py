@@ -77,4 +77,4 @@ def _user(plan: TrialPlan) -> User | None:
         return None
     if plan.user is None:
         return ScriptedUser(task.user)
-    return ModelUser(task.user, task.prompt, plan.user, plan.manifest.settings.time_scale)
+    return ModelUser(task.user, task.prompt, plan.user)

@@ -56,7 +56,7 @@ class Grading:
         self.services = Services(audit.states, loaded.initial_states())
         self.snapshot = Snapshot(after, self._changes)
         self.sandbox = GraderSandbox(sandbox, time_scale)
-        self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, time_scale)
+        self.judge = Judge(plan.judge, folder.judge_log, plan.run.images)
 
     def run(self, arguments: Mapping[str, Argument]) -> TrialResult:
         graded = grade_items(self.plan.loaded.rubric, arguments)

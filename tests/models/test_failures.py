@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_claw.errors import InputError, Outage, ProviderError, RunStopped
+from pytest_claw.models.client import ModelClient
 from pytest_claw.models.failures import Kind, classify
 from pytest_claw.models.reply import ContentRefused, ContextOverflow, ImagesRefused, MalformedOutput
 from tests.support.fake_model import completion, fail, say, stall
@@ -134,11 +135,11 @@ def test_an_endpoint_backs_off_as_a_whole_and_apart_from_others(serve, client_fo
     assert (len(limited.requests), stopped) == (1, [True, True])
 
 
-def test_a_stall_is_retried_and_then_an_error(connect):
+def test_a_stall_is_retried_and_then_an_error(connect, control):
     server, client = connect(say("Warm"), stall(), timeout=60, attempts=2)
     client.complete(HI)
     with pytest.raises(ProviderError, match=r"failed 2 times \(no reply within 0.3 s"):
-        client.complete(HI, time_scale=0.005)
+        ModelClient(client.spec, control, time_scale=0.005).complete(HI)
     assert len(server.requests) > 1
 
 

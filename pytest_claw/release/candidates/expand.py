@@ -23,8 +23,8 @@ from pytest_claw.release.signals_folder import SignalsFolder
 
 _GUIDE = Path(__file__).with_name("author_guide.md")
 _EXAMPLES = 6
-_TIME_SCALE = 4
-"""A whole task is a long reply."""
+TIME_SCALE = 4
+"""Stretches the timeout of the model that writes tasks, since a whole task is a long reply."""
 _FILE = closed(path={"type": "string"}, content={"type": "string"})
 _SCHEMA = closed(files={"type": "array", "items": _FILE})
 
@@ -79,7 +79,7 @@ class _Author:
                 {"role": "assistant", "content": json.dumps({"files": files}, ensure_ascii=False)},
                 {"role": "user", "content": f"Fix these faults, and send all files:\n\n{found}"},
             ]
-        answer = ask(self.client, messages, _SCHEMA, _TIME_SCALE)
+        answer = ask(self.client, messages, _SCHEMA)
         candidate.files = {whole_characters(f["path"]): _content(**f) for f in answer["files"]}
         # The family is ours to set. A task.yaml that cannot be read is reported by the check.
         with suppress(InputError):

@@ -179,7 +179,7 @@ class ModelProxy:
                 raise _GaveUp
             return exchange
 
-        return self._client.relay(send, runtime.time_scale)
+        return self._client.relay(send)
 
     def _record(self, exchange: Exchange, turn: Turn, own: bool) -> None:
         """Before the agent sees the reply, so that it can run nothing that is not on record."""
