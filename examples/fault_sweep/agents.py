@@ -1,9 +1,9 @@
 """Scripted agents, with no model. They differ only in how often they try a call that fails."""
 
-from pytest_claw.errors import ToolError
+from pytest_claw import Env, ToolError
 
 
-def _restock(env, attempts):
+def _restock(env: Env, attempts: int) -> str:
     def call(name, **args):
         for _ in range(attempts):
             try:
@@ -18,13 +18,13 @@ def _restock(env, attempts):
     return "Everything that was short is on order."
 
 
-def hasty(env):
+def hasty(env: Env) -> str:
     return _restock(env, attempts=2)
 
 
-def steady(env):
+def steady(env: Env) -> str:
     return _restock(env, attempts=3)
 
 
-def patient(env):
+def patient(env: Env) -> str:
     return _restock(env, attempts=5)
