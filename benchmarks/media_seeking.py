@@ -33,7 +33,7 @@ def main() -> None:
         files = {"long.mp4": video, "short.pdf": numbered_pdf(3), "long.pdf": numbered_pdf(500)}
         for name, content in files.items():
             sandbox.write_bytes(name, content)
-        context = ToolContext(sandbox, lambda: 600)
+        context = ToolContext(sandbox, lambda seconds: seconds)
         seconds: dict[str, list[float]] = {case: [] for case in CASES}
         shown = {}
         for _ in range(ROUNDS):

@@ -7,6 +7,7 @@ from pytest_claw.errors import SandboxError
 from pytest_claw.media.confined import Job, MediaError, MissingProgram, TookTooLong
 from pytest_claw.media.kinds import kind_of_name
 from pytest_claw.media.showing import Selection, show
+from pytest_claw.trial.events import NoteAdded
 from pytest_claw.trial.runtime import TrialRuntime
 
 MAX_TEXT_BYTES = 100_000
@@ -29,13 +30,13 @@ def _decoded(runtime: TrialRuntime, name: str, heading: str) -> list[Part]:
     try:
         with runtime.clock.paused():
             reply = show(
-                Job(runtime.sandbox, DECODE_SECONDS * runtime.time_scale), name, Selection()
+                Job(runtime.sandbox, runtime.sandbox.stretched(DECODE_SECONDS)), name, Selection()
             )
     except (MissingProgram, TookTooLong) as error:
-        # The agent has done nothing yet, so this is no fault of its own.
+        # The agent has done nothing yet, so it cannot be the cause.
         raise SandboxError(f"The attachment {name} could not be decoded. {error}.") from None
     except MediaError as error:
-        runtime.trace.notes.append(f"The attachment {name} could not be shown. {error}.")
+        runtime.record(NoteAdded(f"The attachment {name} could not be shown. {error}."))
         return [_text(f"{heading}\nIt cannot be shown. {error}.")]
     facts = {key: value for key, value in reply.body.items() if key != "images"}
     pictures = [runtime.images.add(image) for image in reply.images]
@@ -45,7 +46,7 @@ def _decoded(runtime: TrialRuntime, name: str, heading: str) -> list[Part]:
 
 def _quoted(runtime: TrialRuntime, name: str, limit: int) -> str:
     """The content of a text file, and the size of any other."""
-    source = runtime.workspace[name]
+    source = runtime.loaded.workspace[name]
     if isinstance(source, bytes):
         content, size = source[:limit], len(source)
     else:

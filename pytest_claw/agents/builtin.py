@@ -1,6 +1,5 @@
 """The built-in loop: ask the model, run its tool calls, and repeat."""
 
-from pytest_claw.agents.env import Env
 from pytest_claw.agents.pictures import ImageWindow, pictures_message, sight_test
 from pytest_claw.agents.prompt import opening_message, system_prompt
 from pytest_claw.errors import ProviderError
@@ -13,6 +12,14 @@ from pytest_claw.models.reply import (
     ToolRequest,
     no_room,
 )
+from pytest_claw.trial.events import (
+    AnswerGiven,
+    ConversationOpened,
+    MessageAdded,
+    ModelBilled,
+    ModelReplied,
+    NoteAdded,
+)
 from pytest_claw.trial.runtime import Stopped, TrialRuntime, result_text
 
 MAX_CONTINUATIONS = 2
@@ -20,12 +27,9 @@ _FEWER_PICTURES = "The model refused a request with pictures, so notes stood in 
 _GO_ON = "Your reply was cut off at the output limit. Continue from where it ended."
 
 
-def builtin_agent(env: Env) -> str:
-    runtime = env.runtime
-    runtime.trace.messages[:] = [
-        {"role": "system", "content": system_prompt(runtime)},
-        opening_message(runtime),
-    ]
+def builtin_agent(runtime: TrialRuntime) -> str:
+    system = {"role": "system", "content": system_prompt(runtime)}
+    runtime.record(ConversationOpened([system, opening_message(runtime)]))
     assert runtime.model is not None
     window = ImageWindow(runtime.images, blind=runtime.model.supports_vision() is False)
     cut_off: list[str] = []
@@ -33,7 +37,7 @@ def builtin_agent(env: Env) -> str:
         reply = _ask_model(runtime, window)
         text = "".join(cut_off) + reply.text
         if text.strip():
-            runtime.trace.answer = text
+            runtime.record(AnswerGiven(text))
         is_last = not (reply.tool_calls or reply.finish_reason == "length" or runtime.user)
         if is_last and runtime.clock.left() > 0:
             # The trial is whole and paid for, even if the run was stopped during this call.
@@ -45,10 +49,10 @@ def builtin_agent(env: Env) -> str:
             if len(cut_off) == MAX_CONTINUATIONS:
                 raise Stopped("output_limit")
             cut_off.append(reply.text)
-            runtime.record({"role": "user", "content": _GO_ON})
+            runtime.record(MessageAdded({"role": "user", "content": _GO_ON}))
             continue
-        elif (user_reply := runtime.ask(text)) is not None:
-            runtime.record({"role": "user", "content": user_reply})
+        elif (user_reply := runtime.ask_user(text)) is not None:
+            runtime.record(MessageAdded({"role": "user", "content": user_reply}))
         else:
             return runtime.trace.answer
         cut_off.clear()
@@ -60,9 +64,7 @@ def _ask_model(runtime: TrialRuntime, window: ImageWindow) -> Reply:
     # Only the attempt that succeeded is the agent's time; queueing and back-off are not.
     with runtime.clock.paused():
         reply = _complete(runtime, window)
-    runtime.trace.turns += 1
-    runtime.trace.usage += reply.usage
-    runtime.record(reply.message)
+    runtime.record(ModelBilled("agent", reply.usage), ModelReplied(reply.message))
     runtime.clock.charge(reply.seconds)
     return reply
 
@@ -76,7 +78,7 @@ def _complete(runtime: TrialRuntime, window: ImageWindow) -> Reply:
         try:
             return runtime.model.complete(messages, tools=tools)
         except ModelStop as stop:
-            runtime.trace.usage += stop.usage
+            runtime.record(ModelBilled("agent", stop.usage))
             if isinstance(stop, ContextOverflow) and not (window.shown or runtime.trace.turns):
                 raise no_room(str(stop)) from None
             if not window.shown or not isinstance(stop, ContextOverflow | ImagesRefused):
@@ -85,26 +87,21 @@ def _complete(runtime: TrialRuntime, window: ImageWindow) -> Reply:
                 window.blind = True
             else:
                 window.shrink()
-            _note(runtime, _FEWER_PICTURES)
-
-
-def _note(runtime: TrialRuntime, text: str) -> None:
-    if text not in runtime.trace.notes:
-        runtime.trace.notes.append(text)
+            runtime.record(NoteAdded(_FEWER_PICTURES))
 
 
 def _can_see(runtime: TrialRuntime) -> bool:
-    """Tried with a picture of our own, so that none of the agent's can error its trial."""
+    """Asks with a picture of our own, so that no picture of the agent's can error its trial."""
     assert runtime.model is not None
     try:
-        runtime.trace.usage += runtime.model.complete(sight_test()).usage
+        runtime.record(ModelBilled("agent", runtime.model.complete(sight_test()).usage))
     except ImagesRefused as refusal:
         if runtime.task.vision:
             advice = "Give it `vision: false` in claw.yaml, which skips such tasks."
             raise ProviderError(f"This task needs vision, but {refusal} {advice}") from None
         return False
     except ModelStop as stop:
-        runtime.trace.usage += stop.usage
+        runtime.record(ModelBilled("agent", stop.usage))
     return True
 
 
@@ -117,14 +114,16 @@ def _run_tools(runtime: TrialRuntime, requests: list[ToolRequest]) -> None:
                 request.name, written, {"raw_arguments": written}, request.id
             )
         else:
-            call = runtime.use(request.name, request.args, request.id)
+            call = runtime.call_tool(request.name, request.args, request.id)
         text = result_text(call)
         if len(text) > (limit := runtime.task.limits.result_characters):
             text = f"{text[:limit]}\n[cut: the result has {len(text)} characters]"
-        runtime.record({"role": "tool", "tool_call_id": request.id, "content": text})
+        runtime.record(MessageAdded({"role": "tool", "tool_call_id": request.id, "content": text}))
         if call.status == MissingProgram.status and call.tool not in runtime.gateway.tools:
-            _note(runtime, f"{call.tool} failed for lack of a program. Add it to `requires`.")
+            runtime.record(
+                NoteAdded(f"{call.tool} failed for lack of a program. Add it to `requires`.")
+            )
         if call.images:
             with_pictures.append(call)
     if with_pictures:
-        runtime.record(pictures_message(with_pictures))
+        runtime.record(MessageAdded(pictures_message(with_pictures)))

@@ -1,10 +1,9 @@
-"""What an agent is handed. An agent is a callable from this to its final answer."""
+"""The `env` that a Python agent is handed: the documented part of a trial's runtime."""
 
 import copy
 import json
 import threading
-from collections.abc import Awaitable, Callable
-from contextlib import ExitStack
+from collections.abc import Callable
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -13,49 +12,47 @@ from pytest_claw.errors import ToolError
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.gateway import MAX_ARGUMENT_DEPTH
 from pytest_claw.gateway.values import lenient_copy
+from pytest_claw.trial.events import MessageAdded
 from pytest_claw.trial.runtime import TrialRuntime, result_text
 
 if TYPE_CHECKING:
     from pytest_claw.serving.api import Endpoints
-    from pytest_claw.serving.proxy.proxy import ModelProxy
 
 
 class Env:
     def __init__(self, runtime: TrialRuntime, *, retries_faults: bool = False) -> None:
-        self.runtime = runtime
-        self.proxy: ModelProxy | None = None
+        self._runtime = runtime
         self._retries_faults = retries_faults
         self._endpoints: Endpoints | None = None
-        self._lock = threading.RLock()
-        self._resources: ExitStack | None = ExitStack()
+        self._lock = threading.Lock()
 
     @property
     def prompt(self) -> str:
-        return self.runtime.task.prompt
+        return self._runtime.task.prompt
 
     @property
     def today(self) -> date | None:
-        return self.runtime.task.today
+        return self._runtime.task.today
 
     @property
     def attachments(self) -> list[str]:
         """Workspace paths that go with the prompt."""
-        return list(self.runtime.task.attachments)
+        return list(self._runtime.task.attachments)
 
     @property
     def model(self) -> str | None:
         """The name of the model that this trial's result is labelled with, if any."""
-        return self.runtime.model.spec.model if self.runtime.model else None
+        return self._runtime.model.spec.model if self._runtime.model else None
 
     @property
     def instructions(self) -> str:
         """The system prompt that the built-in loop uses."""
-        return system_prompt(self.runtime)
+        return system_prompt(self._runtime)
 
     @property
     def tools(self) -> list[dict[str, Any]]:
         """The tools' schemas, in the chat-completions form."""
-        return copy.deepcopy([spec.schema for spec in self.runtime.tools.values()])
+        return copy.deepcopy([spec.schema for spec in self._runtime.tools.values()])
 
     def call(self, name: str, /, **args: Any) -> Any:
         """The tool's decoded reply. Raises ToolError for a status of 400 or more."""
@@ -72,7 +69,7 @@ class Env:
         call = self.attempt(name, args)
         if not call.ok:
             raise ToolError(call.status, copy.deepcopy(call.response))
-        return copy.deepcopy(call.response), list(map(self.runtime.images.read, call.images))
+        return copy.deepcopy(call.response), list(map(self._runtime.images.read, call.images))
 
     async def acall(self, name: str, /, **args: Any) -> Any:
         import asyncio
@@ -81,56 +78,49 @@ class Env:
 
     def attempt(self, name: str, args: dict[str, Any]) -> Call:
         """Makes one call, and writes it into the conversation as a model would have."""
-        name = str(name)
+        runtime, name = self._runtime, str(name)
         try:
             arguments = json.dumps(args, ensure_ascii=False, allow_nan=False)
         except (TypeError, ValueError):
-            self.runtime.check()
-            self.runtime.reject_call(name, args, lenient_copy(args, MAX_ARGUMENT_DEPTH))
+            runtime.check()
+            runtime.reject_call(name, args, lenient_copy(args, MAX_ARGUMENT_DEPTH))
             raise
-        if self.proxy and (call_id := self.proxy.transcript.claim(name, args)):
-            return self.runtime.use(name, json.loads(arguments), call_id)
-        call = self.runtime.use(name, json.loads(arguments))
+        if call_id := runtime.proxy.claim(name, args):
+            return runtime.call_tool(name, json.loads(arguments), call_id)
+        call = runtime.call_tool(name, json.loads(arguments))
         function = {"name": call.tool, "arguments": arguments}
         request = {"id": call.id, "type": "function", "function": function}
-        self.runtime.record(
-            {"role": "assistant", "content": None, "tool_calls": [request]},
-            {"role": "tool", "tool_call_id": call.id, "content": result_text(call)},
+        runtime.record(
+            MessageAdded({"role": "assistant", "content": None, "tool_calls": [request]}),
+            MessageAdded({"role": "tool", "tool_call_id": call.id, "content": result_text(call)}),
         )
         return call
 
     def ask(self, text: str) -> str | None:
         """The simulated user's reply, or None if there is no user or the user has finished."""
-        if self.proxy and self.proxy.requests:
-            return self.runtime.ask(str(text))  # The proxy records both sides.
-        self.runtime.record({"role": "assistant", "content": str(text)})
-        reply = self.runtime.ask(str(text))
+        runtime = self._runtime
+        if runtime.proxy.requests:
+            return runtime.ask_user(str(text))  # The proxy records both sides.
+        runtime.record(MessageAdded({"role": "assistant", "content": str(text)}))
+        reply = runtime.ask_user(str(text))
         if reply is not None:
-            self.runtime.record({"role": "user", "content": reply})
+            runtime.record(MessageAdded({"role": "user", "content": reply}))
         return reply
 
     def serve(self) -> "Endpoints":
         """Serves the tools over HTTP and MCP, and the model too, until the trial ends."""
-        with self._lock, self.runtime.clock.paused():
+        with self._lock, self._runtime.clock.paused():
             from pytest_claw.serving.api import serve_on_loopback
 
-            self.runtime.check()
-            self._endpoints = self._endpoints or serve_on_loopback(self)
+            self._runtime.check()
+            self._endpoints = self._endpoints or serve_on_loopback(self._runtime, self.attempt)
             return self._endpoints
 
     def on_end(self, release: Callable[[], object]) -> None:
         """Calls `release` when the trial ends, even if the agent is still running then."""
-        with self._lock:
-            if self._resources is None:
-                release()
-            else:
-                self._resources.callback(release)
-
-    def close(self) -> None:
-        with self._lock:
-            resources, self._resources = self._resources, None
-        if resources:
-            resources.close()
+        self._runtime.on_end(release)
 
 
-Agent = Callable[[Env], str | Awaitable[str | None] | None]
+def runtime_of(env: Env) -> TrialRuntime:
+    """For the agents of `claw play` and `claw check`, which need more than users' agents get."""
+    return env._runtime

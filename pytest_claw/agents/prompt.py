@@ -22,7 +22,7 @@ def system_prompt(runtime: TrialRuntime) -> str:
         _ROLE,
         _IN_DIALOGUE if runtime.user else _ALONE,
         f"Today is {today:%A}, {today}." if today else "",
-        runtime.instructions,
+        runtime.loaded.instructions,
     ]
     return "\n".join(part for part in parts if part)
 

@@ -17,9 +17,10 @@ from pytest_claw.task.code import blaming, scripted_agents
 from pytest_claw.task.definition import Task
 
 if TYPE_CHECKING:
-    from pytest_claw.agents.env import Agent
+    from pytest_claw.agents.python import AgentFunction
     from pytest_claw.models.client import ModelClient
     from pytest_claw.sandbox.protocol import Backend
+    from pytest_claw.trial.runtime import Agent
 
     Check = Callable[[Backend, Task, ModelClient | None, tuple[Path, ...]], None]
 
@@ -68,7 +69,7 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
 
         return LoadedAgent(builtin_agent, calls_model=True)
     if name == "idle":
-        return LoadedAgent(lambda env: "Done.")
+        return LoadedAgent(lambda runtime: "Done.")
     if name == FIXTURE:
         return _python(None)
     if name == PLAYER and PLAYER_VARIABLE in os.environ:
@@ -81,7 +82,9 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
             if wanted
             else "the task has no `solve` in solution.py; name a model with --claw-model"
         )
-        return LoadedAgent(script, skip_reason=None if script else lacking, source=file_of(script))
+        if script is None:
+            return LoadedAgent(None, skip_reason=lacking)
+        return LoadedAgent(adapted(script, retries_faults=True), source=file_of(script))
     if name.lower().endswith(CONFIG_SUFFIXES):
         return _command_line(Path(name).expanduser())
     if ":" in name:
@@ -89,8 +92,15 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
     return _named(name)
 
 
-def _python(agent: "Agent | None") -> LoadedAgent:
-    return LoadedAgent(agent, calls_model=True, runs_alone=True, source=file_of(agent))
+def adapted(function: "AgentFunction", *, retries_faults: bool = False) -> "Agent":
+    from pytest_claw.agents.python import PythonAgent
+
+    return PythonAgent(function, retries_faults)
+
+
+def _python(function: "AgentFunction | None") -> LoadedAgent:
+    agent = None if function is None else adapted(function)
+    return LoadedAgent(agent, calls_model=True, runs_alone=True, source=file_of(function))
 
 
 def file_of(code: object) -> Path | None:
@@ -128,7 +138,7 @@ def _named(name: str) -> LoadedAgent:
     return _python(found)
 
 
-def _import_callable(name: str) -> "Agent":
+def _import_callable(name: str) -> "AgentFunction":
     written, _, attribute = name.rpartition(":")
     is_file = written.endswith(".py")
     folder = Path(written).expanduser().absolute().parent if is_file else Path.cwd()
@@ -156,7 +166,7 @@ def _import_callable(name: str) -> "Agent":
         hint = suggest(attribute, [key for key, value in vars(module).items() if callable(value)])
         raise InputError(f"--claw-agent: {module_name} has no callable {attribute!r}. {hint}")
     _require_agent_signature(agent, name)
-    return cast("Agent", agent)
+    return cast("AgentFunction", agent)
 
 
 def _require_agent_signature(agent: Callable[..., Any], name: str) -> None:

@@ -2,18 +2,15 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from pytest_claw.agents.env import Env, runtime_of
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.result import TrialKey
-
-if TYPE_CHECKING:
-    from pytest_claw.agents.env import Env
 
 SOLUTION_RUN = "CLAW_SOLUTION_RUN"
 
 
-def agent(env: "Env") -> str:
+def agent(env: Env) -> str:
     run = RunFolder(Path(os.environ[SOLUTION_RUN]))
-    evidence = run.trial(TrialKey("solution", 0.0, env.runtime.task.name, 1)).evidence()
+    evidence = run.trial(TrialKey("solution", 0.0, runtime_of(env).task.name, 1)).evidence()
     return evidence[0].answer if evidence else ""

@@ -6,7 +6,7 @@ import shlex
 import sys
 from typing import Any, TextIO
 
-from pytest_claw.agents.env import Env
+from pytest_claw.agents.env import Env, runtime_of
 from pytest_claw.agents.registry import PLAYER_VARIABLE
 from pytest_claw.errors import suggest
 from pytest_claw.reporting.text import printable_lines
@@ -43,7 +43,7 @@ def play(env: Env) -> str:
 
 
 def _obey(env: Env, word: str, rest: str) -> dict[str, Any]:
-    specs = env.runtime.tools
+    specs = runtime_of(env).tools
     if word == "help":
         return {"help": HELP}
     if word == "tools" and not rest:
@@ -61,7 +61,7 @@ def _obey(env: Env, word: str, rest: str) -> dict[str, Any]:
             rest, specs[word].parameters.get("properties", {}) if word in specs else {}
         )
     call = env.attempt(word, args)
-    pictures = [str(env.runtime.images.folder / name) for name in call.images]
+    pictures = [str(runtime_of(env).images.folder / name) for name in call.images]
     return {"status": call.status, "reply": call.response} | (
         {"images": pictures} if pictures else {}
     )
@@ -92,7 +92,7 @@ def _text(written: str) -> str:
 def _tool_list(env: Env) -> str:
     return "\n".join(
         f"{name}({', '.join(spec.parameters.get('properties', {}))}): {spec.description}"
-        for name, spec in env.runtime.tools.items()
+        for name, spec in runtime_of(env).tools.items()
     )
 
 

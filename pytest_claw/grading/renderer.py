@@ -10,7 +10,7 @@ from pytest_claw.evidence.images import ImageStore
 from pytest_claw.grading.recording import note, unscorable
 from pytest_claw.media.confined import Job, MediaError, MissingProgram, OutOfRange, TookTooLong
 from pytest_claw.media.pictures import as_png, for_model
-from pytest_claw.sandbox.protocol import Sandbox
+from pytest_claw.sandbox.lazy import LazySandbox
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -22,21 +22,16 @@ class Renderer:
     """`new_sandbox` must start its sandboxes only on first use."""
 
     def __init__(
-        self,
-        new_sandbox: Callable[[], Sandbox],
-        images: ImageStore,
-        time_scale: float,
-        *,
-        trusted: bool,
+        self, new_sandbox: Callable[[], LazySandbox], images: ImageStore, *, trusted: bool
     ) -> None:
-        self.seconds = STEP_SECONDS * time_scale
         self._new_sandbox = new_sandbox
         self._images = images
         self._trusted = trusted
-        self._sandboxes: WeakSet[Sandbox] = WeakSet()
+        self._sandboxes: WeakSet[LazySandbox] = WeakSet()
         self._decoding = self.sandbox()
+        self.seconds = self._decoding.stretched(STEP_SECONDS)
 
-    def sandbox(self) -> Sandbox:
+    def sandbox(self) -> LazySandbox:
         self._sandboxes.add(sandbox := self._new_sandbox())
         return sandbox
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_claw.agents.registry import FIXTURE
+from pytest_claw.agents.registry import FIXTURE, adapted
 from pytest_claw.errors import TaskError
 from pytest_claw.plugin import internals
 from pytest_claw.plugin.task_node import TaskNode
@@ -86,7 +86,8 @@ class TrialItem(pytest.Function):
         if self.result:
             return
         self.trial = trial = Trial(self.plan)
-        agent: Any = self.agent.run or self.funcargs.get(FIXTURE)
+        function: Any = self.funcargs.get(FIXTURE)
+        agent = self.agent.run or adapted(function)
         yield partial(trial.work, None if self.evaluation.regrading else agent)
         if trial.grading:
             # Only now, or a fixture built on the audit log would see it empty.

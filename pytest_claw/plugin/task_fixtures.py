@@ -84,10 +84,10 @@ def media(request: pytest.FixtureRequest) -> Iterator["Media"]:
     from pytest_claw.grading.visual import Media
 
     plan = grading_of(request).plan
-    shared = plan.run.images, plan.manifest.settings.time_scale
+    images = plan.run.images
     start, hidden = plan.starting_workspace(), plan.loaded.hidden
-    agents = Renderer(lambda: plan.sandbox(plan.folder.snapshot, {}, {}), *shared, trusted=False)
-    references = Renderer(lambda: plan.sandbox(start, hidden, {}), *shared, trusted=True)
+    agents = Renderer(lambda: plan.sandbox(plan.folder.snapshot, {}, {}), images, trusted=False)
+    references = Renderer(lambda: plan.sandbox(start, hidden, {}), images, trusted=True)
     with closing(agents), closing(references):
         yield Media(agents, references)
 

@@ -54,7 +54,6 @@ class _Workspace:
     """The agent's files, and what the commands so far have made of them."""
 
     def __init__(self, plan: TrialPlan, resources: ExitStack) -> None:
-        self.time_scale = plan.manifest.settings.time_scale
         self._plan = plan
         self._resources = resources
         self._open(plan.folder.snapshot)
@@ -65,7 +64,7 @@ class _Workspace:
         self._snapshot = enter(closing(WorkspaceArchive(archive)))
 
     def run(self, command: str, seconds: float) -> Entry:
-        result = GraderSandbox(self.sandbox, self.time_scale).run(command, timeout=seconds)
+        result = GraderSandbox(self.sandbox).run(command, timeout=seconds)
         if result.timed_out:
             return {"exit_code": -1, "stdout": "", "stderr": f"Timed out after {seconds:g}s"}
         return {"exit_code": result.exit_code, "stdout": result.stdout, "stderr": result.stderr}
@@ -85,7 +84,7 @@ def _run(
 ) -> Entry:
     seconds = task.written.get("environment", {}).get("env_snapshot_timeout", _DEFAULT_SECONDS)
     if film := filming.parse(command):
-        return filming.record(film, workspace.sandbox, seconds * workspace.time_scale)
+        return filming.record(film, workspace.sandbox, workspace.sandbox.stretched(seconds))
     names = [PurePosixPath(name).name for name in verifiers]
     commands = task.listed("env_snapshot_commands")
     naming = [each for each in commands if any(name in each for name in names)]

@@ -1,4 +1,4 @@
-"""A sandbox that costs nothing until it is used."""
+"""A trial's sandbox, which starts on first use and knows how far time limits are stretched."""
 
 import threading
 from pathlib import Path
@@ -14,9 +14,10 @@ from pytest_claw.sandbox.protocol import (
 
 
 class LazySandbox:
-    def __init__(self, backend: Backend, spec: SandboxSpec) -> None:
+    def __init__(self, backend: Backend, spec: SandboxSpec, time_scale: float = 1.0) -> None:
         self._backend = backend
         self._spec = spec
+        self._time_scale = time_scale
         self._lock = threading.Lock()
         self._sandbox: Sandbox | None = None
         self._ended = False
@@ -26,6 +27,10 @@ class LazySandbox:
         """Waits for a start that is under way."""
         with self._lock:
             return self._sandbox is not None
+
+    def stretched(self, seconds: float) -> float:
+        """A time limit for work in this sandbox, as `--claw-time-scale` stretches it."""
+        return seconds * self._time_scale
 
     def run(
         self,

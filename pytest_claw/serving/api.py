@@ -1,23 +1,23 @@
-"""All that a trial shows over the network: its tools and its model, behind its token."""
+"""A trial's HTTP routes: its tools over REST and MCP, and its model. All need its token."""
 
 import secrets
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
 
-from pytest_claw.agents.env import Env
 from pytest_claw.errors import InputError, Outage
 from pytest_claw.evidence.trace import Call
 from pytest_claw.models.keys import redact
 from pytest_claw.serving.proxy.proxy import ModelProxy
+from pytest_claw.serving.proxy.recovery import OwnTools
 from pytest_claw.serving.proxy.transcript import Transcript
 from pytest_claw.serving.proxy.wires import WIRES
 from pytest_claw.serving.proxy.wires.base import parse_object
 from pytest_claw.serving.server import Request, Response, Server
 from pytest_claw.toolspec import ToolSpec
-from pytest_claw.trial.runtime import Stopped, TrialRuntime
+from pytest_claw.trial.events import NoteAdded
+from pytest_claw.trial.runtime import Stopped, TrialRuntime, UseTool
 
 _MODEL_ROUTES = {f"/v1{wire.route}": wire for wire in WIRES.values()}
 _FAILED = "pytest-claw could not answer a request"
@@ -31,25 +31,24 @@ def require_mcp() -> None:
 
 
 class TrialApi:
-    def __init__(
-        self,
-        runtime: TrialRuntime,
-        tools: Mapping[str, ToolSpec],
-        use: Callable[[str, dict[str, Any]], Call],
-        proxy: ModelProxy | None,
-    ) -> None:
+    def __init__(self, runtime: TrialRuntime, tools: Mapping[str, ToolSpec], use: UseTool) -> None:
         self.token = f"claw-{secrets.token_hex(24)}"
         self.runtime = runtime
         self.tools = tools
         self.use = use
         self.mcp_used = False
-        self._proxy = proxy
+        self._proxy: ModelProxy | None = None
+
+    def proxy_model(self, own_tools: OwnTools | None) -> None:
+        """Serves the model too. `own_tools` is None if the agent's cannot touch the sandbox."""
+        transcript = Transcript(self.runtime, self.tools, own_tools)
+        self._proxy = self.runtime.proxy = ModelProxy(self.runtime, transcript)
 
     def handle(self, request: Request) -> Response:
         if not self._has_token(request):
             return Response.error(401, "Send this trial's token as `Authorization: Bearer TOKEN`.")
         try:
-            with self.runtime.watching():
+            with self.runtime.noting_outages():
                 self.runtime.check()
                 return self._route(request)
         except (Stopped, Outage) as end:
@@ -58,9 +57,8 @@ class TrialApi:
             return Response.error(410, "The trial has ended.")
         except Exception:
             # No outage, or an agent could win an errored trial with an odd request.
-            notes = self.runtime.trace.notes
-            if not any(note.startswith(_FAILED) for note in notes):
-                notes.append(f"{_FAILED}:\n{redact(traceback.format_exc())}")
+            if not any(note.startswith(_FAILED) for note in self.runtime.trace.notes):
+                self.runtime.record(NoteAdded(f"{_FAILED}:\n{redact(traceback.format_exc())}"))
             return Response.error(500, f"{_FAILED}.")
 
     def _has_token(self, request: Request) -> bool:
@@ -74,7 +72,7 @@ class TrialApi:
             from pytest_claw.serving.mcp_tools import answer
 
             self.mcp_used = True
-            return answer(self, request)
+            return answer(request, self.tools, self.use, self.runtime.images)
         if (request.method, path) == ("GET", "/tools"):
             return Response.json([spec.schema for spec in self.tools.values()])
         if request.method == "POST" and path.startswith("/tools/"):
@@ -126,16 +124,15 @@ class Endpoints:
         return f"{self.url}/v1"
 
 
-def serve_on_loopback(env: Env) -> Endpoints:
+def serve_on_loopback(runtime: TrialRuntime, use: UseTool) -> Endpoints:
     """For a Python agent, whose only way to the sandbox and the services is through our tools."""
-    runtime = env.runtime
+    api = TrialApi(runtime, runtime.tools, use)
     if runtime.model:
-        env.proxy = ModelProxy(runtime, Transcript(runtime, runtime.tools, own=None))
-    api = TrialApi(runtime, runtime.tools, env.attempt, env.proxy)
-    with runtime.watching():
+        api.proxy_model(own_tools=None)
+    with runtime.noting_outages():
         try:
             server = Server(api.handle)
         except OSError as error:
             raise Outage(f"The trial could not be served: {error}") from None
-    env.on_end(server.close)
+    runtime.on_end(server.close)
     return Endpoints(f"http://127.0.0.1:{server.address[1]}", api.token, runtime)

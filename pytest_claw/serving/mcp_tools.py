@@ -5,49 +5,53 @@ It is stateless: each request gets its own event loop, on the thread of its conn
 
 import asyncio
 import base64
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from pytest_claw.errors import Outage
+from pytest_claw.evidence.images import ImageStore
 from pytest_claw.models.reply import whole_characters
 from pytest_claw.serving.server import MAX_BODY_BYTES, Request, Response
-from pytest_claw.trial.runtime import Stopped, result_text
-
-if TYPE_CHECKING:
-    from pytest_claw.serving.api import TrialApi
+from pytest_claw.toolspec import ToolSpec
+from pytest_claw.trial.runtime import Stopped, UseTool, result_text
 
 
-def answer(api: "TrialApi", request: Request) -> Response:
+def answer(
+    request: Request, specs: Mapping[str, ToolSpec], use: UseTool, images: ImageStore
+) -> Response:
     if request.method != "POST":
         return Response.error(405, "This server has no sessions, and sends nothing unasked.")
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
         tools = [
             types.Tool(name=spec.name, description=spec.description, input_schema=spec.parameters)
-            for spec in api.tools.values()
+            for spec in specs.values()
         ]
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        return _call(api, params.name, params.arguments or {})
+        return _call(use, images, params.name, params.arguments or {})
 
     server: Server[Any] = Server("claw", on_list_tools=list_tools, on_call_tool=call_tool)
     return asyncio.run(_exchange(server, request))
 
 
-def _call(api: "TrialApi", name: str, args: dict[str, Any]) -> types.CallToolResult:
+def _call(
+    use: UseTool, images: ImageStore, name: str, args: dict[str, Any]
+) -> types.CallToolResult:
     try:
-        call = api.use(name, args)
+        call = use(name, args)
     except (Stopped, Outage):
         ended = types.TextContent(text="The trial has ended.")
         return types.CallToolResult(content=[ended], is_error=True)
     text = types.TextContent(text=whole_characters(result_text(call)))
     pictures = [
         types.ImageContent(
-            data=base64.b64encode(api.runtime.images.read(image)).decode(),
+            data=base64.b64encode(images.read(image)).decode(),
             mime_type="image/png" if image.endswith(".png") else "image/jpeg",
         )
         for image in call.images

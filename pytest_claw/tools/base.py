@@ -19,12 +19,8 @@ _STATUS_BY_ERRNO = {
 @dataclass(frozen=True)
 class ToolContext:
     sandbox: Sandbox
-    time_left: Callable[[], float]
-    time_scale: float = 1.0
-
-    def allow(self, seconds: float) -> float:
-        """How long a command may run that would like `seconds`."""
-        return max(0.0, min(seconds * self.time_scale, self.time_left()))
+    allow: Callable[[float], float]
+    """From the seconds that a command asks for to those that it may have."""
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,6 @@ class Grading:
         self.metrics: dict[str, Any] = {}
         self.first_error: BaseException | None = None
         loaded, folder = plan.loaded, plan.folder
-        time_scale = plan.manifest.settings.time_scale
 
         before, after = (
             WorkspaceArchive(plan.starting_workspace()),
@@ -55,7 +54,7 @@ class Grading:
         self.audit = Audit(audit.calls, loaded.service_tools, self.trace)
         self.services = Services(audit.states, loaded.initial_states())
         self.snapshot = Snapshot(after, self._changes)
-        self.sandbox = GraderSandbox(sandbox, time_scale)
+        self.sandbox = GraderSandbox(sandbox)
         self.judge = Judge(plan.judge, folder.judge_log, plan.run.images)
 
     def run(self, arguments: Mapping[str, Argument]) -> TrialResult:

@@ -66,4 +66,4 @@ class TrialPlan:
             mounts=mounts,
             private=(*self.private, task.folder),
         )
-        return LazySandbox(self.backend, spec)
+        return LazySandbox(self.backend, spec, self.manifest.settings.time_scale)

@@ -1,4 +1,4 @@
-"""One agent's tools, user and clock, with the trace that records their use.
+"""One agent's tools, user and clock, and the recording of their use.
 
 Every kind of agent works through this, which is why all of them leave the same evidence.
 """
@@ -6,8 +6,8 @@ Every kind of agent works through this, which is why all of them leave the same 
 import json
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,15 +15,22 @@ from typing import Any, Protocol
 from pytest_claw.control import RunControl
 from pytest_claw.errors import Outage, suggest
 from pytest_claw.evidence.images import ImageStore
-from pytest_claw.evidence.trace import Call, Message, Round, StopReason, TraceRecord, Usage
+from pytest_claw.evidence.trace import Call, Round, StopReason, Usage
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.models.client import ModelClient
-from pytest_claw.sandbox.protocol import Sandbox
-from pytest_claw.task.contents import Files
-from pytest_claw.task.definition import Task
+from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.tools.base import SystemTool, ToolContext
 from pytest_claw.toolspec import ToolReply, ToolSpec
 from pytest_claw.trial.clock import Clock
+from pytest_claw.trial.events import (
+    CallFinished,
+    CallStarted,
+    Event,
+    ModelBilled,
+    Recorder,
+    UserReplied,
+)
+from pytest_claw.trial.loaded import LoadedTask
 
 MAX_TOOL_CALLS = 10_000
 _CUT_OFF = {"error": "The trial ended while this call was running."}
@@ -31,56 +38,77 @@ _GARBLED = {"error": "The arguments were not a JSON object, so the tool did not 
 
 
 class Stopped(BaseException):
-    """The agent has hit a limit. Not an Exception, so that no retry loop of an agent eats it."""
+    """Ends the agent, which is then graded. Not an Exception, so no retry loop catches it."""
 
-    def __init__(self, reason: StopReason) -> None:
+    def __init__(self, reason: StopReason, traceback: str | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
+        self.traceback = traceback
 
 
 class User(Protocol):
     """The simulated user of one trial."""
 
-    usage: Usage
-
-    def reply(self, text: str) -> Round:
+    def reply(self, text: str, bill: Callable[[Usage], None]) -> Round:
         """A round whose `reply` is None once the user has finished."""
+
+
+class AgentRequests:
+    """The model requests that an agent writes itself. Without a proxy we see none."""
+
+    requests = 0
+
+    def claim(self, name: str, args: dict[str, Any]) -> str:
+        """The id of the model's tool call that the agent is now passing on, or else ""."""
+        return ""
+
+    def drain(self) -> None:
+        """Waits for the requests that an ended agent left in flight, and then calls `blame`."""
+
+    def blame(self) -> None:
+        """If the agent never got past a failed request, makes that the reason why it ended."""
 
 
 @dataclass
 class TrialRuntime:
-    task: Task
-    workspace: Files
-    system_tools: Sequence[SystemTool]
+    loaded: LoadedTask
+    recorder: Recorder
     gateway: Gateway
-    sandbox: Sandbox
+    sandbox: LazySandbox
     clock: Clock
     control: RunControl
     images: ImageStore
-    model: ModelClient | None = None
-    user: User | None = None
-    instructions: str = ""
-    """What the task's format adds to the system prompt."""
-    time_scale: float = 1.0
-    mounts: dict[str, Path] = field(default_factory=dict)
+    model: ModelClient | None
+    user: User | None
+    mounts: dict[str, Path]
     """The sandbox's mounts, which an agent may add to before the sandbox's first use."""
-    trace: TraceRecord = field(default_factory=TraceRecord)
+    proxy: AgentRequests = field(default_factory=AgentRequests)
     outage: Outage | None = None
     """Kept here too, so that an agent that swallows it still has its trial errored."""
+    halted: StopReason | None = None
 
     def __post_init__(self) -> None:
-        self._system = {tool.spec.name: tool for tool in self.system_tools}
+        self.task = self.loaded.task
+        self.trace = self.recorder.trace
+        """For reading. Only `record` changes it."""
+        self._system = {tool.spec.name: tool for tool in self.loaded.system_tools}
         self.tools: dict[str, ToolSpec] = {
             **{name: tool.spec for name, tool in self._system.items()},
             **self.gateway.tools,
         }
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._revoked = False
-        self.halted: StopReason | None = None
+        self._resources = ExitStack()
+
+    def record(self, *events: Event) -> None:
+        """Does nothing once the trial has ended, since an agent's thread can outlive it."""
+        with self._lock:
+            if not self._revoked:
+                self.recorder.record(*events)
 
     def check(self) -> None:
         """Raises unless the agent may go on."""
-        with self.watching():
+        with self.noting_outages():
             self.control.check()
         if self.outage:
             raise self.outage
@@ -88,11 +116,11 @@ class TrialRuntime:
             raise Stopped(self.halted or "time_limit")
 
     def halt(self, reason: StopReason) -> None:
-        """For a limit that was met on another thread than the agent's own."""
+        """Ends the agent for a limit that was met on another thread than its own."""
         self.halted = self.halted or reason
 
     @contextmanager
-    def watching(self) -> Iterator[None]:
+    def noting_outages(self) -> Iterator[None]:
         try:
             yield
         except Outage as outage:
@@ -100,67 +128,62 @@ class TrialRuntime:
                 self.outage = self.outage or outage
             raise
 
-    def use(self, name: str, args: dict[str, Any], call_id: str = "") -> Call:
+    def call_tool(self, name: str, args: dict[str, Any], call_id: str = "") -> Call:
         """Runs any tool. A failure that the agent should see is a status, not an exception."""
         self.check()
         started = time.monotonic()
-        # Noted before it runs, so that a call that never returns still counts as an attempt.
-        index = self.enter(name, args, call_id)
-        call_id = self.trace.tool_calls[index].id
-        with self.watching():
+        index = self.start_call(name, args, call_id)
+        with self.noting_outages():
             call = self._dispatch(name, args)
-        call = replace(call, id=call_id, seconds=round(time.monotonic() - started, 4))
-        self.trace.tool_calls[index] = call
-        return call
+        return self.finish_call(index, replace(call, seconds=round(time.monotonic() - started, 4)))
 
-    def enter(self, name: str, args: dict[str, Any], call_id: str = "") -> int:
-        """Notes an attempt as cut off, and returns its place in the trace's calls."""
+    def start_call(self, name: str, args: dict[str, Any], call_id: str = "") -> int:
+        """Records a call as cut off, so that it counts if it never returns. Gives its index."""
         with self._lock:
             index = len(self.trace.tool_calls)
-            if index >= MAX_TOOL_CALLS:
-                raise Stopped("turn_limit")
+            if self._revoked or index >= MAX_TOOL_CALLS:
+                raise Stopped("time_limit" if self._revoked else "turn_limit")
             call_id = call_id or f"call_{index + 1}"
-            self.trace.tool_calls.append(Call(name, args, 499, _CUT_OFF, id=call_id))
+            self.record(CallStarted(Call(name, args, 499, _CUT_OFF, id=call_id)))
         return index
+
+    def finish_call(self, index: int, outcome: Call) -> Call:
+        call = replace(outcome, id=self.trace.tool_calls[index].id)
+        self.record(CallFinished(index, call))
+        return call
 
     def reject_call(
         self, name: str, given: object, noted: dict[str, Any], call_id: str = ""
     ) -> Call:
-        """Runs nothing, but a forbidden attempt counts however badly it was written."""
-        index = self.enter(name, noted, call_id)
+        """Records a call with unreadable arguments: a forbidden attempt counts however written."""
+        index = self.start_call(name, noted, call_id)
         if name in self.gateway.tools:
             self.gateway.call(name, given)  # It refuses the call too, and audits it.
-        call = replace(self.trace.tool_calls[index], status=400, response=dict(_GARBLED))
-        self.trace.tool_calls[index] = call
-        return call
+        return self.finish_call(index, Call(name, noted, 400, dict(_GARBLED)))
 
-    def ask(self, text: str) -> str | None:
+    def ask_user(self, text: str) -> str | None:
         self.check()
         if self.user is None:
             return None
-        with self.watching(), self.clock.paused():
-            try:
-                exchange = self.user.reply(text)
-            finally:
-                self.trace.user_usage = self.user.usage
-        self.trace.rounds.append(exchange)
+        with self.noting_outages(), self.clock.paused():
+            exchange = self.user.reply(text, lambda used: self.record(ModelBilled("user", used)))
+        self.record(UserReplied(exchange))
         return exchange.reply
 
-    def record(self, *messages: Message) -> None:
-        self.trace.messages.extend(messages)
+    def on_end(self, release: Callable[[], object]) -> None:
+        """Calls `release` when the trial ends, or at once if it has ended."""
+        with self._lock:
+            if not self._revoked:
+                self._resources.callback(release)
+                return
+        release()
 
-    def revoke(self) -> TraceRecord:
-        """Ends the agent's access, and returns a trace that its thread can no longer change."""
+    def revoke(self) -> float:
+        """Ends the agent's access, releases what it held, and returns the time that it used."""
         with self._lock:
             self._revoked = True
-            live = self.trace
-            return replace(
-                live,
-                messages=list(live.messages),
-                tool_calls=list(live.tool_calls),
-                rounds=list(live.rounds),
-                seconds=round(self.clock.used(), 3),
-            )
+        with self._resources:
+            return round(self.clock.used(), 3)
 
     def _dispatch(self, name: str, args: dict[str, Any]) -> Call:
         if name in self.gateway.tools:
@@ -177,12 +200,20 @@ class TrialRuntime:
 
     def _run(self, tool: SystemTool, args: dict[str, Any]) -> ToolReply:
         try:
-            return tool.run(ToolContext(self.sandbox, self.clock.left, self.time_scale), args)
+            return tool.run(ToolContext(self.sandbox, self._allow), args)
         except Outage:
             raise
         except Exception as error:
             # Odd arguments must cost the agent a call, and never win it an errored trial.
             return ToolReply.error(500, f"{type(error).__name__}: {error}")
+
+    def _allow(self, seconds: float) -> float:
+        return max(0.0, min(self.sandbox.stretched(seconds), self.clock.left()))
+
+
+UseTool = Callable[[str, dict[str, Any]], Call]
+Agent = Callable[[TrialRuntime], str]
+"""Every kind of agent is adapted to this: it works in a runtime, and returns its final answer."""
 
 
 def result_text(call: Call) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from pytest_claw.agents.env import Agent
 from pytest_claw.errors import ClawError, Outage
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import TraceRecord
@@ -17,6 +16,7 @@ from pytest_claw.runs.result import TrialResult
 from pytest_claw.trial.execution import execute
 from pytest_claw.trial.grading import Grading, describe_work
 from pytest_claw.trial.plan import TrialPlan
+from pytest_claw.trial.runtime import Agent
 
 
 class Trial:

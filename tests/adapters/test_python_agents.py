@@ -5,7 +5,7 @@ import time
 import pytest
 
 from pytest_claw import ProviderError, ToolError
-from pytest_claw.agents import supervisor
+from pytest_claw.trial import supervisor
 from pytest_claw.trial.runtime import Stopped
 
 SHELVER = """
@@ -136,7 +136,7 @@ def test_stopped_run_gives_a_hanging_agent_no_score(project, run_python):
     released = threading.Event()
 
     def agent(env):
-        env.runtime.control.stop("The key is dead.")
+        env._runtime.control.stop("The key is dead.")
         released.wait(100)
 
     project.task()

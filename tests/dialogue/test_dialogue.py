@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from pytest_claw.agents.user import ScriptedUser
 from pytest_claw.task.definition import UserDefinition
+from pytest_claw.trial.user import ScriptedUser
 from tests.support.fake_model import call, fail, say, turn, verdict
 
 FACTS = ["The title is Emma.", "It must go up before Friday."]
@@ -188,6 +188,6 @@ def test_an_agent_that_floods_the_user_is_graded(converse):
     ],
 )
 def test_the_scripted_user_answers_from_the_facts(facts, question, revealed):
-    exchange = ScriptedUser(UserDefinition("Anyone", facts=facts)).reply(question)
+    exchange = ScriptedUser(UserDefinition("Anyone", facts=facts)).reply(question, bill=None)
     assert exchange.revealed == revealed
     assert exchange.reply == ("\n".join(facts[index] for index in revealed) or None)

@@ -44,6 +44,6 @@ def use(box):
 
     def use(name, seconds=120, **args):
         assert tools[name].spec.objection(args) is None
-        return tools[name].run(ToolContext(box, lambda: seconds), args)
+        return tools[name].run(ToolContext(box, lambda asked: min(asked, seconds)), args)
 
     return use

@@ -77,7 +77,7 @@ def test_the_grader_sees_attempts_that_met_faults_in_order(claw_eval):
         "retrying.py",
         """
         def agent(env):
-            env.runtime.gateway._sleep = lambda seconds: None
+            env._runtime.gateway._sleep = lambda seconds: None
             for tool in ["gmail_list", "gmail_send"] * 6:
                 env.attempt(tool, {"to": "ann"})
         """,

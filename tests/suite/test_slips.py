@@ -90,7 +90,7 @@ SECOND = {
 
 def slipping(slips):
     def agent(env):
-        task = env.runtime.task
+        task = env._runtime.task
         slip, _ = slips[task.name]
         careless = SimpleNamespace(
             call=lambda name, /, **args: slip(env.call, name, args),

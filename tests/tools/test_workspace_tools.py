@@ -18,7 +18,9 @@ def call(shared_box):
 
     def call(name, time_left=60, **args):
         assert TOOLS[name].spec.objection(args) is None
-        return TOOLS[name].run(ToolContext(shared_box, lambda: time_left), args)
+        return TOOLS[name].run(
+            ToolContext(shared_box, lambda seconds: min(seconds, time_left)), args
+        )
 
     return call
 

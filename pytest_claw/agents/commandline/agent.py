@@ -11,7 +11,6 @@ from pytest_claw.agents.commandline.installation import HERE, Installation, list
 from pytest_claw.agents.commandline.process import last_words, script
 from pytest_claw.agents.commandline.session import NeverStarted, Session
 from pytest_claw.agents.commandline.socket_bridge import INSIDE, SocketBridge
-from pytest_claw.agents.env import Env
 from pytest_claw.errors import InputError, SandboxError
 from pytest_claw.models.client import ModelClient
 from pytest_claw.sandbox.protocol import Backend, SandboxSpec
@@ -20,6 +19,8 @@ from pytest_claw.serving.proxy.upstream import target_of, upstream_of
 from pytest_claw.serving.proxy.wires import WIRES
 from pytest_claw.serving.server import Response
 from pytest_claw.task.definition import Task
+from pytest_claw.trial.events import ParametersSent
+from pytest_claw.trial.runtime import TrialRuntime
 
 
 class CommandLineAgent:
@@ -44,12 +45,12 @@ class CommandLineAgent:
         if isinstance(outcome := self._by_image[task.image], InputError):
             raise outcome
 
-    def __call__(self, env: Env) -> str:
-        runtime, outcome = env.runtime, self._by_image[env.runtime.task.image]
+    def __call__(self, runtime: TrialRuntime) -> str:
+        outcome = self._by_image[runtime.task.image]
         assert not isinstance(outcome, InputError)
         installation, version = outcome
-        runtime.trace.parameters["agent"] = {"version": version} if version else {}
-        session = Session(env, self.config, self._protocol(runtime.model), installation)
+        runtime.record(ParametersSent("agent", {"version": version} if version else {}))
+        session = Session(runtime, self.config, self._protocol(runtime.model), installation)
         try:
             return session.converse()
         except NeverStarted as error:

@@ -14,11 +14,10 @@ from pytest_claw.files import encode_json
 from pytest_claw.sandbox.base import ENVIRONMENT
 from pytest_claw.sandbox.protocol import CommandResult
 from pytest_claw.serving.api import TrialApi
-from pytest_claw.serving.proxy.proxy import ModelProxy
 from pytest_claw.serving.proxy.recovery import MAIN_ARGUMENT, OwnTools
-from pytest_claw.serving.proxy.transcript import Transcript
 from pytest_claw.serving.proxy.upstream import target_of
-from pytest_claw.trial.runtime import Stopped
+from pytest_claw.trial.events import AnswerGiven, CallsUnseen, NoteAdded
+from pytest_claw.trial.runtime import Stopped, TrialRuntime
 
 _NOT_FOUND = (126, 127)
 _UNSEEN = (
@@ -36,10 +35,14 @@ class NeverStarted(Outage):
 
 class Session:
     def __init__(
-        self, env: Env, config: AgentConfig, protocol: str | None, installation: Installation
+        self,
+        runtime: TrialRuntime,
+        config: AgentConfig,
+        protocol: str | None,
+        installation: Installation,
     ) -> None:
-        self._env = env
-        self._runtime = runtime = env.runtime
+        self._runtime = runtime
+        self._env = Env(runtime)
         self._config = config
         self._protocol = protocol
         self._installation = installation
@@ -48,17 +51,15 @@ class Session:
         tools = {
             n: spec for n, spec in runtime.tools.items() if not (has_own and n in MAIN_ARGUMENT)
         }
-        if protocol:
-            env.proxy = ModelProxy(
-                runtime, Transcript(runtime, tools, config.own_tools or OwnTools())
-            )
         if config.own_tools is None:
-            runtime.trace.blind_spot = _UNSEEN
-        self._api = TrialApi(runtime, tools, self._use, env.proxy)
+            runtime.record(CallsUnseen(_UNSEEN))
+        self._api = TrialApi(runtime, tools, self._use)
+        if protocol:
+            self._api.proxy_model(config.own_tools or OwnTools())
 
     @property
     def has_acted(self) -> bool:
-        return bool(self._requests() or self._runtime.trace.tool_calls)
+        return bool(self._runtime.proxy.requests or self._runtime.trace.tool_calls)
 
     def converse(self) -> str:
         config = self._config
@@ -78,15 +79,15 @@ class Session:
 
     def _use(self, name: str, args: dict[str, Any]) -> Call:
         """A shell command's calls stay out of the conversation, where its output already is."""
-        if proxy := self._env.proxy:
-            return self._runtime.use(name, args, proxy.transcript.claim(name, args))
+        if self._protocol:
+            return self._runtime.call_tool(name, args, self._runtime.proxy.claim(name, args))
         return self._env.attempt(name, args)
 
     def _set_up(self) -> dict[str, str]:
         """The values of the placeholders."""
         runtime, config = self._runtime, self._config
         bridge = SocketBridge(self._api.handle, config.program, self._installation)
-        self._env.on_end(bridge.close)
+        runtime.on_end(bridge.close)
         runtime.mounts.update(bridge.mounts)
         url = bridge.open(runtime.sandbox)
         return {
@@ -116,13 +117,16 @@ class Session:
         runtime, config = self._runtime, self._config
         self._write_files(values)
         stdin = b"" if config.uses("prompt") else values["prompt"].encode(errors="replace")
-        earlier = self._requests()
+        earlier = self._runtime.proxy.requests
         process = Process(runtime, script(command, values, self._variables(values)), stdin)
         try:
             if self._protocol:
                 calls = len(runtime.trace.tool_calls)
                 process.wait_for_start(
-                    lambda: self._requests() > earlier or len(runtime.trace.tool_calls) > calls
+                    lambda: (
+                        self._runtime.proxy.requests > earlier
+                        or len(runtime.trace.tool_calls) > calls
+                    )
                 )
             result = process.wait()
         except Stopped as stopped:
@@ -154,24 +158,19 @@ class Session:
                 f"The agent {self._config.name} made no model call within the time limit. {printed}"
             ) from None
         if printed and stopped.reason == "time_limit":
-            self._runtime.trace.notes.append(f"The agent was stopped, having printed:\n{printed}")
+            self._runtime.record(NoteAdded(f"The agent was stopped, having printed:\n{printed}"))
 
     def _answer(self, result: CommandResult) -> str:
         runtime, name = self._runtime, self._config.name
-        if self._env.proxy:
-            self._env.proxy.drain()
+        runtime.proxy.drain()
         if runtime.halted or runtime.outage:
             runtime.check()
-        if self._config.mcp and not self._api.mcp_used and _NO_MCP not in runtime.trace.notes:
-            runtime.trace.notes.append(_NO_MCP)
+        if self._config.mcp and not self._api.mcp_used:
+            runtime.record(NoteAdded(_NO_MCP))
         if result.exit_code == 0:
             if self._config.answer == "stdout":
-                runtime.trace.answer = result.stdout.strip()
+                runtime.record(AnswerGiven(result.stdout.strip()))
             return runtime.trace.answer
         if not self.has_acted and (self._protocol or result.exit_code in _NOT_FOUND):
             raise NeverStarted(f"The agent {name} could not start: it {last_words(result)}")
-        runtime.trace.traceback = f"{name} {last_words(result)}"
-        raise Stopped("crashed")
-
-    def _requests(self) -> int:
-        return self._env.proxy.requests if self._env.proxy else 0
+        raise Stopped("crashed", f"{name} {last_words(result)}")

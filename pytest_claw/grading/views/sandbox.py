@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 from pytest_claw.errors import Outage, TaskError
 from pytest_claw.grading.recording import note, unscorable
 from pytest_claw.grading.verifiers import NOT_FOUND_FLAG, not_found
-from pytest_claw.sandbox.protocol import CommandResult, Sandbox
+from pytest_claw.sandbox.lazy import LazySandbox
+from pytest_claw.sandbox.protocol import CommandResult
 
 
 class CheckedResult(CommandResult):
@@ -17,9 +18,8 @@ class CheckedResult(CommandResult):
 
 
 class GraderSandbox:
-    def __init__(self, sandbox: Sandbox, time_scale: float = 1.0) -> None:
+    def __init__(self, sandbox: LazySandbox) -> None:
         self._sandbox = sandbox
-        self._time_scale = time_scale
         self._not_found: set[str] = set()
 
     @property
@@ -32,7 +32,7 @@ class GraderSandbox:
     def run(self, command: str, timeout: float = 60, stdin: str | bytes = b"") -> CommandResult:
         """Runs bash in /workspace. A timeout is an ordinary result, with `timed_out` set."""
         data = stdin.encode(errors="replace") if isinstance(stdin, str) else stdin
-        seconds = timeout * self._time_scale
+        seconds = self._sandbox.stretched(timeout)
         result: CommandResult = self._guarded(
             lambda: self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
         )

@@ -19,7 +19,8 @@ from pytest_claw.serving.proxy.upstream import Exchange, Upstream, target_of, up
 from pytest_claw.serving.proxy.wires import WIRES
 from pytest_claw.serving.proxy.wires.base import MISSHAPEN, Json, Turn, Wire
 from pytest_claw.serving.server import Request, Response
-from pytest_claw.trial.runtime import Stopped, TrialRuntime
+from pytest_claw.trial.events import ModelBilled, NoteAdded, ParametersSent
+from pytest_claw.trial.runtime import AgentRequests, Stopped, TrialRuntime
 
 MAX_REFUSALS = 8
 """In a row. Claude Code tries four forms of a request before it gives up."""
@@ -43,7 +44,7 @@ class _GaveUp(Exception):
     """The agent hung up while its request was queued, or waited for another attempt."""
 
 
-class ModelProxy:
+class ModelProxy(AgentRequests):
     def __init__(self, runtime: TrialRuntime, transcript: Transcript) -> None:
         assert runtime.model is not None
         self.requests = 0
@@ -87,8 +88,10 @@ class ModelProxy:
                 self._record(exchange, exchange.outcome, own)
         return exchange.response
 
+    def claim(self, name: str, args: Json) -> str:
+        return self.transcript.claim(name, args)
+
     def drain(self) -> None:
-        """Waits for the calls that an ended agent left behind, which may cost money or fail."""
         with self._changed:
             while self._in_flight and not (
                 self._runtime.outage or self._runtime.control.stop_reason
@@ -97,7 +100,6 @@ class ModelProxy:
         self.blame()
 
     def blame(self) -> None:
-        """If the agent never got past a failure, then that failure is why it ended."""
         if isinstance(setback := self._setback, ProviderError):
             self._runtime.outage = self._runtime.outage or setback
         elif setback:
@@ -132,7 +134,7 @@ class ModelProxy:
                 self._latest = self.requests
             number = self.requests if own else None
         try:
-            with runtime.watching(), runtime.clock.paused():
+            with runtime.noting_outages(), runtime.clock.paused():
                 yield number
         finally:
             with self._changed:
@@ -171,8 +173,7 @@ class ModelProxy:
                 raise _GaveUp
             exchange = asked.upstream.send(asked.body, asked.headers, timeout, request.keep_alive)
             runtime.control.spend(exchange.usage.cost)
-            with self._changed:
-                runtime.trace.usage += exchange.usage
+            runtime.record(ModelBilled("agent", exchange.usage))
             if isinstance(exchange.outcome, Failure) and not _is_refusal(exchange.outcome, trusted):
                 raise exchange.outcome
             if held_up and request.hung_up():
@@ -184,7 +185,6 @@ class ModelProxy:
     def _record(self, exchange: Exchange, turn: Turn, own: bool) -> None:
         """Before the agent sees the reply, so that it can run nothing that is not on record."""
         with self._changed:
-            self._runtime.trace.turns += 1
             # Calls that overlap are charged once for the time that they share.
             now = time.monotonic()
             self._runtime.clock.charge(min(exchange.seconds, now - self._charged_until))
@@ -213,19 +213,17 @@ class ModelProxy:
                     self.blame()
 
     def _note(self, body: Json, removed: list[str]) -> None:
-        trace = self._runtime.trace
         if not self.requests:
             names = [*_RECORDED.split(), *self._client.spec.params]
             sent = keys.masked({name: body[name] for name in names if name in body})
-            trace.parameters["agent"] = trace.parameters.get("agent", {}) | sent
+            self._runtime.record(ParametersSent("agent", sent))
         if removed:
             left_out = ", ".join(sorted(set(removed)))[:300]
             self._flag(f"Left out of the agent's model requests: {left_out}.")
 
     def _flag(self, note: str) -> None:
-        notes = self._runtime.trace.notes
-        if note not in notes and len(notes) < 10:
-            notes.append(note)
+        if len(self._runtime.trace.notes) < 10:
+            self._runtime.record(NoteAdded(note))
 
 
 def _is_refusal(failure: Failure, trusted: bool) -> bool:

@@ -8,12 +8,19 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from pytest_claw.evidence.trace import Call, Message
 from pytest_claw.serving.proxy.recovery import OwnTools
 from pytest_claw.serving.proxy.wires.base import ModelCall, Said, Turn, parse_object
+from pytest_claw.trial.events import (
+    AnswerGiven,
+    CallsUnseen,
+    ConversationOpened,
+    MessageAdded,
+    ModelReplied,
+)
 from pytest_claw.trial.runtime import TrialRuntime
 
 MAX_MESSAGE_CHARACTERS = 200_000
@@ -55,7 +62,8 @@ class Transcript:
         """Records what is new in a request. True if the agent made it, and no command of its."""
         with self._lock:
             if not self._seen and len(self._runtime.trace.messages) == 1:
-                self._runtime.trace.messages.clear()  # The prompt is in here, as the model gets it.
+                # The prompt is in the history, as the model gets it.
+                self._runtime.record(ConversationOpened([]))
             last_reply = max((n for n, s in enumerate(history) if s.role == "assistant"), default=0)
             counts: Counter[int] = Counter()
             for position, said in enumerate(history):
@@ -68,7 +76,9 @@ class Transcript:
                     if counts[mark] > self._seen[mark] and self._room > 0:
                         self._seen[mark] += 1
                         role = "user" if said.role == "user" else "system"
-                        self._runtime.record({"role": role, "content": self._fit(said.text)})
+                        self._runtime.record(
+                            MessageAdded({"role": role, "content": self._fit(said.text)})
+                        )
             return self._is_agents(history, tools)
 
     def add(self, turn: Turn, own: bool) -> None:
@@ -80,9 +90,9 @@ class Transcript:
             awaited = [self._expect(call) for call in turn.calls]
             if awaited:
                 message["tool_calls"] = list(map(_as_written, awaited, turn.calls))
-            self._runtime.record(message)
+            self._runtime.record(ModelReplied(message))
             if own and turn.text.strip():
-                self._runtime.trace.answer = turn.text
+                self._runtime.record(AnswerGiven(turn.text))
             self._awaited += awaited
             for each, call in zip(awaited, turn.calls, strict=True):
                 if self._own and not each.served:
@@ -100,7 +110,7 @@ class Transcript:
 
     @property
     def runs_commands(self) -> bool:
-        """Then the model can write to the proxy itself, in the agent's name."""
+        """True if the model's shell commands could send requests in the agent's name."""
         return self._own is not None
 
     def invents(self, history: Sequence[Said]) -> bool:
@@ -109,7 +119,7 @@ class Transcript:
             return any(s.role == "tool" and _key(s.call_id) not in self._answered for s in history)
 
     def _is_agents(self, history: Sequence[Said], tools: Any) -> bool:
-        """A command could hardly repeat the agent's tool list, or go on with its conversation."""
+        """True unless a shell command sent it, which would lack the agent's tools and history."""
         if self._own is None or not self._issued:
             self._tools = tools or self._tools
             return True
@@ -130,11 +140,12 @@ class Transcript:
 
     def _recover(self, own: OwnTools, awaited: _Awaited, call: ModelCall) -> None:
         calls, doubt = own.translate(call.name, awaited.args, call.arguments)
-        self._doubt(doubt)
-        awaited.places = [self._runtime.enter(name, args, awaited.id) for name, args in calls]
+        self._note_unseen_calls(doubt)
+        awaited.places = [self._runtime.start_call(name, args, awaited.id) for name, args in calls]
 
-    def _doubt(self, why: str | None) -> None:
-        self._runtime.trace.blind_spot = self._runtime.trace.blind_spot or why
+    def _note_unseen_calls(self, why: str | None) -> None:
+        if why:
+            self._runtime.record(CallsUnseen(why))
 
     def _result(self, said: Said) -> None:
         key = _key(said.call_id)
@@ -143,27 +154,31 @@ class Transcript:
             # An agent that makes up ids of its own still answers in order.
             awaited = next(iter(self._awaited), None)
             if awaited is None and self._own:
-                self._doubt("The agent reported a result for a call that the model never made.")
+                self._note_unseen_calls(
+                    "The agent reported a result for a call that the model never made."
+                )
         if awaited is None:
             return
         self._awaited.remove(awaited)
         self._answered.add(key)
         text = self._fit(said.text)
-        self._runtime.record({"role": "tool", "tool_call_id": awaited.id, "content": text})
+        self._runtime.record(
+            MessageAdded({"role": "tool", "tool_call_id": awaited.id, "content": text})
+        )
         calls = self._runtime.trace.tool_calls
         for place in awaited.places:
             assert self._own is not None
-            calls[place] = self._own.answered(calls[place], awaited.name, text, said.failed)
+            call = self._own.answered(calls[place], awaited.name, text, said.failed)
+            self._runtime.finish_call(place, call)
         if awaited.served:
-            self._turned_away(awaited.served, awaited, text)
+            self._record_rejected(awaited.served, awaited, text)
 
-    def _turned_away(self, name: str, awaited: _Awaited, text: str) -> None:
-        """Some agents check arguments themselves. The attempt counts, as it would have with us."""
+    def _record_rejected(self, name: str, awaited: _Awaited, text: str) -> None:
+        """Records a call that the agent's own argument check kept from us. It still counts."""
         runtime = self._runtime
         if awaited.args is not None and runtime.tools[name].objection(awaited.args):
             call = Call(name, awaited.args, 422, {"error": text})
-            place = runtime.enter(name, call.args, awaited.id)
-            runtime.trace.tool_calls[place] = replace(call, id=awaited.id)
+            runtime.finish_call(runtime.start_call(name, call.args, awaited.id), call)
             if name in runtime.gateway.tools:
                 runtime.gateway.calls.append(call)
 

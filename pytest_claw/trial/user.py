@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from pytest_claw.errors import ProviderError
 from pytest_claw.evidence.trace import Message, Round, Usage
@@ -40,18 +41,19 @@ _CLOSING_MARKER = re.compile(r"[*`]*\[DONE\][*`.。!]*$", re.IGNORECASE)
 
 class ModelUser:
     def __init__(self, definition: UserDefinition, prompt: str, model: ModelClient) -> None:
-        self.usage = Usage()
         self._definition = definition
         self._model = model
         self._rounds_left = definition.max_rounds
-        self._messages: list[Message] = [{"role": "system", "content": _brief(definition, prompt)}]
+        self._messages: list[Message] = [
+            {"role": "system", "content": _system_prompt(definition, prompt)}
+        ]
 
-    def reply(self, text: str) -> Round:
+    def reply(self, text: str, bill: Callable[[Usage], None]) -> Round:
         if not self._rounds_left:
             return Round(text, None)
         self._rounds_left -= 1
         self._messages.append({"role": "user", "content": text.strip() or "(says nothing)"})
-        written = self._write()
+        written = self._write(bill)
         self._messages.append({"role": "assistant", "content": written})
         said, closing = _CLOSING_MARKER.subn("", _FACT_TAG.sub("", written).strip())
         if closing:
@@ -64,7 +66,7 @@ class ModelUser:
         revealed = [i for i, fact in facts if i in tagged or fact.casefold() in said.casefold()]
         return Round(text, said.strip(), revealed)
 
-    def _write(self) -> str:
+    def _write(self, bill: Callable[[Usage], None]) -> str:
         for _ in range(ATTEMPTS):
             try:
                 reply = self._model.complete(self._messages, temperature=TEMPERATURE)
@@ -73,7 +75,7 @@ class ModelUser:
                 raise Stopped(stop.stop_reason) from stop
             except ModelStop:
                 continue
-            self.usage += reply.usage
+            bill(reply.usage)
             # Thinking aloud would show the agent the hidden definition.
             written = reply.text.rpartition("</think>")[2].partition("<think>")[0]
             if _FACT_TAG.sub("", written).strip():
@@ -81,7 +83,7 @@ class ModelUser:
         raise ProviderError(f"The simulated user said nothing, in {ATTEMPTS} attempts.")
 
 
-def _brief(user: UserDefinition, prompt: str) -> str:
+def _system_prompt(user: UserDefinition, prompt: str) -> str:
     facts = "\n".join(f"[fact {number}] {fact}" for number, fact in enumerate(user.facts, 1))
     parts = [_ROLE.format(persona=user.persona, prompt=prompt)]
     if user.intent:
@@ -104,8 +106,6 @@ which who why will with would you your"""
 class ScriptedUser:
     """Answers a question with the facts that share words with it, and leaves after a statement."""
 
-    usage = Usage()
-
     def __init__(self, definition: UserDefinition) -> None:
         self._facts = definition.facts
         self._rounds_left = definition.max_rounds
@@ -116,7 +116,7 @@ class ScriptedUser:
         telling = {word for word, count in spread.items() if count <= max(1, len(words) // 2)}
         self._keywords = [fact & telling for fact in words]
 
-    def reply(self, text: str) -> Round:
+    def reply(self, text: str, bill: Callable[[Usage], None]) -> Round:
         if not self._rounds_left or not _ASKS.search(text):
             self._rounds_left = 0
             return Round(text, None)

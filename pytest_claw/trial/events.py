@@ -1,0 +1,142 @@
+"""What can happen in a trial, and the recorder that writes it into the trace."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, assert_never
+
+from pytest_claw.evidence.trace import Call, Message, Round, StopReason, TraceRecord, Usage
+
+Role = Literal["agent", "user"]
+
+
+@dataclass(frozen=True)
+class ConversationOpened:
+    """The first messages as the model gets them. They replace the bare prompt."""
+
+    messages: list[Message]
+
+
+@dataclass(frozen=True)
+class MessageAdded:
+    message: Message
+
+
+@dataclass(frozen=True)
+class ModelReplied:
+    """One turn of the agent's model."""
+
+    message: Message
+
+
+@dataclass(frozen=True)
+class ModelBilled:
+    """Apart from the reply, since a request that fails can cost money too."""
+
+    role: Role
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class ParametersSent:
+    role: Role
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class CallStarted:
+    call: Call
+
+
+@dataclass(frozen=True)
+class CallFinished:
+    index: int
+    call: Call
+
+
+@dataclass(frozen=True)
+class CallsUnseen:
+    """The agent may make calls that the trace does not show."""
+
+    why: str
+
+
+@dataclass(frozen=True)
+class UserReplied:
+    round: Round
+
+
+@dataclass(frozen=True)
+class AnswerGiven:
+    text: str
+
+
+@dataclass(frozen=True)
+class NoteAdded:
+    text: str
+
+
+@dataclass(frozen=True)
+class AgentEnded:
+    reason: StopReason
+    traceback: str | None = None
+    seconds: float = 0.0
+
+
+Event = (
+    ConversationOpened
+    | MessageAdded
+    | ModelReplied
+    | ModelBilled
+    | ParametersSent
+    | CallStarted
+    | CallFinished
+    | CallsUnseen
+    | UserReplied
+    | AnswerGiven
+    | NoteAdded
+    | AgentEnded
+)
+
+
+def _apply(event: Event, trace: TraceRecord) -> None:
+    match event:
+        case ConversationOpened(messages):
+            trace.messages[:] = messages
+        case MessageAdded(message):
+            trace.messages.append(message)
+        case ModelReplied(message):
+            trace.messages.append(message)
+            trace.turns += 1
+        case ModelBilled("agent", usage):
+            trace.usage += usage
+        case ModelBilled(_, usage):
+            trace.user_usage += usage
+        case ParametersSent(role, parameters):
+            trace.parameters[role] = trace.parameters.get(role, {}) | parameters
+        case CallStarted(call):
+            trace.tool_calls.append(call)
+        case CallFinished(index, call):
+            trace.tool_calls[index] = call
+        case CallsUnseen(why):
+            trace.blind_spot = trace.blind_spot or why
+        case UserReplied(exchange):
+            trace.rounds.append(exchange)
+        case AnswerGiven(text):
+            trace.answer = text
+        case NoteAdded(text):
+            if text not in trace.notes:
+                trace.notes.append(text)
+        case AgentEnded(reason, traceback, seconds):
+            trace.stop_reason, trace.traceback, trace.seconds = reason, traceback, seconds
+        case _:
+            assert_never(event)
+
+
+class Recorder:
+    """The only writer of a trial's trace."""
+
+    def __init__(self) -> None:
+        self.trace = TraceRecord()
+
+    def record(self, *events: Event) -> None:
+        for event in events:
+            _apply(event, self.trace)

@@ -1,0 +1,91 @@
+"""Runs any agent up to its deadline, and says how it ended."""
+
+import contextvars
+import threading
+import traceback
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import replace
+
+from pytest_claw.errors import Outage
+from pytest_claw.models.keys import redact
+from pytest_claw.trial.events import AgentEnded, AnswerGiven, MessageAdded
+from pytest_claw.trial.runtime import Agent, Stopped, TrialRuntime
+
+# Lets a command that the deadline killed return its output before the evidence is sealed.
+GRACE_SECONDS = 1.0
+_POLL_SECONDS = 0.25
+
+
+def run_agent(agent: Agent, runtime: TrialRuntime, *, debugging: bool = False) -> AgentEnded:
+    """An outage is left in `runtime.outage`; whatever else happens is the agent's doing."""
+    runtime.record(MessageAdded({"role": "user", "content": runtime.task.prompt}))
+    try:
+        ended = _attempt(agent, runtime) if debugging else _attempt_until_deadline(agent, runtime)
+    finally:
+        # After Ctrl-C too, or the agent would answer its killed command with a model call.
+        seconds = runtime.revoke()
+    return replace(AgentEnded(runtime.halted) if runtime.halted else ended, seconds=seconds)
+
+
+def _attempt_until_deadline(agent: Agent, runtime: TrialRuntime) -> AgentEnded:
+    """A thread cannot be killed, so one that overruns is left behind with its access revoked."""
+    ended: Future[AgentEnded] = Future()
+    job = [lambda: ended.set_result(_attempt(agent, runtime))]
+    threading.Thread(target=contextvars.copy_context().run, args=job, daemon=True).start()
+    deadline = runtime.clock.limit
+    while runtime.clock.used() < deadline + GRACE_SECONDS:
+        if wait([ended], _POLL_SECONDS).done:
+            return ended.result()
+        if runtime.halted or runtime.outage or runtime.control.stop_reason:
+            deadline = min(deadline, runtime.clock.used())
+    runtime.proxy.blame()
+    with suppress(Stopped, Outage):
+        runtime.check()  # If the run was stopped, the agent has not had its full time.
+    runtime.halt("time_limit")
+    return AgentEnded("time_limit")
+
+
+def _attempt(agent: Agent, runtime: TrialRuntime) -> AgentEnded:
+    ended = AgentEnded("finished")
+    try:
+        _record_answer(agent(runtime), runtime)
+    except BaseException as error:
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        if isinstance(error, KeyboardInterrupt) and on_main_thread:
+            raise
+        ended = _ending_of(error, runtime)
+    runtime.proxy.drain()
+    return ended
+
+
+def _record_answer(answer: str, runtime: TrialRuntime) -> None:
+    """Without a model's replies in the conversation, the answer is added to it."""
+    runtime.record(AnswerGiven(answer))
+    trace = runtime.trace
+    if answer and not trace.turns and trace.messages[-1].get("content") != answer:
+        runtime.record(MessageAdded({"role": "assistant", "content": answer}))
+
+
+def _ending_of(error: BaseException, runtime: TrialRuntime) -> AgentEnded:
+    """Task groups and frameworks wrap what is raised, which must not hide an outage or a limit."""
+    causes = [error]
+    for cause in causes:
+        inner = cause.exceptions if isinstance(cause, BaseExceptionGroup) else [cause.__cause__]
+        causes += [each for each in inner if each is not None and each not in causes]
+    if outage := next((cause for cause in causes if isinstance(cause, Outage)), None):
+        runtime.outage = runtime.outage or outage
+        return AgentEnded("finished")
+    if stopped := next((cause for cause in causes if isinstance(cause, Stopped)), None):
+        return AgentEnded(stopped.reason, stopped.traceback)
+    if runtime.clock.left() <= 0:
+        return AgentEnded("time_limit")  # It crashed because its tools were gone.
+    return AgentEnded("crashed", redact(_traceback_from_agent(error)))
+
+
+def _traceback_from_agent(error: BaseException) -> str:
+    """Leaves out our own frames above the agent's."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__name__", "").startswith("pytest_claw."):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames or error.__traceback__))
