@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from pytest_claw.plugin import hookspecs, internals, options
+from pytest_claw.plugin import hookspecs, options, versions
 from pytest_claw.plugin.fixtures import audit, sandbox, services
 from pytest_claw.plugin.link import Hub
 
@@ -20,7 +20,7 @@ __all__ = ["audit", "sandbox", "services"]
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(hookspecs)
-    internals.import_without_rewriting(pluginmanager, "pytest_claw")
+    versions.import_without_rewriting(pluginmanager, "pytest_claw")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -51,6 +51,9 @@ def _task_of_argument(argument: str) -> str:
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> Any:
     if not _is_task(path):
         return None
+    from pytest_claw.plugin import assumptions
+
+    assumptions.check(parent)
     from pytest_claw.plugin.collection import TaskFolder
 
     return TaskFolder.from_parent(parent, path=path)

@@ -9,6 +9,7 @@ import pytest
 from pytest_claw.errors import InputError
 from pytest_claw.formats import read_task
 from pytest_claw.plugin.evaluation import Evaluation
+from pytest_claw.plugin.internals import with_unique_id
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.task_node import TaskNode
 from pytest_claw.runs.result import TrialKey
@@ -24,7 +25,7 @@ class TaskFolder(pytest.Directory):
     """Has no other children, so nothing inside it is taken for an ordinary test."""
 
     def collect(self) -> Iterator[pytest.Collector]:
-        yield TaskFile.from_parent(self, path=self.path / "task.yaml")
+        yield with_unique_id(TaskFile.from_parent(self, path=self.path / "task.yaml"))
 
 
 class TaskFile(TaskNode):

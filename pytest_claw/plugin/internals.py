@@ -1,4 +1,4 @@
-"""Every private name of pytest and xdist that the plugin uses. pyproject.toml pins both."""
+"""The private names of pytest and xdist that trials need. assumptions.py checks them."""
 
 import copy
 import traceback
@@ -15,6 +15,8 @@ from _pytest.capture import MultiCapture
 from _pytest.fixtures import FuncFixtureInfo
 from _pytest.runner import SetupState, call_and_report
 
+from pytest_claw.plugin.versions import PYTEST
+
 NO_FIXTURES = FuncFixtureInfo((), (), [], {})
 Definitions = Sequence[pytest.FixtureDef[Any]]
 
@@ -24,19 +26,29 @@ def assertion_loader(config: pytest.Config) -> Loader | None:
     return hook if isinstance(hook, AssertionRewritingHook) else None
 
 
-def import_without_rewriting(manager: pytest.PytestPluginManager, package: str) -> None:
-    """Pytest would compile a plugin's modules anew in each fresh or read-only installation."""
-    if isinstance(hook := manager.rewrite_hook, AssertionRewritingHook):
-        hook._must_rewrite.discard(package)
-        hook._marked_for_rewrite_cache.clear()
+def with_unique_id(file: pytest.File) -> pytest.File:
+    """Adds the folder's name to the id of a task that was named from outside the root folder.
+
+    All such tasks get the same id, and before 9.1 pytest finds fixtures by id, so one grader
+    would get another's.
+    """
+    outside = not file.path.is_relative_to(file.config.rootpath)
+    if PYTEST < (9, 1) and outside and "/" not in file.nodeid:
+        cast(Any, file)._nodeid = f"{file.path.parent.name}/{file.path.name}"
+    return file
 
 
 def register_fixtures(module: ModuleType, node: pytest.Collector) -> None:
-    node.session._fixturemanager.parsefactories(holder=module, node=node)
+    manager: Any = node.session._fixturemanager
+    if PYTEST >= (9, 1):
+        manager.parsefactories(holder=module, node=node)
+    else:
+        manager._holderobjseen.discard(module)  # Otherwise only the first node gets them.
+        manager.parsefactories(module, node.nodeid)
 
 
 class SharedFixtures:
-    """One module's fixtures for many nodes. Parsing them for each costs 5 kB a node."""
+    """Gives many nodes one module's fixtures. From pytest 9.2, sharing saves 5 kB a node."""
 
     def __init__(self, module: ModuleType) -> None:
         self._module = module
@@ -44,6 +56,9 @@ class SharedFixtures:
 
     def register(self, node: pytest.Collector) -> None:
         """Call it before `node` gets fixtures of its own."""
+        if PYTEST < (9, 2):
+            register_fixtures(self._module, node)
+            return
         by_name = node.session._fixturemanager._arg2node2fixturedefs
         if not self._parsed:
             register_fixtures(self._module, node)
@@ -65,13 +80,16 @@ def automatic_fixtures(item: pytest.Item) -> list[str]:
 
 
 def set_parameters(item: pytest.Item, name: str, parameters: str) -> None:
-    item._id = item._id.with_params(parameters)
+    if PYTEST >= (9, 2):
+        item._id = item._id.with_params(parameters)
+    else:
+        cast(Any, item)._nodeid += f"[{parameters}]"
     item.name = f"{name}[{parameters}]"
     item.keywords[item.name] = True
 
 
 class _OwnDefinitions(dict[str, Definitions]):
-    """A definition caches its fixture's value, so a trial gets copies of all but session ones."""
+    """Copies each definition that is not session-wide, since it caches its fixture's value."""
 
     def __init__(self, item: pytest.Item) -> None:
         super().__init__()
@@ -95,6 +113,8 @@ def request_fixtures(item: pytest.Function, names: list[str], *, own_copies: boo
     item._fixtureinfo = FuncFixtureInfo((), tuple(names), names, known)
     item.fixturenames = names
     item._initrequest()
+    # Before 9.1 the request copies `known` into a plain dict, and trials would share fixtures.
+    cast(Any, item._request)._arg2fixturedefs = known
     item._request._fillfixtures()
 
 
@@ -103,7 +123,7 @@ def fixture_value(item: pytest.Function, name: str) -> Any:
 
 
 def is_fixture_misuse(error: BaseException) -> bool:
-    """Pytest reports a clash of scopes, or a missing parameter, as it does a failed check."""
+    """True for a clash of scopes or a missing parameter, which pytest raises as a failure."""
     callers = [frame.filename for frame in traceback.extract_tb(error.__traceback__)[-2:]]
     return isinstance(error, pytest.fail.Exception) and fixtures.__file__ in callers
 
@@ -158,7 +178,7 @@ def worker_interactor(config: pytest.Config) -> Any:
 
 @contextmanager
 def reporting_as(interactor: Any, index: int) -> Iterator[None]:
-    """An xdist worker takes each report to be about the item that it started last."""
+    """Labels reports with an item's index. An xdist worker would use the last item it started."""
     if interactor is None:
         yield
         return
@@ -171,7 +191,7 @@ def reporting_as(interactor: Any, index: int) -> Iterator[None]:
 
 @contextmanager
 def without_global_capture(config: pytest.Config) -> Iterator[None]:
-    """Pytest's capture is process-wide, and would give one trial's output to another."""
+    """Turns off pytest's process-wide capture, which would give one trial another's output."""
     manager: Any = config.pluginmanager.getplugin("capturemanager")
     if manager is None:
         yield
@@ -184,5 +204,5 @@ def without_global_capture(config: pytest.Config) -> Iterator[None]:
 
 
 def explaining_assertions(item: pytest.Item) -> Any:
-    """Pytest explains failed comparisons only during a protocol, which trials outlast."""
+    """Keeps detailed assertion messages on. Pytest would turn them off while trials still run."""
     return contextmanager(assertion.pytest_runtest_protocol)(item)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import pytest
 
+from pytest_claw.plugin import versions
+
 ONLY_TASKS = pytest.StashKey[bool]()
 
 
@@ -122,7 +124,7 @@ def register(parser: pytest.Parser) -> None:
         group.addoption(
             flag(name), action=action, type=option.parse, metavar=option.metavar, help=option.help
         )
-        kind: Any = "args" if option.repeatable else int | float | str
+        kind: Any = "args" if option.repeatable else versions.NUMBER_OR_TEXT
         parser.addini(f"claw_{name}", f"Default for {flag(name)}.", type=kind, default=None)
 
 
@@ -140,7 +142,7 @@ def value(config: pytest.Config, name: str) -> Any:
         return given
     option = OPTIONS[name]
     try:
-        written = config.getini(f"claw_{name}")
+        written = versions.ini_value(config, f"claw_{name}")
         if written is None:
             return None
         if option.repeatable:

@@ -1,4 +1,4 @@
-"""The private names of xdist and execnet that remote workers need. pyproject.toml pins xdist."""
+"""The private names of xdist and execnet that remote workers need."""
 
 import os
 from collections.abc import Callable

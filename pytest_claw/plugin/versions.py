@@ -1,0 +1,37 @@
+"""The versions of pytest that the plugin knows, and the private names that every run needs.
+
+A run without tasks must work on any later pytest, so the other private names are in internals.py,
+which loads only with the first task.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+import pytest
+
+NEWEST_PYTEST = (9, 2)
+NEWEST_XDIST = (3, 9)
+"""The newest versions that the tests have passed on. assumptions.py checks any later one."""
+
+PYTEST = pytest.version_tuple[:2]
+NUMBER_OR_TEXT: Any = int | float | str if PYTEST >= (9, 2) else "string"
+
+
+def ini_value(config: pytest.Config, name: str) -> Any:
+    """Like `getini`, but pytest 9.0 and 9.1 also accept a TOML number for NUMBER_OR_TEXT."""
+    try:
+        return config.getini(name)
+    except TypeError:
+        if PYTEST in ((9, 0), (9, 1)):
+            entries = vars(config).get("_inicfg") or vars(config)["inicfg"]
+            if type(written := entries[name].value) in (int, float):
+                return written
+        raise
+
+
+def import_without_rewriting(manager: pytest.PytestPluginManager, package: str) -> None:
+    """Saves pytest from compiling the package again in each new or read-only installation."""
+    hook: Any = getattr(manager, "rewrite_hook", None)
+    with suppress(AttributeError):
+        hook._must_rewrite.discard(package)
+        hook._marked_for_rewrite_cache.clear()
