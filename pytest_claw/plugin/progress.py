@@ -10,6 +10,7 @@ from datetime import timedelta
 import pytest
 
 from pytest_claw.plugin.link import Hub
+from pytest_claw.plugin.versions import is_terminal
 
 _ERASE_BELOW = "\x1b[J"
 # Down a line (scrolling if need be), save the column, write, restore it, and up again.
@@ -31,7 +32,12 @@ class Progress:
             # Trials end out of order, which would print a file name before every dot.
             terminal.showfspath = False
         chatty = option.capture == "no" or getattr(option, "usepdb", False)
-        if terminal.isatty() and os.isatty(1) and os.environ.get("TERM") != "dumb" and not chatty:
+        if (
+            is_terminal(terminal)
+            and os.isatty(1)
+            and os.environ.get("TERM") != "dumb"
+            and not chatty
+        ):
             self._screen = os.dup(1)  # Pytest redirects the original while it captures.
             threading.Thread(target=self._tick, daemon=True).start()
 

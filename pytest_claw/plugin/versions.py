@@ -35,3 +35,8 @@ def import_without_rewriting(manager: pytest.PytestPluginManager, package: str) 
     with suppress(AttributeError):
         hook._must_rewrite.discard(package)
         hook._marked_for_rewrite_cache.clear()
+
+
+def is_terminal(reporter: pytest.TerminalReporter) -> bool:
+    """`isatty` is a bool in pytest 8.4.0, and a method after it."""
+    return bool(reporter.isatty() if callable(reporter.isatty) else reporter.isatty)

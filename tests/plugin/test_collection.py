@@ -189,6 +189,8 @@ def test_pdb_opens_at_the_failed_assertion(project):
     ],
 )
 def test_options_are_ini_keys_and_the_command_line_wins(project, file, text):
+    if "[tool.pytest]" in text and pytest.version_tuple < (9,):
+        pytest.skip("pytest reads this table from 9.0")
     project.task(solution=IDLE)
     (project.path / "pytest.ini").unlink()
     project.write(file, text)
