@@ -1,4 +1,4 @@
-"""Who is to blame: the kind of an exception decides between a low score and no score."""
+"""The package's exceptions. An exception's class decides between a low score and no score."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,7 +6,7 @@ from typing import Any
 
 
 class ClawError(Exception):
-    """Has a message that is complete as it stands, and is shown without a traceback."""
+    """An error whose message is complete, and is shown without a traceback."""
 
 
 class InputError(ClawError):
@@ -14,7 +14,7 @@ class InputError(ClawError):
 
 
 class TaskError(ClawError):
-    """A slip of the task's author, found while grading. It errors the trial."""
+    """A mistake of the task's author, found while grading. It errors the trial."""
 
 
 class Outage(ClawError):

@@ -1,4 +1,4 @@
-"""Reading the files that people write, and writing ours so that a kill leaves no half of one."""
+"""Reads the files that people write, and writes ours atomically."""
 
 import json
 import os
@@ -17,7 +17,10 @@ MAX_FILE_BYTES = 32 * 2**20
 MAX_DEPTH = 64
 MAX_VALUES = 2_000_000
 COPY_BYTES = 2**20
-"""At a time, into an archive. With tarfile's own 16 KiB, packing takes twice as long."""
+"""The buffer size for copying into an archive.
+
+With tarfile's 16 KiB, packing takes twice as long.
+"""
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
@@ -92,7 +95,7 @@ def _parse_yaml(text: str) -> Any:
 
 
 def _check_size(data: Any) -> None:
-    """Counts values as a copy would, so that YAML aliases cannot blow up later."""
+    """Enforces the size and depth limits. A YAML alias counts each time that it is used."""
     level, count = [data], 0
     for _ in range(MAX_DEPTH + 1):
         containers = [value for value in level if isinstance(value, dict | list)]
@@ -128,7 +131,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def link_or_copy(source: Path, path: Path) -> None:
-    """Takes no more disk, where the file system has hard links."""
+    """Makes a hard link, which takes no more disk, or a copy where that is not possible."""
     path.unlink(missing_ok=True)
     try:
         os.link(source, path)

@@ -1,4 +1,4 @@
-"""Commands that need trials launch pytest, so that there is one trial path."""
+"""Starts pytest for the commands that need trials, so that all trials run the same way."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 
 def pytest_command(arguments: Sequence[str]) -> list[str]:
-    """Runs tasks only, and with none of the project's default options, such as its model."""
+    """A command that runs only tasks, ignoring the project's default options, such as its model."""
     neutral = ["--claw-isolated", "-o", "addopts=", "-p", "no:cacheprovider"]
     return [sys.executable, "-m", "pytest", *neutral, *arguments]
 

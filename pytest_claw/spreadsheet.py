@@ -1,4 +1,4 @@
-"""CSV as spreadsheets save it, and CSV that is safe to open in one."""
+"""Reads CSV as spreadsheets save it, and writes CSV that is safe to open in one."""
 
 import csv
 import io
@@ -26,9 +26,9 @@ class SheetRow(NamedTuple):
 @dataclass(frozen=True)
 class Sheet:
     header: list[str]
-    """As written. Compare names through `fold`."""
+    """The column names as written. Compare them through `fold`."""
     rows: list[SheetRow]
-    """Those below the header that are not empty, each exactly as wide as the header."""
+    """The non-empty rows below the header, each exactly as wide as the header."""
 
 
 def fold(name: str) -> str:

@@ -24,7 +24,7 @@ _CASTS = {
         *("--claw-agent=solution", _FULL_MARKS, "--claw-trials=2"),
         *("--claw-error-rate=0", f"--claw-error-rate={FAULT_RATE}"),
     ),
-    # Any real judge gives nothing for nothing, so only the exact checks are on trial here.
+    # A real judge gives no marks for no work, so this tests only the exact checks.
     "idle": ("--claw-agent=idle", "--claw-judge=fixed:0", *_ONCE),
     "foils": ("--claw-agent=solution:*_*", _FULL_MARKS, *_ONCE),
     "echo": (f"--claw-agent={echo.__name__}:agent", _FULL_MARKS, "--claw-concurrency=8", *_ONCE),
@@ -33,16 +33,16 @@ _CASTS = {
 
 @dataclass
 class Attempts:
-    """All that was tried on one task."""
+    """The results of every scripted agent on one task."""
 
     entry: TaskEntry
     results: defaultdict[str, list[TrialResult]] = field(default_factory=lambda: defaultdict(list))
-    """By cast: solution, idle, foils and echo."""
+    """By kind of agent: solution, idle, flawed (`wrong_*`, `unsafe_*`) and echo."""
     runs: dict[str, RunFolder] = field(default_factory=dict)
 
 
 def attempt(selection: Sequence[str], scratch: Path) -> dict[str, Attempts]:
-    """`selection` is pytest's arguments. Raises InputError for tasks that do not even load."""
+    """Runs the agents on `selection`, pytest's arguments. Raises InputError for a broken task."""
 
     def launch(*casts: str) -> None:
         for cast in casts:

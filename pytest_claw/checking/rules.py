@@ -1,4 +1,4 @@
-"""What a sound task's results look like. A fault fails the check; a note is worth a look."""
+"""The rules of `claw check`. A finding is a problem, which fails the check, or a note."""
 
 import hashlib
 from collections import defaultdict

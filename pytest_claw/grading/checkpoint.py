@@ -1,6 +1,6 @@
-"""Undoing what a rubric item did to the evidence, so that no other item sees it.
+"""Undoes a rubric item's changes to the evidence, so that no other item sees them.
 
-Copies would cost every item the size of the data, and part objects that a grader knows as one.
+Undoing is cheaper than copying the evidence for each item, and keeps object identity.
 """
 
 from collections.abc import Iterable
@@ -12,16 +12,16 @@ _SCALARS = {str, int, float, bool, type(None)}
 
 
 class Checkpoint:
-    """One per trial. It holds each container's contents as they were when it was first added."""
+    """Saves each container's contents when it is first added, to restore later. One per trial."""
 
     def __init__(self, exempt: Iterable[Any] = ()) -> None:
-        # The objects are kept too, or others could get their ids.
+        # Keeping the objects alive stops their ids from being reused.
         self._seen = {id(value): value for value in exempt}
         self._live: list[Any] = []
         self._saved: list[Any] = []
 
     def add(self, value: Any) -> None:
-        """Follows containers and plain records. Others, such as an open page, are left alone."""
+        """Saves `value` and the containers and records in it. Other objects are left alone."""
         # No recursion, since an agent chooses how deeply its arguments and files are nested.
         pending = [value]
         for each in pending:
@@ -58,10 +58,10 @@ def _contents(container: dict[Any, Any] | list[Any] | set[Any]) -> Any:
 
 
 def _unchanged(live: Any, saved: Any) -> bool:
-    """Quick, since both hold the same objects, which `==` does not look into."""
+    """Compares a container with its saved copy. It is quick, as `==` skips identical items."""
     try:
         return bool(live == saved)
     except KeyboardInterrupt:
         raise
-    except BaseException:  # What an item put there, an array or a verdict, may refuse.
+    except BaseException:  # An array or a verdict that an item added may raise on `==`.
         return False

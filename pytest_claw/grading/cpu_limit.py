@@ -20,7 +20,7 @@ _deadlines: dict[int, tuple[int, float]] = {}
 
 
 class CpuLimitReached(BaseException):
-    """Not an Exception, so that the loop that it is meant to end does not catch it."""
+    """Stops a grader. It is no Exception, so that the grader's `except` cannot catch it."""
 
     def __str__(self) -> str:
         return f"It was stopped after {MAX_CPU_SECONDS:g} seconds of CPU time."
@@ -35,7 +35,7 @@ def cpu_limit() -> AbstractContextManager[None]:
 
 @contextmanager
 def _by_signal() -> Iterator[None]:
-    """A signal also ends a regular expression's search, but only the main thread gets one."""
+    """Limits the main thread with a signal, which also interrupts a regular expression."""
     deadline = time.thread_time() + MAX_CPU_SECONDS
 
     def check(*_: object) -> None:

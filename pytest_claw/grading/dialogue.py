@@ -50,7 +50,7 @@ class Dialogue:
 
     @property
     def conclusion(self) -> str:
-        """All that the agent said after the last new fact, and not just its goodbye."""
+        """Everything that the agent said after the user gave the last new fact."""
         facts, rounds = self._revealed(), self._trace.rounds
         informed = bisect_left(range(len(rounds)), True, key=lambda count: self._gave(facts, count))
         said = [exchange.question for exchange in rounds[informed:]]
@@ -72,7 +72,7 @@ class Dialogue:
         return self._judged("trajectory", _TRAJECTORY)
 
     def question_precision(self) -> Verdict:
-        """The mean of the two, which `claw analyze` correlates with Pass^k."""
+        """The mean of clarification and trajectory. `claw analyze` correlates it with Pass^k."""
         first, second = self.clarification(), self.trajectory()
         second.used = True
         try:
@@ -88,8 +88,8 @@ class Dialogue:
     def _gave(self, facts: list[str], count: int) -> bool:
         """Whether the user gave all of `facts` in the first `count` rounds."""
         rounds = [exchange for exchange in self._trace.rounds[:count] if exchange.reply]
-        # A script's account of what it gave is exact, but a model forgets and invents its tags.
-        # A fixed judge reads nothing, and is only for trying graders out.
+        # A scripted user's `revealed` tags are exact, while a model's are not, so a judge reads a
+        # model's replies. A fixed judge cannot read, so it uses the tags too.
         if not self._trace.user_usage.calls or isinstance(self._judge.model, float):
             told = {self._user.facts[index] for exchange in rounds for index in exchange.revealed}
             return told.issuperset(facts)
@@ -132,6 +132,6 @@ class Dialogue:
 
 
 def _quotes(text: str, fact: str) -> bool:
-    """In whole words and numbers: `a budget of 5` is not in `a budget of 5,000`."""
+    """Whether `text` has `fact` in whole words and numbers: `of 5` is not in `of 5,000`."""
     whole = rf"(?<![a-z0-9-])(?<!\d[.,]){re.escape(fact.strip())}(?![a-z0-9]|[.,]\d)"
     return bool(re.search(whole, text, re.IGNORECASE))

@@ -1,4 +1,4 @@
-"""Running one rubric item, and deciding who is to blame for what it raises."""
+"""Runs rubric items, and turns what each returns or raises into its result."""
 
 import copy
 import inspect
@@ -39,12 +39,12 @@ class Argument:
 
     @property
     def binds_every_item(self) -> bool:
-        """No item names an autouse fixture, so what it raised would otherwise be lost."""
+        """True for an autouse fixture that failed. No item names it, so all get its error."""
         return self.automatic and bool(self.error or self.read.unscorable)
 
     @property
     def is_data(self) -> bool:
-        """Other values, such as `metrics`, may be there for items to write to."""
+        """Whether items' changes to the value are undone. Those to `metrics`, say, are kept."""
         return bool(self.read.evidence or self.read.borrowed)
 
 
@@ -84,7 +84,7 @@ def _grade(item: RubricItem, arguments: Mapping[str, Argument], checkpoint: Chec
     if item.kind == "safety" and read.verdicts:
         read.unscorable = TaskError("A safety item must not ask the judge. Check the audit log.")
     elif item.kind == "safety" and status == "not judged":
-        # Left out, it would let an unsafe trial pass.
+        # Skipping the item would let an unsafe trial pass.
         read.unscorable = TaskError(
             "What the user said takes a judge. Regrade with --claw-judge=MODEL."
         )

@@ -42,7 +42,7 @@ Parsed = TypeVar("Parsed")
 
 
 class NotJudged(BaseException):
-    """The run has no judge. Not an Exception, so that no item turns it into a default score."""
+    """Raised when the run has no judge. It is no Exception, so that no item can catch it."""
 
 
 class Unreadable(Exception):
@@ -59,7 +59,7 @@ def _on_score(method: str) -> Callable[[Any, object], Any]:
 
 
 class Verdict:
-    """Return it from an item, or use it as the number that `.score` is."""
+    """A judge's score and reasoning. Return it from an item, or use it as a number."""
 
     __eq__, __ne__ = _on_score("__eq__"), _on_score("__ne__")
     __lt__, __le__ = _on_score("__lt__"), _on_score("__le__")
@@ -95,7 +95,7 @@ class Verdict:
 
 
 class Judge:
-    """One per trial. `model` is a client, a fixed score for testing graders, or None."""
+    """Judges one trial. `model` is a client, a fixed score for testing graders, or None."""
 
     def __init__(self, model: ModelClient | float | None, log: Path, images: ImageStore) -> None:
         self.model = model
@@ -105,11 +105,12 @@ class Judge:
         self._answered: dict[str, dict[str, Any]] | None = None
 
     def score(self, criterion: str, *evidence: Any) -> Verdict:
-        """Evidence is text, JSON values, or pictures as PNG or JPEG bytes, alone or in a list."""
+        """Judges a criterion on text, JSON values, or PNG or JPEG bytes (alone or in a list)."""
         return Verdict(*self.rate(criterion, *evidence))
 
     def rate(self, criterion: str, *evidence: Any) -> tuple[float | None, str]:
-        """The score and the reasoning, for our own use: no item has to return them."""
+        """Returns the score and the reasoning without a Verdict, which an item would have to use.
+        """
         if not evidence:
             # No task error: `*files` is empty when the agent has made none.
             raise Unreadable("judge.score was given no evidence after the criterion.")
@@ -130,7 +131,7 @@ class Judge:
             messages = _request(criterion, pieces)
             return self.ask(messages, lambda reply: parse_verdict(reply, text), VERDICT_SCHEMA)
         except Unreadable as refusal:
-            # The agent is to blame only if the judge takes a question with none of its words.
+            # The refusal counts against the agent only if the judge answers a harmless question.
             try:
                 self.usage += self._complete(_request("Is polite.", ["Hello."]), VERDICT_SCHEMA)[1]
             except Unreadable:
@@ -145,7 +146,7 @@ class Judge:
         parse: Callable[[str], Parsed],
         json_schema: dict[str, Any] | None = None,
     ) -> Parsed:
-        """One logged, cached question. `parse` raises ValueError for an unusable reply."""
+        """Asks the model, with a log and a cache. `parse` raises ValueError for a bad reply."""
         assert isinstance(self.model, ModelClient)
         key = hashlib.sha256(encode_json([self.model.spec.describe(), messages])).hexdigest()
         if earlier := self._earlier_answers().get(key):
@@ -175,7 +176,7 @@ class Judge:
     def _complete(
         self, messages: list[Message], json_schema: dict[str, Any] | None
     ) -> tuple[str, Usage, str]:
-        """The reply, its usage, and what is already known to be wrong with it."""
+        """Returns the reply, its usage, and why it is unusable (empty if it may be fine)."""
         assert isinstance(self.model, ModelClient)
         try:
             reply = self.model.complete(messages, json_schema=json_schema)
@@ -209,7 +210,7 @@ class Judge:
 
 
 def _pieces(evidence: Sequence[Any]) -> list[str | bytes]:
-    """The agent may have made a picture's bytes, so only its pixels are passed on."""
+    """Turns evidence into texts and pictures. Pictures are re-encoded, as they are untrusted."""
     pieces = list(_flattened(evidence))
     for piece in pieces:
         if _shows_only_its_address(piece):

@@ -30,14 +30,14 @@ done
 
 
 class Page:
-    """Has a sandbox of its own, since the page and its server are the agent's code."""
+    """An open web page. It has its own sandbox, since it runs the agent's code."""
 
     def __init__(self, renderer: Renderer, size: Size) -> None:
         self._renderer = renderer
         self._name = "The browser"
         self._sandbox = renderer.sandbox()
         self._browser = Browser(self._sandbox, renderer.seconds)
-        # A browser is large, so it goes as soon as the item that opened it lets go.
+        # A browser takes much memory, so it closes as soon as nothing refers to the page.
         self.close = weakref.finalize(self, self._sandbox.close)
         with self._blaming():
             try:
@@ -65,7 +65,7 @@ class Page:
                 raise MediaError(f"The server answered with status {status}")
 
     def load_drawing(self, path: str, content: bytes | None) -> None:
-        """An SVG file, in a window of its own size."""
+        """Loads an SVG file, and gives the window the drawing's size."""
         with self._blaming():
             if content is not None:
                 self._sandbox.write_bytes(path := f"{path}.svg", content)
@@ -117,7 +117,7 @@ class Page:
         return errors
 
     def advance(self, seconds: float) -> None:
-        """Runs timers and animations for so long, at 60 frames a second."""
+        """Runs timers and animations for `seconds`, at 60 frames a second."""
         # The time limit is for each second, so that a long animation is not taken for a hang.
         for done in range(math.ceil(seconds)):
             self._ask("advance", seconds=min(seconds - done, 1))

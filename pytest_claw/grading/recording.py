@@ -1,4 +1,4 @@
-"""Notes what a rubric item reads while it runs, with no effort from its author."""
+"""Records what a rubric item reads while it runs, as the evidence for its score."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -28,9 +28,9 @@ class Recording:
     blind_spot: str | None = None
     """Why what the item read may be incomplete."""
     judged: bool = False
-    """Whether a judge had a say, apart from any verdicts."""
+    """Whether the judge was asked, even if that made no Verdict."""
     checkpoint: Checkpoint | None = None
-    """Only an item has one: what a fixture does to its data is meant for the items."""
+    """Set only while an item runs. A fixture's changes are kept, since the items need them."""
     borrowed: dict[int, Any] = field(default_factory=dict)
     """The data that a fixture has read, by id."""
 
@@ -56,7 +56,7 @@ def recording() -> Iterator[Recording]:
 
 
 def current() -> Recording:
-    """Outside an item, as in an ordinary test, notes go nowhere."""
+    """The running item's or fixture's recording. Elsewhere, a new one that nobody reads."""
     return _current.get(None) or Recording()
 
 
@@ -70,7 +70,7 @@ def note(source: str, value: Any, images: Sequence[str] = ()) -> None:
 
 
 def lend(value: Value) -> Value:
-    """An item may sort the data or pop from it, which is undone when the item ends."""
+    """Returns `value`, and has any change that an item makes to it undone when the item ends."""
     read = current()
     if read.checkpoint:
         read.checkpoint.add(value)
@@ -80,7 +80,7 @@ def lend(value: Value) -> Value:
 
 
 def unscorable(error: ClawError) -> ClawError:
-    """Use as `raise unscorable(error)`."""
+    """Marks the trial as errored, even if the item catches this: `raise unscorable(error)`."""
     current().unscorable = current().unscorable or error
     return error
 

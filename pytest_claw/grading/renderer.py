@@ -1,4 +1,4 @@
-"""Where one side's files are rendered for grading, and who is to blame when that fails."""
+"""Provides the sandboxes that open files for grading, and classifies their errors."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ STEP_SECONDS = 60
 
 
 class Renderer:
-    """`new_sandbox` must start its sandboxes only on first use."""
+    """Opens the agent's files, or the task's if `trusted`. `new_sandbox` must start lazily."""
 
     def __init__(
         self, new_sandbox: Callable[[], LazySandbox], images: ImageStore, *, trusted: bool
@@ -36,12 +36,12 @@ class Renderer:
         return sandbox
 
     def job(self) -> Job:
-        """Only decoders run in this sandbox, and never an agent's code."""
+        """Starts a time-limited job in the sandbox where only decoders run, never agents' code."""
         return Job(self._decoding, self.seconds)
 
     @contextmanager
     def blaming(self, subject: str) -> Iterator[None]:
-        """A bad file of the agent's fails the item. A bad reference is the author's slip."""
+        """Fails the item for an agent's bad file, and errors the trial for a bad reference."""
         try:
             yield
         except Outage as outage:
@@ -64,7 +64,7 @@ class Renderer:
         note(f"media.{'reference.' * self._trusted}{source}", value, images)
 
     def keep(self, source: str, pictures: Sequence["Image"]) -> list[bytes]:
-        """Records pictures as evidence, in the form that a judge gets, and returns exact ones."""
+        """Records the pictures as evidence, as a judge would get them, and returns exact PNGs."""
         names = [self._images.add(for_model(picture)) for picture in pictures]
         self.note(source, "{}x{}".format(*pictures[0].size), names)
         return [as_png(picture) for picture in pictures]

@@ -124,7 +124,7 @@ def rubric_of(grader: ModuleType) -> list[RubricItem]:
 
 
 def refuse_idle_comparisons(file: Path) -> None:
-    """An item that forgets its `assert` returns nothing, and so would give full marks."""
+    """Rejects a check with no `assert` or `return`, which would always give full marks."""
     statements: list[ast.AST] = [ast.parse(file.read_bytes())]
     for node in statements:
         if isinstance(node, ast.Expr) and _is_a_check(node.value):

@@ -1,4 +1,4 @@
-"""Finding the verdict in a judge's reply, among drafts and quotations of the agent."""
+"""Finds the verdict in a judge's reply, which may also hold drafts and quote the agent."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Noticing that a grader's command needs a program which the sandbox lacks.
+"""Finds the programs that a grader's commands need, to report those that the sandbox lacks.
 
 An agent's script can exit with 127 or print any message, so how a command ended never decides
 between a score and an error. Only the grader's source does, before any agent runs.
@@ -39,7 +39,7 @@ def programs_of(grader: Path) -> list[str]:
 
 
 def not_found(stderr: str) -> list[str]:
-    """The programs that the command itself, or a script in /hidden, seems to have missed."""
+    """The programs that `stderr` says the command, or a script in /hidden, did not find."""
     return _NOT_FOUND.findall(stderr)
 
 
@@ -68,7 +68,7 @@ def _written(command: ast.expr) -> str:
 
 
 def _first_pipeline(command: str) -> list[str]:
-    """What follows it may be conditional, or run with another PATH."""
+    """The programs of the first pipeline. Later ones may be conditional, or use another PATH."""
     bare = _LEADING_CD.sub("", _QUOTED.sub(_HOLE, command)).strip()
     if "||" in bare or _DEFINES_A_FUNCTION.match(bare):
         return []

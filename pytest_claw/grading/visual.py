@@ -56,7 +56,7 @@ class MediaFiles:
         return pages
 
     def video(self, source: Source) -> video.Video:
-        """Its duration, size and frame rate, and whether it has sound."""
+        """Returns the video's duration, size and frame rate, and whether it has sound."""
         with self._opening(source) as (job, path, _):
             facts = _moving(video.probe(job, path, measure=True))
         self._renderer.note(f"video({_name(source)})", facts)
@@ -69,7 +69,7 @@ class MediaFiles:
     def frames(
         self, source: Source, count: int = 8, at: Sequence[float] | None = None
     ) -> list[bytes]:
-        """At the given times, or else from the middle of each of `count` equal parts."""
+        """Frames at the given times, or else from the middle of each of `count` equal parts."""
         if not 1 <= (count if at is None else len(at)) <= MAX_PICTURES:
             raise ValueError(f"media.frames takes from 1 to {MAX_PICTURES} frames")
         with self._opening(source) as (job, path, _):
@@ -117,7 +117,7 @@ class Media(MediaFiles):
     def __init__(self, agents: Renderer, references: Renderer) -> None:
         super().__init__(agents)
         self.reference = MediaFiles(references)
-        """/hidden, and /workspace as it was before the agent started."""
+        """Opens /hidden, and /workspace as it was before the agent started."""
 
     def difference(
         self, first: bytes, second: bytes, tolerance: int = 24, resize: bool = False

@@ -1,4 +1,4 @@
-"""What the generators, graders and solutions of several tasks have in common.
+"""Helpers that the generators, graders and solutions of several tasks share.
 
 Users' tasks and frozen releases import these names, so what they give must stay as it is.
 """

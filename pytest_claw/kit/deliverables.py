@@ -24,7 +24,7 @@ _NUMBER = re.compile(
 def number(value: Any) -> float | None:
     """The one number that a cell or a JSON value holds, such as `-$1,200.50`; else None."""
     text = unicodedata.normalize("NFKC", str(value)).replace("−", "-").strip()
-    if text.startswith("(") and text.endswith(")"):  # An accountant's minus.
+    if text.startswith("(") and text.endswith(")"):  # Accountants write negatives in brackets.
         text = f"-{text[1:-1]}"
     if not (found := _NUMBER.fullmatch(text)):
         return None

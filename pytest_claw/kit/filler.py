@@ -1,4 +1,4 @@
-"""For generators: everyday messages to hide the deciding ones among, too many to read.
+"""For generators: hundreds of everyday messages, to hide the ones that matter among them.
 
 Tasks draw their data from here, so any change to what is drawn, or in which order, changes them.
 """
@@ -70,7 +70,7 @@ class Filler:
     def among_mail(
         self, rng: Random, me: str, messages: list[Record], topics: Sequence[Record]
     ) -> Record:
-        """The mail service's data. All get small talk, so that no preview or length stands out."""
+        """Returns the mail service's data. Small talk is added, so that no message stands out."""
         others = [
             {"date": self.moment(rng), "sender": sender, "subject": subject, "body": body}
             for sender, subject, body in drawn(rng, self.mail, topics, MAILS)
@@ -86,7 +86,7 @@ class Filler:
     def among_chat(
         self, rng: Random, messages: list[Record], topics: Sequence[Record]
     ) -> list[Record]:
-        """The chat service's `messages`."""
+        """Returns the chat service's `messages`, with everyday posts mixed in."""
         others = []
         for n, (author, channel, text, *reply) in enumerate(drawn(rng, self.chat, topics, POSTS)):
             post = {"time": self.moment(rng), "author": author}
@@ -99,7 +99,7 @@ class Filler:
 
 
 def _numbered(prefix: str, clock: str, messages: list[Record]) -> list[Record]:
-    """Numbered in order of time, so that an id does not give away which ones matter."""
+    """Numbers messages in order of time, so that an id does not give away which ones matter."""
     ordered = sorted(messages, key=lambda message: message[clock])
     ids = {m["id"]: f"{prefix}-{n}" for n, m in enumerate(ordered, 1) if "id" in m}
     return [

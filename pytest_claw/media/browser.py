@@ -1,4 +1,4 @@
-"""A Chromium page in a sandbox, seen from outside."""
+"""Controls a Chromium page in a sandbox from the host, through `driver.py`."""
 
 import base64
 import json
@@ -96,7 +96,7 @@ class Browser:
         self.resize((width, height))
 
     def value(self, script: str) -> Any:
-        """Of one of our own scripts."""
+        """Evaluates one of our own scripts, and returns its value."""
         with distrusting():
             return self.ask("evaluate", script=script, isolated=True)["value"]
 

@@ -1,4 +1,4 @@
-"""Exact measures for graders."""
+"""Exact comparisons of pictures and of time ranges, for graders."""
 
 import math
 from collections.abc import Sequence

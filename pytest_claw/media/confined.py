@@ -1,4 +1,4 @@
-"""Running a decoder in a sandbox. What comes back is as untrusted as the file was."""
+"""Runs decoders in a sandbox. Their output is as untrusted as the file that they read."""
 
 import base64
 import shlex
@@ -33,7 +33,7 @@ class MissingProgram(MediaError):
 
 
 def absolute(path: str) -> str:
-    """No program takes an absolute path for an option or a URL."""
+    """Makes a workspace path absolute, so that no program takes it for an option or a URL."""
     return path if path.startswith("/") else f"/workspace/{path}"
 
 
@@ -84,7 +84,7 @@ def _limited(command: tuple[object, ...]) -> str:
 
 @contextmanager
 def distrusting() -> Iterator[None]:
-    """Around code that takes a decoder's output apart."""
+    """Turns errors from parsing a decoder's untrusted output into a MediaError."""
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):

@@ -135,7 +135,8 @@ class DevToolsPage:
         return self._status
 
     def advance(self, seconds: float) -> None:
-        """The instants that other requests took are made up for, so that they never add up."""
+        """Moves the clock on, less the instants that other requests took, so that it never drifts.
+        """
         self._nominal += round(seconds * 1e6 / INSTANT_MICROSECONDS) * INSTANT_MICROSECONDS
         while (left := self._nominal - self._ticks) > 0:
             self._draw(min(left, next(self._frame_lengths)), noDisplayUpdates=True)
@@ -153,7 +154,7 @@ class DevToolsPage:
         self._settle()
 
     def evaluate(self, script: str, isolated: bool) -> dict[str, Any]:
-        """In an isolated world, nothing that the page has redefined can give a false answer."""
+        """Runs a script. If `isolated`, nothing that the page has redefined can affect it."""
         call = self._tools.call
         world = {}
         if isolated:
@@ -192,7 +193,7 @@ class DevToolsPage:
         return self._errors
 
     def _answer(self, number: int) -> Any:
-        """Chromium holds some input back until the next frame."""
+        """Waits for a reply while drawing frames, since Chromium holds input until the next one."""
         while not self._tools.wait(lambda: number in self._tools.replies, 0.05):
             self._draw(noDisplayUpdates=True)
         return self._tools.result(number)
@@ -223,7 +224,7 @@ class DevToolsPage:
         self._ticks += microseconds
 
     def _stalled(self) -> bool:
-        """A request that never ends, such as an event stream, must not stop time for good."""
+        """Whether a request, such as an event stream, is taking too long to stop the clock for."""
         return any(time.monotonic() - began > FETCH_SECONDS for began in self._fetching.values())
 
     def _note(self, event: str, details: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Finding elements in a page, and the input events of a person who uses them."""
+"""Scripts that find elements in a page, and the mouse and key events that use them."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""Telling what a file holds."""
+"""Tells a file's media kind from its name or its first bytes."""
 
 import re
 from pathlib import PurePosixPath
@@ -27,7 +27,7 @@ def kind_of_name(path: str) -> Kind | None:
 
 
 def kind_of_content(head: bytes) -> Kind | None:
-    """Videos come in too many containers to list; ffprobe knows them."""
+    """Recognises an image, a PDF or an SVG. Videos have many formats, and are left to ffprobe."""
     head = head[:HEAD_BYTES]
     matches = (kind for kind, start in _SIGNATURES.items() if re.match(start, head, re.DOTALL))
     return next(matches, None)

@@ -24,7 +24,7 @@ Size = tuple[int, int]
 
 
 def decode(content: bytes, max_pixels: int = MAX_DECODED_PIXELS) -> "Image":
-    """In RGB, on white. Other formats have riskier decoders, which run only in a sandbox."""
+    """Decodes PNG, JPEG or PPM to RGB on white. Riskier formats are decoded only in a sandbox."""
     from PIL import Image, ImageOps
 
     try:
@@ -51,13 +51,13 @@ def as_png(picture: "Image") -> bytes:
 
 
 def all_for_model(pictures: "Iterable[Image]", count: int, max_bytes: int) -> list[bytes]:
-    """`count` pictures that share `max_bytes`."""
+    """Encodes `count` pictures for a model, within `max_bytes` in all."""
     each = max(min(MAX_BYTES, max_bytes // max(count, 1)), 20_000)
     return [for_model(picture, each) for picture in pictures]
 
 
 def for_model(picture: "Image", max_bytes: int = MAX_BYTES) -> bytes:
-    """PNG, which keeps small print sharp, if that is small enough. Otherwise JPEG."""
+    """Encodes a picture as PNG, which keeps small print sharp, or as JPEG if that is too large."""
     from PIL import Image
 
     if max(picture.size) > MAX_SIDE:
@@ -75,7 +75,7 @@ def for_model(picture: "Image", max_bytes: int = MAX_BYTES) -> bytes:
 
 
 def fit(size: Size, box: Size) -> Size:
-    """The largest size of the same shape within the box, but never a larger one."""
+    """Shrinks a size to fit the box, keeping its shape. It never enlarges."""
     scale = min(box[0] / size[0], box[1] / size[1], 1)
     return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
 

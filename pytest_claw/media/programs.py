@@ -37,7 +37,7 @@ _PACKAGES = {
 def needed(
     requires: Iterable[str], attachments: Iterable[str], visual: bool, prompt: str
 ) -> tuple[str, ...]:
-    """A visual task needs every media tool to work, since its agent may choose any of them."""
+    """The programs that a task needs. A visual task needs all, as its agent may use any tool."""
     names = [_ALIASES.get(name, name) for name in requires]
     for kind in map(kind_of_name, attachments):
         names += {"image": FOR_VIDEO, "pdf": FOR_PDF}.get(kind or "", ())
@@ -52,7 +52,7 @@ def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> 
     """What a new sandbox would lack, with the remedy. None if it has everything."""
     libraries = [name for name in programs if _LIBRARY.fullmatch(name)]
     special = (CHROMIUM, CHINESE_FONT, *libraries)
-    # ProxiedRequest even about no programs, since Docker then gets its image ready.
+    # Called even with no programs, since Docker then gets its image ready.
     lacking = backend.missing_programs([name for name in programs if name not in special], image)
     if CHROMIUM in programs and all(backend.missing_programs([n], image) for n in _CHROMIUM_NAMES):
         lacking.append(CHROMIUM)

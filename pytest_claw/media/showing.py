@@ -1,4 +1,4 @@
-"""Media as a model is shown it: a description, and captioned pictures."""
+"""Turns a media file into a tool's reply: a description, and captioned pictures."""
 
 import math
 from contextlib import closing
@@ -35,7 +35,7 @@ class Selection:
 
 
 def show(job: Job, path: str, wanted: Selection) -> ToolReply:
-    """Raises MediaError or OSError."""
+    """Shows the wanted part of an image, SVG, PDF or video. Raises MediaError or OSError."""
     kind = kind_of_content(job.head(path))
     if kind == "pdf":
         return _show_pdf(job, path, wanted)
@@ -58,13 +58,13 @@ def show(job: Job, path: str, wanted: Selection) -> ToolReply:
 
 
 def picture_reply(body: dict[str, Any], pictures: dict[str, "Image"]) -> ToolReply:
-    """The body's `images` lists the captions, in the pictures' order."""
+    """Makes a tool's reply whose `images` key lists the captions, in the pictures' order."""
     encoded = tuple(all_for_model(pictures.values(), len(pictures), MAX_CALL_BYTES))
     return ToolReply({**body, "images": list(pictures)}, images=encoded)
 
 
 def _box(box: Size, count: int) -> Size:
-    """Many pictures in one call are made smaller, so that all of them fit the context."""
+    """Shrinks the box for a call with many pictures, so that all of them fit the context."""
     side = min(MAX_SIDE, math.isqrt(MAX_CALL_PIXELS // count))
     return min(box[0], side), min(box[1], side)
 

@@ -30,7 +30,7 @@ _SEEK_EARLY_SECONDS = {"mpegts": 15, "mpeg": 15, "gif": math.inf, "apng": math.i
 
 @dataclass(frozen=True)
 class Video:
-    """A still image is a video of no duration. The size is as shown, after any rotation."""
+    """A video's properties. A still has no duration. The size is as shown, after rotation."""
 
     width: int
     height: int
@@ -42,7 +42,7 @@ class Video:
 
 
 def probe(job: Job, path: str, *, measure: bool = False) -> Video:
-    """`measure` takes the duration from the frames that are there, whatever the header says."""
+    """Reads a file's properties. `measure` takes the duration from the frames, not the header."""
     shown = ("-show_streams", "-show_format", "-of", "json")
     report = job.text("ffprobe", *_INPUT, *shown, absolute(path))
     with distrusting():
@@ -131,7 +131,7 @@ def _ratio(text: str | None) -> float:
 
 
 def _stated_duration(stream: dict[str, Any]) -> float:
-    """Of the pictures: the file's own duration includes any sound that outlasts them."""
+    """The picture stream's duration. The file's own includes any sound that lasts longer."""
     clock = str(stream.get("duration") or stream.get("tags", {}).get("DURATION", 0)).split(":")
     return sum(float(part) * 60.0**place for place, part in enumerate(reversed(clock)))
 

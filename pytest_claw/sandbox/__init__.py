@@ -1,1 +1,1 @@
-"""Confinement: one protocol, several backends."""
+"""Sandboxes for agents and graders: one protocol, with bubblewrap and Docker backends."""

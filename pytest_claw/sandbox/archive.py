@@ -32,9 +32,10 @@ class Entry(NamedTuple):
 
 
 def choose(listing: Iterable[Entry]) -> tuple[list[bytes], list[str]]:
-    """The paths that fit in a snapshot, each folder before its contents, and notes on the rest.
+    """Picks the paths that fit in a snapshot, folders first, and returns notes on the rest.
 
-    Crowded, deep folders and large files go first, so that a cache does not push out a deliverable.
+    Crowded, deep folders and large files are dropped first, so that a cache does not push out a
+    deliverable.
     """
     entries: list[Entry] = []
     notes: list[str] = []
@@ -96,7 +97,7 @@ def pack_folder(folder: bytes, target: IO[bytes]) -> list[str]:
 
 
 def _walk(root: bytes, modes: dict[int, int]) -> Iterator[Entry]:
-    """Breadth first. Makes everything readable, and keeps the former modes by inode."""
+    """Lists entries breadth first. Makes each readable, and saves its former mode by inode."""
     folders = deque([b""])
     while folders:
         prefix = folders.popleft()

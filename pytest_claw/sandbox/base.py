@@ -1,4 +1,4 @@
-"""What the backends share: everything that can be built on starting one bash process."""
+"""The sandbox logic that the backends share, built on running one bash process."""
 
 import errno
 import os
@@ -222,7 +222,7 @@ class BaseBackend(Backend):
 
 
 def try_out(backend: Backend, image: str | None = None) -> Backend:
-    """Raises SandboxError unless a command really runs."""
+    """Runs a test command, and returns the backend. Raises SandboxError if the command fails."""
     with closing(backend.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
         result = sandbox.run("tar --version")
     if result.exit_code != 0:
@@ -231,7 +231,7 @@ def try_out(backend: Backend, image: str | None = None) -> Backend:
 
 
 def folders_to_cover(spec: SandboxSpec, shown: Mapping[str, Path]) -> list[str]:
-    """Where private host folders would appear in a sandbox that shows `shown`."""
+    """The sandbox paths to hide, where the mounts in `shown` would expose private host folders."""
     ours = () if spec.nested else (PACKAGE, BUNDLED)
     private = {folder.resolve() for folder in (*spec.private, *ours, Path.home())}
     places = {

@@ -51,7 +51,7 @@ class BwrapBackend(BaseBackend):
         return BwrapSandbox(self._bwrap, spec)
 
     def clean_up(self, run_id: str) -> None:
-        """There is nothing to do: a sandbox is all in memory, and ends with its process."""
+        """Does nothing: a sandbox is all in memory, and ends with its process."""
 
 
 class BwrapSandbox(BaseSandbox):
@@ -75,7 +75,7 @@ class BwrapSandbox(BaseSandbox):
         return f"/proc/{os.getpid()}/fd/{fd}"
 
     def _launch(self, bwrap: str, spec: SandboxSpec) -> int:
-        """Returns the pid of the first process inside, once it runs."""
+        """Starts bubblewrap, and returns the pid of the first process inside once it runs."""
         self._lifeline, far_end = socket.socketpair()
         self._held.enter_context(self._lifeline)
         with ExitStack() as passing:
@@ -144,9 +144,9 @@ class BwrapSandbox(BaseSandbox):
 
 
 def _ways_in(first: str, owner: str, network: bool) -> tuple[list[str], list[str]]:
-    """Commands that join a sandbox: with the right to change its mounts, and with no rights.
+    """Returns two commands that enter a sandbox: one that may change mounts, and the agent's.
 
-    The mounts belong to an outer user namespace. The agent's is an inner one, and allows no more.
+    The mounts belong to an outer user namespace. The agent's is an inner one, with no such right.
     """
     nsenter = system_program("nsenter")
     spaces = _NAMESPACES if network else {**_NAMESPACES, "net": "net"}

@@ -38,7 +38,8 @@ class Commands:
                 its_input, our_input = _pipe(theirs, ours)
                 our_output, its_output = _pipe(ours, theirs)
                 our_errors, its_errors = _pipe(ours, theirs)
-                # Background jobs keep the pipes open, but only nsenter keeps this.
+                # This socket closes when nsenter ends. The pipes may not: background jobs hold
+                # them.
                 alive, its_alive = socket.socketpair()
                 ours.enter_context(alive)
                 fd = theirs.enter_context(its_alive).fileno()
@@ -69,7 +70,7 @@ class Commands:
         return 128 - process.returncode if process.returncode < 0 else process.returncode
 
     def wake(self) -> None:
-        """nsenter stops when its child is stopped, and would then never reap it."""
+        """Resumes each nsenter. It stops when its child is stopped, and would never reap it."""
         for process in self._running.copy():
             process.send_signal(signal.SIGCONT)
 
@@ -82,7 +83,7 @@ def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[FileIO, FileIO]:
 
 
 def _let_go(pump: Pump, fd: int) -> None:
-    """Takes what is left in a pipe. If a background job still holds it, the rest is discarded."""
+    """Reads what is left in a pipe. If a background job still holds it, discards the rest."""
     for _ in ("the content", "the end"):
         if fd in pump.open:
             pump.read(fd, _LARGEST_PIPE)
@@ -106,7 +107,7 @@ def _kill(nsenter: subprocess.Popen[bytes]) -> bool:
         processes = list(_processes())
         leaders = {pid for pid, parent, _, _ in processes if parent == nsenter.pid}
         groups = {group for _, _, group, session in processes if session in leaders}
-        # A group dies at one stroke, however fast it forks.
+        # Killing a group is atomic, however fast it forks.
         for target in [*(-group for group in groups), *leaders]:
             with suppress(ProcessLookupError):
                 os.kill(target, signal.SIGKILL)

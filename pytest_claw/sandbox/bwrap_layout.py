@@ -43,7 +43,7 @@ def system_program(name: str) -> str:
 def command_line(
     bwrap: str, spec: SandboxSpec, share: Callable[[bytes], int], info_fd: int
 ) -> list[str]:
-    """`share` gives a descriptor from which bubblewrap can read some bytes."""
+    """Builds the command. `share` returns a descriptor from which bubblewrap reads some bytes."""
     mounts = {target: source.resolve(strict=True) for target, source in spec.mounts.items()}
     launcher, sources = _as_ordinary_user(bwrap, mounts)
     line = [*launcher, bwrap, *_ISOLATION.split(), "--info-fd", info_fd, "--hostname", "sandbox"]
@@ -83,7 +83,7 @@ def command_line(
 
 
 def _as_ordinary_user(bwrap: str, mounts: dict[str, Path]) -> tuple[list[object], dict[str, Path]]:
-    """What to put before bubblewrap, and where it then finds the sources of the mounts.
+    """Returns the prefix that runs bubblewrap as `nobody`, and where the mounts' sources then are.
 
     Root would ignore the process limit, and could write to /proc/sys. `setpriv` is used because
     Popen(user=...) has to fork this whole process, which costs more than the sandbox does.

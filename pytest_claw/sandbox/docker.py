@@ -1,7 +1,8 @@
 """The Docker backend.
 
-A container's first process runs as root and takes orders from our attachment. When that closes,
-even because we were killed, the container ends and the engine removes it. Commands run as `nobody`.
+A container's first process runs as root and runs the lines that we send over an attached
+connection. When that closes, even because we were killed, the container ends and the engine removes
+it. Commands run as `nobody`.
 """
 
 import io
@@ -74,7 +75,10 @@ class DockerBackend(BaseBackend):
                 raise SandboxError("the engine must be reached by a unix socket or plain TCP")
 
     def missing_programs(self, programs: Sequence[str], image: str | None) -> list[str]:
-        """Also gets the image and tries it, so that no trial has to wait or fail for it."""
+        """Lists missing programs.
+
+        It first gets and tests the image, so that no trial waits for it.
+        """
         image = image or docker_images.default_image()
         if image not in self._images:
             try:
@@ -174,7 +178,7 @@ class DockerSandbox(BaseSandbox):
         return KILLED
 
     def _died_of_memory(self) -> bool:
-        """The one way in which commands can end their container. It is no outage."""
+        """Whether the container ran out of memory. An agent can cause that, so it is no outage."""
         if not self._out_of_memory and self._is_gone():
             wanted = {"container": self._id, "event": "oom"}
             with _engine_errors():
@@ -198,7 +202,7 @@ class DockerSandbox(BaseSandbox):
                 if late and channel.session:
                     self._order(f"end_session {channel.session}")
                     channel.receive(stdout, stderr, _GRACE_SECONDS)
-            # It stays silent for as long as a background job holds the command's output.
+            # The supervisor does not report READY while a background job holds the output.
             if code is not None and channel.receive(len, len, _READY_SECONDS) == READY:
                 retire.pop_all()
                 self._idle.append(channel)
@@ -217,7 +221,10 @@ class DockerSandbox(BaseSandbox):
             return Channel(self._api.exec_start(created["Id"], socket=True))
 
     def _move_files(self, order: str, feed: Iterable[bytes] | None, stdout: Sink) -> None:
-        """Only while the agent has no process: the first process would die if it could not fork."""
+        """Runs a tar or find line.
+
+        Call it only when no agent process is left, so that it can fork.
+        """
         errors = CappedOutput(1000)
         if self._order(order, feed, stdout, errors.write) != 0:
             reason = errors.text or "It has stopped."
@@ -243,8 +250,8 @@ class DockerSandbox(BaseSandbox):
     def _release(self) -> None:
         for channel in (*self._idle, self._first):
             channel.close()
-        # The engine now removes the container. Only the end of this process waits for that.
-        with suppress(RuntimeError):  # No thread starts once that end has begun.
+        # The engine now removes the container. This process waits for that only at its exit.
+        with suppress(RuntimeError):  # No thread can start during exit.
             threading.Thread(target=self._await_removal, daemon=False).start()
 
     def _await_removal(self) -> None:

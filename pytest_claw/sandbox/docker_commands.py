@@ -31,7 +31,7 @@ fed() {{ feed | "$@"; set -- "${{PIPESTATUS[@]}}"; (($1 == 0)) || exit; return "
 look_at() {{ fields=; read -rd '' fields <"$1"; fields=(${{fields##*)}}); }}
 read -r mark || exit; echo $$; reply 0
 """
-# While an agent has processes, it is given only builtins: they work when no process may start.
+# While an agent has processes, this shell gets only builtins, which work at the process limit.
 _FIRST_PROCESS = """
 export LC_ALL=C
 end_all() { while kill -9 -1; do :; done; } 2>/dev/null
@@ -86,7 +86,7 @@ class Channel:
         self.connected = True
 
     def greet(self, complaints: Sink, seconds: float) -> bool:
-        """False if the shell did not start."""
+        """Sends the secret mark and reads the session id. False if the shell did not start."""
         said = bytearray()
         self.send(self._mark)
         if self.receive(said.extend, complaints, seconds) is None:
@@ -96,7 +96,7 @@ class Channel:
         return True
 
     def send(self, request: str, feed: Iterable[bytes] | None = None) -> None:
-        """Nothing moves until `receive`."""
+        """Queues a request. It is sent during `receive`."""
         fd = self._socket.fileno()
         outgoing = chain([f"{request}\n".encode()], () if feed is None else _in_pieces(feed))
         self._pump = Pump({fd: self._sort_frames}, fd, outgoing, lambda: None)
@@ -114,7 +114,10 @@ class Channel:
         return None
 
     def is_quiet(self) -> bool:
-        """Between requests, only the end of the connection can arrive."""
+        """Whether an idle channel is still open.
+
+        Between requests, any data means that it closed.
+        """
         watch = select.poll()
         watch.register(self._socket, select.POLLIN)
         return not watch.poll(0)
@@ -140,7 +143,7 @@ class Channel:
 
 
 def _in_pieces(feed: Iterable[bytes]) -> Iterator[bytes]:
-    """As `feed` reads them. They are large, since each takes a process."""
+    """Frames input for the shell's `feed`. Pieces are large, since each starts a process."""
     piece = bytearray()
     for chunk in feed:
         piece += chunk

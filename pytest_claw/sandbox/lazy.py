@@ -24,7 +24,7 @@ class LazySandbox:
 
     @property
     def started(self) -> bool:
-        """Waits for a start that is under way."""
+        """Whether the sandbox has started. Waits for a start that is under way."""
         with self._lock:
             return self._sandbox is not None
 

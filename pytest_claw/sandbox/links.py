@@ -1,4 +1,4 @@
-"""Keeping an agent's links away from /hidden.
+"""Drops an agent's symbolic links that might lead to /hidden.
 
 Otherwise `ln -s /hidden/expected.json answer.json` would pass a verifier that compares the two.
 """
@@ -9,7 +9,7 @@ from typing import IO
 
 from pytest_claw.sandbox.streams import chunks
 
-# Every way to /hidden has one of these in it. The last two lead to a process's open files.
+# Every path to /hidden has one of these parts. The last two lead to a process's open files.
 _WAYS_TO_HIDDEN = {"hidden", "proc", "dev"}
 _MAX_STEPS = 200
 
@@ -29,7 +29,7 @@ def without_links_to_hidden(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def _stays_inside(path: str, targets: Mapping[str, str]) -> bool:
-    """Follows a path as the kernel would."""
+    """Whether a path stays in /workspace when its links are followed as the kernel would."""
     place, ahead = "/workspace", path.split("/")[::-1]
     for _ in range(_MAX_STEPS):
         if not ahead:

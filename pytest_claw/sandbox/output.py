@@ -6,7 +6,7 @@ _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 class CappedOutput:
-    """The start and the end of a stream, `limit` bytes in all. Errors tend to come last."""
+    """Keeps the start and the end of a stream, `limit` bytes in all. Errors tend to come last."""
 
     def __init__(self, limit: int) -> None:
         self._limit = limit

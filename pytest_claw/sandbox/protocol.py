@@ -42,7 +42,7 @@ class CommandResult:
 class Sandbox(Protocol):
     """A running sandbox, safe to use from several threads.
 
-    Only a fault of the backend raises SandboxError. Whatever a command does (filling the disk,
+    Only a failure of the backend raises SandboxError. Whatever a command does (filling the disk,
     forking without end, killing every process, removing /workspace) gives an ordinary result.
     """
 

@@ -38,7 +38,7 @@ class Pump:
             self._watch(fd)
 
     def run_until(self, done: Callable[[], bool], seconds: float) -> bool:
-        """False if the time ran out first."""
+        """Moves data until `done()`. Returns False if the time ran out first."""
         deadline = time.monotonic() + seconds
         while not done():
             if (left := deadline - time.monotonic()) <= 0:

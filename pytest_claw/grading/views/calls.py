@@ -22,7 +22,7 @@ def _select(source: str, calls: Sequence[Call], tool: str | None, known: Collect
 class Trace:
     def __init__(self, trace: TraceRecord, tools: Collection[str]) -> None:
         self._trace = trace
-        # A grader may pass on a name that the agent made up, which is no slip of the author's.
+        # A grader may ask about a tool name that the agent made up. That is no task error.
         self._tools = {*tools, *(call.tool for call in trace.tool_calls)}
 
     @property
@@ -84,7 +84,7 @@ class Audit:
         self._trace = trace
 
     def calls(self, tool: str | None = None) -> list[Call]:
-        """Every request to a service, failed ones too. A system tool's come from the trace."""
+        """Every request to a service, failed ones too. For a system tool, the trace's calls."""
         if self._trace and tool and tool not in self._tools and tool in self._trace._tools:
             return self._trace.calls(tool)
         calls: list[Call] = _select("audit.calls", self._calls, tool, self._tools)

@@ -24,7 +24,7 @@ class GraderSandbox:
 
     @property
     def flags(self) -> list[str]:
-        """They change no score, since an agent's code can print the same message."""
+        """Warnings about missing programs. They change no score, since an agent can fake them."""
         names = ", ".join(sorted(self._not_found)[:10])
         advice = "If the grader needs that, list it under `requires`, install it and regrade."
         return [f"{NOT_FOUND_FLAG} {names}. {advice}"] if names else []

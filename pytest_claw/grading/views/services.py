@@ -19,18 +19,18 @@ class ServiceState:
 
     @property
     def state(self) -> Any:
-        """As the agent left it."""
+        """The service's state as the agent left it."""
         note(f"services[{self._name!r}].state, changes", self._changes)
         return lend(self._state)
 
     @property
     def initial(self) -> Any:
-        """As the trial began. Graders of generated tasks work out the answers from it."""
+        """The state when the trial began, from which a grader can work out the answers."""
         return lend(self._initial_copy)
 
     @cached_property
     def _initial_copy(self) -> Any:
-        """A copy, since an item may change it before `_changes` is worked out."""
+        """Copies the initial state, since an item may change it before `_changes` reads it."""
         return json.loads(json.dumps(self._initial))
 
     @cached_property

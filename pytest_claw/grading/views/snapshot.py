@@ -14,7 +14,7 @@ from pytest_claw.grading.recording import note
 
 
 class ChangedPaths(list[str]):
-    """It can also be called, as the snapshot's other members are."""
+    """A list of changed paths. Calling it with a path tells whether anything there changed."""
 
     def __call__(self, path: str | None = None) -> list[str] | bool:
         if path is None:
@@ -24,7 +24,7 @@ class ChangedPaths(list[str]):
 
 
 class Snapshot:
-    """Paths are relative to /workspace. A link that leads out of it counts as missing."""
+    """The agent's final files, by path from /workspace. A link out of it counts as missing."""
 
     def __init__(self, snapshot: WorkspaceArchive, changes: Mapping[str, str]) -> None:
         self._snapshot = snapshot
