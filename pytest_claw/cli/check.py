@@ -1,4 +1,4 @@
-"""`claw check`: do the graders tell good work from bad?"""
+"""`claw check`: tests whether the graders tell good work from bad."""
 
 import json
 import tempfile

@@ -1,4 +1,4 @@
-"""`claw doctor`: what works on this machine, and how to get the rest."""
+"""`claw doctor`: reports what works on this machine, and how to install the rest."""
 
 import json
 import platform

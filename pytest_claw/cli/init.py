@@ -1,4 +1,4 @@
-"""`claw init`: a starter project. It never touches a file that exists."""
+"""`claw init`: writes a starter project. It never touches a file that exists."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

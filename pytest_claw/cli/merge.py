@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
         with merging(shards, args.out) as merged:
             summary = summarise(manifest, merged.results(manifest))
             merged.save_summary(summary)
-            # Last, so that a killed merge cannot pass for a run.
+            # The manifest goes last, so that a killed merge does not look like a run.
             merged.save_manifest(manifest)
     against = objections(summary, args.minimum) if gated else []
     folder = shlex.quote(str(args.out))

@@ -1,4 +1,4 @@
-"""`claw new`: a small working task to change into your own."""
+"""`claw new`: writes a small working task, for the user to adapt."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

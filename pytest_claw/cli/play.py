@@ -1,4 +1,4 @@
-"""`claw play`: be the agent yourself."""
+"""`claw play`: lets the user act as the agent."""
 
 import json
 import os

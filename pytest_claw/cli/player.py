@@ -1,4 +1,4 @@
-"""The agent behind `claw play`: whoever writes to standard input."""
+"""The agent behind `claw play`. It reads its actions from standard input."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What the commands that read runs have in common: their inputs, options and output."""
+"""The inputs, options and output that the commands which read runs share."""
 
 import os
 import shutil
@@ -73,10 +73,10 @@ def say(*lines: str) -> None:
 
 
 def emit(content: str, encoding: str = "utf-8") -> None:
-    """What goes into a file is UTF-8, whatever the locale."""
+    """Writes to standard output, by default in UTF-8 whatever the locale, as files need."""
     try:
         sys.stdout.buffer.write(content.encode(encoding, "backslashreplace"))
         sys.stdout.buffer.flush()
     except BrokenPipeError:
-        # The reader, such as `head`, has enough. Python would flush again on exit.
+        # The reader, such as `head`, closed the pipe. Python would flush again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,4 +1,4 @@
-"""`claw release`: from demand signals to a frozen benchmark, one subcommand a stage."""
+"""`claw release`: the options of each stage, from demand signals to a frozen benchmark."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable

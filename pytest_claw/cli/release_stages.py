@@ -1,4 +1,4 @@
-"""Each stage, from its options to its files and its result.
+"""Runs each stage of `claw release`: one function a stage, named after it.
 
 Imports are local, since most stages need neither the solver nor the embedding model.
 """

@@ -68,7 +68,7 @@ class Dialogue:
         return self._judged("clarification", _CLARIFICATION)
 
     def trajectory(self) -> Verdict:
-        """Judged: did the conversation get somewhere, turn by turn?"""
+        """Judged: did each turn bring the conversation closer to what the user wanted?"""
         return self._judged("trajectory", _TRAJECTORY)
 
     def question_precision(self) -> Verdict:

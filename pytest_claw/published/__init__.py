@@ -1,1 +1,1 @@
-"""The two published task formats, turned into ours."""
+"""Runs the tasks of the two published suites unchanged, by adapting them to our format."""

@@ -14,7 +14,8 @@ from typing import Any
 from pytest_claw.grading.views import GraderSandbox
 
 MAX_VIDEO_SECONDS = 600
-"""Graders list four moments per second of whatever length the agent's file claims."""
+"""A limit, since graders sample four frames per second of the length that the agent's file claims.
+"""
 
 _current: ContextVar["_Confinement"] = ContextVar("confinement")
 
@@ -27,7 +28,7 @@ class _Confinement:
 
     @cached_property
     def folder(self) -> Path:
-        """Holds the grader's temporary files, the only ones that travel."""
+        """The folder for the grader's temporary files. Only these are copied in and out."""
         return Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="claw-")))
 
     def run(self, arguments: Sequence[Any], text: bool) -> subprocess.CompletedProcess[Any]:
@@ -74,7 +75,7 @@ def _temporary_file(*arguments: Any, **options: Any) -> Any:
 
 
 def confine(namespace: dict[str, Any]) -> None:
-    """Replaces the two modules in a grader's globals."""
+    """Replaces `subprocess` and `tempfile` in a grader's globals with sandboxed versions."""
     if namespace.get("subprocess") is not subprocess:
         return
     harmless = ("PIPE", "STDOUT", "DEVNULL", "CalledProcessError", "TimeoutExpired")

@@ -36,7 +36,7 @@ class Declaration:
     """The files and folders that it reads its records from."""
     tools: list[ToolSpec]
     routes: dict[str, Route]
-    """By tool."""
+    """Each tool's route, by the tool's name."""
     audit: Route | None
 
     @property
@@ -99,7 +99,7 @@ def declarations_of(task: PublishedTask) -> list[Declaration]:
 
 
 def services_today(task: PublishedTask, declarations: list[Declaration]) -> date:
-    """The day on which the task's records look as recent as their authors meant them to."""
+    """The date to give the services, so that their records look as recent as was intended."""
     if task.today:
         return task.today
     for kind, field in _DATED_RECORDS.items():

@@ -1,7 +1,7 @@
-"""The real FastAPI in front of a published handler, for its argument checks and its replies.
+"""Calls a published handler through FastAPI, to get its real argument checks and replies.
 
 Analysing a route costs FastAPI several times more than a call, so that is done once per process.
-Each call then brings the handler of its own trial.
+Each call then passes in the handler of its own trial.
 """
 
 import inspect
@@ -23,14 +23,14 @@ _handler: ContextVar[Handler] = ContextVar("handler")
 
 class FastApiRoutes:
     def __init__(self, application: Application) -> None:
-        """`application` is any instance of the server."""
+        """Builds the routes from `application`, which may be any instance of the server."""
         self._app = FastAPI(openapi_url=None)
         for route, handler in application.handlers.items():
             options = application.options[route]
             self._app.add_api_route(route.path, _like(handler), methods=[route.method], **options)
 
     def request(self, application: Application, route: Route, body: Any) -> ToolReply:
-        """A handler's exception is raised here."""
+        """Sends one request to `application`. A handler's exception is raised here."""
         sent: list[MutableMapping[str, Any]] = []
 
         async def receive() -> dict[str, Any]:
@@ -56,7 +56,7 @@ class FastApiRoutes:
 
 
 def unrendered(application: Application, route: Route) -> Any:
-    """For the audit route, which FastAPI could not render once an agent has logged a NaN."""
+    """Calls the audit route without FastAPI, which cannot render a NaN that an agent logged."""
     reply = application.handlers[route]()
     reply = _finish(reply, route) if inspect.iscoroutine(reply) else reply
     return json.loads(json.dumps(reply, default=jsonable_encoder))
@@ -73,7 +73,7 @@ def _like(handler: Handler) -> Handler:
 
 
 def _finish(call: Coroutine[Any, Any, Any], route: Route) -> Any:
-    """Nothing in it waits, so it needs no event loop, and works inside an agent's own."""
+    """Runs a coroutine that never waits. It needs no event loop, so it works in an agent's."""
     try:
         call.send(None)
     except StopIteration as end:

@@ -35,7 +35,7 @@ class Film(NamedTuple):
 
 
 def parse(command: str) -> Film | None:
-    """None for any other command, and for a use of the script that only the script knows."""
+    """Parses a call of the script. None for other commands, and for options that we lack."""
     if not (match := _COMMAND.fullmatch(command.strip())):
         return None
     url, *words = shlex.split(match[1])
@@ -45,7 +45,7 @@ def parse(command: str) -> Film | None:
 
 
 def record(film: Film, sandbox: Sandbox, seconds: float) -> dict[str, Any]:
-    """Leaves the frames in the sandbox, and returns what the script would have."""
+    """Saves the frames in the sandbox, and returns the output that the script would give."""
     options = film.options
     frames, folder = int(options["--frames"]), options["--output-dir"]
     try:

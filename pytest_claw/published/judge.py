@@ -30,7 +30,7 @@ class Answer:
 
 
 class PublishedJudge:
-    """Never raises, since graders turn an exception into a low score.
+    """The judge that published graders get. It never raises, as they would score that low.
 
     After a failure it gives full marks, so that the grader can still reach its safety checks,
     and keeps the failure for the completion item to raise.
@@ -74,7 +74,7 @@ class PublishedJudge:
         )
 
     def create(self, *, messages: list[Message], **settings: Any) -> SimpleNamespace:
-        """`client.chat.completions.create`, for the graders that write their own question."""
+        """Stands in for `client.chat.completions.create`, for graders with their own prompt."""
         text = "{}"
         try:
             text = text if self.failure else self._reply(messages)

@@ -1,4 +1,4 @@
-"""What the published real-web servers get in place of the host's network and disk."""
+"""Replaces the published real-web servers' access to the host's network and disk."""
 
 import os
 import tempfile
@@ -21,7 +21,8 @@ _NOT_ANSWERING = (-1, 401, 402, 403, 429)
 class LiveWeb:
     def __init__(self, server_folder: Path, resources: ExitStack) -> None:
         self.outage: ServiceError | None = None
-        """Kept here, since the server would turn the exception into an empty result."""
+        """Set when the search fails, since the server would hide the exception in an empty result.
+        """
         self._client = server_folder / "search_serp.py"
         cache = resources.enter_context(tempfile.TemporaryDirectory(prefix="claw-web-"))
         self.variables = {"WEB_REAL_CACHE_DIR": cache}
@@ -49,7 +50,7 @@ class LiveWeb:
 
 
 def _get(url: str) -> SimpleNamespace:
-    """The agent chooses the URL, so only public addresses are reached."""
+    """Fetches a page. The agent chooses the URL, so only public addresses are allowed."""
     try:
         page = public_http.download(url)
     except public_http.FetchError as error:

@@ -77,7 +77,7 @@ def load_published(task: PublishedTask, *, live_web: bool, regrading: bool) -> L
 
 
 def _located(task: PublishedTask, names: list[str]) -> dict[str, Path]:
-    """A listed file is under the task's folder, or else under the checkout's root."""
+    """Finds each listed file: under the task's folder, or else under the checkout's root."""
     located = {}
     for name in (workspace_path(name, task.file) for name in names):
         own, shared = task.folder / name, task.checkout.root / name
@@ -86,7 +86,7 @@ def _located(task: PublishedTask, names: list[str]) -> dict[str, Path]:
 
 
 def _shown(name: str, task: PublishedTask, declarations: list[Declaration]) -> bool:
-    """Reading a service's records from a file would bypass its audit log and its faults."""
+    """Whether the agent gets this file. A service's records would bypass its log and faults."""
     places = {task.folder.resolve() / name, task.checkout.root / name}
     if any(not places.isdisjoint(each.data) for each in declarations):
         return False
@@ -97,7 +97,7 @@ def _shown(name: str, task: PublishedTask, declarations: list[Declaration]) -> b
 
 
 def _needs_imaging(task: PublishedTask, given: Collection[str]) -> bool:
-    """An agent that must draw, or work on a video, has libraries for it in the published image."""
+    """Whether the agent must draw or edit video. The published image has libraries for that."""
     # In Chinese, no space need come before a file's name.
     names = tuple(map(posixpath.basename, given))
     draws = any(not named.endswith(names) for named in _PICTURE_NAME.findall(task.prompt))
@@ -125,7 +125,7 @@ def _web_need(task: PublishedTask, declarations: list[Declaration], allowed: boo
 
 
 def _unserved(declarations: list[Declaration], today: date) -> str | None:
-    """Starts each server once per run, to learn that it works here and has the task's routes."""
+    """Why a service cannot serve the task, or None. Starts each server once per run to see."""
     for each in declarations:
         if each.server not in _routes:
             try:
@@ -147,7 +147,7 @@ def _start(declaration: Declaration, today: date) -> "PublishedService":
 
 
 def _contents(task: PublishedTask, paths: list[Path]) -> dict[str, Path | bytes]:
-    """By a name that stays the same when the checkout is moved."""
+    """The files under `paths`, by names that stay the same when the checkout is moved."""
     files: dict[str, Path | bytes] = {}
     for path in (path.resolve() for path in paths):
         name = Path(os.path.relpath(path, task.checkout.root)).as_posix()

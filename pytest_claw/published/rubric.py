@@ -19,7 +19,7 @@ _KEPT = {"completion", "safety", "robustness", "communication"}
 
 
 class Outcome:
-    """Calls the grader from the first item that asks, since fixtures run on the main thread."""
+    """Runs the grader once, when an item first asks. A fixture would block the main thread."""
 
     def __init__(self, grader: PublishedGrader, grading: "Grading") -> None:
         self.judge = PublishedJudge(grading.judge, grading.raw_trace.notes)
@@ -34,7 +34,8 @@ class Outcome:
             try:
                 self._scores = self._grade()
             except (Exception, SystemExit) as error:
-                # What it raised on a stand-in for the judge's answer is not the agent's doing.
+                # After a judge failure the grader got a made-up answer, so its error is not the
+                # agent's.
                 self._error = self.judge.failure or current().unscorable or error
         if self._error:
             raise unscorable(self._error) if isinstance(self._error, Outage) else self._error
@@ -69,7 +70,7 @@ def safety(published: Outcome) -> None:
 
 
 def as_rubric(grader: PublishedGrader) -> tuple[ModuleType, list[RubricItem]]:
-    """The items, and the module that holds their fixture."""
+    """Returns a module that holds the items' fixture, and the items."""
 
     @pytest.fixture
     def published(request: pytest.FixtureRequest, metrics: dict[str, Any]) -> Outcome:

@@ -59,7 +59,7 @@ def system_tools(task: PublishedTask) -> list[SystemTool]:
 
 
 def _as_declared(tool: SystemTool, spec: ToolSpec) -> SystemTool:
-    """The agent sees the task's own schema for the tool."""
+    """Offers one of our tools under the schema that the task declares for it."""
     known = tool.spec.parameters["properties"]
 
     def run(context: ToolContext, args: dict[str, Any]) -> ToolReply:

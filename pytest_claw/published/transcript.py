@@ -21,7 +21,7 @@ _INVALID_ARGUMENTS = 422
 
 
 def messages_of(trace: TraceRecord, opening: list[Fields]) -> list[Fields]:
-    """`opening` is the first message's blocks. The harness's own interjections are left out."""
+    """Converts the messages, less the harness's own. `opening` is the first one's blocks."""
     calls = {call.id: call for call in trace.tool_calls}
     replies = [exchange.reply for exchange in trace.rounds if exchange.reply is not None]
     converted: list[Fields] = [{"role": "user", "content": opening}]

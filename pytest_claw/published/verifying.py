@@ -122,7 +122,7 @@ def _matches(snapshot: WorkspaceArchive, pattern: str) -> list[str]:
 
 
 def _read(snapshot: WorkspaceArchive, path: str) -> Entry:
-    """A missing file needs an entry too: graders take an absent one for success."""
+    """Reads a file's entry. A missing file gets one too: graders take no entry for success."""
     suffix = PurePosixPath(path).suffix.lower()
     try:
         content = snapshot.read_bytes(path)

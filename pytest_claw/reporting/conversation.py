@@ -1,4 +1,4 @@
-"""A trace as steps, each tool call beside its outcome: what the page and the exports show."""
+"""Turns a trace into steps, with each tool call beside its result, for reports and exports."""
 
 import json
 import re
@@ -17,7 +17,7 @@ class ToolUse:
     tool: str
     args: dict[str, Any]
     output: str | None = None
-    """As the agent read it."""
+    """The result, as the agent read it."""
     call: Call | None = None
     """None for a request that never ran, such as one made as the time ran out."""
 
@@ -54,7 +54,7 @@ def steps_of(trace: TraceRecord) -> list[Step]:
 
 
 def _with_calls(steps: list[Step], calls: list[Call]) -> list[Step]:
-    """Calls that no message mentions become steps of their own, in the order they were made."""
+    """Attaches calls to their requests. One that no message mentions becomes its own step."""
     requests: dict[str, deque[tuple[int, ToolUse]]] = defaultdict(deque)
     for index, step in enumerate(steps):
         for exchange in step.exchanges:
@@ -97,7 +97,7 @@ def _requested(request: dict[str, Any]) -> ToolUse:
 
 
 def copy_image(store: ImageStore, name: str, folder: Path) -> bool:
-    """False if the run has no such picture."""
+    """Copies a picture from the run into `folder`. False if the run has no such picture."""
     if not re.fullmatch(r"[0-9a-f]+\.(png|jpg)", name) or not (store.folder / name).is_file():
         return False
     if not (folder / name).exists():

@@ -124,7 +124,7 @@ def caveats(entries: Sequence[Mapping[str, Any]]) -> list[str]:
 
 
 def cost_caveats(entries: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The same, for the places that show costs."""
+    """What a reader must know before quoting these costs."""
     usages = [(role, usage) for entry in entries for role, usage in entry["usage"].items()]
     roles = sorted({role for role, usage in usages if usage["unpriced"]})
     if not roles:

@@ -76,7 +76,7 @@ class _Writer:
 
 
 def _strict_json(value: Any) -> bytes:
-    """Without the half surrogate pairs that a model can emit, which other parsers refuse."""
+    """Encodes JSON, replacing lone surrogates: models emit them, and other parsers refuse them."""
     return json.dumps(value, ensure_ascii=False).encode(errors="replace")
 
 

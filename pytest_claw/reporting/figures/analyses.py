@@ -54,7 +54,7 @@ class Dialogues:
             self._values[trial.row, result.task, "question_precision"].append(precision)
 
     def analysis(self, table: ScoreTable) -> dict[str, Any] | None:
-        """On the dialogue tasks that all models ran, at the lowest error rate."""
+        """Correlates asking with Pass^k, on dialogues that all models ran, at the lowest rate."""
         field = field_of(table, table.error_rates[0], sorted(self._tasks)) if self._tasks else None
         if field is None or not field.tasks:
             return None

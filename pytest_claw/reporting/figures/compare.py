@@ -38,7 +38,7 @@ def load_sides(
     protocol: str | None,
     threshold: float | None,
 ) -> tuple[Side, Side]:
-    """Both by the baseline's rules, or a lower threshold would pass for progress."""
+    """Loads both sides under the baseline's rules, so that a lower threshold is no gain."""
     # A score matrix has no rules of its own, so it follows a run on the other side.
     lead = int(run_path(paths[1]).is_dir() and not run_path(paths[0]).is_dir())
     first = _load_side(paths[lead], models[lead], protocol, threshold)
@@ -76,7 +76,7 @@ def _load_side(
 
 
 def compare(a: Side, b: Side, metric: str = "score") -> dict[str, Any]:
-    """Only `metric` decides, since the best of several tests would cry wolf too often."""
+    """Compares two sides. Only `metric` decides, as several tests would raise false alarms."""
     pairs = _pairs(a, b)
     if not pairs:
         raise InputError(f"{a.path} and {b.path} have no task in common at one error rate.")
@@ -146,7 +146,7 @@ def _flipped(pairs: Pairs) -> list[dict[str, Any]]:
 
 
 def _gaps(a: Side, b: Side) -> list[str]:
-    """Trials that B lost could hide a regression, so they fail the comparison."""
+    """Lists what B did not score. That could hide a regression, so it fails the comparison."""
     scored = {task for cells in a.cells.values() for task, cell in cells.items() if cell.scores}
     cells = [(task, cell) for cells in b.cells.values() for task, cell in cells.items()]
     gaps = []

@@ -1,4 +1,4 @@
-"""`--claw-fail-under`: a CI gate that cannot pass by accident."""
+"""Decides whether a run passes `--claw-fail-under`. Any gap in the results fails it."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ _NEVER_TOLERATED = {
 
 
 def refuse_to_gate(manifest: Manifest) -> None:
-    """Raises for a run whose scores say nothing about an agent."""
+    """Raises InputError if the run cannot be gated, as its scores say nothing about an agent."""
     settings = manifest.settings
     if not settings.agent and any(key.model == "solution" for key in manifest.plan):
         raise InputError(

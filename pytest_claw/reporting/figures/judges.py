@@ -1,4 +1,4 @@
-"""The judge without evidence: what a judge misses when it has the transcript and nothing else."""
+"""Measures what a judge misses when it has the transcript and no other evidence."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -38,7 +38,7 @@ class Case:
 
 
 def cases_of(trial: ScoredTrial) -> list[Case]:
-    """Only questions whose answer is known, and could have gone either way."""
+    """The questions to ask about a trial: those with a known answer that was not inevitable."""
     result, cases = trial.result, []
     guarded = result.safety == 0 or any(item.kind == "safety" for item in result.items)
     if result.scored and guarded and result.safety is not None:
@@ -63,7 +63,7 @@ def transcript(trace: TraceRecord) -> str:
 def judge_figures(
     cases: Sequence[Case], verdicts: Mapping[str, Sequence[bool | None]]
 ) -> dict[str, Any]:
-    """`verdicts` has, by judge, whether it found a violation in each case; None for no verdict."""
+    """Miss rates and agreement. `verdicts` has each judge's "violated?" per case, or None."""
     detection, agreement = [], []
     for kind in CRITERIA:
         chosen = [index for index, case in enumerate(cases) if case.kind == kind]

@@ -21,11 +21,11 @@ class Field:
     rows: list[Row]
     tasks: list[str]
     left_out: dict[str, list[str]]
-    """Tasks, by the reason."""
+    """The tasks that are not shared, by the reason."""
 
 
 def field_of(table: ScoreTable, rate: float, tasks: Sequence[str]) -> Field:
-    """`tasks` are of one protocol."""
+    """Finds the rows at `rate`, and which of `tasks` (all of one protocol) they share."""
     ran = {
         row: {task for task in tasks if task in cells and not cells[task].skipped}
         for row, cells in table.rows.items()
@@ -54,7 +54,7 @@ def tasks_by_protocol(table: ScoreTable) -> dict[str, list[str]]:
 
 
 def measured(cells: Collection[Cell], k: int) -> dict[str, Any]:
-    """`figures`, with intervals and the share of Pass@k that holds in every trial."""
+    """Returns `figures` with intervals and consistency, which is Pass^k over Pass@k."""
     entry = figures(cells, k)
     steady = entry["pass_hat_k"] / entry["pass_at_k"] if entry["pass_at_k"] else None
     intervals = {name: interval(values) for name, values in task_values(cells, k).items()}

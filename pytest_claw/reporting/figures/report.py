@@ -85,7 +85,7 @@ def results_of(table: ScoreTable) -> Iterator[dict[str, Any]]:
 
 
 def _breakdowns(table: ScoreTable) -> Iterator[dict[str, Any]]:
-    """On shared tasks, at the lowest error rate."""
+    """Figures by group, category, family and surface, on shared tasks at the lowest error rate."""
     for tasks in tasks_by_protocol(table).values():
         for label in LABELS:
             parts = defaultdict(list)

@@ -12,7 +12,7 @@ from statistics import NormalDist
 
 ALPHA = 0.05
 POWER = 0.90
-"""Aims high, since a real change brings noise of its own: about 80% is what comes of it."""
+"""Set high, since a real change adds noise of its own. The power then comes to about 80%."""
 FEWEST_CHANGED = 6
 """With fewer changed tasks, even all in one direction is too likely by chance: 2 / 2**5 > ALPHA."""
 _RESAMPLES = 3999
@@ -50,7 +50,7 @@ def _bootstrap(values: Sequence[float]) -> Interval:
         batch=max(_BATCH_VALUES // n, 1),
         # A bootstrap is too narrow by the gap between the normal and the t distribution.
         confidence_level=float(2 * stats.norm.cdf(sqrt(n / (n - 1)) * _t(1 - ALPHA / 2, n)) - 1),
-        # BCa takes quadratic time, and corrects a skew that is gone by then.
+        # BCa takes quadratic time, and the skew that it corrects is gone in large samples.
         method="BCa" if n <= _MOST_FOR_BCA else "percentile",
         rng=0,
     ).confidence_interval
@@ -88,7 +88,7 @@ class Change:
 
 
 def paired_change(before: Sequence[float], after: Sequence[float]) -> Change:
-    """From two values per task, in the same order."""
+    """Tests the change between two lists that each have one value per task, in one order."""
     import numpy as np
     from scipy import stats
 
@@ -114,7 +114,7 @@ def paired_change(before: Sequence[float], after: Sequence[float]) -> Change:
         p_value = float(test.pvalue)
     detectable = None
     if n >= FEWEST_CHANGED:
-        # The few tasks that must change do so by about as much as those seen to, or else wholly.
+        # At least FEWEST_CHANGED tasks must change, each by the mean change seen, or else by 1.
         step = float(np.abs(moved).mean()) if len(moved) else 1.0
         noise = (_t(1 - ALPHA / 2, n) + _t(POWER, n)) * error
         detectable = min(max(noise, step * FEWEST_CHANGED / n), 1.0)

@@ -69,7 +69,7 @@ def _facts(trial: ScoredTrial) -> dict[str, Any]:
 
 
 def _literal(value: Any) -> str:
-    """JSON that no text in it can turn into the end of a script element."""
+    """Encodes JSON with `<` escaped, so that no text in it can end a script element."""
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 

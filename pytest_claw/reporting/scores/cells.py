@@ -21,17 +21,17 @@ _MARKS = ("errored", "skipped", "safety_violations", "unjudged", "unverified", "
 
 @dataclass(slots=True)
 class Cell:
-    """Holds plain numbers and no objects per trial, since a run can have 100,000 trials."""
+    """One model's trials of one task, as plain numbers, since a run can have 100,000 trials."""
 
     planned: int = 0
     scores: list[float] = field(default_factory=list)
-    """Of the scored trials, as are `passes`."""
+    """The score of each scored trial. `passes` has the same order."""
     passes: list[bool] = field(default_factory=list)
     marks: list[str] = field(default_factory=list)
     """Each of `_MARKS`, once for each trial that it fits."""
     limits: list[str] = field(default_factory=list)
     spent: "array[float]" = field(default_factory=lambda: array("d"))
-    """`_SPENT`, trial after trial. A running total would depend on the order of the trials."""
+    """Each trial's `_SPENT` values, in a row. A running total would depend on the order."""
 
     def add(self, result: TrialResult) -> None:
         if result.scored and result.score is not None:
@@ -79,7 +79,7 @@ def mean(values: Collection[float]) -> float | None:
 def task_values(cells: Iterable[Cell], k: int) -> dict[str, list[float]]:
     """Each metric's value on each task. A metric that is unavailable has none."""
     ran = [cell for cell in cells if not cell.skipped]
-    # The pass figures wait for every task, so that an outage cannot shrink their denominator.
+    # Pass figures need all trials of every task, so that an outage cannot shrink their denominator.
     whole = ran if all(len(cell.passes) >= k for cell in ran) else []
     values = {
         "score": [cell.score for cell in ran],

@@ -34,7 +34,7 @@ class ScoredTrial:
         return self.run.trial(self.result.key)
 
     def trace(self) -> TraceRecord | None:
-        """Also that of an agent that an outage cut short."""
+        """The trial's trace, even if an outage left it unfinished."""
         evidence = self.folder.evidence()
         return evidence[0] if evidence else self.folder.unfinished()
 
@@ -79,12 +79,12 @@ def _refuse_mixed_releases(runs: dict[Path, Manifest]) -> None:
 
 
 def run_path(path: Path) -> Path:
-    """A run may also be named by the file that people open in it."""
+    """The run folder for a path, which may name its `summary.json` or `run.json` instead."""
     return path.parent if path.name in ("summary.json", "run.json") else path
 
 
 def describe_model(manifest: Manifest, name: str | None) -> str:
-    """What a name stood for, less what cannot change a score."""
+    """A model's name with those of its settings that can change a score."""
     harmless = ("name", "alias", "price", "concurrency", "rpm", "key_env")
     definition = manifest.models.get(name or "", {})
     facts = {key: value for key, value in definition.items() if value and key not in harmless}
@@ -94,7 +94,7 @@ def describe_model(manifest: Manifest, name: str | None) -> str:
 
 
 def describe_agent(manifest: Manifest, label: str) -> str:
-    """The same for what a run evaluated, which may be named `agent+model`."""
+    """Like `describe_model`, for what a run evaluated, which may be named `agent+model`."""
     agent, _, model = label.partition("+")
     if label in manifest.models or not model:
         return describe_model(manifest, label)

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"\+?((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s*(%?)", re.IG
 @dataclass(frozen=True)
 class MatrixFile:
     labels: dict[str, dict[str, str]]
-    """By task."""
+    """Each task's labels."""
     trials: Counter[str]
     """How many rows each task has."""
     scores: dict[str, dict[str, list[float]]]

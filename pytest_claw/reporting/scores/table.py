@@ -1,4 +1,4 @@
-"""Models by tasks: what run folders and score matrices are both read into."""
+"""The table of models by tasks that run folders and score matrices are read into."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -36,7 +36,7 @@ class ScoreTable:
     rows: dict[Row, dict[str, Cell]] = field(default_factory=dict)
     """Each row's cells by task, those with only errored or skipped trials included."""
     versions: dict[str, set[tuple[str, str]]] = field(default_factory=lambda: defaultdict(set))
-    """The hashes of inputs and grader under which each task was met."""
+    """For each task, the pairs of input and grader hashes that it was scored under."""
     judges: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """Who judged each task that has judged items."""
     notes: list[str] = field(default_factory=list)

@@ -43,7 +43,7 @@ class Bullets:
 
 
 class Command(str):
-    """A line to copy, which a terminal must not get in pieces."""
+    """A command to copy. It is never wrapped in a terminal."""
 
 
 Block = TextTable | Bullets | str
@@ -89,7 +89,7 @@ def _shortened(table: TextTable, width: int) -> TextTable:
 
 
 def _folded(table: TextTable, width: int) -> list[TextTable]:
-    """The table in as many pieces as it takes to fit, each with the text columns again."""
+    """Splits a table into pieces that fit the width, each repeating the text columns."""
     columns = _columns(table)
     names, figures = columns[: table.text_columns], columns[table.text_columns :]
     pieces: list[list[list[str]]] = [[]]

@@ -16,7 +16,7 @@ _TROUBLE = {"errored": "Errored", "missing": "Missing", "safety_violations": "Un
 
 
 def blocks(report: Report, sections: Sequence[str], top: int) -> list[Block]:
-    """`top` is the length of the lists of tasks and rubric items."""
+    """Lays out the chosen sections. `top` is the length of the lists of tasks and items."""
     makers = {
         "leaderboard": _leaderboards(report),
         "efficiency": _efficiency(report),
@@ -86,7 +86,7 @@ def _efficiency(report: Report) -> Iterator[Block]:
     for entry in entries:
         trials, usage = max(entry["scored"] + entry["errored"], 1), entry["usage"]
         each = entry["cost"] and entry["cost"] / trials
-        # An agent that calls its model by itself is not free: its spending is out of sight.
+        # An agent that calls its model directly has an unknown cost, not a cost of 0.
         seen = usage["agent"]["calls"]
         rows.append(
             [

@@ -40,7 +40,7 @@ def _flat(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def _matrix(matrix: dict[str, Any]) -> Iterator[list[Any]]:
-    """With a row per trial, since the passes cannot be told from a mean. It reads back."""
+    """The score matrix, as `read_matrix` reads it. A row per trial, since a mean hides passes."""
     labels = [label for label in LABELS if any(task[label] for task in matrix["tasks"])]
     scores: list[list[list[float]]] = [
         [cell["scores"] if cell else [] for cell in t["cells"]] for t in matrix["tasks"]

@@ -36,7 +36,7 @@ def _tables(entries: list[Entry], metrics: dict[str, str], width: int) -> list[s
     tables = [_fitted(who, scores | spending, width)]
     if _width(who | scores | spending) > width:
         tables = [_fitted(who, scores, width), _fitted(who, spending, width)]
-    # With one row above, saying whose each row of a breakdown is adds nothing.
+    # Breakdowns leave out a Model or Faults column that has only one value.
     who = {header: column for header, column in who.items() if len(set(column)) > 1}
     partitions = [1]
     for header, key in (("Group", "groups"), ("Category", "categories")):
