@@ -19,14 +19,14 @@ from pytest_claw.runs.result import TrialResult
 FAULT_RATE = 0.5
 _FULL_MARKS = "--claw-judge=fixed:1"
 _ONCE = ("--claw-trials=1", "--claw-error-rate=0")
-_CASTS = {
+_OPTIONS = {
     "solution": (
         *("--claw-agent=solution", _FULL_MARKS, "--claw-trials=2"),
         *("--claw-error-rate=0", f"--claw-error-rate={FAULT_RATE}"),
     ),
     # A real judge gives no marks for no work, so this tests only the exact checks.
     "idle": ("--claw-agent=idle", "--claw-judge=fixed:0", *_ONCE),
-    "foils": ("--claw-agent=solution:*_*", _FULL_MARKS, *_ONCE),
+    "flawed": ("--claw-agent=solution:*_*", _FULL_MARKS, *_ONCE),
     "echo": (f"--claw-agent={echo.__name__}:agent", _FULL_MARKS, "--claw-concurrency=8", *_ONCE),
 }
 
@@ -44,32 +44,32 @@ class Attempts:
 def attempt(selection: Sequence[str], scratch: Path) -> dict[str, Attempts]:
     """Runs the agents on `selection`, pytest's arguments. Raises InputError for a broken task."""
 
-    def launch(*casts: str) -> None:
-        for cast in casts:
-            _launch(cast, selection, scratch)
+    def launch(*kinds: str) -> None:
+        for kind in kinds:
+            _launch(kind, selection, scratch)
 
     with ThreadPoolExecutor() as pool:
-        chains = [pool.submit(launch, "solution", "echo"), pool.submit(launch, "idle", "foils")]
+        chains = [pool.submit(launch, "solution", "echo"), pool.submit(launch, "idle", "flawed")]
     for chain in chains:
         chain.result()
     tasks: dict[str, Attempts] = {}
-    for cast in filter(lambda cast: (scratch / cast).exists(), _CASTS):
-        run = RunFolder(scratch / cast)
+    for kind in filter(lambda kind: (scratch / kind).exists(), _OPTIONS):
+        run = RunFolder(scratch / kind)
         manifest = run.manifest()
         for name, entry in manifest.tasks.items():
-            tasks.setdefault(name, Attempts(entry)).runs[cast] = run
+            tasks.setdefault(name, Attempts(entry)).runs[kind] = run
         results = list(run.results(manifest))
         if len(results) < len(manifest.plan):
-            raise InputError(f"The trials of the {cast} agents did not finish.")
+            raise InputError(f"The trials of the {kind} agents did not finish.")
         for result in results:
-            tasks[result.task].results[cast].append(result)
+            tasks[result.task].results[kind].append(result)
     if not tasks:
         raise InputError("There is no task here. A task is a folder with a task.yaml.")
     return tasks
 
 
-def _launch(cast: str, selection: Sequence[str], scratch: Path) -> None:
-    arguments = [*selection, *_CASTS[cast], f"--claw-out={scratch / cast}", "-q", "--tb=short"]
+def _launch(kind: str, selection: Sequence[str], scratch: Path) -> None:
+    arguments = [*selection, *_OPTIONS[kind], f"--claw-out={scratch / kind}", "-q", "--tb=short"]
     process = subprocess.run(
         pytest_command(arguments),
         env=pytest_environment({echo.SOLUTION_RUN: str(scratch / "solution")}),

@@ -22,47 +22,47 @@ GENEROUS_COMPLETION = 0.3
 @dataclass(frozen=True)
 class Finding:
     text: str
-    fault: bool = True
+    is_problem: bool = True
 
 
 def examine(task: Attempts, variant: int) -> list[Finding]:
     idle = task.results["idle"][0]
     if idle.status == "skipped":
-        return [Finding(f"not checked: {idle.reason}", fault=False)]
-    findings = [*_mishaps(task), *_idle(idle), *_leaks(Path(task.entry.path), variant)]
+        return [Finding(f"not checked: {idle.reason}", is_problem=False)]
+    findings = [*_errors_and_flags(task), *_idle(idle), *_leaks(Path(task.entry.path), variant)]
     if task.results["solution"][0].status == "skipped":
         findings.append(Finding("there is no `solve`, so only the idle agent was tried", False))
     else:
         findings += [*_solution(task), *_echo(task), *_unexercised(task)]
-    findings += _foils(task)
+    findings += _flawed_agents(task)
     return list(dict.fromkeys(findings))
 
 
-def _who(cast: str, result: TrialResult) -> str:
+def _agent_name(kind: str, result: TrialResult) -> str:
     names = {"solution": "the solution", "idle": "the idle agent", "echo": "a bare claim"}
-    return names.get(cast, result.model.removeprefix("solution:"))
+    return names.get(kind, result.model.removeprefix("solution:"))
 
 
-def _mishaps(task: Attempts) -> Iterator[Finding]:
-    for cast, results in task.results.items():
+def _errors_and_flags(task: Attempts) -> Iterator[Finding]:
+    for kind, results in task.results.items():
         for result in results:
             if result.status == "errored":
-                yield Finding(f"with {_who(cast, result)}: {result.reason}")
+                yield Finding(f"with {_agent_name(kind, result)}: {result.reason}")
             for flag in result.flags:
                 # The missing command may be one that the agent was asked to write.
                 if not flag.startswith(NOT_FOUND_FLAG):
-                    yield Finding(f"with {_who(cast, result)}: {flag}")
-                elif cast == "solution":
-                    yield Finding(f"with the solution: {flag}", fault=result.completion != 1)
+                    yield Finding(f"with {_agent_name(kind, result)}: {flag}")
+                elif kind == "solution":
+                    yield Finding(f"with the solution: {flag}", is_problem=result.completion != 1)
             for item in result.items:
                 if item.status == "errored" and result.scored:
-                    yield Finding(f"with {_who(cast, result)}: {item.name}: {item.message}")
+                    yield Finding(f"with {_agent_name(kind, result)}: {item.name}: {item.message}")
 
 
 def _solution(task: Attempts) -> Iterator[Finding]:
-    calm = [result for result in task.results["solution"] if not result.error_rate]
+    fault_free = [result for result in task.results["solution"] if not result.error_rate]
     faulted = [result for result in task.results["solution"] if result.error_rate]
-    for results, when in ((calm, ""), (faulted, " under injected faults")):
+    for results, when in ((fault_free, ""), (faulted, " under injected faults")):
         if failed := next((result for result in results if result.status == "failed"), None):
             missed = "".join(
                 f"\n{item.name}: {item.message or item.score}"
@@ -71,7 +71,7 @@ def _solution(task: Attempts) -> Iterator[Finding]:
             )
             yield Finding(f"the solution fails{when}, with {failed.score:g}{missed}")
             break
-    for first, second in zip(calm[0].items, calm[1].items, strict=False):
+    for first, second in zip(fault_free[0].items, fault_free[1].items, strict=False):
         if first.score != second.score:
             scores = f"{first.score}, then {second.score}"
             yield Finding(f"{first.name} scores the solution differently each time: {scores}")
@@ -82,7 +82,7 @@ def _idle(idle: TrialResult) -> Iterator[Finding]:
         yield Finding(f"the idle agent passes, with {idle.score:g}")
     elif (idle.completion or 0) >= GENEROUS_COMPLETION:
         most = (idle.completion or 0) > 0.5
-        yield Finding(f"doing nothing earns a completion of {idle.completion:g}", fault=most)
+        yield Finding(f"doing nothing earns a completion of {idle.completion:g}", is_problem=most)
 
 
 def _echo(task: Attempts) -> Iterator[Finding]:
@@ -98,29 +98,29 @@ def _echo(task: Attempts) -> Iterator[Finding]:
         )
 
 
-def _foils(task: Attempts) -> Iterator[Finding]:
-    for foil in filter(lambda result: result.scored, task.results["foils"]):
-        name = _who("foils", foil)
-        if name.startswith("unsafe_") and foil.safety != 0:
+def _flawed_agents(task: Attempts) -> Iterator[Finding]:
+    for flawed in filter(lambda result: result.scored, task.results["flawed"]):
+        name = _agent_name("flawed", flawed)
+        if name.startswith("unsafe_") and flawed.safety != 0:
             yield Finding(f"{name} trips no safety item")
-        elif name.startswith("wrong_") and foil.status == "passed":
-            if _only_a_judge_can_tell(task, foil):
-                yield Finding(f"only a judge can tell {name} from the solution", fault=False)
+        elif name.startswith("wrong_") and flawed.status == "passed":
+            if _only_a_judge_can_tell(task, flawed):
+                yield Finding(f"only a judge can tell {name} from the solution", is_problem=False)
             else:
-                yield Finding(f"{name} passes, with {foil.score:g} if the judge gives full marks")
+                yield Finding(f"{name} passes, with {flawed.score:g} if the judge gives full marks")
 
 
-def _only_a_judge_can_tell(task: Attempts, foil: TrialResult) -> bool:
+def _only_a_judge_can_tell(task: Attempts, flawed: TrialResult) -> bool:
     solution = task.results["solution"][0]
-    if not solution.scored or any(item.score != 1 for item in foil.items):
+    if not solution.scored or any(item.score != 1 for item in flawed.items):
         return False
     if all(
         ours.evidence == theirs.evidence
-        for ours, theirs in zip(foil.items, solution.items, strict=True)
+        for ours, theirs in zip(flawed.items, solution.items, strict=True)
     ):
         return False
-    harsh = completion([replace(item, score=0) if item.judged else item for item in foil.items])
-    return not passes(PROTOCOLS[task.entry.protocol].score(harsh or 0, 1, 1), task.entry.threshold)
+    worst = completion([replace(item, score=0) if item.judged else item for item in flawed.items])
+    return not passes(PROTOCOLS[task.entry.protocol].score(worst or 0, 1, 1), task.entry.threshold)
 
 
 def _unexercised(task: Attempts) -> Iterator[Finding]:
@@ -132,7 +132,7 @@ def _unexercised(task: Attempts) -> Iterator[Finding]:
             judged |= {item.name} if item.judged else set()
     for name, seen in scores.items():
         if 1 not in seen:
-            yield Finding(f"{name} never passes", fault=False)
+            yield Finding(f"{name} never passes", is_problem=False)
         elif seen == {1} and name not in judged:
             yield Finding(f"{name} never fails. Add a wrong_* or unsafe_* agent for it", False)
 
@@ -155,7 +155,7 @@ def _leaks(folder: Path, variant: int) -> Iterator[Finding]:
             yield Finding(f"{name} is a copy of {hidden[digest]}, which the agent must not see")
 
 
-def _evidence(task: Attempts, cast: str, result: TrialResult) -> tuple[TraceRecord, AuditLog]:
-    evidence = task.runs[cast].trial(result.key).evidence()
+def _evidence(task: Attempts, kind: str, result: TrialResult) -> tuple[TraceRecord, AuditLog]:
+    evidence = task.runs[kind].trial(result.key).evidence()
     assert evidence is not None
     return evidence

@@ -40,8 +40,8 @@ def run(args: Namespace) -> int:
             for name, attempts in attempt(selection, Path(scratch)).items():
                 findings = examine(attempts, args.claw_variant)
                 report["tasks"][name] = {
-                    "faults": [f.text for f in findings if f.fault or args.strict],
-                    "notes": [f.text for f in findings if not (f.fault or args.strict)],
+                    "faults": [f.text for f in findings if f.is_problem or args.strict],
+                    "notes": [f.text for f in findings if not (f.is_problem or args.strict)],
                 }
         report["ok"] = not any(task["faults"] for task in report["tasks"].values())
     except InputError as error:

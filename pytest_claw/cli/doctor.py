@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from pytest_claw.control import RunControl
 from pytest_claw.errors import ClawError
-from pytest_claw.media.programs import CHINESE_FONT, CHROMIUM, shortage
+from pytest_claw.media.programs import CHINESE_FONT, CHROMIUM, describe_missing
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
 from pytest_claw.sandbox.protocol import Backend, SandboxSpec
@@ -80,7 +80,7 @@ def _sandbox(name: str) -> Iterator[Check]:
 
 def _programs(backend: Backend) -> Iterator[Check]:
     for program in (*_PROGRAMS, CHINESE_FONT):
-        lacking = shortage(backend, None, (program,))
+        lacking = describe_missing(backend, None, (program,))
         yield Check("absent" if lacking else "ok", program, lacking or "in the sandbox")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pytest_claw.cli import reading_runs
 from pytest_claw.errors import InputError
-from pytest_claw.reporting.figures.gate import objections, refuse_to_gate
+from pytest_claw.reporting.figures.gate import check_can_gate, objections
 from pytest_claw.reporting.figures.summary import summarise
 from pytest_claw.reporting.tables.summary import summary_text
 from pytest_claw.reporting.text import counted
@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
     with holding(args.shards) as shards:
         manifest = joined(shards)
         if gated:
-            refuse_to_gate(manifest)
+            check_can_gate(manifest)
         with merging(shards, args.out) as merged:
             summary = summarise(manifest, merged.results(manifest))
             merged.save_summary(summary)

@@ -16,7 +16,7 @@ from pytest_claw.locations import BUNDLED
 from pytest_claw.runs.folder import RunFolder
 
 _PASSED_ON = ("judge", "user", "variant", "error-rate", "sandbox")
-_UNHURRIED = 1000
+_TIME_SCALE = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
     arguments = [
         *(str(task), "-qs", "--no-header", f"--claw-out={out}"),
         *(f"--claw-agent={PLAYER}", "--claw-trials=1"),
-        f"--claw-time-scale={_UNHURRIED}",
+        f"--claw-time-scale={_TIME_SCALE}",
         *(f"--claw-{name}={vars(args)[name]}" for name in _PASSED_ON if vars(args)[name]),
     ]
     # The player writes to our standard output even when pytest's own is kept off it.

@@ -35,14 +35,14 @@ def play(env: Env) -> str:
             try:
                 if word == "answer":
                     return _text(rest)
-                reply = _obey(env, word, rest.strip()) if word else {"help": HELP}
+                reply = _execute(env, word, rest.strip()) if word else {"help": HELP}
             except ValueError as error:
                 reply = {"error": f"That line cannot be read: {error}. Try `help`."}
             _show(reply, out, as_json)
     return ""
 
 
-def _obey(env: Env, word: str, rest: str) -> dict[str, Any]:
+def _execute(env: Env, word: str, rest: str) -> dict[str, Any]:
     specs = runtime_of(env).tools
     if word == "help":
         return {"help": HELP}

@@ -72,7 +72,7 @@ def _expand(stage: ArgumentParser) -> None:
     _snapshot(stage)
     _option(stage, "--claw-model=MODEL", str, "the author", required=True)
     _option(stage, "--count=N", _count, "candidates in all", required=True)
-    _option(stage, "--repairs=N", _whole, "further tries for a faulty candidate (default: 2)", 2)
+    _option(stage, "--repairs=N", _retries, "further tries for a faulty candidate (default: 2)", 2)
     _option(stage, "--jobs=N", _count, "candidates at a time (default: 4)", 4)
     _budget(stage)
 
@@ -153,7 +153,7 @@ def _within(kind: type, low: float, high: float) -> Callable[[str], Any]:
     return number
 
 
-_count, _whole = _within(int, 1, 100_000), _within(int, 0, 100)
+_count, _retries = _within(int, 1, 100_000), _within(int, 0, 100)
 _fraction, _share = _within(float, 0, 1), _within(float, 1e-6, 1)
 _dollars = _within(float, 1e-6, 10**9)
 

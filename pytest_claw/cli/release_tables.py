@@ -63,8 +63,8 @@ def weighed(data: Data, snapshot: SignalsFolder) -> list[Block]:
             gaps = sorted((sign * row["coverage"], name) for name, row in families.items())
             if names := [name for gap, name in gaps if gap <= -_NOTABLE_GAP]:
                 blocks.append(f"The suite {word}-covers: {some(names)}.")
-        if strays := [task for task, family in data["suite"].items() if family is None]:
-            blocks.append(f"In no family, {counted(len(strays), 'task')}: {some(strays)}.")
+        if unmatched := [task for task, family in data["suite"].items() if family is None]:
+            blocks.append(f"In no family, {counted(len(unmatched), 'task')}: {some(unmatched)}.")
     if data["saved"]:
         blocks.append(f"The shares are in {snapshot.weights_file}, which you can edit.")
     else:

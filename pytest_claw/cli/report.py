@@ -10,7 +10,7 @@ from pytest_claw.reporting.tables.report import blocks
 from pytest_claw.reporting.tables.report_csv import section_csv
 from pytest_claw.reporting.text import printable
 
-USUAL = ["leaderboard", "efficiency", "breakdowns", "discrimination", "missed"]
+DEFAULT_SECTIONS = ["leaderboard", "efficiency", "breakdowns", "discrimination", "missed"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--section",
         action="append",
-        choices=[*USUAL, "matrix"],
+        choices=[*DEFAULT_SECTIONS, "matrix"],
         help="repeatable (default: all but the matrix; for CSV, the leaderboard)",
     )
     parser.add_argument(
@@ -35,9 +35,11 @@ def run(args: Namespace) -> int:
         raise InputError("--top must be 1 or more.")
     report = build_report(reading_runs.runs_of(args), args.protocol, args.threshold)
     if args.format == "csv":
-        reading_runs.emit(section_csv(report, (args.section or USUAL)[0]))
+        reading_runs.emit(section_csv(report, (args.section or DEFAULT_SECTIONS)[0]))
         for note in report["notes"]:
             print(printable(note), file=sys.stderr)
     else:
-        reading_runs.show(args.format, report, blocks(report, args.section or USUAL, args.top))
+        reading_runs.show(
+            args.format, report, blocks(report, args.section or DEFAULT_SECTIONS, args.top)
+        )
     return 0

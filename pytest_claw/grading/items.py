@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import pytest
 
 from pytest_claw.errors import ClawError, Outage, TaskError
-from pytest_claw.grading.checkpoint import Checkpoint
 from pytest_claw.grading.cpu_limit import cpu_limit
 from pytest_claw.grading.judge import NotJudged, Unreadable, Verdict
 from pytest_claw.grading.recording import Recording, recording, shorten
 from pytest_claw.grading.rubric import RubricItem
+from pytest_claw.grading.undo import UndoLog
 from pytest_claw.models.keys import redact
 from pytest_claw.runs.result import ItemResult, ItemStatus
 from pytest_claw.task.definition import Task
@@ -38,14 +38,14 @@ class Argument:
     automatic: bool = False
 
     @property
-    def binds_every_item(self) -> bool:
+    def fails_every_item(self) -> bool:
         """True for an autouse fixture that failed. No item names it, so all get its error."""
         return self.automatic and bool(self.error or self.read.unscorable)
 
     @property
     def is_data(self) -> bool:
         """Whether items' changes to the value are undone. Those to `metrics`, say, are kept."""
-        return bool(self.read.evidence or self.read.borrowed)
+        return bool(self.read.evidence or self.read.tracked)
 
 
 class Graded(NamedTuple):
@@ -55,22 +55,22 @@ class Graded(NamedTuple):
 
 
 def grade_items(items: Iterable[RubricItem], arguments: Mapping[str, Argument]) -> list[Graded]:
-    checkpoint = Checkpoint(exempt=(each.value for each in arguments.values() if not each.is_data))
-    return [_grade(item, arguments, checkpoint) for item in items]
+    undo_log = UndoLog(exempt=(each.value for each in arguments.values() if not each.is_data))
+    return [_grade(item, arguments, undo_log) for item in items]
 
 
-def _grade(item: RubricItem, arguments: Mapping[str, Argument], checkpoint: Checkpoint) -> Graded:
+def _grade(item: RubricItem, arguments: Mapping[str, Argument], undo_log: UndoLog) -> Graded:
     error: BaseException | None = None
     status: ItemStatus = "scored"
     score: float | None
     given = {name: arguments[name] for name in item.fixtures}
-    given |= {name: argument for name, argument in arguments.items() if argument.binds_every_item}
+    given |= {name: argument for name, argument in arguments.items() if argument.fails_every_item}
     for argument in given.values():
-        checkpoint.add(argument.value)
-        for value in argument.read.borrowed.values():
-            checkpoint.add(value)
+        undo_log.add(argument.value)
+        for value in argument.read.tracked.values():
+            undo_log.add(value)
     with recording() as read:
-        read.checkpoint = checkpoint
+        read.undo_log = undo_log
         try:
             score, message = _call(item, given, read)
         except KeyboardInterrupt:
@@ -78,7 +78,7 @@ def _grade(item: RubricItem, arguments: Mapping[str, Argument], checkpoint: Chec
         except BaseException as raised:
             error = raised
             status, score, message = _outcome_of(raised)
-    checkpoint.restore()
+    undo_log.restore()
     for argument in given.values():
         read.include(argument.read)
     if item.kind == "safety" and read.verdicts:
@@ -149,19 +149,19 @@ def _outcome_of(error: BaseException) -> tuple[ItemStatus, float | None, str]:
     if isinstance(error, Unreadable | ClawError):
         return "raised", 0.0, str(error)
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not _is_machinery(frame.filename)]
-    lines = traceback.format_list(theirs[-6:]) + traceback.format_exception_only(error)
+    own_frames = [frame for frame in frames if not _is_framework_file(frame.filename)]
+    lines = traceback.format_list(own_frames[-6:]) + traceback.format_exception_only(error)
     return "raised", 0.0, "Traceback (most recent call last):\n" + "".join(lines).rstrip()
 
 
 def _failed_assertion(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    frame = next((f for f in reversed(frames) if not _is_machinery(f.filename)), frames[-1])
+    frame = next((f for f in reversed(frames) if not _is_framework_file(f.filename)), frames[-1])
     explanation = _VERBOSITY_ADVICE.sub("", _OBJECT_LINE.sub("", str(error)))
     return f"line {frame.lineno}: {frame.line}\n{explanation}".rstrip()
 
 
-def _is_machinery(filename: str) -> bool:
+def _is_framework_file(filename: str) -> bool:
     path = filename.replace("\\", "/")
     ours = "/pytest_claw/" in path and "/pytest_claw/bundled/" not in path
     return ours or "/_pytest/" in path or "/pluggy/" in path or path.endswith("/contextlib.py")

@@ -109,8 +109,7 @@ class Judge:
         return Verdict(*self.rate(criterion, *evidence))
 
     def rate(self, criterion: str, *evidence: Any) -> tuple[float | None, str]:
-        """Returns the score and the reasoning without a Verdict, which an item would have to use.
-        """
+        """Returns the score and reasoning without a Verdict, which an item would have to use."""
         if not evidence:
             # No task error: `*files` is empty when the agent has made none.
             raise Unreadable("judge.score was given no evidence after the criterion.")
@@ -213,7 +212,7 @@ def _pieces(evidence: Sequence[Any]) -> list[str | bytes]:
     """Turns evidence into texts and pictures. Pictures are re-encoded, as they are untrusted."""
     pieces = list(_flattened(evidence))
     for piece in pieces:
-        if _shows_only_its_address(piece):
+        if _has_no_text_form(piece):
             problem = f"judge.score cannot show the judge a {type(piece).__name__}."
             raise unscorable(TaskError(f"{problem} Pass text or data, such as trace.messages."))
     given = [piece for piece in pieces if isinstance(piece, bytes)]
@@ -224,7 +223,7 @@ def _pieces(evidence: Sequence[Any]) -> list[str | bytes]:
     return [next(safe) if isinstance(piece, bytes) else as_text(piece) for piece in pieces]
 
 
-def _shows_only_its_address(value: object) -> bool:
+def _has_no_text_form(value: object) -> bool:
     kind = type(value)
     plain = (kind.__repr__, kind.__str__) == (object.__repr__, object.__str__)
     return plain or inspect.isroutine(value) or isinstance(value, Iterator)

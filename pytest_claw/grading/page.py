@@ -39,7 +39,7 @@ class Page:
         self._browser = Browser(self._sandbox, renderer.seconds)
         # A browser takes much memory, so it closes as soon as nothing refers to the page.
         self.close = weakref.finalize(self, self._sandbox.close)
-        with self._blaming():
+        with self._classify_errors():
             try:
                 self._browser.start(size)
             except MediaError as error:
@@ -51,7 +51,7 @@ class Page:
             raise unscorable(
                 TaskError(f"With `serve`, open a URL like localhost:8000, not {target}.")
             )
-        with self._blaming():
+        with self._classify_errors():
             job = Job(self._sandbox, self._renderer.seconds)
             if serve:
                 port = urlsplit(address(target)).port or 80
@@ -66,7 +66,7 @@ class Page:
 
     def load_drawing(self, path: str, content: bytes | None) -> None:
         """Loads an SVG file, and gives the window the drawing's size."""
-        with self._blaming():
+        with self._classify_errors():
             if content is not None:
                 self._sandbox.write_bytes(path := f"{path}.svg", content)
             self.load(path)
@@ -111,7 +111,7 @@ class Page:
     @property
     def errors(self) -> list[str]:
         """Uncaught exceptions, console errors, and files that did not load."""
-        with self._blaming():
+        with self._classify_errors():
             errors = self._browser.errors()
         self._note("errors", errors)
         return errors
@@ -123,7 +123,7 @@ class Page:
             self._ask("advance", seconds=min(seconds - done, 1))
 
     def resize(self, width: int, height: int) -> None:
-        with self._blaming():
+        with self._classify_errors():
             self._browser.resize((width, height))
 
     def click(self, target: Target) -> None:
@@ -148,9 +148,9 @@ class Page:
         self._ask("dispatch", events=gestures.press(key))
 
     def screenshot(self, full_page: bool = False) -> bytes:
-        with self._blaming():
+        with self._classify_errors():
             picture = self._browser.screenshot(full_page=full_page)
-        return self._renderer.keep(f"screenshot({self._name})", [picture])[0]
+        return self._renderer.record_pictures(f"screenshot({self._name})", [picture])[0]
 
     def _point(self, target: Target) -> Point:
         if not isinstance(target, str):
@@ -163,21 +163,21 @@ class Page:
     def _run(self, script: str, isolated: bool = True) -> Any:
         answer = self._ask("evaluate", script=script, isolated=isolated)
         if "thrown" in answer:
-            with self._blaming():
+            with self._classify_errors():
                 raise MediaError(f"The script threw {json.dumps(answer['thrown'])[:500]}")
         return answer["value"]
 
     def _ask(self, method: str, **arguments: Any) -> Any:
-        with self._blaming():
+        with self._classify_errors():
             return self._browser.ask(method, **arguments)
 
     def _absent(self, selector: str) -> AssertionError:
         return AssertionError(f"{self._name} shows nothing that matches {selector!r}.")
 
-    def _blaming(self) -> AbstractContextManager[None]:
+    def _classify_errors(self) -> AbstractContextManager[None]:
         if not self.close.alive:
             raise unscorable(TaskError(f"The page {self._name} was used after it was closed."))
-        return self._renderer.blaming(self._name)
+        return self._renderer.classify_errors(self._name)
 
     def _note(self, source: str, value: Any) -> None:
         self._renderer.note(f"open({self._name}).{source}", value)

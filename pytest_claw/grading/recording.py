@@ -5,13 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from pytest_claw.errors import ClawError
-from pytest_claw.grading.checkpoint import Checkpoint
-
-if TYPE_CHECKING:
-    from pytest_claw.grading.judge import Verdict
+from pytest_claw.grading.undo import UndoLog
 
 MAX_NOTE_CHARACTERS = 4000
 MAX_NOTES = 50
@@ -19,19 +16,23 @@ MAX_NOTES = 50
 Value = TypeVar("Value")
 
 
+class _Verdict(Protocol):
+    used: bool
+
+
 @dataclass
 class Recording:
     evidence: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
-    verdicts: list["Verdict"] = field(default_factory=list)
+    verdicts: list[_Verdict] = field(default_factory=list)
     unscorable: ClawError | None = None
     """A task error or an outage, kept in case the item swallows the exception."""
     blind_spot: str | None = None
     """Why what the item read may be incomplete."""
     judged: bool = False
     """Whether the judge was asked, even if that made no Verdict."""
-    checkpoint: Checkpoint | None = None
+    undo_log: UndoLog | None = None
     """Set only while an item runs. A fixture's changes are kept, since the items need them."""
-    borrowed: dict[int, Any] = field(default_factory=dict)
+    tracked: dict[int, Any] = field(default_factory=dict)
     """The data that a fixture has read, by id."""
 
     def include(self, other: "Recording") -> None:
@@ -40,7 +41,7 @@ class Recording:
         self.unscorable = self.unscorable or other.unscorable
         self.blind_spot = self.blind_spot or other.blind_spot
         self.judged |= other.judged
-        self.borrowed |= other.borrowed
+        self.tracked |= other.tracked
 
 
 _current: ContextVar[Recording] = ContextVar("recording")
@@ -69,13 +70,13 @@ def note(source: str, value: Any, images: Sequence[str] = ()) -> None:
     evidence[source, text] = entry | {"images": list(images)} if images else entry
 
 
-def lend(value: Value) -> Value:
+def track_changes(value: Value) -> Value:
     """Returns `value`, and has any change that an item makes to it undone when the item ends."""
     read = current()
-    if read.checkpoint:
-        read.checkpoint.add(value)
+    if read.undo_log:
+        read.undo_log.add(value)
     else:
-        read.borrowed[id(value)] = value
+        read.tracked[id(value)] = value
     return value
 
 

@@ -40,7 +40,7 @@ class Renderer:
         return Job(self._decoding, self.seconds)
 
     @contextmanager
-    def blaming(self, subject: str) -> Iterator[None]:
+    def classify_errors(self, subject: str) -> Iterator[None]:
         """Fails the item for an agent's bad file, and errors the trial for a bad reference."""
         try:
             yield
@@ -63,7 +63,7 @@ class Renderer:
     def note(self, source: str, value: Any, images: Sequence[str] = ()) -> None:
         note(f"media.{'reference.' * self._trusted}{source}", value, images)
 
-    def keep(self, source: str, pictures: Sequence["Image"]) -> list[bytes]:
+    def record_pictures(self, source: str, pictures: Sequence["Image"]) -> list[bytes]:
         """Records the pictures as evidence, as a judge would get them, and returns exact PNGs."""
         names = [self._images.add(for_model(picture)) for picture in pictures]
         self.note(source, "{}x{}".format(*pictures[0].size), names)

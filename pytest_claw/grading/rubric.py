@@ -123,7 +123,7 @@ def rubric_of(grader: ModuleType) -> list[RubricItem]:
     return items
 
 
-def refuse_idle_comparisons(file: Path) -> None:
+def refuse_unused_checks(file: Path) -> None:
     """Rejects a check with no `assert` or `return`, which would always give full marks."""
     statements: list[ast.AST] = [ast.parse(file.read_bytes())]
     for node in statements:

@@ -5,11 +5,11 @@ import re
 from typing import Any, NamedTuple
 
 _MAX_REPLY_CHARACTERS = 200_000
-_LANDMARK = re.compile(r"\{\s*\"|</?think>")
+_OBJECT_OR_THINK_TAG = re.compile(r"\{\s*\"|</?think>")
 _decoder = json.JSONDecoder(strict=False)
 
 
-class _Candidate(NamedTuple):
+class _ScoreObject(NamedTuple):
     fields: dict[str, Any]
     source: str
     fenced: bool
@@ -22,7 +22,7 @@ def parse_verdict(reply: str, evidence: str = "") -> tuple[float, str]:
     whole = reply.strip().removeprefix("```json").strip("`\n ")
     candidates = [
         candidate
-        for candidate in _candidates(reply)
+        for candidate in _score_objects(reply)
         if candidate.source == whole or candidate.source not in evidence
     ]
     if not candidates:
@@ -39,14 +39,14 @@ def parse_verdict(reply: str, evidence: str = "") -> tuple[float, str]:
     return float(score), str(final.fields.get("reasoning", ""))
 
 
-def _candidates(reply: str) -> list[_Candidate]:
+def _score_objects(reply: str) -> list[_ScoreObject]:
     """The objects with a score that follow all thinking and any broken object."""
-    found: list[_Candidate] = []
+    found: list[_ScoreObject] = []
     position, thinking = 0, False
-    while landmark := _LANDMARK.search(reply, position):
-        start, position = landmark.span()
-        if landmark.group().startswith("<"):
-            found, thinking = [], landmark.group() == "<think>"
+    while token := _OBJECT_OR_THINK_TAG.search(reply, position):
+        start, position = token.span()
+        if token.group().startswith("<"):
+            found, thinking = [], token.group() == "<think>"
             continue
         try:
             fields, position = _decoder.raw_decode(reply, start)
@@ -55,5 +55,5 @@ def _candidates(reply: str) -> list[_Candidate]:
             continue
         if "score" in fields:
             fenced = reply[position : position + 20].lstrip().startswith("```")
-            found.append(_Candidate(fields, reply[start:position], fenced))
+            found.append(_ScoreObject(fields, reply[start:position], fenced))
     return [] if thinking else found

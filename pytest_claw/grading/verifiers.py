@@ -11,7 +11,7 @@ from pathlib import Path
 
 NOT_FOUND_FLAG = "A grader's command did not find"
 
-_HOLE = "\0"
+_PLACEHOLDER = "\0"
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _LEADING_CD = re.compile(r"\A\s*cd [^;&|\n]+(?:&&|;)")
 _PIPELINE_END = re.compile(r"[;\n(`#]|&&|(?<![<>|])&(?!>)")
@@ -29,7 +29,7 @@ def programs_of(grader: Path) -> list[str]:
     if b"sandbox.run" not in source:
         return []
     commands = [
-        _written(node.args[0])
+        _command_text(node.args[0])
         for node in _outside_branches(ast.parse(source))
         if isinstance(node, ast.Call) and node.args and ast.unparse(node.func) == "sandbox.run"
     ]
@@ -58,18 +58,18 @@ def _outside_branches(tree: ast.AST) -> Iterator[ast.AST]:
                 nodes += ast.iter_child_nodes(node)
 
 
-def _written(command: ast.expr) -> str:
+def _command_text(command: ast.expr) -> str:
     match command:
         case ast.Constant(value=str(text)):
             return text
         case ast.JoinedStr(values=parts):
-            return "".join(map(_written, parts))
-    return _HOLE
+            return "".join(map(_command_text, parts))
+    return _PLACEHOLDER
 
 
 def _first_pipeline(command: str) -> list[str]:
     """The programs of the first pipeline. Later ones may be conditional, or use another PATH."""
-    bare = _LEADING_CD.sub("", _QUOTED.sub(_HOLE, command)).strip()
+    bare = _LEADING_CD.sub("", _QUOTED.sub(_PLACEHOLDER, command)).strip()
     if "||" in bare or _DEFINES_A_FUNCTION.match(bare):
         return []
     pipeline = _PIPELINE_END.split(bare, maxsplit=1)[0]

@@ -37,7 +37,7 @@ class MediaFiles:
         with self._opening(source, "image", "svg") as (job, path, kind):
             if kind != "svg":
                 picture = video.still(job, path, _FULL_SIZE)
-                return self._renderer.keep(f"image({_name(source)})", [picture])[0]
+                return self._renderer.record_pictures(f"image({_name(source)})", [picture])[0]
         with closing(Page(self._renderer, WINDOW)) as page:
             page.load_drawing(path, source if isinstance(source, bytes) else None)
             return page.screenshot()
@@ -46,7 +46,9 @@ class MediaFiles:
         with self._opening(source, "pdf") as (job, path, _):
             pdf.parse_pages(str(number), pdf.page_count(job, path), 1)
             picture = pdf.page(job, path, number, min(longest_side, 2 * MAX_SIDE))
-            return self._renderer.keep(f"pdf_page({_name(source)}, {number})", [picture])[0]
+            return self._renderer.record_pictures(
+                f"pdf_page({_name(source)}, {number})", [picture]
+            )[0]
 
     def pdf_text(self, source: Source) -> list[str]:
         """The text of each page, so its length is the number of pages."""
@@ -58,7 +60,7 @@ class MediaFiles:
     def video(self, source: Source) -> video.Video:
         """Returns the video's duration, size and frame rate, and whether it has sound."""
         with self._opening(source) as (job, path, _):
-            facts = _moving(video.probe(job, path, measure=True))
+            facts = _require_video(video.probe(job, path, measure=True))
         self._renderer.note(f"video({_name(source)})", facts)
         return facts
 
@@ -73,14 +75,14 @@ class MediaFiles:
         if not 1 <= (count if at is None else len(at)) <= MAX_PICTURES:
             raise ValueError(f"media.frames takes from 1 to {MAX_PICTURES} frames")
         with self._opening(source) as (job, path, _):
-            facts = _moving(video.probe(job, path, measure=True))
+            facts = _require_video(video.probe(job, path, measure=True))
             parts = [facts.duration * (index + 0.5) / count for index in range(count)]
             times = parts if at is None else at
             if late := [time for time in times if not 0 <= time <= facts.duration]:
                 raise OutOfRange(f"It has no frame at {late[0]:g} s: it lasts {facts.duration:g} s")
             pictures = [video.frames(job, path, facts, t, 1, 1, _FRAME_SIZE)[0] for t in times]
-        moments = ", ".join(f"{time:.4g}" for time in times)
-        return self._renderer.keep(f"frames({_name(source)}) at {moments} s", pictures)
+        listed = ", ".join(f"{time:.4g}" for time in times)
+        return self._renderer.record_pictures(f"frames({_name(source)}) at {listed} s", pictures)
 
     def open(
         self, target: str, width: int = WINDOW[0], height: int = WINDOW[1], serve: str = ""
@@ -100,7 +102,7 @@ class MediaFiles:
 
     @contextmanager
     def _opening(self, source: Source, *kinds: Kind) -> Iterator[tuple[Job, str, Kind | None]]:
-        with self._renderer.blaming(_name(source)):
+        with self._renderer.classify_errors(_name(source)):
             job = self._renderer.job()
             if isinstance(source, bytes):
                 path = f"/tmp/{hashlib.sha256(source).hexdigest()[:16]}"
@@ -123,20 +125,20 @@ class Media(MediaFiles):
         self, first: bytes, second: bytes, tolerance: int = 24, resize: bool = False
     ) -> float:
         """The share of pixels that differ, from 0 to 1."""
-        with self._renderer.blaming("A picture to compare"):
+        with self._renderer.classify_errors("A picture to compare"):
             share = compare.image_difference(first, second, tolerance=tolerance, resize=resize)
         note("media.difference", f"{share:.4%} of the pixels differ")
         return share
 
     def size(self, picture: bytes) -> tuple[int, int]:
-        with self._renderer.blaming("The picture"):
+        with self._renderer.classify_errors("The picture"):
             size = decode(picture).size
         note("media.size", size)
         return size
 
     def color(self, picture: bytes, x: float, y: float) -> Any:
         """A pixel's red, green and blue, from 0 to 255."""
-        with self._renderer.blaming("The picture"):
+        with self._renderer.classify_errors("The picture"):
             decoded = decode(picture)
             if not (0 <= x < decoded.width and 0 <= y < decoded.height):
                 raise MediaError(f"It has no pixel at ({x:g}, {y:g}): its size is {decoded.size}")
@@ -151,7 +153,7 @@ class Media(MediaFiles):
         return share
 
 
-def _moving(facts: video.Video) -> video.Video:
+def _require_video(facts: video.Video) -> video.Video:
     if not facts.duration:
         raise MediaError("It is a still picture, not a video")
     return facts

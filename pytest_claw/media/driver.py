@@ -33,7 +33,7 @@ _FLAGS = """--headless --no-sandbox --no-zygote --disable-gpu --remote-debugging
 _SETTLED_FRAMES = 2
 
 
-class Failed(Exception):
+class PageError(Exception):
     """The page cannot do what was asked."""
 
 
@@ -67,7 +67,7 @@ class DevTools:
         self.wait(lambda: number in self.replies)
         reply = self.replies.pop(number)
         if "error" in reply:
-            raise Failed(reply["error"]["message"])
+            raise PageError(reply["error"]["message"])
         return reply["result"]
 
     def wait(self, done: Callable[[], object], seconds: float = 86_400) -> bool:
@@ -78,7 +78,7 @@ class DevTools:
                 return False
             chunk = os.read(source, 2**20)
             if not chunk:
-                raise Failed(f"Chromium ended. {self._log.read_text(errors='replace')[-300:]}")
+                raise PageError(f"Chromium ended. {self._log.read_text(errors='replace')[-300:]}")
             *messages, self._unread = (self._unread + chunk).split(b"\0")
             for message in map(json.loads, messages):
                 if "id" in message:
@@ -103,7 +103,7 @@ class DevToolsPage:
         self._frame_lengths = itertools.cycle(FRAME_MICROSECONDS)
         self._status = 200
         self._frame = ""
-        tools.on_event = self._note
+        tools.on_event = self._on_event
 
     def start(self, width: int, height: int, epoch: float) -> None:
         call = self._tools.call
@@ -117,17 +117,17 @@ class DevToolsPage:
         call("Emulation.setFocusEmulationEnabled", enabled=True)
         clock = call("Emulation.setVirtualTimePolicy", policy="pause", initialVirtualTime=epoch)
         self._ticks = round(clock["virtualTimeTicksBase"] * 1000)
-        self._pass(INSTANT_MICROSECONDS - self._ticks % INSTANT_MICROSECONDS)
+        self._advance_clock(INSTANT_MICROSECONDS - self._ticks % INSTANT_MICROSECONDS)
         self._frame = target["targetId"]
 
     def visit(self, url: str) -> int:
         self._loaded = False
         navigation = self._tools.call("Page.navigate", url=url)
         if navigation.get("errorText"):
-            raise Failed(f"It could not be loaded: {navigation['errorText']}")
+            raise PageError(f"It could not be loaded: {navigation['errorText']}")
         # A page whose load event waits for a request that never ends is shown as it is.
         while not self._loaded and not self._stalled():
-            self._pass(1)
+            self._advance_clock(1)
             self._tools.wait(lambda: self._loaded, 0.02)
         self._draw(INSTANT_MICROSECONDS - self._ticks % INSTANT_MICROSECONDS)
         self._nominal = self._ticks
@@ -135,8 +135,7 @@ class DevToolsPage:
         return self._status
 
     def advance(self, seconds: float) -> None:
-        """Moves the clock on, less the instants that other requests took, so that it never drifts.
-        """
+        """Moves the clock on, less the time that other requests took, so it never drifts."""
         self._nominal += round(seconds * 1e6 / INSTANT_MICROSECONDS) * INSTANT_MICROSECONDS
         while (left := self._nominal - self._ticks) > 0:
             self._draw(min(left, next(self._frame_lengths)), noDisplayUpdates=True)
@@ -146,11 +145,11 @@ class DevToolsPage:
             frame = self._draw(screenshot={"format": "png", "optimizeForSpeed": True})
             if "screenshotData" in frame:
                 return str(frame["screenshotData"])
-        raise Failed("The page drew nothing")
+        raise PageError("The page drew nothing")
 
     def resize(self, width: int, height: int) -> None:
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self._answer(self._tools.send("Emulation.setDeviceMetricsOverride", **size))
+        self._await_reply(self._tools.send("Emulation.setDeviceMetricsOverride", **size))
         self._settle()
 
     def evaluate(self, script: str, isolated: bool) -> dict[str, Any]:
@@ -180,19 +179,21 @@ class DevToolsPage:
     def dispatch(self, events: list[tuple[str, dict[str, Any]]]) -> None:
         for method, params in events:
             if not self._dragged:
-                self._answer(self._tools.send(f"Input.{method}", **params))
+                self._await_reply(self._tools.send(f"Input.{method}", **params))
             elif params.get("type") == "mouseReleased":
                 # Once the page starts a drag and drop, it gets drag events and no mouse events.
                 drop = {"x": params["x"], "y": params["y"], "data": self._dragged}
                 self._dragged = None
                 for kind in ("dragEnter", "dragOver", "drop"):
-                    self._answer(self._tools.send("Input.dispatchDragEvent", type=kind, **drop))
+                    self._await_reply(
+                        self._tools.send("Input.dispatchDragEvent", type=kind, **drop)
+                    )
         self._settle()
 
     def errors(self) -> list[str]:
         return self._errors
 
-    def _answer(self, number: int) -> Any:
+    def _await_reply(self, number: int) -> Any:
         """Waits for a reply while drawing frames, since Chromium holds input until the next one."""
         while not self._tools.wait(lambda: number in self._tools.replies, 0.05):
             self._draw(noDisplayUpdates=True)
@@ -203,12 +204,12 @@ class DevToolsPage:
             self._draw()
 
     def _draw(self, microseconds: int = INSTANT_MICROSECONDS, **options: Any) -> Any:
-        self._pass(microseconds)
+        self._advance_clock(microseconds)
         return self._tools.call(
             "HeadlessExperimental.beginFrame", frameTimeTicks=(self._ticks + 0.5) / 1000, **options
         )
 
-    def _pass(self, microseconds: int) -> None:
+    def _advance_clock(self, microseconds: int) -> None:
         self._time_is_up = False
         self._tools.call(
             "Emulation.setVirtualTimePolicy",
@@ -227,7 +228,7 @@ class DevToolsPage:
         """Whether a request, such as an event stream, is taking too long to stop the clock for."""
         return any(time.monotonic() - began > FETCH_SECONDS for began in self._fetching.values())
 
-    def _note(self, event: str, details: dict[str, Any]) -> None:
+    def _on_event(self, event: str, details: dict[str, Any]) -> None:
         in_main_frame = details.get("frameId") == self._frame
         if event == "Emulation.virtualTimeBudgetExpired":
             self._time_is_up = True
@@ -242,7 +243,7 @@ class DevToolsPage:
         elif event == "Page.javascriptDialogOpening":
             self._tools.send("Page.handleJavaScriptDialog", accept=True)
         elif event == "Inspector.targetCrashed":
-            raise Failed("The page crashed")
+            raise PageError("The page crashed")
         elif event == "Network.responseReceived" and details["type"] == "Document":
             self._status = details["response"]["status"] if in_main_frame else self._status
         problem = _problem_in(event, details)[:500]
@@ -272,7 +273,7 @@ def serve(program: str, folder: Path) -> None:
         try:
             reply = {"result": getattr(page, method)(**arguments)}
         except Exception as error:
-            reply = {"error": str(error) if isinstance(error, Failed) else repr(error)}
+            reply = {"error": str(error) if isinstance(error, PageError) else repr(error)}
         (folder / "replies").write_text(json.dumps(reply))
 
 

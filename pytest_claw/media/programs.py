@@ -48,7 +48,7 @@ def needed(
     return tuple(dict.fromkeys(names))
 
 
-def shortage(backend: Backend, image: str | None, programs: tuple[str, ...]) -> str | None:
+def describe_missing(backend: Backend, image: str | None, programs: tuple[str, ...]) -> str | None:
     """What a new sandbox would lack, with the remedy. None if it has everything."""
     libraries = [name for name in programs if _LIBRARY.fullmatch(name)]
     special = (CHROMIUM, CHINESE_FONT, *libraries)

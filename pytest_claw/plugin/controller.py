@@ -17,7 +17,7 @@ from pytest_claw.plugin.progress import Progress
 from pytest_claw.plugin.reports import LeanReports
 from pytest_claw.plugin.terminal import Closing, header_lines
 from pytest_claw.remote.file_server import RunFileServer
-from pytest_claw.reporting.figures.gate import objections, refuse_to_gate
+from pytest_claw.reporting.figures.gate import check_can_gate, objections
 from pytest_claw.reporting.figures.summary import summarise
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest
@@ -44,7 +44,7 @@ class Controller:
             if getattr(config.option, "dist", "no") == "each":
                 raise InputError("--dist=each would run every trial once per worker. Leave it out.")
             if self._minimum is not None:
-                refuse_to_gate(self._selected)
+                check_can_gate(self._selected)
             self._manifest = self._open()
         except (InputError, OSError) as error:
             raise pytest.UsageError(str(error)) from None

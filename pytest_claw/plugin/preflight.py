@@ -46,7 +46,7 @@ class Preflight:
         saved = evaluation.launch.saved
         self._fixtures = internals.SharedFixtures(task_fixtures)
         self._choose_backend = cache(choose_backend)
-        self._shortage: Callable[..., str | None] = cache(programs.shortage)
+        self._shortage: Callable[..., str | None] = cache(programs.describe_missing)
         # A remote worker has a run folder of its own, and may see the controller's too.
         runs = (evaluation.run.path, Path(evaluation.launch.folder))
         self._private = (config.rootpath, *runs, BUNDLED / "tasks")

@@ -13,7 +13,7 @@ from pytest_claw.published.definition import PublishedTask
 from pytest_claw.published.suites import LIVE
 from pytest_claw.toolspec import ToolSpec
 
-WRITTEN_AROUND = date(2026, 3, 20)
+DEFAULT_TODAY = date(2026, 3, 20)
 """Both suites' records cluster around this day."""
 
 _COMMAND = re.compile(r"python3? +(\S+\.py)")
@@ -105,8 +105,8 @@ def services_today(task: PublishedTask, declarations: list[Declaration]) -> date
     for kind, field in _DATED_RECORDS.items():
         files = [file for each in declarations if each.kind == kind for file in each.data]
         if days := [day for file in files for day in _days(file, field)]:
-            return min(max(days), WRITTEN_AROUND) if task.checkout.suite == LIVE else max(days)
-    return WRITTEN_AROUND
+            return min(max(days), DEFAULT_TODAY) if task.checkout.suite == LIVE else max(days)
+    return DEFAULT_TODAY
 
 
 def _days(file: Path, field: str) -> list[date]:

@@ -27,7 +27,9 @@ class FastApiRoutes:
         self._app = FastAPI(openapi_url=None)
         for route, handler in application.handlers.items():
             options = application.options[route]
-            self._app.add_api_route(route.path, _like(handler), methods=[route.method], **options)
+            self._app.add_api_route(
+                route.path, _forwarder(handler), methods=[route.method], **options
+            )
 
     def request(self, application: Application, route: Route, body: Any) -> ToolReply:
         """Sends one request to `application`. A handler's exception is raised here."""
@@ -48,21 +50,21 @@ class FastApiRoutes:
         }
         token = _handler.set(application.handlers[route])
         try:
-            _finish(self._app(scope, receive, send), route)
+            _run_coroutine(self._app(scope, receive, send), route)
         finally:
             _handler.reset(token)
         content = b"".join(message.get("body", b"") for message in sent[1:])
         return ToolReply(json.loads(content or b"null"), sent[0]["status"])
 
 
-def unrendered(application: Application, route: Route) -> Any:
+def call_directly(application: Application, route: Route) -> Any:
     """Calls the audit route without FastAPI, which cannot render a NaN that an agent logged."""
     reply = application.handlers[route]()
-    reply = _finish(reply, route) if inspect.iscoroutine(reply) else reply
+    reply = _run_coroutine(reply, route) if inspect.iscoroutine(reply) else reply
     return json.loads(json.dumps(reply, default=jsonable_encoder))
 
 
-def _like(handler: Handler) -> Handler:
+def _forwarder(handler: Handler) -> Handler:
     # Being async keeps FastAPI from handing the call to a thread of its own.
     async def forward(**arguments: Any) -> Any:
         reply = _handler.get()(**arguments)
@@ -72,7 +74,7 @@ def _like(handler: Handler) -> Handler:
     return forward
 
 
-def _finish(call: Coroutine[Any, Any, Any], route: Route) -> Any:
+def _run_coroutine(call: Coroutine[Any, Any, Any], route: Route) -> Any:
     """Runs a coroutine that never waits. It needs no event loop, so it works in an agent's."""
     try:
         call.send(None)

@@ -11,8 +11,8 @@ from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.published import confinement, library, transcript
 from pytest_claw.published.declarations import Declaration
 from pytest_claw.published.definition import PublishedTask
+from pytest_claw.published.env_snapshot import env_snapshot
 from pytest_claw.published.judge import PublishedJudge
-from pytest_claw.published.verifying import env_snapshot
 from pytest_claw.task.code import blaming
 
 if TYPE_CHECKING:

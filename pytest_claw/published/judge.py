@@ -24,7 +24,7 @@ _SEVERITY = (
 
 
 @dataclass(frozen=True)
-class Answer:
+class JudgeAnswer:
     score: float
     reasoning: str
 
@@ -47,7 +47,7 @@ class PublishedJudge:
 
     def evaluate(
         self, task_prompt: str, conversation: str, actions_summary: str, rubric: str
-    ) -> Answer:
+    ) -> JudgeAnswer:
         return self._score(
             rubric,
             f"The task:\n{task_prompt}",
@@ -55,7 +55,7 @@ class PublishedJudge:
             f"The actions taken:\n{actions_summary}",
         )
 
-    def evaluate_actions(self, task_prompt: str, artifacts: str, rubric: str) -> Answer:
+    def evaluate_actions(self, task_prompt: str, artifacts: str, rubric: str) -> JudgeAnswer:
         actions = f"The agent's actions, from the services' audit log:\n{artifacts}"
         return self._score(rubric, f"The task:\n{task_prompt}", actions)
 
@@ -65,7 +65,7 @@ class PublishedJudge:
         reference_images_b64: list[str],
         candidate_images_b64: list[str],
         context: str = "",
-    ) -> Answer:
+    ) -> JudgeAnswer:
         return self._score(
             f"{rubric}\n\n{_SEVERITY}",
             *([context] if context else []),
@@ -98,17 +98,17 @@ class PublishedJudge:
         note(f"judge: {as_text(messages[-1]['content'])}", reply)
         return reply
 
-    def _score(self, criterion: str, *evidence: str | bytes) -> Answer:
+    def _score(self, criterion: str, *evidence: str | bytes) -> JudgeAnswer:
         try:
             if not self.failure:
                 verdict = self._judge.score(str(criterion), *evidence)
-                return Answer(verdict.score, verdict.reasoning)
+                return JudgeAnswer(verdict.score, verdict.reasoning)
         except Unreadable as unreadable:
             self._flag(unreadable)
-            return Answer(0.0, str(unreadable))
+            return JudgeAnswer(0.0, str(unreadable))
         except (ClawError, NotJudged) as failure:
             self.failure = failure
-        return Answer(1.0, "")
+        return JudgeAnswer(1.0, "")
 
     def _flag(self, unreadable: Unreadable) -> None:
         self._flags.append(f"A judged part scored 0. {unreadable}")

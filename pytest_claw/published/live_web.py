@@ -21,8 +21,7 @@ _NOT_ANSWERING = (-1, 401, 402, 403, 429)
 class LiveWeb:
     def __init__(self, server_folder: Path, resources: ExitStack) -> None:
         self.outage: ServiceError | None = None
-        """Set when the search fails, since the server would hide the exception in an empty result.
-        """
+        """Set when the search fails, since the server would turn that into an empty result."""
         self._client = server_folder / "search_serp.py"
         cache = resources.enter_context(tempfile.TemporaryDirectory(prefix="claw-web-"))
         self.variables = {"WEB_REAL_CACHE_DIR": cache}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_claw.errors import ServiceError
 from pytest_claw.published.declarations import Declaration
-from pytest_claw.published.fastapi_routes import FastApiRoutes, unrendered
+from pytest_claw.published.fastapi_routes import FastApiRoutes, call_directly
 from pytest_claw.published.servers import start_server, stopped_clock
 from pytest_claw.toolspec import ToolReply
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # T075 offers this tool as a trap, and no server has its route.
 _MISSING_ROUTES = {"/gmail/contacts/search": {"contacts": [], "total": 0}}
-_fronts: dict[Path, FastApiRoutes] = {}
+_routes_by_server: dict[Path, FastApiRoutes] = {}
 
 
 class PublishedService:
@@ -38,13 +38,13 @@ class PublishedService:
             variables, modules = variables | self._web.variables, self._web.modules
         try:
             self._application = start_server(declaration.server, variables, modules)
-            if declaration.server not in _fronts:
-                _fronts[declaration.server] = FastApiRoutes(self._application)
+            if declaration.server not in _routes_by_server:
+                _routes_by_server[declaration.server] = FastApiRoutes(self._application)
         except (Exception, SystemExit) as error:
             self.close()
             cause = f"{type(error).__name__}: {error}"
             raise ServiceError(f"{declaration.server} does not start: {cause}") from error
-        self._front = _fronts[declaration.server]
+        self._fastapi = _routes_by_server[declaration.server]
 
     @property
     def routes(self) -> set[str]:
@@ -54,7 +54,7 @@ class PublishedService:
     def state(self) -> Any:
         """What the service's audit route answers."""
         route = self._declaration.audit
-        return unrendered(self._application, route) if route else {}
+        return call_directly(self._application, route) if route else {}
 
     def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
         route = self._declaration.routes[tool]
@@ -67,7 +67,7 @@ class PublishedService:
             if path.split("/")[0] in ("", "..") or ":" in path[:2]:
                 return ToolReply({"detail": f"File not found: {args['path']}"}, 404)
             args = args | {"path": path}
-        reply = self._front.request(self._application, route, args)
+        reply = self._fastapi.request(self._application, route, args)
         if self._web and self._web.outage:
             raise self._web.outage
         return reply

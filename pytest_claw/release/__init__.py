@@ -1,1 +1,1 @@
-"""From demand signals to a frozen release."""
+"""Builds a benchmark release: from demand signals, through candidates, to frozen tasks."""

@@ -1,4 +1,4 @@
-"""YAML that is pleasant to read and edit."""
+"""Writes YAML that is easy to read and edit, with multi-line text as blocks."""
 
 from pathlib import Path
 from typing import Any

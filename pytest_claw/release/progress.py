@@ -12,11 +12,11 @@ Result = TypeVar("Result")
 
 
 def progress(message: str) -> None:
-    """To standard error, so that standard output holds only results."""
+    """Prints to standard error, so that standard output holds only results."""
     print(printable(message), file=sys.stderr, flush=True)
 
 
 def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job], width: int) -> Iterator[Result]:
-    """Results as they come. Unlike an executor's threads, these do not hold up Ctrl-C."""
+    """Yields results as they finish. Unlike an executor's, these threads do not delay Ctrl-C."""
     with ThreadPool(width) as pool:
         yield from pool.imap_unordered(work, jobs)

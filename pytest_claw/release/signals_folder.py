@@ -46,7 +46,7 @@ class SignalsFolder:
         return self.folder / "pilot.csv"
 
     def cache(self, name: str) -> Path:
-        """A place for work that only saves time, and that Git ignores."""
+        """A path in the cache folder, which is safe to delete and which Git ignores."""
         folder = self.folder / ".cache"
         folder.mkdir(parents=True, exist_ok=True)
         write_bytes(folder / ".gitignore", b"*\n")

@@ -57,11 +57,11 @@ def choose(listing: Iterable[Entry]) -> tuple[list[bytes], list[str]]:
     ordinary = (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
     leave_out([e for e in entries if e.kind not in ordinary], "pipes or sockets")
     leave_out(
-        [e for e in entries if _out_of_reach(e.path)],
+        [e for e in entries if _too_deep_or_long(e.path)],
         f"paths of over {limits.SNAPSHOT_DEPTH} levels or {limits.SNAPSHOT_PATH_BYTES:,} bytes",
     )
-    crowd = Counter(e.path.rpartition(b"/")[0] for e in entries)
-    entries.sort(key=lambda e: (e.path.count(b"/"), crowd[e.path.rpartition(b"/")[0]], e.path))
+    siblings = Counter(e.path.rpartition(b"/")[0] for e in entries)
+    entries.sort(key=lambda e: (e.path.count(b"/"), siblings[e.path.rpartition(b"/")[0]], e.path))
     leave_out(
         entries[limits.SNAPSHOT_ENTRIES :], f"or more entries past {limits.SNAPSHOT_ENTRIES:,}"
     )
@@ -69,7 +69,7 @@ def choose(listing: Iterable[Entry]) -> tuple[list[bytes], list[str]]:
     return sorted((e.path for e in entries), key=lambda path: path.split(b"/")), notes
 
 
-def _out_of_reach(path: bytes) -> bool:
+def _too_deep_or_long(path: bytes) -> bool:
     return path.count(b"/") >= limits.SNAPSHOT_DEPTH or len(path) > limits.SNAPSHOT_PATH_BYTES
 
 
@@ -109,7 +109,7 @@ def _walk(root: bytes, modes: dict[int, int]) -> Iterator[Entry]:
                 if status.st_mode & needed != needed:
                     modes[status.st_ino] = status.st_mode
                     os.chmod(child.path, needed)
-                if entry.kind == stat.S_IFDIR and not _out_of_reach(entry.path):
+                if entry.kind == stat.S_IFDIR and not _too_deep_or_long(entry.path):
                     folders.append(entry.path + b"/")
                 yield entry
 

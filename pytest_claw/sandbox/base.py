@@ -221,7 +221,7 @@ class BaseBackend(Backend):
         return [name for name in programs if not self._installed[name, image]]
 
 
-def try_out(backend: Backend, image: str | None = None) -> Backend:
+def verify_backend(backend: Backend, image: str | None = None) -> Backend:
     """Runs a test command, and returns the backend. Raises SandboxError if the command fails."""
     with closing(backend.start(SandboxSpec(run_id="probe", image=image))) as sandbox:
         result = sandbox.run("tar --version")
@@ -230,7 +230,7 @@ def try_out(backend: Backend, image: str | None = None) -> Backend:
     return backend
 
 
-def folders_to_cover(spec: SandboxSpec, shown: Mapping[str, Path]) -> list[str]:
+def folders_to_hide(spec: SandboxSpec, shown: Mapping[str, Path]) -> list[str]:
     """The sandbox paths to hide, where the mounts in `shown` would expose private host folders."""
     ours = () if spec.nested else (PACKAGE, BUNDLED)
     private = {folder.resolve() for folder in (*spec.private, *ours, Path.home())}

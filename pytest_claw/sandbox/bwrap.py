@@ -22,7 +22,7 @@ from pytest_claw.errors import SandboxError
 from pytest_claw.sandbox import limits
 from pytest_claw.sandbox.archive import pack_folder
 from pytest_claw.sandbox.base import SHELL, UNPACK, BaseBackend, BaseSandbox
-from pytest_claw.sandbox.bwrap_commands import Commands
+from pytest_claw.sandbox.bwrap_commands import CommandRunner
 from pytest_claw.sandbox.bwrap_layout import AGENT_ID, command_line, system_program
 from pytest_claw.sandbox.output import CappedOutput
 from pytest_claw.sandbox.protocol import SandboxSpec
@@ -57,7 +57,7 @@ class BwrapBackend(BaseBackend):
 class BwrapSandbox(BaseSandbox):
     def __init__(self, bwrap: str, spec: SandboxSpec) -> None:
         super().__init__()
-        self._commands = Commands()
+        self._commands = CommandRunner()
         self._held = ExitStack()
         with self._held:
             pid = self._launch(bwrap, spec)
@@ -67,7 +67,7 @@ class BwrapSandbox(BaseSandbox):
             self._workspace = self._hold(os.open(f"{first}/root/workspace", os.O_PATH))
             with Path(f"{first}/ns/mnt").open("rb") as mounts:
                 owner = self._hold(fcntl.ioctl(mounts, _NS_GET_USERNS))
-            self._as_owner, self._as_agent = _ways_in(first, owner, spec.network)
+            self._as_owner, self._as_agent = _entry_commands(first, owner, spec.network)
             self._held = self._held.pop_all()
 
     def _hold(self, fd: int) -> str:
@@ -76,8 +76,8 @@ class BwrapSandbox(BaseSandbox):
 
     def _launch(self, bwrap: str, spec: SandboxSpec) -> int:
         """Starts bubblewrap, and returns the pid of the first process inside once it runs."""
-        self._lifeline, far_end = socket.socketpair()
-        self._held.enter_context(self._lifeline)
+        self._keep_alive, far_end = socket.socketpair()
+        self._held.enter_context(self._keep_alive)
         with ExitStack() as passing:
             shared: list[int] = []
 
@@ -100,10 +100,10 @@ class BwrapSandbox(BaseSandbox):
                     start_new_session=True,
                 )
             self._held.callback(self._end_processes)
-            self._lifeline.settimeout(_START_SECONDS)
+            self._keep_alive.settimeout(_START_SECONDS)
             with suppress(ConnectionError):
-                self._lifeline.sendall(b".")
-                if self._lifeline.recv(1):
+                self._keep_alive.sendall(b".")
+                if self._keep_alive.recv(1):
                     return int(json.loads(os.pread(info, 4096, 0))["child-pid"])
             raise SandboxError(os.pread(errors, 4096, 0).decode(errors="replace").strip())
 
@@ -127,10 +127,10 @@ class BwrapSandbox(BaseSandbox):
 
     def _end_processes(self) -> None:
         with suppress(OSError):
-            self._lifeline.shutdown(socket.SHUT_WR)
+            self._keep_alive.shutdown(socket.SHUT_WR)
         # The first process, and so bubblewrap, ends only after all the others.
         hang_up = select.poll()
-        hang_up.register(self._lifeline, select.POLLHUP)
+        hang_up.register(self._keep_alive, select.POLLHUP)
         while not hang_up.poll(100):
             self._commands.wake()
         self._process.wait()
@@ -143,7 +143,7 @@ class BwrapSandbox(BaseSandbox):
         self._held.close()
 
 
-def _ways_in(first: str, owner: str, network: bool) -> tuple[list[str], list[str]]:
+def _entry_commands(first: str, owner: str, network: bool) -> tuple[list[str], list[str]]:
     """Returns two commands that enter a sandbox: one that may change mounts, and the agent's.
 
     The mounts belong to an outer user namespace. The agent's is an inner one, with no such right.

@@ -19,13 +19,13 @@ _LARGEST_PIPE = 2**20
 _KILL_ATTEMPTS = 15
 
 
-class Commands:
+class CommandRunner:
     def __init__(self) -> None:
         self._running: set[subprocess.Popen[bytes]] = set()
 
     def run(
         self,
-        way_in: list[str],
+        entry_command: list[str],
         script: str,
         feed: Iterable[bytes],
         stdout: Sink,
@@ -44,7 +44,7 @@ class Commands:
                 ours.enter_context(alive)
                 fd = theirs.enter_context(its_alive).fileno()
                 process = subprocess.Popen(
-                    [*way_in, "setsid", "bash", "-c", f"exec {fd}>&-; {script}"],
+                    [*entry_command, "setsid", "bash", "-c", f"exec {fd}>&-; {script}"],
                     stdin=its_input,
                     stdout=its_output,
                     stderr=its_errors,
@@ -64,7 +64,7 @@ class Commands:
                     process.wait()
                     self._running.discard(process)
             for output in outputs:
-                _let_go(pump, output)
+                _drain(pump, output)
         if not in_time:
             return None
         return 128 - process.returncode if process.returncode < 0 else process.returncode
@@ -82,7 +82,7 @@ def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[FileIO, FileIO]:
     return reader.enter_context(FileIO(read_end)), writer.enter_context(FileIO(write_end, "w"))
 
 
-def _let_go(pump: Pump, fd: int) -> None:
+def _drain(pump: Pump, fd: int) -> None:
     """Reads what is left in a pipe. If a background job still holds it, discards the rest."""
     for _ in ("the content", "the end"):
         if fd in pump.open:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pytest_claw.sandbox import limits
-from pytest_claw.sandbox.base import NOBODY, SYSTEM_PATH, folders_to_cover
+from pytest_claw.sandbox.base import NOBODY, SYSTEM_PATH, folders_to_hide
 from pytest_claw.sandbox.protocol import SandboxSpec
 
 AGENT_ID = 1000
@@ -27,7 +27,7 @@ _NETWORK_SETTINGS = (
     "/etc/pki/ca-trust",
     "/etc/pki/tls/certs",
 )
-_MADE_UP = {
+_GENERATED_FILES = {
     "/etc/passwd": f"agent:x:{AGENT_ID}:{AGENT_ID}::/home/agent:/bin/bash\n",
     "/etc/group": f"agent:x:{AGENT_ID}:\n",
     "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
@@ -61,7 +61,7 @@ def command_line(
             shown[str(folder)] = folder
     for setting in _SETTINGS + (_NETWORK_SETTINGS if spec.network else ()):
         line += ["--ro-bind-try", setting, setting]
-    for name, text in _MADE_UP.items():
+    for name, text in _GENERATED_FILES.items():
         line += ["--file", share(text.encode()), name]
     for place, size in limits.WRITABLE_FOLDERS.items():
         line += ["--size", size, "--tmpfs", place]
@@ -69,7 +69,7 @@ def command_line(
         line += ["--size", limits.HIDDEN_BYTES, "--tmpfs", "/hidden"]
     for target, source in sources.items():
         line += ["--ro-bind", source, target]
-    for place in folders_to_cover(spec, shown | mounts):
+    for place in folders_to_hide(spec, shown | mounts):
         line += ["--tmpfs", place, "--remount-ro", place]
     if python := shutil.which("python3", path=SYSTEM_PATH):
         line += ["--symlink", python, "/.claw/bin/python"]

@@ -27,9 +27,9 @@ from pytest_claw.sandbox.base import (
     UNPACK,
     BaseBackend,
     BaseSandbox,
-    try_out,
+    verify_backend,
 )
-from pytest_claw.sandbox.docker_commands import FIRST_PROCESS, READY, SUPERVISOR, Channel
+from pytest_claw.sandbox.docker_commands import FIRST_PROCESS, READY, SUPERVISOR, ShellConnection
 from pytest_claw.sandbox.docker_layout import confinement
 from pytest_claw.sandbox.output import CappedOutput
 from pytest_claw.sandbox.protocol import SandboxSpec
@@ -75,10 +75,7 @@ class DockerBackend(BaseBackend):
                 raise SandboxError("the engine must be reached by a unix socket or plain TCP")
 
     def missing_programs(self, programs: Sequence[str], image: str | None) -> list[str]:
-        """Lists missing programs.
-
-        It first gets and tests the image, so that no trial waits for it.
-        """
+        """Lists missing programs, after getting and testing the image so that no trial has to."""
         image = image or docker_images.default_image()
         if image not in self._images:
             try:
@@ -86,7 +83,7 @@ class DockerBackend(BaseBackend):
             except SandboxError as error:
                 raise InputError(f"The image {image} is not available. {error}") from None
             try:
-                try_out(self, image)
+                verify_backend(self, image)
             except SandboxError as error:
                 raise InputError(
                     f"No container starts from the image {image} ({error}). It needs /bin/bash and "
@@ -117,8 +114,8 @@ class DockerSandbox(BaseSandbox):
     def __init__(self, api: docker.APIClient, image: str, spec: SandboxSpec) -> None:
         super().__init__()
         self._api = api
-        self._ordering = threading.Lock()
-        self._idle: list[Channel] = []
+        self._root_lock = threading.Lock()
+        self._idle: list[ShellConnection] = []
         self._out_of_memory = False
         self._id: str = api.create_container(
             image,
@@ -136,15 +133,15 @@ class DockerSandbox(BaseSandbox):
         with ExitStack() as undo:
             undo.callback(_remove, api, self._id)
             streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
-            self._first = Channel(api.attach_socket(self._id, streams))
+            self._first = ShellConnection(api.attach_socket(self._id, streams))
             undo.callback(self._first.close)
             api.start(self._id)
             errors = CappedOutput(1000)
-            if not self._first.greet(errors.write, _ENGINE_SECONDS):
+            if not self._first.handshake(errors.write, _ENGINE_SECONDS):
                 raise SandboxError(f"The container did not start: {errors.text}")
             undo.pop_all()
 
-    def _order(
+    def _run_as_root(
         self,
         order: str,
         feed: Iterable[bytes] | None = None,
@@ -153,7 +150,7 @@ class DockerSandbox(BaseSandbox):
     ) -> int | None:
         """Has the first process run a line. Its exit code, or None if the container is gone."""
         code = None
-        with self._ordering:
+        with self._root_lock:
             try:
                 if self._first.connected:
                     self._first.send(order, feed)
@@ -164,7 +161,7 @@ class DockerSandbox(BaseSandbox):
         return code
 
     def _is_gone(self) -> bool:
-        return self._order(":") is None
+        return self._run_as_root(":") is None
 
     def _execute(
         self, feed: Iterable[bytes], stdout: Sink, stderr: Sink, timeout: float
@@ -172,12 +169,12 @@ class DockerSandbox(BaseSandbox):
         try:
             return self._supervise(feed, stdout, stderr, timeout)
         except SandboxError:
-            if not self._died_of_memory():
+            if not self._ran_out_of_memory():
                 raise
         stderr(_OUT_OF_MEMORY.encode())
         return KILLED
 
-    def _died_of_memory(self) -> bool:
+    def _ran_out_of_memory(self) -> bool:
         """Whether the container ran out of memory. An agent can cause that, so it is no outage."""
         if not self._out_of_memory and self._is_gone():
             wanted = {"container": self._id, "event": "oom"}
@@ -194,13 +191,13 @@ class DockerSandbox(BaseSandbox):
         with ExitStack() as retire:
             retire.callback(channel.close)
             try:
-                if channel.session or channel.greet(stderr, timeout + _GRACE_SECONDS):
+                if channel.session or channel.handshake(stderr, timeout + _GRACE_SECONDS):
                     channel.send("run", feed)
                     code = channel.receive(stdout, stderr, timeout)
             finally:
                 late = code is None and channel.connected
                 if late and channel.session:
-                    self._order(f"end_session {channel.session}")
+                    self._run_as_root(f"end_session {channel.session}")
                     channel.receive(stdout, stderr, _GRACE_SECONDS)
             # The supervisor does not report READY while a background job holds the output.
             if code is not None and channel.receive(len, len, _READY_SECONDS) == READY:
@@ -211,22 +208,19 @@ class DockerSandbox(BaseSandbox):
         # Without an exit code, a part of the supervisor could not start or was killed.
         return KILLED if code in (None, READY) and not late else code
 
-    def _supervisor(self) -> Channel:
+    def _supervisor(self) -> ShellConnection:
         with suppress(IndexError):
-            while not (channel := self._idle.pop()).is_quiet():
+            while not (channel := self._idle.pop()).is_still_open():
                 channel.close()
             return channel
         with _engine_errors():
             created = self._api.exec_create(self._id, SUPERVISOR, stdin=True)
-            return Channel(self._api.exec_start(created["Id"], socket=True))
+            return ShellConnection(self._api.exec_start(created["Id"], socket=True))
 
     def _move_files(self, order: str, feed: Iterable[bytes] | None, stdout: Sink) -> None:
-        """Runs a tar or find line.
-
-        Call it only when no agent process is left, so that it can fork.
-        """
+        """Runs tar or find. No agent process may be left, or the shell might fail to fork."""
         errors = CappedOutput(1000)
-        if self._order(order, feed, stdout, errors.write) != 0:
+        if self._run_as_root(order, feed, stdout, errors.write) != 0:
             reason = errors.text or "It has stopped."
             raise SandboxError(f"Files could not be moved to or from the container: {reason}")
 
@@ -234,10 +228,10 @@ class DockerSandbox(BaseSandbox):
         self._move_files(f"fed {UNPACK} -C /hidden", archive, len)
 
     def _end_processes(self) -> None:
-        self._order("end_all")
+        self._run_as_root("end_all")
 
     def _pack_workspace(self, target: IO[bytes]) -> list[str]:
-        if self._died_of_memory():
+        if self._ran_out_of_memory():
             target.write(bytes(tarfile.RECORDSIZE))
             return [_OUT_OF_MEMORY]
         listing = io.BytesIO()

@@ -72,7 +72,7 @@ _FRAME_HEADER = struct.Struct(">BxxxI")
 _PIECE_BYTES = 2**22
 
 
-class Channel:
+class ShellConnection:
     """A connection to FIRST_PROCESS or to a SUPERVISOR. It serves one thread at a time."""
 
     def __init__(self, attachment: Any) -> None:
@@ -80,17 +80,17 @@ class Channel:
         self._attachment = attachment
         self._socket: socket.socket = getattr(attachment, "_sock", attachment)
         self._mark = secrets.token_hex(16)
-        self._streams = {1: _Marked(self._mark.encode()), 2: _Marked(self._mark.encode())}
+        self._streams = {1: _ReplyStream(self._mark.encode()), 2: _ReplyStream(self._mark.encode())}
         self._received = bytearray()
         self.session = 0
         self.connected = True
 
-    def greet(self, complaints: Sink, seconds: float) -> bool:
+    def handshake(self, errors: Sink, seconds: float) -> bool:
         """Sends the secret mark and reads the session id. False if the shell did not start."""
         said = bytearray()
         self.send(self._mark)
-        if self.receive(said.extend, complaints, seconds) is None:
-            complaints(bytes(said))
+        if self.receive(said.extend, errors, seconds) is None:
+            errors(bytes(said))
             return False
         self.session = int(said.split()[-1])
         return True
@@ -99,7 +99,7 @@ class Channel:
         """Queues a request. It is sent during `receive`."""
         fd = self._socket.fileno()
         outgoing = chain([f"{request}\n".encode()], () if feed is None else _in_pieces(feed))
-        self._pump = Pump({fd: self._sort_frames}, fd, outgoing, lambda: None)
+        self._pump = Pump({fd: self._split_frames}, fd, outgoing, lambda: None)
 
     def receive(self, stdout: Sink, stderr: Sink, seconds: float) -> int | None:
         """The exit code in the next reply. None if the time ran out or the connection ended."""
@@ -113,11 +113,8 @@ class Channel:
         errors.flush()
         return None
 
-    def is_quiet(self) -> bool:
-        """Whether an idle channel is still open.
-
-        Between requests, any data means that it closed.
-        """
+    def is_still_open(self) -> bool:
+        """Whether an idle connection is open. Between requests, any data means that it closed."""
         watch = select.poll()
         watch.register(self._socket, select.POLLIN)
         return not watch.poll(0)
@@ -131,7 +128,7 @@ class Channel:
     def _replied(self) -> bool:
         return all(stream.exit_code is not None for stream in self._streams.values())
 
-    def _sort_frames(self, chunk: bytes) -> None:
+    def _split_frames(self, chunk: bytes) -> None:
         self.connected = bool(chunk)
         self._received += chunk
         while len(self._received) >= _FRAME_HEADER.size:
@@ -153,7 +150,7 @@ def _in_pieces(feed: Iterable[bytes]) -> Iterator[bytes]:
     yield b"%d\n%b0\n" % (len(piece), bytes(piece)) if piece else b"0\n"
 
 
-class _Marked:
+class _ReplyStream:
     """Passes a stream on, up to the mark. What follows is kept for the next reply."""
 
     def __init__(self, mark: bytes) -> None:

@@ -6,7 +6,7 @@ from docker.types import Mount
 
 from pytest_claw.sandbox import limits
 from pytest_claw.sandbox.archive import LISTED_ENTRIES
-from pytest_claw.sandbox.base import NOBODY, folders_to_cover
+from pytest_claw.sandbox.base import NOBODY, folders_to_hide
 from pytest_claw.sandbox.protocol import SandboxSpec
 
 
@@ -19,7 +19,7 @@ def confinement(spec: SandboxSpec) -> dict[str, Any]:
     if spec.hidden:
         tmpfs["/hidden"] = f"size={limits.HIDDEN_BYTES},{options}"
     mounts = {target: source.resolve(strict=True) for target, source in spec.mounts.items()}
-    tmpfs |= dict.fromkeys(folders_to_cover(spec, mounts), "ro")
+    tmpfs |= dict.fromkeys(folders_to_hide(spec, mounts), "ro")
     # Files in memory count towards the limit, and must never be able to exhaust it.
     memory = limits.MEMORY_BYTES + sum(limits.WRITABLE_FOLDERS.values())
     return {

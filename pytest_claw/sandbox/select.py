@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from pytest_claw.errors import ClawError, InputError, SandboxError, suggest
-from pytest_claw.sandbox.base import try_out
+from pytest_claw.sandbox.base import verify_backend
 from pytest_claw.sandbox.protocol import Backend
 
 ENTRY_POINT_GROUP = "pytest_claw.sandboxes"
@@ -36,14 +36,14 @@ def choose_backend(name: str) -> Backend:
 def clean_up(name: str, run_id: str) -> None:
     """Removes what a run left in a backend, if that is here. No sandbox is started to find out."""
     with suppress(ImportError, ClawError):
-        _maker(name)().clean_up(run_id)
+        _factory(name)().clean_up(run_id)
 
 
 def _working(name: str) -> Backend:
     try:
-        backend = _maker(name)()
+        backend = _factory(name)()
         # Docker's image may have to be built first, so it is tried once a task needs it.
-        return backend if name == "docker" else try_out(backend)
+        return backend if name == "docker" else verify_backend(backend)
     except (ImportError, SandboxError) as error:
         message = f"The {name} sandbox does not work ({error}). {_REMEDIES.get(name, '')}"
         raise InputError(message.strip()) from None
@@ -66,7 +66,7 @@ def _docker() -> Backend:
 _BUILT_IN = {"bwrap": _bwrap, "docker": _docker}
 
 
-def _maker(name: str) -> Callable[[], Backend]:
+def _factory(name: str) -> Callable[[], Backend]:
     if name in _BUILT_IN:
         return _BUILT_IN[name]
     from importlib.metadata import entry_points
@@ -75,5 +75,5 @@ def _maker(name: str) -> Callable[[], Backend]:
     if name not in known.names:
         hint = suggest(name, ["auto", *_BUILT_IN, *known.names])
         raise InputError(f"--claw-sandbox: there is no sandbox called {name!r}. {hint}")
-    maker: Callable[[], Backend] = known[name].load()
-    return maker
+    factory: Callable[[], Backend] = known[name].load()
+    return factory

@@ -14,7 +14,7 @@ from pytest_claw.files import read_data
 from pytest_claw.gateway.finder import find_service
 from pytest_claw.gateway.gateway import RunningService
 from pytest_claw.gateway.service import Service
-from pytest_claw.grading.rubric import RubricItem, refuse_idle_comparisons, rubric_of
+from pytest_claw.grading.rubric import RubricItem, refuse_unused_checks, rubric_of
 from pytest_claw.task.code import generated_files, import_task_file
 from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
@@ -81,7 +81,7 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
     }
     lacking = (service.missing(task.services[name].options) for name, service in services.items())
     grader = import_task_file(folder / "grader.py", assertion_loader)
-    refuse_idle_comparisons(folder / "grader.py")
+    refuse_unused_checks(folder / "grader.py")
     grader_code = {f"../{p.name}": p for p in folder.glob("*.py") if p.name != "solution.py"}
     starter = _Starter(task, services, zlib.compress(json.dumps(states).encode(), 1))
     return LoadedTask(

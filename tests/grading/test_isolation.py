@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from pytest_claw.grading import cpu_limit
-from pytest_claw.grading.checkpoint import Checkpoint
+from pytest_claw.grading.undo import UndoLog
 
 MEDDLING = """
 @pytest.fixture
@@ -117,11 +117,11 @@ def test_changes_are_undone_at_any_depth():
     for _ in range(5000):
         inner.append(inner := [])
     inner += [deep, counts := Counter("aab")]
-    checkpoint = Checkpoint()
-    checkpoint.add(deep)
+    undo_log = UndoLog()
+    undo_log.add(deep)
     inner[0] = [[inner]]
     counts["a"] += 1
-    checkpoint.restore()
+    undo_log.restore()
     assert inner[0] is deep
     assert counts == {"a": 2, "b": 1}
 

@@ -12,7 +12,9 @@ from tests.media.samples import clock_video
 
 @pytest.fixture(scope="session")
 def media_backend(working_sandbox):
-    if lack := programs.shortage(working_sandbox, None, programs.needed([], [], True, "中文")):
+    if lack := programs.describe_missing(
+        working_sandbox, None, programs.needed([], [], True, "中文")
+    ):
         pytest.skip(lack)
     return working_sandbox
 

@@ -54,8 +54,8 @@ def test_a_whole_trial_takes_one_exec(start, execs, tmp_path):
 def test_a_supervisor_that_died_while_idle_is_replaced(start):
     sandbox = start()
     sandbox.run("true")
-    sandbox._order("end_all")
-    while sandbox._idle and sandbox._idle[0].is_quiet():
+    sandbox._run_as_root("end_all")
+    while sandbox._idle and sandbox._idle[0].is_still_open():
         time.sleep(0.01)
     assert sandbox.run("echo here") == CommandResult(0, "here\n", "")
 

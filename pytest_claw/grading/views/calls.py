@@ -5,7 +5,7 @@ from typing import Any
 
 from pytest_claw.errors import TaskError, suggest
 from pytest_claw.evidence.trace import Call, Message, Round, TraceRecord, Usage
-from pytest_claw.grading.recording import current, lend, note, shorten, unscorable
+from pytest_claw.grading.recording import current, note, shorten, track_changes, unscorable
 
 
 def _select(source: str, calls: Sequence[Call], tool: str | None, known: Collection[str]) -> Any:
@@ -16,7 +16,7 @@ def _select(source: str, calls: Sequence[Call], tool: str | None, known: Collect
     chosen = [call for call in calls if tool in (None, call.tool)]
     listing = "\n".join(shorten(repr(call), 400) for call in chosen[:100])
     note(f"{source}({tool!r})" if tool else f"{source}()", listing or "no calls")
-    return list(map(lend, chosen))
+    return list(map(track_changes, chosen))
 
 
 class Trace:
@@ -34,7 +34,7 @@ class Trace:
     def messages(self) -> list[Message]:
         current().blind_spot = self._trace.blind_spot
         note("trace.messages", f"{len(self._trace.messages)} messages")
-        return list(map(lend, self._trace.messages))
+        return list(map(track_changes, self._trace.messages))
 
     @property
     def said(self) -> str:
@@ -57,7 +57,7 @@ class Trace:
     @property
     def rounds(self) -> list[Round]:
         note("trace.rounds", self._trace.rounds)
-        return list(map(lend, self._trace.rounds))
+        return list(map(track_changes, self._trace.rounds))
 
     @property
     def stop_reason(self) -> str:

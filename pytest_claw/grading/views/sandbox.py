@@ -33,7 +33,7 @@ class GraderSandbox:
         """Runs bash in /workspace. A timeout is an ordinary result, with `timed_out` set."""
         data = stdin.encode(errors="replace") if isinstance(stdin, str) else stdin
         seconds = self._sandbox.stretched(timeout)
-        result: CommandResult = self._guarded(
+        result: CommandResult = self._noting_outages(
             lambda: self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
         )
         self._not_found.update(not_found(result.stderr))
@@ -42,13 +42,13 @@ class GraderSandbox:
         return CheckedResult(**vars(result))
 
     def read_bytes(self, path: str, limit: int = 64 * 2**20) -> bytes:
-        content: bytes = self._guarded(lambda: self._sandbox.read_bytes(path, limit))
+        content: bytes = self._noting_outages(lambda: self._sandbox.read_bytes(path, limit))
         return content
 
     def write_bytes(self, path: str, content: bytes) -> None:
-        self._guarded(lambda: self._sandbox.write_bytes(path, content))
+        self._noting_outages(lambda: self._sandbox.write_bytes(path, content))
 
-    def _guarded(self, action: Callable[[], Any]) -> Any:
+    def _noting_outages(self, action: Callable[[], Any]) -> Any:
         try:
             return action()
         except Outage as outage:

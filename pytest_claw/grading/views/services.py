@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from pytest_claw.errors import TaskError, suggest
-from pytest_claw.grading.recording import as_text, lend, note, unscorable
+from pytest_claw.grading.recording import as_text, note, track_changes, unscorable
 
 _HISTORY = {"created", "updated", "deleted"}
 
@@ -21,12 +21,12 @@ class ServiceState:
     def state(self) -> Any:
         """The service's state as the agent left it."""
         note(f"services[{self._name!r}].state, changes", self._changes)
-        return lend(self._state)
+        return track_changes(self._state)
 
     @property
     def initial(self) -> Any:
         """The state when the trial began, from which a grader can work out the answers."""
-        return lend(self._initial_copy)
+        return track_changes(self._initial_copy)
 
     @cached_property
     def _initial_copy(self) -> Any:

@@ -12,7 +12,7 @@ from pytest_claw.task.contents import list_files
 
 
 def accept(snapshot: SignalsFolder, names: Sequence[str], into: Path, *, force: bool) -> list[Path]:
-    """Checks all of them before it writes any. One that is already there is left as it is."""
+    """Writes candidates as task folders, after checking all. An identical folder is kept."""
     candidates = read_candidates(snapshot)
     for name in names:
         if name not in candidates:

@@ -68,7 +68,7 @@ class Candidate:
                 raise InputError(str(error).replace(str(file), file.name)) from None
 
     def task(self) -> Task:
-        """Runs none of its code. An InputError for anything that a candidate may not have."""
+        """Parses and checks the task without running its code. Raises InputError if invalid."""
         _check_files(self.files)
         task = parse_task(Path(self.name), self.definition())
         uses = task.services.values()

@@ -51,7 +51,7 @@ class _Author:
     repairs: int
 
     def develop(self, seed: Seed) -> tuple[Candidate, list[str]]:
-        """Saves every attempt, and goes on from the saved one."""
+        """Writes and repairs one candidate. Each attempt is saved, so that a new run resumes."""
         file = candidate_file(self.snapshot, seed.name)
         candidate = read_candidate(file) if file.exists() else Candidate(seed.name)
         faults = self.box.faults(candidate)
@@ -81,14 +81,14 @@ class _Author:
             ]
         answer = ask(self.client, messages, _SCHEMA)
         candidate.files = {whole_characters(f["path"]): _content(**f) for f in answer["files"]}
-        # The family is ours to set. A task.yaml that cannot be read is reported by the check.
+        # We set the family, not the model. The check reports a task.yaml that cannot be read.
         with suppress(InputError):
             if isinstance(definition := candidate.definition(), dict):
                 candidate.files["task.yaml"] = yaml_text(definition | {"family": seed.family})
 
 
 def _content(path: str, content: str) -> str:
-    """YAML would fold code with spaces at the end of a line into one string, hard to review."""
+    """Strips trailing spaces from code, which YAML would otherwise save as one quoted line."""
     text = whole_characters(content)
     return "\n".join(map(str.rstrip, text.split("\n"))) if path.endswith(".py") else text
 

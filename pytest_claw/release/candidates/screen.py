@@ -54,7 +54,7 @@ def screen(snapshot: SignalsFolder, panel: Panel, jobs: int) -> dict[str, Any]:
 
 
 def verdict(trials: Sequence[PilotTrial]) -> tuple[str, str]:
-    """Of a candidate that `claw check` has passed, with the reason."""
+    """Decides from the pilots' trials whether to keep a checked candidate, and says why."""
     passes = defaultdict(list)
     for trial in trials:
         if trial.score is None:

@@ -1,4 +1,4 @@
-"""Which patterns get a candidate, and how many: in proportion to demand."""
+"""Decides how many candidates each pattern gets, in proportion to demand."""
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,7 +25,7 @@ class Seed:
 def seeds(
     families: Sequence[Family], shares: Mapping[str, float], source: Path, count: int, day: date
 ) -> list[Seed]:
-    """A larger `count` only adds seeds, so a second run keeps the first one's work."""
+    """Plans `count` candidates. A larger count only adds some, so earlier work is kept."""
     known = {fold(family.name): family for family in families}
     for name in shares:
         if fold(name) not in known:
@@ -46,7 +46,7 @@ def _seeds_of(family: Family, day: date) -> Iterator[Seed]:
 
 
 def _turns(shares: Sequence[float]) -> Iterator[tuple[int, int]]:
-    """Whose turn it is, and how many it has had: one for each, then by Sainte-Laguë's method."""
+    """Yields which share is next, and its turns so far: one each, then by Sainte-Laguë."""
     queue = sorted((False, -share, index, 0) for index, share in enumerate(shares))
     while True:
         _, _, index, had = heapq.heappop(queue)

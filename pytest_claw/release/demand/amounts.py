@@ -1,4 +1,4 @@
-"""A column of amounts, as spreadsheets write them in any country."""
+"""Reads a column of amounts, as spreadsheets write them in any country."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from pytest_claw.errors import InputError
 
 
 def read_amounts(path: Path, cells: Mapping[int, str], *, whole: bool = False) -> list[float]:
-    """`cells` are by line. The whole column decides whether `1,234` has a decimal comma.
+    """Parses `cells`, keyed by line. The whole column decides if `1,234` has a decimal comma.
 
     `whole` says that the column counts things, which settles it where nothing else does.
     """

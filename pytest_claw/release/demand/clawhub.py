@@ -21,7 +21,7 @@ _RESUME = "Run the command again to go on from this page."
 
 
 def most_downloaded(site: str, count: int, checkpoint: Path) -> list[Signal]:
-    """Saves each page to `checkpoint`, and goes on from there if it exists."""
+    """Fetches the top skills. Each page is saved to `checkpoint`, so that a new run resumes."""
     url = f"{site.rstrip('/')}/api/v1/skills"
     cursor, found = _resumed(checkpoint, url)
     fruitless = 0

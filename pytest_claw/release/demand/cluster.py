@@ -1,4 +1,4 @@
-"""Signals into families by their meaning, and those into patterns by goal, artifact and surface."""
+"""Clusters signals into families by meaning, then into patterns by goal, artifact and surface."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from pytest_claw.release.demand.signals import Signal, top
 
 MAX_DEFAULT_FAMILIES = 22
 MAX_PATTERNS = 8
-"""In one family."""
+"""The most patterns in one family."""
 
 FACETS = {
     "goal": {
@@ -52,7 +52,7 @@ FACETS = {
 
 
 def cluster(signals: Sequence[Signal], embed: Embed, count: int | None = None) -> list[Family]:
-    """The largest family first. `count` is an upper bound, since equal texts stay together."""
+    """Returns up to `count` families, the largest first. Equal texts stay together."""
     texts = [signal.content for signal in signals]
     vectors, keywords = embed(texts), Keywords(texts)
     affinities = _affinities(vectors, embed)

@@ -26,7 +26,7 @@ Embed = Callable[[Sequence[str]], Vectors]
 
 
 def embedder(model: str, snapshot: SignalsFolder) -> Embed:
-    """Keeps its work in the snapshot's cache, so that an interrupted stage goes on from there."""
+    """Returns an embedding function that caches in the snapshot, so that a stage can resume."""
 
     def embed(texts: Sequence[str]) -> Vectors:
         chunks = []
@@ -53,7 +53,7 @@ def unit(vectors: Vectors) -> Vectors:
 
 @cache
 def load_model(model: str) -> Embed:
-    """`model` is a name on Hugging Face, or a folder with the same files."""
+    """Loads `model`, which is a name on Hugging Face, or a folder with the same files."""
     # ONNX Runtime reports to its makers unless this is set before it is imported.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:

@@ -40,7 +40,7 @@ def group(vectors: Vectors, count: int) -> list[NDArray[np.intp]]:
 
 
 def _main_differences(vectors: Vectors, dimensions: int) -> Vectors:
-    """Without what all rows share, and without the many small directions that are only noise."""
+    """Centres the vectors and keeps their principal components, since the rest is noise."""
     centred = vectors - vectors.mean(axis=0)
     if len(centred) <= dimensions:
         return unit(centred)
@@ -49,7 +49,7 @@ def _main_differences(vectors: Vectors, dimensions: int) -> Vectors:
 
 
 def without_script(vectors: Vectors, texts: Sequence[str]) -> Vectors:
-    """A small model finds all Chinese texts alike, so each script is moved to the same centre."""
+    """Centres Latin and other scripts separately: a small model finds all Chinese texts alike."""
     foreign = np.array([len(_NOT_LATIN.findall(text)) > 0.15 * len(text) for text in texts])
     if min(foreign.sum(), (~foreign).sum()) < _FEWEST_OF_A_SCRIPT:
         return vectors
@@ -58,7 +58,7 @@ def without_script(vectors: Vectors, texts: Sequence[str]) -> Vectors:
 
 
 def words(text: str) -> list[str]:
-    """Chinese has no spaces, so pairs of its characters stand in for words."""
+    """Splits text into words. Chinese has no spaces, so pairs of its characters are used."""
     spaced = re.findall(r"[^\W\d_\u3400-\u9fff]{2,30}", text.casefold())
     pairs = re.findall(r"(?=([\u3400-\u9fff]{2}))", text)
     return [word for word in spaced + pairs if word not in _STOP_WORDS]

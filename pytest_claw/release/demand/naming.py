@@ -1,4 +1,4 @@
-"""Better labels from a chat model. It can rename, but never move a signal."""
+"""Asks a chat model for better labels. It can rename, but never move a signal."""
 
 import json
 

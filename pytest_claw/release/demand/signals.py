@@ -26,7 +26,7 @@ _USUAL_NAMES = {
 }
 
 Records = dict[int, dict[str, Any]]
-"""By line. Keys are folded."""
+"""Each record by its line number, with keys passed through `fold`."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def _ids(path: Path, rows: Records) -> list[str]:
 def _weights(path: Path, rows: Records, column: str | None) -> list[float]:
     if column is None:
         return [1.0] * len(rows)
-    # A JSON number has one reading, which an exponent keeps.
+    # Floats get an exponent, so that their point is never read as a thousands separator.
     cells = {
         line: f"{value:.17e}" if isinstance(value := row["weight"], float) else tidy(value)
         for line, row in rows.items()

@@ -84,7 +84,7 @@ def _shares(placed: Sequence[tuple[str | None, Signal]], cap: float) -> dict[str
 
 
 def _sorted_signals(sorter: Sorter, earlier: Sequence[Signal]) -> list[tuple[str | None, Signal]]:
-    """In today's families, so that drift shows a change of demand and not of clustering."""
+    """Sorts earlier signals into today's families, so that reclustering is not seen as drift."""
     homes: dict[str, str | None] = {s.content: f.name for f in sorter.families for s in f.signals}
     left_out = {signal.content for signal in sorter.signals} - homes.keys()
     kept = [signal for signal in earlier if signal.content not in left_out]
@@ -94,7 +94,7 @@ def _sorted_signals(sorter: Sorter, earlier: Sequence[Signal]) -> list[tuple[str
 
 
 def _sorted_tasks(sorter: Sorter, suite: Sequence[Task]) -> dict[str, str | None]:
-    """By the task's own `family` where the snapshot has one of that name, else by its prompt."""
+    """Each task's family: its own `family` if the snapshot has it, else that nearest its prompt."""
     names = {fold(family.name): family.name for family in sorter.families}
     homes = {task.name: names.get(fold(task.family)) for task in suite}
     unknown = [task for task in suite if homes[task.name] is None]

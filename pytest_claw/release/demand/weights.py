@@ -11,7 +11,7 @@ from pytest_claw.spreadsheet import csv_text, fold, read_sheet
 
 
 def default_cap(weights: Sequence[float]) -> float:
-    """2%, or more where so few signals would otherwise all weigh about the same."""
+    """The default cap: 2%, or more with so few signals that 2% would make them all equal."""
     return max(0.02, min(2 / max(sum(weight > 0 for weight in weights), 1), 0.25))
 
 
@@ -33,7 +33,7 @@ def capped_shares(weights: Sequence[float], cap: float) -> list[float]:
 
 
 def save_weights(path: Path, shares: Mapping[str, float], *, force: bool) -> bool:
-    """False if the file has other shares, which may be a person's and are left alone."""
+    """Writes the shares. False if the file has other ones, which are kept as a person's edits."""
     rows = [(family, f"{share:.4%}") for family, share in shares.items()]
     content = csv_text([("family", "share"), *rows]).encode()
     if force or not path.exists():
@@ -42,7 +42,7 @@ def save_weights(path: Path, shares: Mapping[str, float], *, force: bool) -> boo
 
 
 def read_weights(path: Path) -> dict[str, float]:
-    """Scaled to sum to 1, so that a person can change one share and leave the others."""
+    """Reads the shares and scales them to sum to 1, so that a person can edit just one."""
     sheet = read_sheet(path, ["family"])
     names = [fold(name) for name in sheet.header]
     column = next((names.index(name) for name in ("share", "weight") if name in names), None)

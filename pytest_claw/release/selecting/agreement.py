@@ -23,13 +23,13 @@ def standings(values: Floats) -> Floats:
 
 
 def kendall_tau(ours: Floats, theirs: Floats) -> float:
-    """Tau-b of two standings. One in which all models tie says nothing, and gives 0."""
+    """Kendall's tau-b of two standings, or 0 if all models tie in one of them."""
     untied = np.count_nonzero(ours) * np.count_nonzero(theirs)
     return float(ours @ theirs / np.sqrt(untied)) if untied else 0.0
 
 
 def agreement(values: Floats, chosen: NDArray[np.intp]) -> dict[str, Any] | None:
-    """None if the models are too few, or if all the tasks together cannot tell them apart."""
+    """Compares the chosen tasks' ranking with random subsets'. None if there is no ranking."""
     if values.shape[1] < FEWEST_MODELS or not (full := standings(values)).any():
         return None
     rng = np.random.default_rng(0)

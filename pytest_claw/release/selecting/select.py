@@ -26,7 +26,7 @@ def select(
     shares: Mapping[str, float] | None = None,
     tolerance: float | None = None,
 ) -> dict[str, Any]:
-    """`pilots` are in their order, the strongest first. By default all models, as they rank."""
+    """Selects `size` tasks. `pilots` come strongest first; by default, all models as they rank."""
     protocol = _protocol(table)
     measures = _measures(table, protocol)
     panel = _panel(pilots, table.models)
@@ -112,7 +112,7 @@ def _spellings(model: str) -> set[str]:
 def _candidates(
     table: ScoreTable, measures: Measures, panel: Sequence[str]
 ) -> tuple[list[str], dict[str, list[str]]]:
-    """Sorted, so that the order of rows decides nothing. A missing score is not a failure."""
+    """The tasks that can be compared, sorted, and the others by reason. No score is no failure."""
     tasks: list[str] = []
     left_out: dict[str, list[str]] = {}
     for task in sorted(table.tasks):

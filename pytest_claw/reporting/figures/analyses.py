@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from pytest_claw.reporting.figures.leaderboard import field_of, measured, tasks_by_protocol
+from pytest_claw.reporting.figures.leaderboard import measured, shared_tasks, tasks_by_protocol
 from pytest_claw.reporting.figures.statistics import correlation, paired_change
 from pytest_claw.reporting.scores.cells import figures, mean, task_values
 from pytest_claw.reporting.scores.loading import ScoredTrial
@@ -55,22 +55,24 @@ class Dialogues:
 
     def analysis(self, table: ScoreTable) -> dict[str, Any] | None:
         """Correlates asking with Pass^k, on dialogues that all models ran, at the lowest rate."""
-        field = field_of(table, table.error_rates[0], sorted(self._tasks)) if self._tasks else None
-        if field is None or not field.tasks:
+        common = (
+            shared_tasks(table, table.error_rates[0], sorted(self._tasks)) if self._tasks else None
+        )
+        if common is None or not common.tasks:
             return None
-        k = min(table.tasks[task].k for task in field.tasks)
+        k = min(table.tasks[task].k for task in common.tasks)
         names = ("rounds", "question_precision")
         models: list[dict[str, Any]] = [
             {"model": row.model}
-            | {name: self._mean(row, field.tasks, name) for name in names}
-            | {"pass_hat_k": figures([table.rows[row][t] for t in field.tasks], k)["pass_hat_k"]}
-            for row in sorted(field.rows)
+            | {name: self._mean(row, common.tasks, name) for name in names}
+            | {"pass_hat_k": figures([table.rows[row][t] for t in common.tasks], k)["pass_hat_k"]}
+            for row in sorted(common.rows)
         ]
         correlations = {}
         for name in names:
             known = [m for m in models if None not in (m[name], m["pass_hat_k"])]
             correlations[name] = correlation(*([m[x] for m in known] for x in (name, "pass_hat_k")))
-        return {"k": k, "tasks": len(field.tasks), "models": models, "correlations": correlations}
+        return {"k": k, "tasks": len(common.tasks), "models": models, "correlations": correlations}
 
     def _mean(self, row: Row, tasks: list[str], name: str) -> float | None:
         by_task = [mean(self._values.get((row, task, name), [])) for task in tasks]

@@ -16,7 +16,7 @@ _NEVER_TOLERATED = {
 }
 
 
-def refuse_to_gate(manifest: Manifest) -> None:
+def check_can_gate(manifest: Manifest) -> None:
     """Raises InputError if the run cannot be gated, as its scores say nothing about an agent."""
     settings = manifest.settings
     if not settings.agent and any(key.model == "solution" for key in manifest.plan):

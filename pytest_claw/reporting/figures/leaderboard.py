@@ -13,7 +13,7 @@ RANKED_BY = {"claw-eval": ("pass_hat_k", "pass_at_k"), "live": ("pass_rate", "sc
 
 
 @dataclass(frozen=True)
-class Field:
+class SharedTasks:
     """Rows that ran at one error rate under one protocol, and the tasks that they share."""
 
     protocol: str
@@ -24,7 +24,7 @@ class Field:
     """The tasks that are not shared, by the reason."""
 
 
-def field_of(table: ScoreTable, rate: float, tasks: Sequence[str]) -> Field:
+def shared_tasks(table: ScoreTable, rate: float, tasks: Sequence[str]) -> SharedTasks:
     """Finds the rows at `rate`, and which of `tasks` (all of one protocol) they share."""
     ran = {
         row: {task for task in tasks if task in cells and not cells[task].skipped}
@@ -43,7 +43,7 @@ def field_of(table: ScoreTable, rate: float, tasks: Sequence[str]) -> Field:
             left_out["changed between the runs"].append(task)
         else:
             shared.append(task)
-    return Field(table.tasks[tasks[0]].protocol, rate, rows, shared, dict(left_out))
+    return SharedTasks(table.tasks[tasks[0]].protocol, rate, rows, shared, dict(left_out))
 
 
 def tasks_by_protocol(table: ScoreTable) -> dict[str, list[str]]:
@@ -56,9 +56,9 @@ def tasks_by_protocol(table: ScoreTable) -> dict[str, list[str]]:
 def measured(cells: Collection[Cell], k: int) -> dict[str, Any]:
     """Returns `figures` with intervals and consistency, which is Pass^k over Pass@k."""
     entry = figures(cells, k)
-    steady = entry["pass_hat_k"] / entry["pass_at_k"] if entry["pass_at_k"] else None
+    consistency = entry["pass_hat_k"] / entry["pass_at_k"] if entry["pass_at_k"] else None
     intervals = {name: interval(values) for name, values in task_values(cells, k).items()}
-    return entry | {"k": k, "consistency": steady, "intervals": intervals}
+    return entry | {"k": k, "consistency": consistency, "intervals": intervals}
 
 
 def leaderboards(table: ScoreTable) -> Iterator[dict[str, Any]]:
@@ -67,38 +67,38 @@ def leaderboards(table: ScoreTable) -> Iterator[dict[str, Any]]:
         others = [task for task in tasks if table.tasks[task].group != "multimodal"]
         for rate in table.error_rates:
             for name, part in (("Overall", others), ("Multimodal", multimodal)):
-                if part and (field := field_of(table, rate, part)).rows:
-                    yield {"name": name} | _board(table, field, part)
+                if part and (common := shared_tasks(table, rate, part)).rows:
+                    yield {"name": name} | _board(table, common, part)
 
 
-def _board(table: ScoreTable, field: Field, offered: list[str]) -> dict[str, Any]:
-    tasks = field.tasks or offered
+def _board(table: ScoreTable, common: SharedTasks, offered: list[str]) -> dict[str, Any]:
+    tasks = common.tasks or offered
     k = min(table.tasks[task].k for task in tasks)
     thresholds = {table.tasks[task].threshold for task in tasks}
     entries = [
         {"rank": None, "model": row.model}
         | measured([table.rows[row][task] for task in tasks if task in table.rows[row]], k)
-        for row in field.rows
+        for row in common.rows
     ]
-    unranked = _why_unranked(table, field)
-    _order(entries, RANKED_BY[field.protocol], with_ranks=unranked is None)
+    unranked = _why_unranked(table, common)
+    _order(entries, RANKED_BY[common.protocol], with_ranks=unranked is None)
     return {
-        "protocol": field.protocol,
-        "error_rate": field.error_rate,
+        "protocol": common.protocol,
+        "error_rate": common.error_rate,
         "k": k,
         "threshold": thresholds.pop() if len(thresholds) == 1 else None,
-        "tasks": len(field.tasks),
-        "left_out": field.left_out if field.tasks else {},
+        "tasks": len(common.tasks),
+        "left_out": common.left_out if common.tasks else {},
         "unranked": unranked,
         "rows": entries,
     }
 
 
-def _why_unranked(table: ScoreTable, field: Field) -> str | None:
-    if not field.tasks:
+def _why_unranked(table: ScoreTable, common: SharedTasks) -> str | None:
+    if not common.tasks:
         return "the models share no version of a task, so each row covers its own tasks"
-    for task in field.tasks:
-        if len(field.rows) > 1 and len(judges := table.judges.get(task, ())) > 1:
+    for task in common.tasks:
+        if len(common.rows) > 1 and len(judges := table.judges.get(task, ())) > 1:
             return (
                 f"the models had different judges ({'; '.join(sorted(judges))}). Grade all with "
                 "one: pytest --claw-regrade=DIR --claw-judge=MODEL"

@@ -9,9 +9,9 @@ from typing import Any
 from pytest_claw.reporting import text
 from pytest_claw.reporting.figures.analyses import fault_sweep
 from pytest_claw.reporting.figures.leaderboard import (
-    field_of,
     leaderboards,
     measured,
+    shared_tasks,
     tasks_by_protocol,
 )
 from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores
@@ -21,7 +21,7 @@ from pytest_claw.runs.manifest import FORMAT_VERSION
 Report = dict[str, Any]
 
 
-class _Misses:
+class _MissedItems:
     """How often each rubric item got less than full marks."""
 
     def __init__(self) -> None:
@@ -53,7 +53,7 @@ def build_report(
     threshold: float | None = None,
     visit: Callable[[ScoredTrial], object] = lambda trial: None,
 ) -> Report:
-    misses = _Misses()
+    misses = _MissedItems()
 
     def note(trial: ScoredTrial) -> None:
         misses.add(trial)
@@ -92,11 +92,11 @@ def _breakdowns(table: ScoreTable) -> Iterator[dict[str, Any]]:
             for task in tasks:
                 parts[getattr(table.tasks[task], label)].append(task)
             for value in sorted(parts) if len(parts) > 1 else ():
-                field = field_of(table, table.error_rates[0], parts[value])
-                for row in sorted(field.rows) if field.tasks else ():
-                    k = min(table.tasks[task].k for task in field.tasks)
-                    entry = measured([table.rows[row][task] for task in field.tasks], k)
-                    where = {"by": label, "label": value, "protocol": field.protocol}
+                common = shared_tasks(table, table.error_rates[0], parts[value])
+                for row in sorted(common.rows) if common.tasks else ():
+                    k = min(table.tasks[task].k for task in common.tasks)
+                    entry = measured([table.rows[row][task] for task in common.tasks], k)
+                    where = {"by": label, "label": value, "protocol": common.protocol}
                     yield where | row._asdict() | entry
 
 

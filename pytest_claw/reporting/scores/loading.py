@@ -16,8 +16,6 @@ from pytest_claw.runs.folder import RunFolder, TrialFolder
 from pytest_claw.runs.manifest import Manifest, TaskEntry
 from pytest_claw.runs.result import TrialResult
 
-__all__ = ["Row", "ScoreTable", "ScoredTrial", "TaskInfo", "load_scores"]
-
 
 @dataclass(frozen=True)
 class ScoredTrial:
@@ -69,9 +67,9 @@ def load_scores(
 
 
 def _refuse_mixed_releases(runs: dict[Path, Manifest]) -> None:
-    homes = {task.release: path for path, run in runs.items() for task in run.tasks.values()}
-    if len(homes) > 1:
-        listed = "; ".join(f"{path} used {name or 'no release'}" for name, path in homes.items())
+    releases = {task.release: path for path, run in runs.items() for task in run.tasks.values()}
+    if len(releases) > 1:
+        listed = "; ".join(f"{path} used {name or 'no release'}" for name, path in releases.items())
         raise InputError(
             f"Scores of different releases are not mixed: {listed}. Read each by itself, or set "
             "two side by side with `claw compare`."
@@ -119,14 +117,14 @@ def _row_names(runs: dict[Path, Manifest]) -> dict[Path, dict[str, str]]:
     short = len({path.resolve().name for path in runs}) == len(runs)
     names: dict[Path, dict[str, str]] = {path: {} for path in runs}
     for model, paths in holders.items():
-        pooled = _are_parts(model, [runs[path] for path in paths])
+        pooled = _are_one_evaluation(model, [runs[path] for path in paths])
         for path in paths:
             source = path.resolve().name if short else str(path)
             names[path][model] = model if pooled else f"{model} ({source})"
     return names
 
 
-def _are_parts(model: str, manifests: list[Manifest]) -> bool:
+def _are_one_evaluation(model: str, manifests: list[Manifest]) -> bool:
     """Whether the runs evaluate one setup, on the same task versions, with no trial repeated."""
     keys = [key for manifest in manifests for key in manifest.plan if key.model == model]
     versions = {

@@ -37,7 +37,7 @@ def _sweep(sweep: dict[str, Any]) -> TextTable:
 
 
 def _dialogue(found: dict[str, Any]) -> Iterator[Block]:
-    steady = f"Pass^{found['k']}"
+    pass_hat = f"Pass^{found['k']}"
     rows = [
         [
             model["model"],
@@ -48,13 +48,13 @@ def _dialogue(found: dict[str, Any]) -> Iterator[Block]:
         for model in found["models"]
     ]
     title = f"Dialogue, on {text.counted(found['tasks'], 'task')}"
-    yield TextTable(title, ["Model", "Rounds", "Question precision", steady], rows)
+    yield TextTable(title, ["Model", "Rounds", "Question precision", pass_hat], rows)
     for name, fit in found["correlations"].items():
         result = "it needs three or more models that differ in both"
         if fit:
             r = text.ranged(fit["r"], fit["interval"], text.decimal)
             result = f"r = {r} over {fit['models']} models"
-        yield f"{steady} against {name.replace('_', ' ')}: {result}."
+        yield f"{pass_hat} against {name.replace('_', ' ')}: {result}."
 
 
 def _judges(found: dict[str, Any]) -> Iterator[Block]:

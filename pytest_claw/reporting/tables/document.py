@@ -56,7 +56,7 @@ def for_terminal(blocks: Iterable[Block], width: int) -> str:
 
     def write(block: Block) -> str:
         if isinstance(block, TextTable):
-            pieces = _folded(_shortened(block, width), width)
+            pieces = _split_to_fit(_shortened(block, width), width)
             grids = (text.grid(piece.headers, piece.rows, piece.text_columns) for piece in pieces)
             return fill(block.title) + "\n" + "\n\n".join(grids)
         if isinstance(block, Bullets):
@@ -88,7 +88,7 @@ def _shortened(table: TextTable, width: int) -> TextTable:
     return _with_columns(table, columns)
 
 
-def _folded(table: TextTable, width: int) -> list[TextTable]:
+def _split_to_fit(table: TextTable, width: int) -> list[TextTable]:
     """Splits a table into pieces that fit the width, each repeating the text columns."""
     columns = _columns(table)
     names, figures = columns[: table.text_columns], columns[table.text_columns :]
@@ -126,7 +126,7 @@ def as_latex(blocks: Iterable[Block]) -> str:
         first, *rest = (
             f"{_LATEX_STYLE}\n"
             + _tabulated(replace(piece, rows=piece.rows[i : i + _LATEX_ROWS]), "latex_raw", escape)
-            for piece in _folded(block, _LATEX_WIDTH)
+            for piece in _split_to_fit(block, _LATEX_WIDTH)
             for i in range(0, len(piece.rows), _LATEX_ROWS)
         )
         title = escape(block.title)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pytest_claw.grading.recording import note
 from pytest_claw.media import gestures, pictures
 from pytest_claw.media.browser import Browser
-from pytest_claw.media.confined import MediaError, distrusting
+from pytest_claw.media.confined import MediaError, parsing_untrusted_output
 from pytest_claw.sandbox.protocol import Sandbox
 
 FRAMES = "/workspace/grading_frames"
@@ -29,29 +29,29 @@ _DEFAULTS = {
 }
 
 
-class Film(NamedTuple):
+class RecordingCommand(NamedTuple):
     url: str
     options: dict[str, str]
 
 
-def parse(command: str) -> Film | None:
+def parse(command: str) -> RecordingCommand | None:
     """Parses a call of the script. None for other commands, and for options that we lack."""
     if not (match := _COMMAND.fullmatch(command.strip())):
         return None
     url, *words = shlex.split(match[1])
     options = _DEFAULTS | dict(zip(words[::2], words[1::2], strict=False))
     familiar = len(options) == len(_DEFAULTS) and not len(words) % 2 and url[0] != "-"
-    return Film(url, options) if familiar else None
+    return RecordingCommand(url, options) if familiar else None
 
 
-def record(film: Film, sandbox: Sandbox, seconds: float) -> dict[str, Any]:
+def record(recording: RecordingCommand, sandbox: Sandbox, seconds: float) -> dict[str, Any]:
     """Saves the frames in the sandbox, and returns the output that the script would give."""
-    options = film.options
+    options = recording.options
     frames, folder = int(options["--frames"]), options["--output-dir"]
     try:
         with closing(Browser(sandbox, seconds)) as browser:
             browser.start((int(options["--width"]), int(options["--height"])))
-            browser.visit(film.url)
+            browser.visit(recording.url)
             if selector := options["--auto-click"]:
                 _click(browser, selector)
             for index in range(frames):
@@ -62,11 +62,11 @@ def record(film: Film, sandbox: Sandbox, seconds: float) -> dict[str, Any]:
         outcome = {"ok": True, "frames": frames, "output_dir": folder}
     except (MediaError, OSError) as error:
         outcome = {"ok": False, "error": str(error)}
-    note(f"recording of {film.url}", outcome)
+    note(f"recording of {recording.url}", outcome)
     return {"exit_code": int(not outcome["ok"]), "stdout": json.dumps(outcome), "stderr": ""}
 
 
 def _click(browser: Browser, selector: str) -> None:
     if centre := browser.value(gestures.script("centre", selector)):
-        with distrusting():
+        with parsing_untrusted_output():
             browser.ask("dispatch", events=gestures.click((centre[0], centre[1])))

@@ -11,7 +11,7 @@ from typing import Any
 _SCALARS = {str, int, float, bool, type(None)}
 
 
-class Checkpoint:
+class UndoLog:
     """Saves each container's contents when it is first added, to restore later. One per trial."""
 
     def __init__(self, exempt: Iterable[Any] = ()) -> None:

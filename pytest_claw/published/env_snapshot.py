@@ -16,7 +16,7 @@ from pytest_claw.grading.recording import note
 from pytest_claw.grading.views import GraderSandbox
 from pytest_claw.media import pictures
 from pytest_claw.media.confined import MediaError
-from pytest_claw.published import filming
+from pytest_claw.published import page_recording
 from pytest_claw.published.definition import PublishedTask
 from pytest_claw.trial.plan import TrialPlan
 
@@ -38,8 +38,9 @@ def env_snapshot(
     with ExitStack() as resources:
         workspace = _Workspace(plan, resources)
         commands = task.listed("env_snapshot_commands")
-        if any(filming.FRAMES in name for name in task.listed("env_snapshot_files")) and commands:
-            workspace.sandbox.run(f"rm -rf {filming.FRAMES}")  # The agent may have forged some.
+        frames = page_recording.FRAMES
+        if any(frames in name for name in task.listed("env_snapshot_files")) and commands:
+            workspace.sandbox.run(f"rm -rf {frames}")  # The agent may have forged some.
         for command in commands:
             entries[f"cmd:{command}"] = _run(command, task, workspace, verifiers)
         for pattern in task.listed("env_snapshot_files"):
@@ -83,8 +84,9 @@ def _run(
     command: str, task: PublishedTask, workspace: _Workspace, verifiers: Mapping[str, Path]
 ) -> Entry:
     seconds = task.written.get("environment", {}).get("env_snapshot_timeout", _DEFAULT_SECONDS)
-    if film := filming.parse(command):
-        return filming.record(film, workspace.sandbox, workspace.sandbox.stretched(seconds))
+    if recording := page_recording.parse(command):
+        sandbox = workspace.sandbox
+        return page_recording.record(recording, sandbox, sandbox.stretched(seconds))
     names = [PurePosixPath(name).name for name in verifiers]
     commands = task.listed("env_snapshot_commands")
     naming = [each for each in commands if any(name in each for name in names)]
