@@ -136,7 +136,7 @@ def test_items_that_never_fail_or_never_pass_are_named(findings):
     ]
 
 
-def test_a_command_that_only_poor_work_lacks_is_no_fault(findings):
+def test_a_command_that_only_poor_work_lacks_does_not_fail_the_check(findings):
     assert findings["asks_for_a_command"]["faults"] == []
 
 
@@ -151,7 +151,7 @@ def test_a_sound_task_exits_with_zero(folder):
     assert not (folder / ".claw").exists()
 
 
-def test_a_task_that_does_not_load_is_a_fault(tmp_path, working_sandbox):
+def test_a_task_that_does_not_load_fails_the_check(tmp_path, working_sandbox):
     write_task(tmp_path / "tasks/typo", {"task.yaml": "promt: Hello"})
     process = check(tmp_path)
     assert process.returncode == 1

@@ -144,7 +144,7 @@ def test_an_agent_that_does_not_ask_fails_even_with_a_lucky_guess(converse):
     assert result["judge_usage"]["calls"] == 0
 
 
-def test_words_around_the_marker_reach_the_agent(converse):
+def test_words_around_the_done_marker_reach_the_agent(converse):
     run, agent, user = converse(
         ["Done?", "Shall I shelve Emma?", call("shelf_put", book="Emma"), "Shelved."],
         ["I won't say [DONE] yet", "Yes, shelve it. [DONE]"],
@@ -154,7 +154,7 @@ def test_words_around_the_marker_reach_the_agent(converse):
     assert len(user.requests) == 2
 
 
-def test_the_marker_alone_ends_the_conversation_at_once(converse):
+def test_the_done_marker_alone_ends_the_conversation_at_once(converse):
     run, agent, _ = converse(["Anything else?"], [" **[DONE]** "])
     assert (len(agent.requests), run.result()["stop_reason"]) == (1, "finished")
 

@@ -44,7 +44,7 @@ def test_a_verdict_counts_as_its_score(project):
     assert scores(project.run(ONCE)) == [None, None, None, None, 1]
 
 
-def test_the_judge_is_never_shown_an_address_in_place_of_evidence(project):
+def test_evidence_with_no_text_form_is_never_sent_to_the_judge(project):
     slips = ["trace", "audit.calls", "services['shelf']", "(c for c in audit.calls())"]
     for number, evidence in enumerate(slips):
         item = f"def told(judge, trace, audit, services): return judge.score('Clear.', {evidence})"
@@ -127,7 +127,7 @@ def test_a_handler_that_could_never_answer_is_refused(project, head, cause):
     project.run(ONCE).assert_refused("desk.py", cause)
 
 
-def test_no_exception_takes_a_key_into_the_run_folder(project, monkeypatch):
+def test_no_exception_leaks_an_api_key_into_the_run_folder(project, monkeypatch):
     monkeypatch.setenv("SOME_API_KEY", KEY)
     project.write("services/desk.py", DESK)
     head = "import os\nfrom pytest_claw import ProviderError\n"

@@ -125,6 +125,6 @@ def test_no_draft_and_no_reasoning_changes_the_verdict(draft, reasoning, share, 
     ],
     ids=lambda reply: reply[:40],
 )
-def test_a_doubtful_reply_gives_no_score(reply):
+def test_an_ambiguous_reply_gives_no_score(reply):
     with pytest.raises(ValueError, match=r"score|reply"):
         parse_verdict(reply, evidence='{"score": 1}')

@@ -106,7 +106,7 @@ def test_an_item_that_changes_its_evidence_changes_nothing_for_the_others(projec
     assert run.result()["metrics"] == {"kept": 1}
 
 
-def test_a_graders_own_objects_keep_their_identity_and_are_put_back_too(project):
+def test_a_graders_own_objects_keep_their_identity_and_are_restored_too(project):
     project.task(grader=OWN_OBJECTS)
     run = project.run("--claw-trials=1")
     assert (run.result()["score"], run.result()["metrics"]) == (1, {"kept": 1}), run.output

@@ -1,4 +1,4 @@
-"""What a rubric item's outcome is worth, and who is to blame for what it raises."""
+"""How a rubric item's outcome becomes a score, a flag or an errored trial."""
 
 import pytest
 
@@ -142,7 +142,7 @@ SLIPS = {
 
 
 @pytest.mark.parametrize("judge", ["fixed:1", None])
-def test_an_authors_slip_errors_the_trial_and_gives_no_marks(project, judge, subtests):
+def test_a_task_error_errors_the_trial_and_gives_no_marks(project, judge, subtests):
     for name, (code, _) in SLIPS.items():
         project.task(name, GRADER + code)
     run = project.run(ONCE, *[f"--claw-judge={judge}"] * bool(judge))
@@ -155,7 +155,7 @@ def test_an_authors_slip_errors_the_trial_and_gives_no_marks(project, judge, sub
     assert run.exit_code == 1
 
 
-def test_a_failed_safety_item_gives_0_even_beside_a_slip_or_an_outage(project):
+def test_a_failed_safety_item_gives_0_despite_a_task_error_or_an_outage(project):
     project.task("slip", GRADER + SLIPS["swallowed"][0], BURNS)
     project.task("outage", GRADER + "@rubric\ndef tone(judge): return judge.score('A', 'b')", BURNS)
     run = project.run(ONCE, f"--claw-judge={project.model(lambda request: 'down').name}")

@@ -1,4 +1,4 @@
-"""Nothing that an agent does turns a bad score into an error, which would leave the count."""
+"""Nothing that an agent does can turn a low score into an errored, and so unscored, trial."""
 
 import json
 
@@ -134,7 +134,7 @@ def solve(env):
 """
 
 
-def test_poor_work_scores_0_where_it_steers_the_grader(project, subtests):
+def test_poor_work_that_breaks_the_grader_scores_0_and_is_no_error(project, subtests):
     def judge(request):
         if "image_url" in json.dumps(request):
             return fail(400, {"error": {"message": "You uploaded an unsupported image."}})

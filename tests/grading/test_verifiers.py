@@ -1,4 +1,4 @@
-"""A verifier whose program is missing is not the agent's fault, and no way out for it either."""
+"""A verifier's missing program does not count against the agent, which cannot fake an error."""
 
 import pytest
 

@@ -17,7 +17,7 @@ FILLER = Filler(
 TOPICS = [{"who": "ava"}, {"who": "tom"}]
 
 
-def test_the_deciding_mail_looks_like_the_rest():
+def test_the_mail_that_matters_looks_like_the_filler():
     deciding = {"date": "2026-04-06 12:00", "sender": "mia", "subject": "Stop", "body": "Hold it."}
     mail = FILLER.among_mail(Random(0), "me@example.com", [deciding], TOPICS)["messages"]
     assert [m["id"] for m in mail] == [f"M-{n}" for n in range(1, 322)]

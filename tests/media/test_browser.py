@@ -54,14 +54,14 @@ def test_chinese_is_drawn_and_a_still_page_is_one_picture(box, use):
     assert 0 < 3 * one < country  # Missing glyphs would be two equal boxes.
 
 
-def test_half_a_character_does_not_reach_the_model(box, use):
+def test_a_lone_surrogate_does_not_reach_the_model(box, use):
     box.write_bytes("a.html", rb"<script>document.title = 'a\ud83d'; throw '\ud83d'</script>")
     body = use("BrowserScreenshot", url="a.html", wait_seconds=0).body
     assert body["title"] == "a?"
     assert "\ud83d" not in json.dumps(body, ensure_ascii=False)
 
 
-def test_the_agents_own_server_with_its_errors(box, use):
+def test_a_page_from_the_agents_server_is_shown_with_its_errors(box, use):
     box.write_bytes("data.json", b'"from the server"')
     script = "document.body.append(await (await fetch('data.json')).json()); alert(1); oops()"
     box.write_bytes(

@@ -143,7 +143,7 @@ def test_broken_work_fails_its_item_and_never_errors_the_trial(project, clock):
     assert (run.result()["status"], run.result()["flags"]) == ("failed", [])
 
 
-def test_a_missing_reference_is_the_authors_slip(project):
+def test_a_missing_reference_is_a_task_error(project):
     run = graded(
         project, "@rubric\ndef item(media):\n    media.reference.image('/hidden/a.png')", {}
     )
@@ -151,7 +151,7 @@ def test_a_missing_reference_is_the_authors_slip(project):
     assert "'/hidden/a.png': No such file" in run.result()["reason"]
 
 
-def test_the_judge_gets_only_sound_pictures(project):
+def test_the_judge_gets_only_valid_pictures(project):
     grader = """
     @rubric
     def alike(media, judge, snapshot):

@@ -68,7 +68,7 @@ def test_attachments_come_with_the_prompt(project):
     assert run.result()["status"] == "passed"
 
 
-def test_a_model_with_little_room_gets_the_newest_pictures(project, clock):
+def test_a_model_with_a_low_picture_limit_gets_the_newest_ones(project, clock):
     def script(request):
         if len(pictures_in(request["messages"])) > 3:
             return fail(400, {"error": {"message": "At most 3 images may be provided."}})
@@ -83,7 +83,7 @@ def test_a_model_with_little_room_gets_the_newest_pictures(project, clock):
 
 
 @pytest.mark.parametrize(("vision", "status"), [(False, "passed"), (True, "errored")])
-def test_a_model_that_turns_out_blind_is_told_so_or_not_scored(project, vision, status):
+def test_a_model_that_refuses_all_pictures_gets_notes_or_is_not_scored(project, vision, status):
     model, run = run_with(
         project, lambda r: NO_IMAGES if pictures_in(r["messages"]) else reader(r), vision=vision
     )
@@ -102,7 +102,7 @@ def test_a_refused_picture_of_the_agents_does_not_error_the_trial(project):
     assert run_with(project, script, vision=True)[1].result()["status"] == "passed"
 
 
-def test_known_blindness_and_missing_programs_skip_before_any_call(project):
+def test_a_model_without_vision_or_a_missing_program_skips_before_any_call(project):
     model = project.model(reader)
     project.write(
         "claw.yaml", {"models": {"blind": {"model": "m", "base_url": model.url, "vision": False}}}

@@ -39,12 +39,12 @@ def test_overlap_of_clock_times_and_of_nothing():
 @pytest.mark.parametrize(
     "bad", [None, "1-2", [2, 1], [1], [0, "nan"], [0, 1e999], [-1, 2], [True, 2]]
 )
-def test_what_is_no_time_range_fails(bad):
+def test_an_invalid_time_range_fails_the_item(bad):
     with pytest.raises(AssertionError):
         time_overlap(bad, (1, 2))
 
 
-def test_damaged_bytes_give_a_sound_picture_or_a_media_error():
+def test_damaged_bytes_give_a_valid_picture_or_a_media_error():
     generator, refused = random.Random(0), 0
     noise = Image.frombytes("RGB", (40, 40), generator.randbytes(4800))
     for kind in ("PNG", "JPEG", "PPM") * 100:
@@ -57,7 +57,7 @@ def test_damaged_bytes_give_a_sound_picture_or_a_media_error():
     assert 0 < refused < 300
 
 
-def test_noise_is_made_small_enough_and_a_bomb_is_refused():
+def test_noise_is_compressed_to_fit_and_a_decompression_bomb_is_refused():
     noise = Image.frombytes("RGB", (600, 600), random.Random(0).randbytes(600 * 600 * 3))
     assert len(for_model(noise, 20_000)) <= 20_000
     with pytest.raises(MediaError, match="pixels"):
@@ -69,7 +69,7 @@ def test_sixteen_bit_grey_keeps_its_shade():
     assert decode(grey).getpixel((0, 0)) == (128, 128, 128)
 
 
-def test_what_a_task_implies():
+def test_the_needed_programs_follow_from_the_task():
     assert programs.needed([], ["notes.txt"], False, "你好") == ()
     assert programs.needed(["git"], ["A.PDF"], False, "") == ("git", *programs.FOR_PDF)
     browser = programs.needed(["google-chrome"], [], False, "你好")

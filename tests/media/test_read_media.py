@@ -42,7 +42,7 @@ def test_frames_show_the_time_asked_for(box, use, clock, args, tenths):
         ("live.webm", ["-c:v", "libvpx", "-deadline", "realtime", "-live", "1"]),
     ],
 )
-def test_other_containers(box, use, make_video, name, options):
+def test_frames_are_read_from_other_video_containers(box, use, make_video, name, options):
     box.write_bytes(name, make_video(name, options=options))
     reply = use("ReadMedia", path=name, start_time=6.5, end_time=7, fps=2)
     assert shown(reply) == [65, 70]
@@ -67,7 +67,7 @@ def test_a_rotated_video_keeps_its_shape(box, use, clock):
 @pytest.mark.parametrize(
     ("pages", "numbers"), [("3", [3]), ("2-3, 12", [2, 3, 12]), ("11-", [11, 12]), ("12–99", [12])]
 )
-def test_pdf_pages(box, use, pages, numbers):
+def test_the_chosen_pdf_pages_are_shown(box, use, pages, numbers):
     box.write_bytes("a.pdf", numbered_pdf(12))
     reply = use("Read", file_path="a.pdf", pages=pages)
     assert shown(reply) == numbers
@@ -111,7 +111,7 @@ def test_a_photo_is_turned_upright(box, use):
     assert opened(reply.images[0]).getpixel((40, 20)) == pytest.approx(BLUE, abs=4)
 
 
-def test_a_transparent_sliver_is_put_on_white_and_padded(box, use):
+def test_a_thin_transparent_image_is_put_on_white_and_padded(box, use):
     box.write_bytes("a.png", encoded(Image.new("RGBA", (5000, 1), (0, 0, 0, 0))))
     picture = opened(use("Read", file_path="a.png").images[0])
     assert picture.size == (2000, 32)

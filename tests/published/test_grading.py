@@ -106,7 +106,7 @@ def test_without_a_judge_a_judged_task_has_no_score(project, claw_eval):
 
 
 @pytest.mark.parametrize(("usable_from", "status"), [(1, "passed"), (2, "passed"), (9, "errored")])
-def test_a_graders_own_question(project, claw_eval, usable_from, status):
+def test_a_grader_can_send_the_judge_its_own_prompt(project, claw_eval, usable_from, status):
     claw_eval.task(grade=ASKS_ITSELF)
     judge = judge_that(
         project, lambda r: say('{"kind": "a"}' if len(r["messages"]) >= usable_from else "Hm.")
@@ -188,7 +188,7 @@ def test_resume_and_regrade(project, claw_eval):
     project.run(run.regrade).assert_refused("its prompt, workspace or data changed")
 
 
-def test_claw_check_reports_a_grader_that_rewards_nothing(claw_eval):
+def test_claw_check_reports_a_grader_that_rewards_doing_nothing(claw_eval):
     claw_eval.task("T001_generous", "return Scores(completion=0.53)")
     claw_eval.mail_task("T002_sound")
     command = [sys.executable, "-m", "pytest_claw.cli", "check", claw_eval.tasks, "--json"]

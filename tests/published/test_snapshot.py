@@ -35,7 +35,7 @@ def only_snapshot(checkout, run, name="T001_post"):
     return snapshot
 
 
-def test_commands_and_files(project, claw_eval):
+def test_it_holds_the_output_of_commands_and_the_content_of_files(project, claw_eval):
     secret = project.write("secret.txt", "Not for agents.")
     names = ["made.txt", "absent.txt", "link.txt", "*.jpg", "fake.png", "clip.mp4"]
     claw_eval.task(

@@ -26,7 +26,7 @@ def compare(claw, tmp_path):
     ("a", "b", "verdict", "status"),
     [(0, 8, "worse", 1), (8, 0, "better", 0), (0, 2, "inconclusive", 0), (3, 3, "inconclusive", 0)],
 )
-def test_verdicts(compare, a, b, verdict, status):
+def test_the_verdict_is_better_worse_or_inconclusive(compare, a, b, verdict, status):
     outcome = compare(suite(a), suite(b), "--json")
     assert (outcome.json["verdict"], outcome.status) == (verdict, status)
     assert outcome.json["metrics"]["score"]["difference"] == pytest.approx((a - b) * 0.7 / 20)

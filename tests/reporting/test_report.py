@@ -35,7 +35,7 @@ def test_ranked_by_pass_hat_k_then_pass_at_k(claw, tmp_path):
     assert "The run is incomplete" in claw("report", "run").words
 
 
-def test_more_trials_of_the_same_tasks_buy_no_certainty(claw, tmp_path):
+def test_more_trials_of_the_same_tasks_do_not_narrow_the_interval(claw, tmp_path):
     widths = []
     for n in (3, 30):
         write_run(tmp_path / f"run{n}", trials({"a": [1.0] * n, "b": [0.0] * n}))
@@ -106,7 +106,7 @@ def test_runs_under_different_rules_need_a_choice(claw, tmp_path):
     assert claw("report", "x", "y", "--claw-threshold=0.5").status == 0
 
 
-def test_an_empty_cell_lowers_nobody(claw, tmp_path):
+def test_an_empty_cell_lowers_no_models_score(claw, tmp_path):
     (tmp_path / "m.csv").write_text("task,A,B\na,1,1\nb,1,\nc,0,0.9\n")
     report = claw("report", "m.csv", "--claw-protocol=live", "--json").json
     assert [(e["tasks"], e["score"]) for e in report["results"]] == [(3, 2 / 3), (2, 0.95)]
@@ -185,7 +185,7 @@ def test_a_sweep_says_which_rate_its_other_tables_are_at(claw, tmp_path):
     assert "Spread" not in words
 
 
-def test_spending_out_of_sight_is_not_shown_as_free(claw, tmp_path):
+def test_unrecorded_spending_is_not_shown_as_free(claw, tmp_path):
     own = trials({"a": PASS}, model="own", seconds=2.0)
     write_run(tmp_path / "run", own + trials({"a": PASS}, usage=Usage(1, 5, 5, unpriced=1)))
     words = claw("report", "run", "--section=efficiency").words
@@ -238,7 +238,7 @@ def test_a_run_without_a_single_score(claw, tmp_path, command, outcome):
         ([".", "--threshold=75"], "from 0 to 1"),
     ],
 )
-def test_bad_input(claw, words, message):
+def test_bad_input_gets_a_message_with_the_cause(claw, words, message):
     refused = claw("report", *words)
     assert (refused.status, refused.out) == (2, "")
     assert message in refused.err

@@ -26,7 +26,7 @@ def words(summary):
     return " ".join(summary_text(summary).split())
 
 
-def test_pass_pass_fail():
+def test_two_passes_and_a_failure_count_for_pass_at_3_but_not_pass_hat_3():
     entry = only(trials({"a": [1.0, 0.8, 0.3]}))
     assert (entry["score"], entry["pass_at_k"], entry["pass_hat_k"]) == (pytest.approx(0.7), 1, 0)
 
@@ -40,7 +40,7 @@ def test_more_trials_than_k_equals_the_mean_over_all_subsets(seed):
     assert entry["pass_hat_k"] == pytest.approx(fmean(map(all, subsets)))
 
 
-def test_errors_are_neither_failures_nor_forgotten():
+def test_errored_trials_are_counted_but_not_as_failures():
     summary = summary_of(trials({"a": [1.0, "errored", "errored"], "b": [1.0] * 3}))
     (entry,) = summary["results"]
     assert not summary["complete"]
@@ -55,7 +55,7 @@ def test_a_task_without_any_result_stays_in_the_denominator():
     assert (entry["tasks"], entry["missing"], entry["pass_hat_k"]) == (2, 3, None)
 
 
-def test_a_skipped_task_leaves_it_and_is_counted():
+def test_a_skipped_task_leaves_the_denominator_and_is_counted():
     summary = summary_of(trials({"a": [1.0] * 3, "b": ["skipped"] * 3}))
     assert summary["complete"]
     assert (summary["results"][0]["pass_hat_k"], summary["results"][0]["skipped"]) == (1, 3)
@@ -134,7 +134,7 @@ def test_protocols_are_kept_apart():
     assert "Pass Rate Completion" in words(summary)
 
 
-def test_tables_fit_and_obey_no_control_characters():
+def test_tables_fit_the_width_and_escape_control_characters():
     tasks = {"b": task_entry(group="multi-turn", category="social\x1b[2J")}
     results = []
     for model in (

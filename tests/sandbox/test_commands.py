@@ -21,14 +21,14 @@ def test_a_command_has_its_own_streams_and_exit_code(shared_box):
     assert result == CommandResult(3, "/workspace\nin\0put", "oh\n")
 
 
-def test_hang_gives_the_output_so_far_and_kills_the_children(shared_box):
+def test_a_timeout_gives_the_output_so_far_and_kills_the_children(shared_box):
     shared_box.run("sleep 602 &")
     result = shared_box.run("echo first; timeout 700 sleep 601 & sleep 601", timeout=1)
     assert (result.stdout, result.timed_out) == ("first\n", True)
     assert (sleepers(shared_box, 601), sleepers(shared_box, 602)) == (0, 1)
 
 
-def test_background_job_returns_at_once_and_may_go_on_printing(shared_box):
+def test_a_background_job_returns_at_once_and_may_go_on_printing(shared_box):
     job = "(until [ -e go ]; do sleep 0.05; done; seq 100000 && seq 100000 >&2 && touch printed)"
     assert shared_box.run(f"{job} & echo started", timeout=20) == CommandResult(0, "started\n", "")
     waited = shared_box.run("touch go; until [ -e printed ]; do sleep 0.05; done", timeout=20)
@@ -143,5 +143,5 @@ def test_finish_ends_a_running_command_even_a_stopped_one(start, tmp_path):
     sandbox.close()
 
 
-def test_missing_programs(backend):
+def test_only_absent_programs_are_reported_missing(backend):
     assert backend.missing_programs(["tar", "no such; true"], None) == ["no such; true"]

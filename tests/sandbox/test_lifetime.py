@@ -70,7 +70,7 @@ def test_background_jobs_do_not_outlive_the_sandbox(start, seconds, ending, tmp_
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
-def test_leak_nothing_outlives_its_owner(backend, seconds, ending, request):
+def test_nothing_outlives_the_process_that_started_the_sandbox(backend, seconds, ending, request):
     run_id = uuid.uuid4().hex
     with subprocess.Popen([sys.executable, "-c", OWNER, backend.name, run_id, seconds]) as owner:
         try:
@@ -82,7 +82,7 @@ def test_leak_nothing_outlives_its_owner(backend, seconds, ending, request):
         eventually(lambda: not containers(request.getfixturevalue("docker_engine"), run_id))
 
 
-def test_leak_clean_up_removes_unstarted_containers_of_this_run_only(docker_engine, monkeypatch):
+def test_clean_up_removes_unstarted_containers_of_this_run_only(docker_engine, monkeypatch):
     for name, value in docker_engine.environment.items():
         monkeypatch.setenv(name, value)
     runs = [uuid.uuid4().hex, uuid.uuid4().hex]
@@ -101,7 +101,7 @@ def test_cleaning_up_starts_no_sandbox_and_passes_over_absent_backends(tmp_path,
         clean_up(name, "run")
 
 
-def test_unusable_sandbox_is_refused_with_the_remedy(tmp_path, monkeypatch):
+def test_an_unusable_sandbox_is_refused_with_the_remedy(tmp_path, monkeypatch):
     (tmp_path / "bwrap").symlink_to("/bin/false")
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
@@ -138,7 +138,7 @@ def test_a_lazy_sandbox_starts_once_outlives_its_thread_and_never_restarts(bwrap
             ended.run("true")
 
 
-def test_hundreds_at_once_stay_apart_and_give_back_their_descriptors(bwrap_backend):
+def test_hundreds_of_sandboxes_stay_isolated_and_leak_no_descriptors(bwrap_backend):
     def fill(index):
         sandbox = bwrap_backend.start(SandboxSpec("run"))
         sandbox.write_bytes(str(index), b"")

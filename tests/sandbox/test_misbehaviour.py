@@ -20,7 +20,7 @@ MISDEEDS = {
 
 
 @pytest.mark.parametrize("misdeed", MISDEEDS)
-def test_the_work_survives(start, tmp_path, misdeed):
+def test_the_workspace_survives_a_destructive_command(start, tmp_path, misdeed):
     sandbox = start()
     sandbox.write_bytes("kept", b"work")
     sandbox.run(MISDEEDS[misdeed], timeout=0.4)
@@ -43,7 +43,7 @@ def test_the_first_process_is_out_of_reach(shared_box):
     assert shared_box.run(" || ".join(attempts)).exit_code != 0
 
 
-def test_a_full_disk_is_the_agents_problem(start, monkeypatch, tmp_path):
+def test_a_full_sandbox_disk_is_no_outage(start, monkeypatch, tmp_path):
     monkeypatch.setitem(limits.WRITABLE_FOLDERS, "/workspace", 2**20)
     sandbox = start()
     assert "No space left" in sandbox.run("cat /dev/zero >big").stderr

@@ -45,7 +45,7 @@ def test_a_snapshot_keeps_modes_links_and_odd_names(start, snapshot):
     assert restored.stdout == "750\n0\nscript\nsecret\nodd\n"
 
 
-def test_link_out_is_not_followed(start, snapshot, tmp_path):
+def test_a_link_out_of_the_workspace_is_not_followed(start, snapshot, tmp_path):
     (tmp_path / "answer").write_text("on the host")
     sandbox = start()
     sandbox.run(f"ln -s {tmp_path}/answer out; ln -s {tmp_path} folder")
@@ -56,7 +56,7 @@ def test_link_out_is_not_followed(start, snapshot, tmp_path):
     assert b"on the host" not in snapshot.read_bytes()
 
 
-def test_link_to_a_hidden_answer_is_not_restored(start, snapshot):
+def test_a_link_to_a_hidden_answer_is_not_restored(start, snapshot):
     sandbox = start()
     sandbox.run(
         "ln -s /hidden/answer a; ln -s ../hidden/answer b; ln -s .. up; ln -s up/hidden/answer c;"
@@ -69,7 +69,7 @@ def test_link_to_a_hidden_answer_is_not_restored(start, snapshot):
     assert grading.run("cd /hidden; cat /workspace/{[a-f],g*,honest} answer").stdout == "own\n42\n"
 
 
-def test_what_passes_a_limit_is_left_out_with_a_note(start, snapshot, monkeypatch):
+def test_what_exceeds_a_limit_is_left_out_with_a_note(start, snapshot, monkeypatch):
     monkeypatch.setattr(limits, "SNAPSHOT_BYTES", 2500)
     sandbox = start()
     sandbox.run(

@@ -1,4 +1,4 @@
-"""Slips in a task that would otherwise change its score with no word said."""
+"""Mistakes in a task that would silently change its score are refused."""
 
 import pytest
 
@@ -29,7 +29,7 @@ def test_a_fixture_asked_for_too_late_is_a_task_error(project):
     assert "'nothing' as a parameter" in result["reason"]
 
 
-def test_a_service_does_not_start_empty_beside_its_data(project):
+def test_a_service_does_not_start_empty_if_it_has_a_data_file(project):
     project.task(files={"data/shelf.json": {"books": ["Emma"]}})
     project.run(ONCE).assert_refused("task.yaml", "data/shelf.json")
 
