@@ -8,7 +8,7 @@ from pathlib import Path
 
 MAX_READ_BYTES = 256 * 2**20
 _MAX_LINKS = 40
-_COMPARED_BYTES = 2**16  # At a time. Larger pieces are slower, since each gets fresh pages.
+_COMPARED_BYTES = 2**16  # Per read. Larger reads are slower, since each allocates new memory.
 
 
 class WorkspaceArchive:
@@ -35,7 +35,7 @@ class WorkspaceArchive:
         return folders
 
     def paths(self) -> list[str]:
-        """Of files and links."""
+        """The paths of all files and links, without folders."""
         return sorted(name for name, member in self._members.items() if not member.isdir())
 
     def exists(self, path: str) -> bool:

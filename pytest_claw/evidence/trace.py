@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from pytest_claw.evidence.records import Record, Unchecked
+
 Message = dict[str, Any]
 """A chat-completions message. A picture is the content part {"type": "image", "image": NAME},
 where NAME is a file in the run's `images/` folder."""
@@ -14,7 +16,7 @@ StopReason = Literal[
 
 @dataclass(frozen=True)
 class Usage:
-    """`cost` is the known part, in dollars; it is the whole if no call was `unpriced`."""
+    """Tokens and cost of model calls. `cost` is in dollars, and omits the `unpriced` calls."""
 
     calls: int = 0
     input_tokens: int = 0
@@ -29,18 +31,18 @@ class Usage:
 
 @dataclass(frozen=True)
 class Call:
-    """One attempt to use a tool, whatever came of it."""
+    """One tool call, whether or not it succeeded."""
 
-    tool: str
-    args: dict[str, Any]
-    status: int
+    tool: Unchecked[str]
+    args: Unchecked[dict[str, Any]]
+    status: Unchecked[int]
     response: Any
     injected: bool = False
-    """The status is an injected error, and the service never saw the call."""
+    """True if the status is an injected error. The service then never saw the call."""
     delay: float = 0.0
     """An injected delay, which is not an error."""
     seconds: float = 0.0
-    id: str = ""
+    id: Unchecked[str] = ""
     """The id of the tool call in the messages."""
     images: list[str] = field(default_factory=list)
     crash: str | None = None
@@ -57,48 +59,37 @@ class Call:
 
 @dataclass(frozen=True)
 class Round:
-    """One exchange with the simulated user. `revealed` indexes the facts that it says it gave."""
+    """One exchange with the simulated user. `revealed` indexes the facts that it disclosed."""
 
-    question: str
+    question: Unchecked[str]
     reply: str | None
     revealed: list[int] = field(default_factory=list)
 
 
 @dataclass
-class TraceRecord:
-    messages: list[Message] = field(default_factory=list)
+class TraceRecord(Record):
+    messages: Unchecked[list[Message]] = field(default_factory=list)
     tool_calls: list[Call] = field(default_factory=list)
     rounds: list[Round] = field(default_factory=list)
-    answer: str = ""
+    answer: Unchecked[str] = ""
     stop_reason: StopReason = "finished"
     traceback: str | None = None
-    """Of an agent that crashed."""
+    """The agent's traceback, if it crashed."""
     turns: int = 0
     seconds: float = 0.0
     """The time that counted toward the limit."""
     usage: Usage = Usage()
     user_usage: Usage = Usage()
     blind_spot: str | None = None
-    """Why some shell or file calls may be missing from `tool_calls`, if they may."""
+    """If `tool_calls` may lack some shell or file calls, the reason."""
     parameters: dict[str, Any] = field(default_factory=dict)
     """What was sent to the agent's and the user's model, by role."""
     notes: list[str] = field(default_factory=list)
     """What a reader should know of the evidence, such as files kept out of the snapshot."""
 
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {
-            "tool_calls": [vars(call) for call in self.tool_calls],
-            "rounds": [vars(exchange) for exchange in self.rounds],
-            "usage": vars(self.usage),
-            "user_usage": vars(self.user_usage),
-        }
-
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        nested: dict[str, Any] = {
-            "tool_calls": [Call(**call) for call in data["tool_calls"]],
-            "rounds": [Round(**exchange) for exchange in data["rounds"]],
-            "usage": Usage(**data["usage"]),
-            "user_usage": Usage(**data["user_usage"]),
-        }
-        return cls(**(data | nested))
+    def from_json(cls, data: Any) -> Self:
+        # Every field has a default, so any other JSON object would pass for an empty trace.
+        if "tool_calls" not in data:
+            raise ValueError("not a trace")
+        return super().from_json(data)

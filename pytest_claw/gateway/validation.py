@@ -2,8 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NotRequired
+
+from pydantic import ConfigDict, with_config
+from typing_extensions import TypedDict
 
 from pytest_claw.errors import InputError
 from pytest_claw.gateway.dates import spell_day, spell_moment
@@ -39,10 +43,10 @@ class _Fitter:
             if value is None:
                 return None
         value = _as_meant(value, shape)
+        # `conform` respells or explains. It is slow, so it sees only values that look wrong.
         if type(value) not in _TYPES[kind] or value not in shape.get("enum", [value]):
-            value = self._demand(
-                value, {k: shape[k] for k in ("type", "enum") if k in shape}, where
-            )
+            wanted = Literal[tuple(shape["enum"])] if "enum" in shape else _TYPES[kind][-1]
+            value = conform(value, wanted, self.source, where)
         if kind == "array":
             return self._list(value, shape, where)
         if "properties" in shape:
@@ -57,7 +61,8 @@ class _Fitter:
     def _record(self, value: dict[str, Any], shape: Shape, where: str) -> dict[str, Any]:
         fields = shape["properties"]
         if not set(shape["required"]) <= value.keys() <= fields.keys():
-            value = self._demand(value, shape | {"properties": dict.fromkeys(fields, True)}, where)
+            wanted = _with_keys(tuple(fields), tuple(shape["required"]))
+            value = conform(value, wanted, self.source, where)
         return {
             name: self.fit(value.get(name), field, f"{where}.{name}".lstrip("."))
             for name, field in fields.items()
@@ -88,11 +93,13 @@ class _Fitter:
         except ValueError as error:
             raise InputError(f"{self.source}: `{where}`: {error}") from None
 
-    def _demand(self, value: Any, schema: Shape, where: str) -> Any:
-        """`conform` respells or explains. It is slow, so it sees only values that look wrong."""
-        if not where:
-            return conform(value, schema, self.source)
-        return conform({where: value}, {"properties": {where: schema}}, self.source)[where]
+
+@cache
+def _with_keys(names: tuple[str, ...], required: tuple[str, ...]) -> Any:
+    """A type for `conform` that checks a record's keys, and not its values."""
+    keys = {name: Any if name in required else NotRequired[Any] for name in names}
+    record = TypedDict("record", keys)  # type: ignore[misc]
+    return with_config(ConfigDict(extra="forbid"))(record)
 
 
 def _is_free_text(shape: Shape) -> bool:

@@ -4,19 +4,24 @@ import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NotRequired, Required
 from urllib.parse import urlsplit
 
-from pytest_claw import files, schemas
+from pydantic import ConfigDict, NonNegativeFloat, with_config
+from typing_extensions import TypedDict
+
+from pytest_claw import files
 from pytest_claw.errors import InputError
 from pytest_claw.models.keys import KeyRing, Role
 from pytest_claw.models.pricing import Price
 from pytest_claw.models.spec import ModelSpec, without_credentials
+from pytest_claw.schemas import Closed, about, conform, fold_name
 
 __all__ = ["ModelConfig", "ModelSpec", "Role", "load_config"]
 
-SCHEMA_PATH = Path(__file__).with_name("claw.schema.json")
 _EXAMPLE = "qwen3@http://localhost:8000/v1"
+_ModelChoice = str | dict[str, str] | None
+_BY_GROUP = "a model, or one for each task group, with an optional `default`."
 _NOT_PARAMS = {
     "api_key": "Name its variable in `key_env`",
     "api_base": "Use `base_url`",
@@ -29,9 +34,42 @@ _NOT_PARAMS = {
 }
 
 
+@with_config(ConfigDict(extra="allow"))
+class _Params(TypedDict, total=False):
+    extra_body: Annotated[dict[str, Any], about("Fields that litellm does not know.")]
+    extra_headers: dict[str, str]
+
+
+class _Price(Closed):
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached: NotRequired[Annotated[float, about("For cached input. Defaults to input.", ge=0)]]
+
+
+class _Alias(Closed, total=False):
+    model: Required[Annotated[str, about("A litellm name, NAME@URL, or the name at base_url.")]]
+    base_url: Annotated[str, about("The server's address, as in http://localhost:8000/v1.")]
+    key_env: Annotated[str, about("The name of the environment variable that holds the key.")]
+    params: Annotated[_Params | None, about("Sent with every request. null leaves one out.")]
+    concurrency: Annotated[int, about("Requests in flight, over the whole run.", ge=1)]
+    rpm: Annotated[float, about("Requests a minute, over the whole run.", gt=0)]
+    price: Annotated[_Price, about("Dollars per million tokens.")]
+    vision: Annotated[bool, about("Whether the model takes images.")]
+    timeout: Annotated[float, about("Seconds for one request.", gt=0, le=86400)]
+    attempts: Annotated[int, about("Requests for one call before its trial errors.", ge=1)]
+
+
+class ClawFile(Closed, total=False):
+    """The models of a pytest-claw project."""
+
+    models: Annotated[dict[str, _Alias] | None, about("Model aliases, by name.")]
+    judge: Annotated[_ModelChoice, about(f"The judge: {_BY_GROUP}")]
+    user: Annotated[_ModelChoice, about(f"The simulated user: {_BY_GROUP}")]
+
+
 @dataclass
 class ModelConfig:
-    """Resolve all of a run's models with one config before any is called: keys depend on it."""
+    """Resolves models' names. Resolve all before calling any: a key depends on the other URLs."""
 
     aliases: dict[str, dict[str, Any]] = field(default_factory=dict)
     defaults: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -54,14 +92,14 @@ class ModelConfig:
 
     def default_for(self, role: Role, group: str | None) -> str | None:
         by_group = self.defaults.get(role, {})
-        return by_group.get(_fold(group or "default"), by_group.get("default"))
+        return by_group.get(fold_name(group or "default"), by_group.get("default"))
 
 
 def load_config(path: Path | None) -> ModelConfig:
     written = files.read_data(path) if path and path.exists() else None
     if written is None:
         return ModelConfig()
-    data = schemas.conform(written, json.loads(SCHEMA_PATH.read_bytes()), str(path))
+    data = conform(written, ClawFile, str(path))
     config = ModelConfig(aliases=data.get("models") or {})
     where = ""
     try:
@@ -78,19 +116,15 @@ def load_config(path: Path | None) -> ModelConfig:
     return config
 
 
-def _by_group(choice: str | dict[str, str] | None, config: ModelConfig) -> dict[str, str]:
+def _by_group(choice: _ModelChoice, config: ModelConfig) -> dict[str, str]:
     by_group = {"default": choice} if isinstance(choice, str) else choice or {}
     for text in by_group.values():
         if text not in config.aliases:
             _split(text.strip())
-    folded = {_fold(group): text for group, text in by_group.items()}
+    folded = {fold_name(group): text for group, text in by_group.items()}
     if len(folded) < len(by_group):
         raise InputError("a group appears twice, in two spellings. Keep one.")
     return folded
-
-
-def _fold(group: str) -> str:
-    return re.sub(r"[-_ ]", "", group).casefold()
 
 
 def _alias_settings(entry: dict[str, Any]) -> dict[str, Any]:
@@ -122,7 +156,7 @@ def _alias_settings(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def _split(text: str) -> tuple[str, str | None]:
-    """NAME and URL. A name may hold an @ of its own, as Vertex's do."""
+    """Splits NAME@URL. The name may itself contain an @, as Vertex's names do."""
     name, *url = re.split(r"@(?=https?:)", text, maxsplit=1, flags=re.I)
     if not name:
         raise InputError(f"The model's name is empty. Give one, such as gpt-5.4 or {_EXAMPLE}.")

@@ -1,28 +1,91 @@
-"""What a published `task.yaml` says. Collection reads every one, so this imports little."""
+"""Reading a published `task.yaml`. Collection reads every one, so this imports little."""
 
-import json
 import posixpath
 import re
 import sys
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NotRequired, Required
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+from typing_extensions import TypedDict
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_text
 from pytest_claw.published.labels import labels_of
 from pytest_claw.published.suites import Checkout, checkout_of
-from pytest_claw.schemas import conform, parse_date
-from pytest_claw.task.definition import Task, TaskLimits, UserDefinition
+from pytest_claw.schemas import NonBlank, conform, json_schema, parse_date
+from pytest_claw.task.definition import Seconds, Task, TaskLimits, UserDefinition
 
 MAX_RESULT_CHARACTERS = 2_000_000
 """The OCR service answers with a whole document, and cannot be asked for a part."""
 
-_SCHEMA = json.loads(Path(__file__).with_name("task.schema.json").read_bytes())
 _PICTURE = re.compile(r"(?i)\.(png|jpe?g|gif|webp|bmp)$")
 _PROGRAMS = re.compile(r"\b(python3?|ffmpeg|ffprobe)(?= )")
 _IMPORT = re.compile(r"(?m)^(?:import|from) (\w+)(?=[.,]| import| as|\s*$)")
+
+
+class _Prompt(TypedDict, total=False):
+    text: Required[NonBlank]
+    language: str
+    attachments: list[str]
+
+
+class _Tool(TypedDict):
+    name: str
+    description: str
+    input_schema: NotRequired[dict[str, Any]]
+
+
+class _Endpoint(TypedDict):
+    tool_name: str
+    url: Annotated[str, Field(pattern=r"^https?://[^/:]+:\d{1,5}/")]
+    method: NotRequired[str]
+
+
+class _Service(TypedDict):
+    name: str
+    command: str
+    port: int
+    reset_endpoint: NotRequired[str]
+    env: NotRequired[dict[str, str]]
+
+
+class _Environment(TypedDict, total=False):
+    timeout_seconds: Seconds
+    max_turns: PositiveInt
+    mock_today: str
+    fixtures: list[str]
+    env_snapshot_timeout: Seconds
+
+
+class _User(TypedDict, total=False):
+    enabled: bool
+    persona: str
+    max_rounds: NonNegativeInt
+    system_prompt_suffix: str
+
+
+class _PublishedFile(TypedDict, total=False):
+    """The keys that affect a run. Other keys are kept, but not checked."""
+
+    task_id: Required[str]
+    task_name: Required[str]
+    prompt: Required[_Prompt]
+    category: str
+    difficulty: str
+    tags: list[str]
+    tools: list[_Tool]
+    tool_endpoints: list[_Endpoint]
+    services: list[_Service]
+    environment: _Environment
+    user_agent: _User
+    sandbox_files: list[str]
+    sandbox_grader_files: list[str]
+    local_grader_files: list[str]
+    env_snapshot_commands: list[str]
+    env_snapshot_files: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +107,8 @@ def is_published(written: Any) -> bool:
 
 def parse_published(folder: Path, content: dict[str, Any]) -> PublishedTask:
     file = folder / "task.yaml"
-    written: dict[str, Any] = conform(_without_empty_keys(content, _SCHEMA), _SCHEMA, file)
+    content = _without_empty_keys(content, json_schema(_PublishedFile))
+    written: dict[str, Any] = conform(content, _PublishedFile, file)
     checkout = checkout_of(folder)
     prompt, environment = written["prompt"], written.get("environment", {})
     labels = labels_of(folder.resolve().name, written, checkout.suite)
@@ -64,7 +128,7 @@ def parse_published(folder: Path, content: dict[str, Any]) -> PublishedTask:
         attachments=attachments,
         vision=labels["group"] == "multimodal" or any(map(_PICTURE.search, attachments)),
         requires=_requirements(folder, written),
-        # No key says so: these tasks name a paper, and come without it.
+        # These tasks ask about a paper that they do not include, so the agent must download it.
         network=written.get("category") == "doc_extraction" and not written.get("sandbox_files"),
         protocol=checkout.suite.protocol,
         checkout=checkout,
@@ -81,7 +145,7 @@ def workspace_path(name: str, file: Path) -> str:
 
 
 def _without_empty_keys(value: Any, schema: dict[str, Any]) -> Any:
-    """Only where the schema knows the keys: in a tool's own schema, null is a value."""
+    """Drops keys whose value is null, except in free-form parts such as a tool's own schema."""
     if isinstance(value, list):
         return [_without_empty_keys(entry, schema.get("items", {})) for entry in value]
     if not isinstance(value, dict) or "properties" not in schema:
@@ -91,7 +155,7 @@ def _without_empty_keys(value: Any, schema: dict[str, Any]) -> Any:
 
 
 def _requirements(folder: Path, written: dict[str, Any]) -> list[str]:
-    """A verifier that cannot start would give every agent 0."""
+    """The programs and libraries that the verifier needs. Without them, every agent scores 0."""
     programs = _PROGRAMS.findall("\n".join(written.get("env_snapshot_commands", [])))
     scripts = [folder / name for name in written.get("sandbox_grader_files", [])]
     code = [read_text(file) for file in scripts if file.suffix == ".py" and file.is_file()]

@@ -13,7 +13,7 @@ from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
 from pytest_claw.models.reply import ModelStop
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.schemas import conform
+from pytest_claw.schemas import conform, json_schema
 
 CONFIG_FILE = Path("claw.yaml")
 UNTRUSTED = (
@@ -27,7 +27,7 @@ class UnusableReply(Exception):
 
 
 class Clients:
-    """One for each model, under one budget."""
+    """Keeps one client for each model. All of them share one budget."""
 
     def __init__(self, max_cost: float | None, time_scale: float = 1.0) -> None:
         self._time_scale = time_scale
@@ -51,18 +51,13 @@ class Clients:
             return self._clients[spec]
 
 
-def closed(**properties: Any) -> dict[str, Any]:
-    """An object's schema in the form that providers enforce: every key, and no others."""
-    fixed = {"type": "object", "additionalProperties": False}
-    return fixed | {"required": list(properties), "properties": properties}
-
-
-def ask(client: ModelClient, messages: Sequence[Message], schema: dict[str, Any]) -> Any:
+def ask(client: ModelClient, messages: Sequence[Message], shape: Any) -> Any:
+    """Asks for one JSON object. Providers enforce only `Closed` shapes with no optional key."""
     try:
-        text = client.complete(messages, json_schema=schema).text
+        text = client.complete(messages, json_schema=json_schema(shape)).text
         # Models that cannot be held to a schema wrap the object in prose or a code fence.
         found, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
-        return conform(found, schema, "The reply")
+        return conform(found, shape, "The reply")
     except (ValueError, RecursionError):
         raise UnusableReply("The reply is not a complete JSON object.") from None
     except (InputError, ModelStop) as error:

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from typing_extensions import TypedDict
+
 from pytest_claw.errors import InputError
 from pytest_claw.files import encode_json, read_data, write_bytes, write_json
 from pytest_claw.release.demand.signals import Signal, read_signals
 from pytest_claw.schemas import conform, parse_date
 
-_ABOUT = {"type": "object", "required": ["date"], "properties": {"date": {"type": "string"}}}
+
+class _About(TypedDict):
+    date: str
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class SignalsFolder:
         return read_signals(self.needs(self.signals_file, "collect"))[0]
 
     def day(self) -> date:
-        about = conform(read_data(self.needs(self.about_file, "collect")), _ABOUT, self.about_file)
+        about = conform(read_data(self.needs(self.about_file, "collect")), _About, self.about_file)
         try:
             return parse_date(about["date"])
         except ValueError as error:

@@ -26,7 +26,7 @@ class TrialFolder:
 
     @property
     def location(self) -> str:
-        """Where the user finds it."""
+        """The path to show to the user."""
         return os.path.relpath(self.path)
 
     @property
@@ -38,7 +38,7 @@ class TrialFolder:
         return self.path / "judge.jsonl"
 
     def save_evidence(self, trace: TraceRecord, audit: AuditLog) -> None:
-        """Call this after writing the snapshot: `trace.json` marks the evidence as whole."""
+        """Call this after writing the snapshot: `trace.json` marks the evidence as complete."""
         write_json(self.path / "audit.json", audit.to_json())
         write_json(self.path / "trace.json", trace.to_json())
 
@@ -46,7 +46,7 @@ class TrialFolder:
         (self.path / "trace.json").unlink(missing_ok=True)
 
     def evidence(self) -> tuple[TraceRecord, AuditLog] | None:
-        """None unless the agent ended and all that it left was saved."""
+        """The trace and audit log, or None unless all of the evidence was saved."""
         try:
             trace = TraceRecord.from_json(_load(self.path / "trace.json"))
             audit = AuditLog.from_json(_load(self.path / "audit.json"))
@@ -72,7 +72,7 @@ class TrialFolder:
         write_json(self.path / "result.json", result.to_json())
 
     def result(self) -> TrialResult | None:
-        """None if it is missing or damaged, in which case a resume makes it anew."""
+        """The result, or None if it is missing or damaged. A resume then produces it again."""
         try:
             return TrialResult.from_json(_load(self.path / "result.json"))
         except _DAMAGED:
@@ -107,7 +107,7 @@ class RunFolder:
         return TrialFolder(self.path / f"trials/{model}/rate-{key.error_rate}/{task}/{key.trial}")
 
     def results(self, manifest: Manifest) -> Iterator[TrialResult]:
-        """The planned trials' results, less those that an unfinished regrade has outdated."""
+        """The planned trials' results, except those from before the latest regrade."""
         for key in manifest.plan:
             result = self.trial(key).result()
             if result is not None and result.grading == manifest.grading:

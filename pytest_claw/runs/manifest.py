@@ -1,10 +1,11 @@
-"""What a run set out to do, as `run.json` holds it."""
+"""A run's settings, tasks and planned trials, as `run.json` holds it."""
 
 import os
 import time
-from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
 
+from pytest_claw.evidence.records import Record
 from pytest_claw.runs.result import TrialKey
 
 FORMAT_VERSION = 1
@@ -34,7 +35,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class TaskEntry:
-    """A task as this run met it."""
+    """A task's labels and hashes at the time of the run."""
 
     path: str
     """Its folder, relative to where pytest was started."""
@@ -47,12 +48,12 @@ class TaskEntry:
     k: int
     threshold: float
     inputs_hash: str
-    """Of all that the agent can meet: prompt, limits, workspace and data."""
+    """Covers all that the agent can see: prompt, limits, workspace and data."""
     grader_hash: str
     services_hash: str = ""
-    """Of the services' code, which matters to a resume but not to a regrade."""
+    """Covers the services' code. A resume checks it, and a regrade does not."""
     agent_hash: str = ""
-    """Likewise, of the file that defines the agent, unless that is the built-in loop."""
+    """Covers the agent's file, and is empty for the built-in loop. Only a resume checks it."""
     judge: str | None = None
     """A key of the manifest's `models`, as is `user`."""
     user: str | None = None
@@ -61,7 +62,7 @@ class TaskEntry:
 
     @property
     def workspace_file(self) -> str:
-        """Within the run folder, as is `grader_file`."""
+        """A path relative to the run folder, like `grader_file`."""
         return f"workspaces/{self.inputs_hash}.tar"
 
     @property
@@ -70,7 +71,7 @@ class TaskEntry:
 
 
 @dataclass(frozen=True)
-class Manifest:
+class Manifest(Record):
     id: str
     created: str
     settings: Settings
@@ -80,26 +81,12 @@ class Manifest:
     """What each model name stood for, without keys."""
     sandbox: str = ""
     other_sandboxes: list[str] = field(default_factory=list)
-    """Those that single tasks needed, such as Docker for a task that names an image."""
+    """Sandboxes that only some tasks needed, such as Docker for a task that names an image."""
     versions: dict[str, str] = field(default_factory=dict)
     grading: int = 1
     max_cost: float | None = None
     shard: tuple[int, int] | None = None
-    """Its number, from 1, and how many there are."""
+    """This shard's number, from 1, and the number of shards."""
     selection: dict[str, list[str]] = field(default_factory=dict)
     """In a shard: hashes of each task of the whole run, which all shards must agree on."""
     format: int = FORMAT_VERSION
-
-    def to_json(self) -> dict[str, Any]:
-        tasks = {name: vars(entry) for name, entry in self.tasks.items()}
-        return vars(self) | {"settings": asdict(self.settings), "tasks": tasks}
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        nested: dict[str, Any] = {
-            "settings": Settings(**data["settings"]),
-            "tasks": {name: TaskEntry(**entry) for name, entry in data["tasks"].items()},
-            "plan": [TrialKey(*key) for key in data["plan"]],
-            "shard": data["shard"] and tuple(data["shard"]),
-        }
-        return cls(**(data | nested))

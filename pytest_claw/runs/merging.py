@@ -27,7 +27,7 @@ class Shard(NamedTuple):
 
 @contextmanager
 def holding(folders: Sequence[Path]) -> Iterator[list[Shard]]:
-    """All the shards of one run, in order, which no pytest process can change meanwhile."""
+    """Locks and yields all the shards of one run, in order. No pytest process can change them."""
     with ExitStack() as locks:
         shards: list[Shard] = []
         for folder in dict.fromkeys(folders):
@@ -136,7 +136,7 @@ def _facts(manifest: Manifest) -> dict[str, object]:
 
 
 def _copy(shard: Path, out: Path) -> None:
-    """Only plain files: a shard may have come in an archive, with links that lead anywhere."""
+    """Copies regular files only: a shard from an archive may hold links that lead anywhere."""
     copies: dict[tuple[int, int], Path] = {}
     for part in _CONTENT:
         for parent, _, names in () if (shard / part).is_symlink() else os.walk(shard / part):

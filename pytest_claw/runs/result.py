@@ -1,8 +1,9 @@
-"""One trial's verdict, as `result.json` holds it."""
+"""One trial's result, as `result.json` holds it."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
+from pytest_claw.evidence.records import Record, Unchecked
 from pytest_claw.evidence.trace import Usage
 
 Status = Literal["passed", "failed", "errored", "skipped"]
@@ -22,7 +23,7 @@ class TrialKey(NamedTuple):
 class ItemResult:
     name: str
     kind: ItemKind
-    weight: float
+    weight: Unchecked[float]
     status: ItemStatus
     score: float | None
     """0 for an item that raised; None for one not judged, unverified or errored."""
@@ -35,7 +36,7 @@ class ItemResult:
 
 
 @dataclass(frozen=True)
-class TrialResult:
+class TrialResult(Record):
     model: str
     error_rate: float
     task: str
@@ -61,13 +62,13 @@ class TrialResult:
     changed: dict[str, str] = field(default_factory=dict)
     """Workspace paths, each `added`, `modified` or `deleted`."""
     flags: list[str] = field(default_factory=list)
-    """What a reader should look at: an item or a service that raised, a cut snapshot."""
+    """Warnings for the reader, such as an item or service that raised, or a cut snapshot."""
     metrics: dict[str, Any] = field(default_factory=dict)
     """Figures that a grader kept beside the score, such as `question_precision`."""
     parameters: dict[str, Any] = field(default_factory=dict)
     """What was sent to each model, by role: `agent`, `judge`, `user`."""
     grading: int = 1
-    """The run's grading that this result belongs to; a regrade starts the next."""
+    """Which grading of the run produced this result. Each regrade adds 1."""
 
     @property
     def key(self) -> TrialKey:
@@ -76,16 +77,3 @@ class TrialResult:
     @property
     def scored(self) -> bool:
         return self.status in ("passed", "failed")
-
-    def to_json(self) -> dict[str, Any]:
-        usages = {name: vars(getattr(self, name)) for name in _USAGES}
-        return vars(self) | usages | {"items": [vars(item) for item in self.items]}
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        nested: dict[str, Any] = {name: Usage(**data[name]) for name in _USAGES}
-        nested["items"] = [ItemResult(**item) for item in data["items"]]
-        return cls(**(data | nested))
-
-
-_USAGES = ("usage", "judge_usage", "user_usage")

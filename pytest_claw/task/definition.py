@@ -1,20 +1,21 @@
-"""What `task.yaml` says."""
+"""Reading `task.yaml`."""
 
-import json
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Required
+
+from pydantic import Field
 
 from pytest_claw.errors import InputError
 from pytest_claw.media.kinds import kind_of_name
-from pytest_claw.schemas import conform, parse_date
+from pytest_claw.schemas import Closed, NonBlank, about, conform, parse_date
 
 DEFAULT_TODAY = date(2026, 1, 5)
-"""The services' date in a task that names none: never the real one, so that trials repeat."""
+"""The services' date if the task sets none. It is fixed, so that trials are repeatable."""
 MAX_DEFINITION_BYTES = 2**20
-SCHEMA_FILE = Path(__file__).with_name("task.schema.json")
-_SCHEMA = json.loads(SCHEMA_FILE.read_bytes())
+Surface = Literal["service", "workspace"]
+Seconds = Annotated[float, Field(gt=0, le=7 * 24 * 3600)]
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class TaskLimits:
     turns: int = 24
     seconds: float = 300
     result_characters: int = 100_000
-    """Of one tool result, as the model sees it."""
+    """The most characters of one tool result that the model sees."""
 
 
 @dataclass(frozen=True)
@@ -77,13 +78,62 @@ class Task:
         return [word for word in (self.group, self.category, self.family, *self.tags) if word]
 
 
+class _Limits(Closed, total=False):
+    turns: Annotated[int, about("Model calls.", ge=1, default=TaskLimits.turns)]
+    seconds: Annotated[Seconds, Field(default=TaskLimits.seconds)]
+
+
+class _User(Closed, total=False):
+    persona: Required[str]
+    intent: Annotated[str, about("What the user really wants.")]
+    facts: Annotated[list[str], about("What the user knows and has not said.")]
+    strategy: Annotated[str, about("When the user reveals a fact.")]
+    max_rounds: Annotated[int, Field(ge=1, default=UserDefinition.max_rounds)]
+
+
+class _Service(Closed, total=False):
+    data: str
+    live: Annotated[bool, about("For the web service: use the live web.")]
+
+
+class TaskFile(Closed, total=False):
+    """A pytest-claw task."""
+
+    prompt: Required[Annotated[NonBlank, about("What the agent is asked.")]]
+    title: Annotated[str, about("One line for listings.")]
+    group: Annotated[str, about("general, multimodal, multi-turn, or a name of your own.")]
+    category: Annotated[str, about("A part of the group, such as easy or video.")]
+    family: Annotated[str, about("The kind of work, such as finance or hr.")]
+    surface: Annotated[Surface, about("By default service if the task has any, else workspace.")]
+    language: Annotated[str, about("The prompt's language, such as en or zh.")]
+    tags: Annotated[list[str], about("For -k and -m.")]
+    today: Annotated[str | int, about("The date for the agent and the services, as YYYY-MM-DD.")]
+    services: Annotated[
+        dict[str, str | _Service | None],
+        about("Each service's name, with the file of its starting state."),
+    ]
+    limits: _Limits
+    user: Annotated[_User, about("The simulated user of a dialogue. The agent never sees this.")]
+    attachments: Annotated[list[str], about("Workspace files that are sent with the prompt.")]
+    vision: Annotated[
+        bool,
+        about(
+            "Whether the agent must see pictures. By default true in the multimodal group, "
+            "and with an attached image."
+        ),
+    ]
+    requires: Annotated[list[str], about("Programs that the sandbox must have.")]
+    image: Annotated[str, about("A Docker image to work in.")]
+    network: Annotated[bool, about("Whether the sandbox may use the network.", default=False)]
+
+
 def parse_task(folder: Path, written: Any) -> Task:
     """`written` is the content of the folder's task.yaml."""
     file = folder / "task.yaml"
     if isinstance(written, dict):
         # A key with nothing after it, as left by commenting out its entries, means "none".
         written = {k: v for k, v in written.items() if v is not None or k == "prompt"}
-    fields: dict[str, Any] = conform(written, _SCHEMA, file)
+    fields: dict[str, Any] = conform(written, TaskFile, file)
     for label in ("group", "category", "family"):
         if label in fields:
             fields[label] = fields[label].strip().lower()

@@ -37,7 +37,7 @@ class Release:
 
 
 def release_of(task_folder: Path) -> str | None:
-    """`name@hash` of the release that holds the task. An InputError if that has changed."""
+    """`name@hash` of the task's release, if any. Raises InputError if the release has changed."""
     root = _root_above(task_folder.resolve().parent)
     return None if root is None else _verified_id(root)
 
@@ -81,7 +81,7 @@ def read_release(root: Path) -> Release:
 
 
 def changes_in(root: Path, release: Release) -> dict[str, str]:
-    """What happened to each file that is not as the manifest has it."""
+    """Each file that differs from the manifest, and how it differs."""
     found = digests(root)
     changes = {}
     for name in sorted(found.keys() | release.files.keys()):
@@ -98,7 +98,7 @@ def changes_in(root: Path, release: Release) -> dict[str, str]:
 
 
 def digests(root: Path) -> dict[str, str]:
-    """Of all that can change a score. Folders are left out, since Git keeps no empty ones."""
+    """Hashes each file that can change a score. Skips folders, since Git keeps no empty ones."""
     paths = [root / part / name for part in PARTS for name in list_files(root / part)]
     paths += root.glob("conftest.py")
     files = sorted(path for path in paths if path.is_symlink() or not path.is_dir())

@@ -1,10 +1,7 @@
-import json
-
 import pytest
-from jsonschema import Draft202012Validator
 
 from pytest_claw.errors import InputError
-from pytest_claw.models.config import SCHEMA_PATH, load_config
+from pytest_claw.models.config import load_config
 from pytest_claw.models.pricing import Price
 
 CONFIG = """\
@@ -30,10 +27,6 @@ def load(tmp_path):
         return load_config(tmp_path / "claw.yaml")
 
     return write_and_load
-
-
-def test_the_schema_is_valid():
-    Draft202012Validator.check_schema(json.loads(SCHEMA_PATH.read_bytes()))
 
 
 def test_no_file_or_an_empty_one_is_an_empty_config(load, tmp_path):

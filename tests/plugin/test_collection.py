@@ -202,7 +202,8 @@ LISTS_IMPORTS = """
 import sys
 
 def pytest_unconfigure():
-    print("imported:", sorted({"litellm", "flask", "docker", "requests"} & set(sys.modules)))
+    heavy = {"litellm", "flask", "docker", "requests", "pydantic", "jsonschema"}
+    print("imported:", sorted(heavy & set(sys.modules)))
 """
 
 

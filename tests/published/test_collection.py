@@ -56,7 +56,7 @@ def test_collection_imports_no_heavy_library(claw_eval):
     code = (
         "import sys, pathlib; from pytest_claw.formats import read_task; "
         "read_task(pathlib.Path(sys.argv[1])); "
-        "print({'fastapi', 'pydantic', 'flask'} & set(sys.modules))"
+        "print({'fastapi', 'jsonschema', 'flask'} & set(sys.modules))"
     )
     printed = subprocess.check_output([sys.executable, "-c", code, claw_eval.mail_task()])
     assert printed.strip() == b"set()"

@@ -1,14 +1,12 @@
 """task.yaml as people really write and save it."""
 
-import json
 from datetime import date
 
 import pytest
-from jsonschema import Draft202012Validator
 
 from pytest_claw.errors import InputError
 from pytest_claw.formats import read_task
-from pytest_claw.task.definition import SCHEMA_FILE, TaskLimits
+from pytest_claw.task.definition import TaskLimits
 
 CLEAN = """\
 prompt: |
@@ -36,10 +34,6 @@ def read(tmp_path):
         return read_task(tmp_path)
 
     return read
-
-
-def test_the_schema_is_one_that_editors_can_use():
-    Draft202012Validator.check_schema(json.loads(SCHEMA_FILE.read_bytes()))
 
 
 def test_only_the_prompt_is_required(read):

@@ -5,16 +5,94 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pytest_claw import files, schemas
+from pydantic import ConfigDict, Field, with_config
+from typing_extensions import TypedDict
+
+from pytest_claw import files
 from pytest_claw.agents.commandline import CONFIGS
 from pytest_claw.errors import InputError, suggest
+from pytest_claw.schemas import Closed, NonBlank, Schema, about, conform
 from pytest_claw.serving.proxy.recovery import OwnTools, Rule
 
-SCHEMA_PATH = Path(__file__).with_name("agent.schema.json")
 PLACEHOLDERS = ("prompt", "instructions", "model", "api", "url", "mcp_url", "token", "here")
 _PLACEHOLDER = re.compile(r"\$\{([a-z_]+)\}")
+
+_Protocol = Literal["chat", "responses", "messages"]
+_Arguments = dict[str, str | list[str]]
+_VariableName = Annotated[str, Field(pattern="^[A-Za-z_][A-Za-z0-9_]*$")]
+_COMMAND_OR_EXTENDS: Schema = {
+    "if": {"not": {"required": ["extends"]}},
+    "then": {"required": ["command"]},
+}
+
+# `as` is a keyword, so a class cannot declare it.
+_ToolKind = TypedDict(
+    "_ToolKind", {"as": Literal["Bash", "Read", "Write", "Edit", "Glob", "Grep", "patch"]}
+)
+
+
+class _Tool(Closed, _ToolKind, total=False):
+    args: Annotated[_Arguments, about("For each of our arguments, the agent's names for it.")]
+    each: Annotated[str, about("An argument that lists several calls.")]
+    optional: Annotated[bool, about("It runs nothing without its main argument.")]
+    exit_code: Annotated[str, about("A pattern whose group is the exit code.")]
+
+
+@with_config(ConfigDict(extra="forbid", json_schema_extra=_COMMAND_OR_EXTENDS))
+class AgentFile(TypedDict, total=False):
+    """A command-line agent for pytest-claw."""
+
+    extends: Annotated[
+        Literal["claude-code", "codex", "mini-swe-agent", "openclaw"],
+        about("A built-in agent to start from. `env`, `files`, `tools` and `harmless` add to it."),
+    ]
+    command: Annotated[
+        NonBlank,
+        about(
+            "A bash script that runs the agent in /workspace. The prompt is on standard input, "
+            "unless the file uses ${prompt}."
+        ),
+    ]
+    resume: Annotated[
+        str,
+        about("Continues with the user's next message. Without it, `command` gets the dialogue."),
+    ]
+    program: Annotated[
+        str,
+        about(
+            "A program on this machine's PATH to show in the sandbox, "
+            "with its package and interpreter.",
+            pattern=r"^[\w.+-]+$",
+        ),
+    ]
+    install: Annotated[str, about("The command that installs the program.")]
+    version: Annotated[str, about("Prints the agent's version. It runs before any model call.")]
+    mounts: Annotated[
+        list[Annotated[str, Field(min_length=1)]],
+        about("Files and folders to show read-only. Relative ones appear under ${here}."),
+    ]
+    protocol: Annotated[
+        _Protocol | Annotated[dict[_Protocol, str], Field(min_length=1)],
+        about("How the agent talks to a model. For several, map each to the text of ${api}."),
+    ]
+    mcp: Annotated[bool, about("The agent connects to ${mcp_url}, instead of running claw-tool.")]
+    env: dict[_VariableName, str | float | bool]
+    files: Annotated[
+        dict[str, str | dict[str, Any] | list[Any]],
+        about("Files to write under the home folder: text, or a value to write as JSON."),
+    ]
+    instructions: Annotated[str, about("Added to the instructions that all agents get.")]
+    answer: Annotated[
+        Literal["stdout", "model"],
+        about("The final answer: what the command prints, or the model's last text."),
+    ]
+    tools: Annotated[
+        dict[str, _Tool],
+        about("The agent's own shell and file tools, if it runs only the model's tool calls."),
+    ]
+    harmless: Annotated[list[str], about("The agent's tools that touch no shell and no file.")]
 
 
 @dataclass(frozen=True)
@@ -27,7 +105,7 @@ class AgentConfig:
     version: str | None = None
     mounts: list[str] = field(default_factory=list)
     protocols: dict[str, str] = field(default_factory=dict)
-    """Each protocol that it speaks, with its own word for it."""
+    """Each protocol that the agent supports, with the text that ${api} then stands for."""
     mcp: bool = False
     env: dict[str, str] = field(default_factory=dict)
     files: dict[str, Any] = field(default_factory=dict)
@@ -65,7 +143,7 @@ def read_config(path: Path) -> AgentConfig:
 
 
 def fill(template: Any, values: Mapping[str, str]) -> Any:
-    """In one pass, so that a placeholder in a prompt stays text."""
+    """Replaces the placeholders. It makes one pass, so a placeholder in a prompt stays text."""
     if isinstance(template, dict):
         return {fill(key, values): fill(value, values) for key, value in template.items()}
     if isinstance(template, list):
@@ -79,14 +157,14 @@ def _read(path: Path) -> dict[str, Any]:
     written = files.read_data(path, max_bytes=2**20)
     if isinstance(written, dict):
         written = {key: value for key, value in written.items() if value is not None}
-        if isinstance(protocol := written.get("protocol"), str):
-            written["protocol"] = protocol.lower()
-    data: dict[str, Any] = schemas.conform(written, json.loads(SCHEMA_PATH.read_bytes()), path)
+    data: dict[str, Any] = conform(written, AgentFile, path)
+    if "extends" not in data and "command" not in data:
+        raise InputError(f"{path}: the file lacks the key 'command'. Add it.")
     if "extends" not in data:
         return data
     base = _read(CONFIGS / f"{data.pop('extends')}.yaml")
     if "command" in data:
-        base.pop("resume", None)  # It would lose whatever the new command changes.
+        base.pop("resume", None)  # The inherited one would ignore the new command's changes.
     added = {key: base.get(key, {}) | data.get(key, {}) for key in ("env", "files", "tools")}
     return base | data | added | {"harmless": base.get("harmless", []) + data.get("harmless", [])}
 

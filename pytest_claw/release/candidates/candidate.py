@@ -4,13 +4,13 @@ import re
 import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Required
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
 from pytest_claw.release.editable import write_yaml
 from pytest_claw.release.signals_folder import SignalsFolder
-from pytest_claw.schemas import conform
+from pytest_claw.schemas import Closed, conform
 from pytest_claw.task.contents import fingerprint
 from pytest_claw.task.definition import MAX_DEFINITION_BYTES, Task, parse_task
 
@@ -27,17 +27,13 @@ _DISGUISE = re.compile(r"[\u202a-\u202e\u2066-\u2069]|^\s*#.*coding[:=](?!\s*utf
 _HEADER = """\
 A model wrote this task from untrusted text. Read its Python files before you run
 `claw release accept`: after that, pytest imports them with all your rights."""
-_SCHEMA = {
-    "type": "object",
-    "required": ["files"],
-    "additionalProperties": False,
-    "properties": {
-        "pattern": {"type": "string"},
-        "written_by": {"type": "string"},
-        "attempts": {"type": "integer"},
-        "files": {"type": "object", "additionalProperties": {"type": "string"}},
-    },
-}
+
+
+class _CandidateFile(Closed, total=False):
+    pattern: str
+    written_by: str
+    attempts: int
+    files: Required[dict[str, str]]
 
 
 @dataclass
@@ -58,7 +54,7 @@ class Candidate:
         write_yaml(candidate_file(snapshot, self.name), content, _HEADER)
 
     def definition(self) -> Any:
-        """What task.yaml holds, or an InputError."""
+        """The content of task.yaml. Raises InputError if it cannot be read."""
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "task.yaml")
             file.write_bytes(self.files.get(file.name, "").encode())
@@ -106,7 +102,7 @@ def candidate_file(snapshot: SignalsFolder, name: str) -> Path:
 def read_candidate(path: Path) -> Candidate:
     if not re.fullmatch(r"\w[\w.-]*", path.stem):
         raise InputError(f"{path}: rename it, using letters, digits, dashes and underscores.")
-    data = conform(read_data(path), _SCHEMA, path)
+    data = conform(read_data(path), _CandidateFile, path)
     return Candidate(path.stem, **data)
 
 

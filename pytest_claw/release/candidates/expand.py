@@ -13,20 +13,19 @@ from pytest_claw.evidence.trace import Message
 from pytest_claw.gateway.finder import bundled_services, find_service
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.reply import whole_characters
-from pytest_claw.release.asking import UNTRUSTED, UnusableReply, ask, closed
+from pytest_claw.release.asking import UNTRUSTED, UnusableReply, ask
 from pytest_claw.release.candidates.candidate import Candidate, candidate_file, read_candidate
 from pytest_claw.release.candidates.confinement import Confinement, own_services
 from pytest_claw.release.candidates.seeds import Seed
 from pytest_claw.release.editable import yaml_text
 from pytest_claw.release.progress import in_parallel, progress
 from pytest_claw.release.signals_folder import SignalsFolder
+from pytest_claw.schemas import Closed
 
 _GUIDE = Path(__file__).with_name("author_guide.md")
 _EXAMPLES = 6
 TIME_SCALE = 4
 """Stretches the timeout of the model that writes tasks, since a whole task is a long reply."""
-_FILE = closed(path={"type": "string"}, content={"type": "string"})
-_SCHEMA = closed(files={"type": "array", "items": _FILE})
 
 
 def expand(
@@ -40,6 +39,15 @@ def expand(
         state = "still faulty" if faults else "sound"
         progress(f"Checked {len(records)} of {len(seeds)}: {candidate.name}, {state}")
     return {"candidates": dict(sorted(records.items()))}
+
+
+class _File(Closed):
+    path: str
+    content: str
+
+
+class _Reply(Closed):
+    files: list[_File]
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,7 @@ class _Author:
                 {"role": "assistant", "content": json.dumps({"files": files}, ensure_ascii=False)},
                 {"role": "user", "content": f"Fix these faults, and send all files:\n\n{found}"},
             ]
-        answer = ask(self.client, messages, _SCHEMA)
+        answer = ask(self.client, messages, _Reply)
         candidate.files = {whole_characters(f["path"]): _content(**f) for f in answer["files"]}
         # We set the family, not the model. The check reports a task.yaml that cannot be read.
         with suppress(InputError):

@@ -2,36 +2,42 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from pytest_claw.errors import InputError
 from pytest_claw.evaluation.roles import ModelRoles
 from pytest_claw.files import encode_json, read_data, write_json
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.release.asking import CONFIG_FILE, Clients, closed
+from pytest_claw.release.asking import CONFIG_FILE, Clients
 from pytest_claw.release.candidates import inside
 from pytest_claw.release.candidates.candidate import MAX_SECONDS, Candidate
 from pytest_claw.release.candidates.confinement import Confinement, Misbehaved
 from pytest_claw.release.candidates.relay import Relay
 from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.runs.manifest import Settings
-from pytest_claw.schemas import conform
+from pytest_claw.runs.result import Status
+from pytest_claw.schemas import Closed, conform
 from pytest_claw.task.definition import Task
 
 CALLS_PER_TRIAL = 100
 # The confined run cannot tell a slow model from the relay's back-off, so it allows for both.
 _TIME_SCALE = 4
-_NAMES = {"type": "array", "items": {"type": "string"}}
-_TRIAL = closed(
-    model={"type": "string"},
-    trial={"type": "integer"},
-    status={"enum": ["passed", "failed", "errored", "skipped"]},
-    score={"type": ["number", "null"], "minimum": 0, "maximum": 1},
-    reason={"type": ["string", "null"]},
-    missed=_NAMES,
-    raised=_NAMES,
-)
-_SCHEMA = closed(trials={"type": "array", "items": _TRIAL})
+
+
+class _ReportedTrial(Closed):
+    model: str
+    trial: int
+    status: Status
+    score: Annotated[float, Field(ge=0, le=1)] | None
+    reason: str | None
+    missed: list[str]
+    raised: list[str]
+
+
+class _Report(Closed):
+    trials: list[_ReportedTrial]
 
 
 @dataclass(frozen=True)
@@ -111,7 +117,7 @@ class Panel:
             if relay.outage:
                 raise relay.outage
         try:
-            report = conform(report, _SCHEMA, "The pilot run's result")
+            report = conform(report, _Report, "The pilot run's result")
         except InputError as error:
             raise Misbehaved(str(error)) from None
         if sorted((t["model"], t["trial"]) for t in report["trials"]) != sorted(plan):

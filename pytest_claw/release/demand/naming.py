@@ -3,23 +3,15 @@
 import json
 
 from pytest_claw.models.client import ModelClient
-from pytest_claw.release.asking import UNTRUSTED, UnusableReply, ask, closed
-from pytest_claw.release.demand.patterns import (
-    KEYWORDS,
-    SURFACES,
-    Family,
-    Taxonomy,
-    slug,
-    write_taxonomy,
-)
+from pytest_claw.release.asking import UNTRUSTED, UnusableReply, ask
+from pytest_claw.release.demand.patterns import KEYWORDS, Family, Taxonomy, slug, write_taxonomy
 from pytest_claw.release.demand.signals import tidy
 from pytest_claw.release.progress import progress
 from pytest_claw.release.signals_folder import SignalsFolder
+from pytest_claw.schemas import Closed
+from pytest_claw.task.definition import Surface
 
 _EXAMPLES = 8
-_TEXT = {"type": "string"}
-_PATTERN = closed(name=_TEXT, goal=_TEXT, artifact=_TEXT, surface={"enum": SURFACES})
-_SCHEMA = closed(family=_TEXT, patterns={"type": "array", "items": _PATTERN})
 _INSTRUCTIONS = f"""\
 You label one family of workflow patterns. The next message lists its patterns, each as a list of
 demand signals. {UNTRUSTED}
@@ -28,6 +20,18 @@ Answer with one JSON object. `family` is a name of one to three words. `patterns
 for each pattern, in order, with `name` (two to four words), `goal` (what the person wants done),
 `artifact` (the thing or state that it affects), and `surface`: "service" for work through an
 online service, or "workspace" for work on local files."""
+
+
+class _PatternLabels(Closed):
+    name: str
+    goal: str
+    artifact: str
+    surface: Surface
+
+
+class _Labels(Closed):
+    family: str
+    patterns: list[_PatternLabels]
 
 
 def relabel(snapshot: SignalsFolder, taxonomy: Taxonomy, client: ModelClient) -> None:
@@ -49,7 +53,7 @@ def _relabel(family: Family, taken: list[str], client: ModelClient) -> None:
         {"role": "system", "content": _INSTRUCTIONS},
         {"role": "user", "content": json.dumps(examples, ensure_ascii=False)},
     ]
-    answer = ask(client, messages, _SCHEMA)
+    answer = ask(client, messages, _Labels)
     if len(answer["patterns"]) != len(family.patterns):
         raise UnusableReply("The reply does not have one entry for each pattern.")
     family.name, family.labelled_by = slug(answer["family"], taken), client.spec.label

@@ -3,50 +3,44 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Annotated, Any, NotRequired, Required
+
+from pydantic import Field
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
 from pytest_claw.release.demand.signals import Signal
 from pytest_claw.release.editable import write_yaml
 from pytest_claw.release.signals_folder import SignalsFolder
-from pytest_claw.schemas import conform
+from pytest_claw.schemas import Closed, conform
 from pytest_claw.spreadsheet import fold
+from pytest_claw.task.definition import Surface
 
 KEYWORDS = "keywords"
-SURFACES = ["service", "workspace"]
 
-_TEXT = {"type": "string"}
-_NAME = {"type": "string", "pattern": r"[^\W_]"}
+_Name = Annotated[str, Field(pattern=r"[^\W_]")]
 _HEADER = """\
 Edit freely: rename, move patterns or signals, or merge families.
 A signal that is in no pattern counts for nothing in the later stages."""
 
 
-def _record(required: list[str], **properties: Any) -> dict[str, Any]:
-    closed = {"type": "object", "additionalProperties": False}
-    return closed | {"required": required, "properties": properties}
+class _PatternEntry(Closed, total=False):
+    name: Required[_Name]
+    goal: str
+    artifact: str
+    surface: Surface
+    signals: Required[list[str | float]]
 
 
-_PATTERN = _record(
-    ["name", "signals"],
-    name=_NAME,
-    goal=_TEXT,
-    artifact=_TEXT,
-    surface={"enum": SURFACES},
-    signals={"type": "array", "items": {"type": ["string", "number"]}},
-)
-_FAMILY = _record(
-    ["name", "patterns"],
-    name=_NAME,
-    labelled_by=_TEXT,
-    patterns={"type": "array", "items": _PATTERN},
-)
-_SCHEMA = _record(
-    ["embedding_model", "families"],
-    embedding_model=_TEXT,
-    families={"type": "array", "items": _FAMILY},
-)
+class _FamilyEntry(Closed):
+    name: _Name
+    labelled_by: NotRequired[str]
+    patterns: list[_PatternEntry]
+
+
+class _PatternsFile(Closed):
+    embedding_model: str
+    families: list[_FamilyEntry]
 
 
 @dataclass
@@ -85,7 +79,7 @@ def slug(text: str, taken: Collection[str] = ()) -> str:
 
 def read_taxonomy(snapshot: SignalsFolder) -> Taxonomy:
     path = snapshot.needs(snapshot.patterns_file, "cluster")
-    data = conform(read_data(path), _SCHEMA, path)
+    data = conform(read_data(path), _PatternsFile, path)
     signals = {signal.id: signal for signal in snapshot.signals()}
     unplaced = dict(signals)
 
