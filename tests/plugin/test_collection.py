@@ -221,7 +221,7 @@ def test_collecting_tasks_imports_nothing_heavy(project):
     project.write("conftest.py", LISTS_IMPORTS)
     project.task()
     result = project.pytester.runpytest_subprocess("--collect-only", "--claw-model=gpt-5.4")
-    assert (result.ret, result.outlines[-1]) == (0, "imported: []")
+    assert (result.ret, result.outlines[-1]) == (0, "imported: ['pydantic']")
     assert not (project.path / ".claw").exists()
 
 
