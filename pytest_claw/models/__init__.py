@@ -1,1 +1,1 @@
-"""One model client over two transports."""
+"""Calls to models. Every request goes through `sender.py`, under the rules in `retries.py`."""

@@ -11,7 +11,7 @@ from pytest_claw.models.spec import ModelSpec
 
 
 class Admission:
-    """This process's share of limits that hold over `workers` processes."""
+    """Holds this process to its share of limits that `workers` processes have in common."""
 
     def __init__(self, spec: ModelSpec, control: RunControl, workers: int = 1) -> None:
         workers = max(workers, 1)
@@ -25,7 +25,7 @@ class Admission:
         share = int(spec.concurrency // workers) if spec.concurrency else None
         self._slots = threading.Semaphore(share) if share else None
         self._spacing = 60 * workers / spec.rpm if spec.rpm else 0.0
-        self._turnstile = threading.Lock()
+        self._spacing_lock = threading.Lock()
         self._next_start = 0.0
 
     @contextmanager
@@ -44,7 +44,7 @@ class Admission:
             self._control.admit(self._endpoint)
             return
         # One thread at a time, so that requests held back by a pause do not then start together.
-        with self._turnstile:
+        with self._spacing_lock:
             self._control.sleep(max(0.0, self._next_start - time.monotonic()))
             self._control.admit(self._endpoint)
             self._next_start = time.monotonic() + self._spacing

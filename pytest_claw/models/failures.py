@@ -1,4 +1,4 @@
-"""What a failed request means: an outage, the end of the run, or the agent's own doing."""
+"""Classifies a failed request by its status and its wording. `retries.py` acts on the kind."""
 
 import json
 import re
@@ -17,6 +17,7 @@ class Kind(Enum):
     TIMEOUT = auto()
     RATE_LIMIT = auto()
     DEAD_KEY = auto()
+    """The key is wrong, or its account has no credit or quota left."""
     FORBIDDEN = auto()
     NO_SUCH_MODEL = auto()
     WRONG_ADDRESS = auto()
@@ -37,6 +38,11 @@ class Failure(Exception):
     status: int | None = None
     retry_after: float | None = None
     usage: Usage = Usage()
+
+    def rule_out_images(self) -> None:
+        """Corrects the kind when the server's words blame images, but images are not the cause."""
+        if self.kind is Kind.IMAGES_REFUSED:
+            self.kind = Kind.TRANSIENT if self.status == 500 else Kind.REJECTED
 
     def __str__(self) -> str:
         return f"HTTP {self.status}: {self.detail}" if self.status else self.detail
@@ -114,12 +120,12 @@ _NO_SUCH_MODEL = _any_of(
     "deploymentnotfound",
 )
 _ABOVE_ALLOWANCE = _any_of("request too large.{0,200}tokens per min")
-# Validation errors go on to quote the request, where an agent's words could pass for the server's.
+# Validation errors quote the request. The quote is cut off, so an agent's text is not classified.
 _ECHO = re.compile(r"""['"](input|failed_generation)['"]:|input_value=""")
 
 
 def classify(status: int, body: Any, headers: Mapping[str, str] | None = None) -> Failure:
-    """`body` is text or decoded JSON. Wording decides only among what the status allows."""
+    """`body` is text or decoded JSON. The wording chooses among the kinds of its status."""
     detail = _ECHO.split(_error_text(body)[:4000], maxsplit=1)[0].strip() or "(no message)"
     headers = {name.lower(): value for name, value in (headers or {}).items()}
     if 300 <= status < 400:
@@ -139,7 +145,7 @@ def _kind(status: int, detail: str) -> Kind:
         return Kind.MALFORMED
     if status in (400, 403, 429) and _DEAD_KEY.search(words):
         return Kind.DEAD_KEY
-    # No wait helps here, and an account's tier must not decide a model's score.
+    # Waiting cannot help. It is no overflow either: an account's tier must not decide a score.
     if status in (413, 429) and _ABOVE_ALLOWANCE.search(words):
         return Kind.REJECTED
     if status == 429:

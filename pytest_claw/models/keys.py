@@ -22,7 +22,7 @@ SECRET_NAME = re.compile(
 
 
 class KeyRing:
-    """The servers that a run names. A role's variable belongs to that role's only server."""
+    """Tracks each role's servers. A role's key variable is used only if it has a single one."""
 
     def __init__(self) -> None:
         self._servers: dict[Role, set[str]] = {role: set() for role in ROLE_VARIABLES}

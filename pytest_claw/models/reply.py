@@ -14,7 +14,7 @@ from pytest_claw.files import MAX_DEPTH
 from pytest_claw.models.failures import Failure, Kind, classify_embedded
 
 SILENCE = "(no reply)"
-"""Replays a turn without text or calls, since strict servers reject an empty message."""
+"""Stands in the history for a turn without text or calls: strict servers reject empty messages."""
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _REASONING = ("reasoning_content", "reasoning", "reasoning_details", "reasoning_items")
@@ -37,7 +37,7 @@ class ContextOverflow(ModelStop):
 
 
 def no_room(overflow: str) -> ProviderError:
-    """For an overflow before the model has had any say, which leaves nothing to grade."""
+    """The error for an overflow before the model's first reply, when there is nothing to grade."""
     return ProviderError(
         f"The prompt and the tools alone overflow the model's context: {overflow} "
         "Give the server a larger context window, or lower `max_tokens`."
@@ -60,11 +60,20 @@ class MalformedOutput(ModelStop):
     stop_reason = "crashed"
 
 
+MODEL_STOPS: dict[Kind, type[ModelStop]] = {
+    Kind.OVERFLOW: ContextOverflow,
+    Kind.REFUSED: ContentRefused,
+    Kind.IMAGES_REFUSED: ImagesRefused,
+    Kind.MALFORMED: MalformedOutput,
+}
+"""The failures that the agent may have caused."""
+
+
 @dataclass(frozen=True)
 class ToolRequest:
     id: str
     name: str
-    """As the model wrote it. The replayed message may hold a tamer spelling."""
+    """As the model wrote it. The replayed message may have it with odd characters replaced."""
     args: dict[str, Any] | None
     """None when the arguments are not a usable JSON object. The tool must then not run."""
     raw_arguments: str
@@ -110,7 +119,7 @@ def parse_reply(body: Any, history: Sequence[Message], usage: Usage, seconds: fl
 
 
 def first_choice(body: Any) -> dict[str, Any]:
-    """Raises Failure for an error in the guise of a reply."""
+    """Raises Failure if the body holds an error, or no message."""
     match body:
         case {"choices": [{"error": error}, *_]} if error:
             raise classify_embedded(error)

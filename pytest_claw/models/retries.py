@@ -1,20 +1,23 @@
-"""How often, and after what wait, a failed request is made again."""
+"""The retry rules: which failed requests are sent again, how often, and after what wait."""
 
 import math
 import os
 import random
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from pytest_claw.errors import InputError
 from pytest_claw.models.failures import Failure, Kind
+from pytest_claw.models.reply import MODEL_STOPS
 from pytest_claw.models.spec import ModelSpec
 
-MAX_RETRY_AFTER = 900.0
+_MAX_RETRY_AFTER = 900.0
 _MAX_TIMEOUTS = 3
 """A request that timed out is slow to repeat, and may have been billed."""
+# Both in multiples of the first wait, which is one second by default.
 _LONGEST_WAIT = 60
-_PATIENCE = 900
-"""Like the longest wait, in multiples of the base wait."""
+_TOTAL_RATE_LIMIT_WAIT = 900
 
 # Its own generator, so that a retry does not disturb a seeded `random` in the user's tests.
 _jitter = random.Random()
@@ -27,7 +30,7 @@ class RetryPolicy:
     backoff: float
 
     @classmethod
-    def of(cls, spec: ModelSpec, time_scale: float = 1.0) -> "RetryPolicy":
+    def of(cls, spec: ModelSpec, time_scale: float) -> "RetryPolicy":
         timeout = spec.timeout or _setting("CLAW_REQUEST_TIMEOUT", 300, least=0.001)
         return cls(
             timeout=timeout * time_scale,
@@ -36,8 +39,38 @@ class RetryPolicy:
         )
 
 
+def is_about_the_request(failure: Failure) -> bool:
+    """True if the server objects to what was sent, so that only another request can succeed."""
+    # A server whose memory is shared between requests also overflows under load, with a 500.
+    if (failure.kind, failure.status) == (Kind.OVERFLOW, 500):
+        return False
+    return failure.kind is Kind.REJECTED or failure.kind in MODEL_STOPS
+
+
+def is_final(failure: Failure, has_answered: bool) -> bool:
+    """True if sending the same request again cannot help."""
+    # Once the model has answered, its name and key are right, and the server may be restarting.
+    if failure.kind in (Kind.FORBIDDEN, Kind.NO_SUCH_MODEL, Kind.WRONG_ADDRESS):
+        return not has_answered
+    if failure.kind is Kind.RATE_LIMIT:
+        return (failure.retry_after or 0) > _MAX_RETRY_AFTER
+    return failure.kind is Kind.DEAD_KEY or is_about_the_request(failure)
+
+
+def refused_parameter(failure: Failure, optional: Collection[str]) -> str | None:
+    """The parameter to try again without. Servers refuse a schema in too many ways to list."""
+    rejected = failure.kind is Kind.REJECTED
+    if rejected and "temperature" in optional and "temperature" in failure.detail.lower():
+        return "temperature"
+    crashed = failure.status == 500 and re.search("schema|response_format|grammar", failure.detail)
+    return "response_format" if "response_format" in optional and (rejected or crashed) else None
+
+
 class Retries:
-    """The failures of one call. Rate limits use up its patience, and not its attempts."""
+    """Decides whether and when to retry one call.
+
+    Rate limits count against a total waiting time, not against the attempts.
+    """
 
     def __init__(self, policy: RetryPolicy) -> None:
         self._policy = policy
@@ -53,8 +86,8 @@ class Retries:
         policy = self._policy
         if failure.kind is Kind.RATE_LIMIT:
             self._rate_limits += 1
-            out_of_patience = self._waited >= _PATIENCE * policy.backoff
-            if out_of_patience and self._rate_limits >= policy.attempts:
+            waited_enough = self._waited >= _TOTAL_RATE_LIMIT_WAIT * policy.backoff
+            if waited_enough and self._rate_limits >= policy.attempts:
                 return None
             wait = max(failure.retry_after or 0, self._backoff(self._rate_limits))
             self._waited += wait
@@ -63,10 +96,10 @@ class Retries:
         self._timeouts += failure.kind is Kind.TIMEOUT
         if self._failures >= policy.attempts or self._timeouts >= _MAX_TIMEOUTS:
             return None
-        return max(min(failure.retry_after or 0, MAX_RETRY_AFTER), self._backoff(self._failures))
+        return max(min(failure.retry_after or 0, _MAX_RETRY_AFTER), self._backoff(self._failures))
 
     def pause_after(self, failure: Failure) -> float:
-        """How long a rate limit holds back everyone. One unlucky call must not idle them all."""
+        """How long a rate limit pauses all calls. It stays short while only one call backs off."""
         return failure.retry_after or self._backoff(min(self._rate_limits, 3))
 
     def _backoff(self, count: int) -> float:

@@ -40,7 +40,7 @@ class ModelSpec:
 
     @property
     def endpoint(self) -> str:
-        """What backs off as a whole. Providers limit each model apart from the others."""
+        """Names what a rate limit pauses. Providers limit each model separately."""
         return f"{self.model}@{self.base_url}" if self.url else self.model
 
     def describe(self) -> dict[str, Any]:

@@ -21,7 +21,7 @@ _SIGN_IN_WITHOUT_KEY = ("azure", "bedrock", "sagemaker", "vertex")
 
 _starting = threading.Lock()
 _responses: ContextVar[list[Any]] = ContextVar("responses")
-"""The HTTP responses that the current call of ours has met."""
+"""The HTTP responses that the current call has received."""
 
 
 @cache
@@ -41,7 +41,7 @@ def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
 
 
 def hide_pydantic_remarks() -> None:
-    """They are about litellm's own types, and odd replies that we repair."""
+    """Silences warnings about litellm's own types, and about odd replies that we repair."""
     for remark in PYDANTIC_REMARKS:
         warnings.filterwarnings("ignore", remark, UserWarning, module="pydantic")
 
@@ -79,10 +79,15 @@ def is_provider(name: str) -> bool:
     return name in _runtime()[0].provider_list
 
 
-def split_name(model: str) -> tuple[str, str]:
-    """The provider of a model that litellm knows, and the provider's own name for it."""
-    name, provider, _, _ = _runtime()[0].get_llm_provider(model)
-    return provider, name
+def locate(model: str) -> tuple[str, str, str | None]:
+    """A model's provider, its name there, and the address of its OpenAI or Anthropic API."""
+    litellm = _runtime()[0]
+    name, provider, _, address = litellm.get_llm_provider(model)
+    originals = {"openai": litellm.OpenAIGPTConfig, "anthropic": litellm.AnthropicConfig}
+    if provider in originals:
+        return provider, name, originals[provider].get_api_base()
+    compatible = provider in (*litellm.openai_compatible_providers, "mistral")
+    return provider, name, address if compatible else None
 
 
 def listed_cost(model: str, usage: dict[str, Any]) -> float:
@@ -157,7 +162,7 @@ class LitellmTransport:
 
 
 def _check_not_broken_off(response: Any) -> None:
-    """litellm makes a normal, empty turn of a reply that the server broke off."""
+    """Raises Failure if the server broke off its reply. litellm makes that an empty turn."""
     try:
         sent = response.json()
     except (ValueError, RecursionError):
@@ -167,7 +172,7 @@ def _check_not_broken_off(response: Any) -> None:
 
 
 def _restore_reasoning(message: dict[str, Any]) -> None:
-    """litellm moves these fields to a place where the server would not find them again."""
+    """Puts back the fields that litellm moved, so that the server finds them in the history."""
     moved = message.pop("provider_specific_fields", None) or {}
     if details := moved.pop("reasoning_details", None):
         message["reasoning_details"] = details
@@ -176,7 +181,7 @@ def _restore_reasoning(message: dict[str, Any]) -> None:
 
 
 def _unsent(error: Exception) -> Failure:
-    """litellm refused the request itself, or could not connect."""
+    """The failure of a request that litellm refused to send, or for which it could not connect."""
     status = getattr(error, "status_code", None)
     failure = classify(status if isinstance(status, int) else 503, str(error))
     failure.status = None

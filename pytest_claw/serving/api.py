@@ -9,11 +9,10 @@ from importlib import import_module
 from pytest_claw.errors import InputError, Outage
 from pytest_claw.evidence.trace import Call
 from pytest_claw.models.keys import redact
+from pytest_claw.models.wires import WIRES
+from pytest_claw.serving.proxy.own_tools import OwnTools, parse_object
 from pytest_claw.serving.proxy.proxy import ModelProxy
-from pytest_claw.serving.proxy.recovery import OwnTools
 from pytest_claw.serving.proxy.transcript import Transcript
-from pytest_claw.serving.proxy.wires import WIRES
-from pytest_claw.serving.proxy.wires.base import parse_object
 from pytest_claw.serving.server import Request, Response, Server
 from pytest_claw.toolspec import ToolSpec
 from pytest_claw.trial.events import NoteAdded

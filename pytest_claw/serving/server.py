@@ -1,4 +1,4 @@
-"""A small HTTP server that lives no longer than one trial."""
+"""The small HTTP server through which an agent or a pilot run reaches tools and models."""
 
 import socket
 import threading
@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from werkzeug.serving import DechunkedInput
 
 from pytest_claw.files import encode_json
+from pytest_claw.models.wires.base import error_body
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_CONNECTIONS = 64
@@ -30,7 +31,10 @@ class Request:
     body: bytes
     hung_up: Callable[[], bool]
     keep_alive: Callable[[], None]
-    """Shows a waiting client signs of life. The response then has to be a stream of events."""
+    """Sends a waiting client a few bytes, so that it does not time out.
+
+    The response then has to be a stream of events.
+    """
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,7 @@ class Response:
 
     @classmethod
     def error(cls, status: int, message: str) -> Self:
-        """In a form that the clients of all three model protocols can read."""
-        error = {"type": "invalid_request_error", "message": message}
-        return cls.json({"type": "error", "error": error}, status)
+        return cls(status, error_body(message))
 
 
 class Server:
@@ -74,7 +76,7 @@ class Server:
             for connection in self._open:
                 with suppress(OSError):
                     connection.shutdown(socket.SHUT_RDWR)
-        # Closing a socket does not wake the thread that waits on it, but a caller does.
+        # Closing a socket does not wake the thread that waits on it, but a connection does.
         with socket.socket(self._listener.family) as caller:
             caller.setblocking(False)
             caller.connect_ex(self.address)
@@ -140,7 +142,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(response.body)
 
     def _keep_alive(self) -> None:
-        """Between events, an empty line means nothing."""
+        """Starts the stream, or sends an empty line, which clients ignore between events."""
         if time.monotonic() - self._silent_since >= KEEP_ALIVE_SECONDS:
             with suppress(OSError):
                 self.connection.send(

@@ -8,7 +8,7 @@ import pytest
 from pytest_claw.agents.commandline import CONFIGS
 from pytest_claw.agents.commandline.config import read_config
 from pytest_claw.models.failures import Failure
-from pytest_claw.serving.proxy.wires import WIRES
+from pytest_claw.models.wires import WIRES
 from tests.adapters.scripted import WRITERS, Step, as_stream
 
 
@@ -44,17 +44,17 @@ def test_calls_that_share_an_index_stay_apart():
     assert [(call.name, call.arguments) for call in turn.calls] == [("a", "{}"), ("b", "{}")]
 
 
-def test_tools_declared_inside_the_history_are_confined_too():
+def test_tools_declared_inside_the_history_are_restricted_too():
     local, remote = {"type": "function"}, {"type": "web_search"}
     item = {"type": "additional_tools", "tools": [{"type": "namespace", "tools": [local, remote]}]}
-    kept, removed = WIRES["responses"].confine({"input": [item]})
+    kept, removed = WIRES["responses"].restrict({"input": [item]})
     assert (kept["input"][0]["tools"][0]["tools"], removed) == ([local], ["web_search"])
 
 
 def test_an_address_in_text_or_arguments_is_only_text():
     call = {"type": "tool_use", "input": {"url": "http://example.invalid"}}
     request = {"messages": [{"role": "assistant", "content": [call, {"text": "http://a.invalid"}]}]}
-    assert WIRES["messages"].confine(request) == (request, [])
+    assert WIRES["messages"].restrict(request) == (request, [])
 
 
 PATCH = """*** Begin Patch

@@ -176,7 +176,8 @@ def relayed():
             client = ModelClient(load_config(None).resolve(f"m@{model.url}", "agent"), RunControl())
             relay = Relay({"pilot": client}, 1)
             plain = {"model": "pilot", "messages": [{"role": "user", "content": "Hi"}]}
-            return [relay.answer(plain | request) for request in requests], model.requests
+            answers = [relay.answer(plain | request) for request in requests]
+            return [(a.status, json.loads(a.body)) for a in answers], model.requests
 
     return send
 

@@ -13,10 +13,11 @@ from pytest_claw.agents.commandline.session import NeverStarted, Session
 from pytest_claw.agents.commandline.socket_bridge import INSIDE, SocketBridge
 from pytest_claw.errors import InputError, SandboxError
 from pytest_claw.models.client import ModelClient
+from pytest_claw.models.providers import target_of
+from pytest_claw.models.raw import raw_transport
+from pytest_claw.models.wires import WIRES
 from pytest_claw.sandbox.protocol import Backend, SandboxSpec
 from pytest_claw.serving.api import require_mcp
-from pytest_claw.serving.proxy.upstream import target_of, upstream_of
-from pytest_claw.serving.proxy.wires import WIRES
 from pytest_claw.serving.server import Response
 from pytest_claw.task.definition import Task
 from pytest_claw.trial.events import ParametersSent
@@ -35,7 +36,7 @@ class CommandLineAgent:
     ) -> None:
         _refuse_tasks(self.config, task, private)
         if protocol := self._protocol(model):
-            upstream_of(model, WIRES[protocol])
+            raw_transport(model, WIRES[protocol])
         if self._backends.get(task.image) is not backend:
             self._backends[task.image], self._has_started = backend, False
             try:
@@ -71,7 +72,7 @@ class CommandLineAgent:
             return None
         if model is None:
             raise InputError(f"The agent {config.name} needs a model. Name one with --claw-model.")
-        for protocol in target_of(model).protocols:
+        for protocol in target_of(model.spec).protocols:
             if protocol in config.protocols:
                 return protocol
         spoken = " or ".join(WIRES[protocol].title for protocol in config.protocols)

@@ -14,7 +14,7 @@ from pytest_claw import files
 from pytest_claw.agents.commandline import CONFIGS
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.schemas import Closed, NonBlank, Schema, about, conform
-from pytest_claw.serving.proxy.recovery import OwnTools, Rule
+from pytest_claw.serving.proxy.own_tools import OwnTools, Rule
 
 PLACEHOLDERS = ("prompt", "instructions", "model", "api", "url", "mcp_url", "token", "here")
 _PLACEHOLDER = re.compile(r"\$\{([a-z_]+)\}")

@@ -11,11 +11,11 @@ from pytest_claw.agents.env import Env
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.trace import Call
 from pytest_claw.files import encode_json
+from pytest_claw.models.providers import target_of
 from pytest_claw.sandbox.base import ENVIRONMENT
 from pytest_claw.sandbox.protocol import CommandResult
 from pytest_claw.serving.api import TrialApi
-from pytest_claw.serving.proxy.recovery import MAIN_ARGUMENT, OwnTools
-from pytest_claw.serving.proxy.upstream import target_of
+from pytest_claw.serving.proxy.own_tools import MAIN_ARGUMENT, OwnTools
 from pytest_claw.trial.events import AnswerGiven, CallsUnseen, NoteAdded
 from pytest_claw.trial.runtime import Stopped, TrialRuntime
 
@@ -92,7 +92,7 @@ class Session:
         url = bridge.open(runtime.sandbox)
         return {
             "instructions": self._instructions(),
-            "model": target_of(runtime.model).spec.model if runtime.model else "",
+            "model": target_of(runtime.model.spec).spec.model if runtime.model else "",
             "api": config.protocols.get(self._protocol or "", ""),
             "url": url,
             "mcp_url": f"{url}/mcp",

@@ -36,8 +36,8 @@ class SocketBridge:
         self._server = Server(handle, self._folder / "socket")
 
     def open(self, sandbox: Sandbox) -> str:
-        """The trial's address in a sandbox that has `mounts`."""
-        result = sandbox.run(f"python3 -IS {INSIDE}/relay.py {INSIDE}/socket")
+        """Starts the forwarder in a sandbox that has `mounts`, and returns the trial's URL."""
+        result = sandbox.run(f"python3 -IS {INSIDE}/forwarder.py {INSIDE}/socket")
         if result.exit_code or not result.stdout.strip().isdigit():
             cause = result.stderr.strip().rpartition("\n")[2]
             raise SandboxError(

@@ -11,7 +11,7 @@ from pytest_claw.evaluation.roles import ModelRoles
 from pytest_claw.files import encode_json, read_data, write_json
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.release.asking import CONFIG_FILE, Clients
-from pytest_claw.release.candidates import inside
+from pytest_claw.release.candidates import pilot_run
 from pytest_claw.release.candidates.candidate import MAX_SECONDS, Candidate
 from pytest_claw.release.candidates.confinement import Confinement, Misbehaved
 from pytest_claw.release.candidates.relay import Relay
@@ -54,22 +54,22 @@ class PilotTrial:
 class Panel:
     def __init__(self, settings: Settings, clients: Clients) -> None:
         self.settings = settings
-        self._cast = ModelRoles(settings, CONFIG_FILE)
+        self._roles = ModelRoles(settings, CONFIG_FILE)
         self._clients = clients
-        self.labels = [model.label for model in self._cast.models]
+        self.labels = [model.label for model in self._roles.models]
         if len(self.labels) < 2 or len(set(self.labels)) < len(self.labels):
             raise InputError("--pilot needs two or more different models, such as --pilot=A,B,C.")
 
     def roles(self, task: Task) -> tuple[dict[str, ModelSpec], list[str]]:
         """The models by the names that the confined run knows, and the options that name them."""
-        specs = {f"pilot-{index}": model for index, model in enumerate(self._cast.models)}
+        specs = {f"pilot-{index}": model for index, model in enumerate(self._roles.models)}
         options = [f"--claw-model={alias}" for alias in specs]
-        for role, player in (("judge", self._cast.judge(task)), ("user", self._cast.user(task))):
-            if isinstance(player, ModelSpec):
-                specs[role] = player
+        for role, model in (("judge", self._roles.judge(task)), ("user", self._roles.user(task))):
+            if isinstance(model, ModelSpec):
+                specs[role] = model
                 options.append(f"--claw-{role}={role}")
-            elif player is not None:
-                options.append(f"--claw-judge=fixed:{player:g}")
+            elif model is not None:
+                options.append(f"--claw-judge=fixed:{model:g}")
         if self.settings.user == "scripted":
             options.append("--claw-user=scripted")
         for name in ("protocol", "trials", "threshold"):
@@ -82,21 +82,24 @@ class Panel:
             self._clients.of(spec)
 
     def run(
-        self, candidate: Candidate, box: Confinement, snapshot: SignalsFolder
+        self, candidate: Candidate, confinement: Confinement, signals: SignalsFolder
     ) -> list[PilotTrial]:
-        """Fully scored results are kept, so that they are paid for once."""
+        """Runs the trials. Results with every score are cached, so they are paid for once."""
         specs, options = self.roles(candidate.task())
         setup = {alias: spec.describe() for alias, spec in specs.items()}
-        saved = snapshot.cache(f"{box.key(candidate, setup, options)}.json")
-        report = read_data(saved) if saved.exists() else self._fly(candidate, box, specs, options)
+        saved = signals.cache(f"{confinement.key(candidate, setup, options)}.json")
+        if saved.exists():
+            report = read_data(saved)
+        else:
+            report = self._run_confined(candidate, confinement, specs, options)
         if all(trial["score"] is not None for trial in report["trials"]):
             write_json(saved, report)
         return [PilotTrial(**t | {"model": specs[t["model"]].label}) for t in report["trials"]]
 
-    def _fly(
+    def _run_confined(
         self,
         candidate: Candidate,
-        box: Confinement,
+        confinement: Confinement,
         specs: dict[str, ModelSpec],
         options: list[str],
     ) -> Any:
@@ -104,15 +107,17 @@ class Panel:
         plan = [(f"pilot-{index}", n) for index in range(len(self.labels)) for n in numbers]
         clients = {alias: self._clients.of(spec) for alias, spec in specs.items()}
         relay = Relay(clients, CALLS_PER_TRIAL * len(plan))
-        url = f"http://{inside.HOST}:{inside.PORT}/v1"
+        url = f"http://127.0.0.1:{pilot_run.PORT}/v1"
         # The relay does the waiting and the retrying.
         aliases = {a: {"model": f"{a}@{url}", "timeout": 86_400, "attempts": 1} for a in specs}
-        module = [inside.__name__, *options, f"--claw-time-scale={_TIME_SCALE}"]
+        module = [pilot_run.__name__, *options, f"--claw-time-scale={_TIME_SCALE}"]
         seconds = MAX_SECONDS * _TIME_SCALE * (1 + len(plan) // 4)
         try:
             with relay.serving() as socket:
                 files = {"claw.yaml": encode_json({"models": aliases})}
-                report = box.run(candidate, module, seconds, files, {inside.SOCKET: socket})
+                report = confinement.run(
+                    candidate, module, seconds, files, {pilot_run.SOCKET: socket}
+                )
         finally:
             if relay.outage:
                 raise relay.outage

@@ -1,17 +1,14 @@
-"""The pilot models, served to a confined run over a unix socket. Keys stay on this side."""
+"""Serves the pilot models to a confined run over a unix socket, so that it needs no keys."""
 
 import json
-import socketserver
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import Outage
-from pytest_claw.files import encode_json
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.reply import (
     SILENCE,
@@ -22,8 +19,10 @@ from pytest_claw.models.reply import (
     ModelStop,
     Reply,
 )
+from pytest_claw.models.wires.base import SHAPE_ERRORS
+from pytest_claw.serving.server import Request, Response, Server
 
-MAX_REQUEST_BYTES = 32 * 2**20
+# The confined run classifies these words as the same failure again.
 _STOP_WORDS = {
     ContextOverflow: "context length exceeded",
     ContentRefused: "content policy",
@@ -45,22 +44,21 @@ class Relay:
     def serving(self) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix="claw-") as private:
             path = Path(private, "models")
-            with _Server(str(path), _Handler) as server:
-                server.relay = self
-                # The sandbox may run as another user. The folder keeps everyone else out.
-                path.chmod(0o666)
-                threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-                try:
-                    yield path
-                finally:
-                    server.shutdown()
+            with closing(Server(self._handle, path)):
+                yield path
 
-    def answer(self, request: Any) -> tuple[int, Any]:
+    def _handle(self, request: Request) -> Response:
+        try:
+            return self.answer(json.loads(request.body))
+        except SHAPE_ERRORS:
+            return Response.error(400, "The request is malformed.")
+
+    def answer(self, request: Any) -> Response:
         if request["model"] not in self._clients or not _is_plain(request):
-            return _error(400, "This is not a plain chat request for a model of the panel.")
+            return Response.error(400, "This is not a plain chat request for a model of the panel.")
         # A 401 makes the confined run stop at once.
         if self.outage or not self._allowance.acquire(blocking=False):
-            return _error(401, "The candidate may make no more model calls.")
+            return Response.error(401, "The candidate may make no more model calls.")
         try:
             reply = self._clients[request["model"]].complete(
                 request["messages"],
@@ -69,15 +67,15 @@ class Relay:
                 json_schema=request.get("response_format", {}).get("json_schema", {}).get("schema"),
             )
         except ModelStop as stop:
-            return _error(400, _STOP_WORDS[type(stop)])
+            return Response.error(400, _STOP_WORDS[type(stop)])
         except Outage as outage:
             self.outage = outage
-            return _error(401, "The model failed.")
-        return 200, _completion(reply)
+            return Response.error(401, "The model failed.")
+        return Response.json(_completion(reply))
 
 
 def _is_plain(request: Any) -> bool:
-    """A linked picture or a provider's own tool would give the candidate a way to the network."""
+    """False for a linked picture or a provider's own tool, which would reach the network."""
     contents = [message.get("content") or "" for message in request["messages"]]
     parts = [part for content in contents if not isinstance(content, str) for part in content]
     inline = all(
@@ -92,12 +90,8 @@ def _is_plain(request: Any) -> bool:
     )
 
 
-def _error(status: int, message: str) -> tuple[int, Any]:
-    return status, {"error": {"message": message}}
-
-
 def _completion(reply: Reply) -> dict[str, Any]:
-    """Without the repairs made for replay, so that a broken call is still seen as broken."""
+    """The reply without our repairs, so that the confined run sees a broken call as broken."""
     message = dict(reply.message)
     if message["content"] == SILENCE:
         message["content"] = None
@@ -106,34 +100,3 @@ def _completion(reply: Reply) -> dict[str, Any]:
         for call, replayed in zip(reply.tool_calls, message.get("tool_calls", ()), strict=True)
     ]
     return {"choices": [{"message": message, "finish_reason": reply.finish_reason}]}
-
-
-class _Server(socketserver.ThreadingUnixStreamServer):
-    daemon_threads = True
-    request_queue_size = 128
-    relay: Relay
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
-    timeout = 60
-
-    def do_POST(self) -> None:
-        try:
-            length = int(self.headers["Content-Length"])
-            if not 0 <= length <= MAX_REQUEST_BYTES:
-                status, body = _error(413, "The request is too large.")
-            else:
-                status, body = self.server.relay.answer(json.loads(self.rfile.read(length)))
-        except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
-            status, body = _error(400, "The request is malformed.")
-        content = encode_json(body)
-        with suppress(OSError):
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(content)))
-            self.send_header("Connection", "close")
-            self.end_headers()
-            self.wfile.write(content)
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """The relay is silent."""

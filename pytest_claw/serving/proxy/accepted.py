@@ -1,58 +1,60 @@
-"""What the model has accepted from an agent so far, which tells whose doing a rejection is."""
+"""What the model has accepted from an agent so far, which shows who caused a later rejection."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pytest_claw.serving.proxy.upstream import Upstream
-from pytest_claw.serving.proxy.wires.base import Json, Said
+from pytest_claw.models.raw import RawTransport
+from pytest_claw.models.wires.base import HistoryEntry, Json
 
-_WORDS = ("messages", "input", "system", "instructions")
+_CONVERSATION_FIELDS = ("messages", "input", "system", "instructions")
 
 
 @dataclass(frozen=True)
 class ProxiedRequest:
-    """A request, as the provider gets it."""
+    """An agent's request, as the provider gets it."""
 
-    upstream: Upstream
+    transport: RawTransport
     body: Json
     headers: dict[str, str]
-    said: Sequence[Said]
+    history: Sequence[HistoryEntry]
 
     @property
-    def history(self) -> set[str]:
-        """Which of the model's words and its tools' results it holds."""
-        return {each.role for each in self.said} & {"assistant", "tool"}
+    def roles(self) -> set[str]:
+        """Which of "assistant" and "tool" occur in its history."""
+        return {entry.role for entry in self.history} & {"assistant", "tool"}
 
     @property
-    def settings(self) -> tuple[Upstream, Json]:
-        return self.upstream, {key: self.body[key] for key in self.body.keys() - _WORDS}
+    def settings(self) -> tuple[RawTransport, Json]:
+        names = self.body.keys() - _CONVERSATION_FIELDS
+        return self.transport, {name: self.body[name] for name in names}
 
 
 class AcceptedRequests:
     def __init__(self) -> None:
         self.latest: ProxiedRequest | None = None
         """The agent's last request that got a reply."""
-        self._took_tools = False
-        self._history: set[str] = set()
+        self._had_tools = False
+        self._roles: set[str] = set()
 
-    def accept(self, asked: ProxiedRequest) -> None:
-        self._took_tools |= bool(asked.body.get("tools"))
+    def accept(self, request: ProxiedRequest) -> None:
+        self._had_tools |= bool(request.body.get("tools"))
         if self.latest:
-            self._history |= asked.history
-        self.latest = asked
+            self._roles |= request.roles
+        self.latest = request
 
-    def is_opening(self, asked: ProxiedRequest) -> bool:
-        """A small request on the side, as for a title or a summary, may have come before it."""
+    def is_opening(self, request: ProxiedRequest) -> bool:
+        """True for the request that starts the work. One for a title may have come before it."""
         if self.latest is None:
             return True
-        has_begun = self._took_tools or self._history or asked.history
-        return bool(asked.body.get("tools")) and not has_begun
+        has_begun = self._had_tools or self._roles or request.roles
+        return bool(request.body.get("tools")) and not has_begun
 
-    def tests_the_setup(self, asked: ProxiedRequest) -> bool:
-        """An agent and a server that do not fit find out at the opening, or at the first results.
+    def tests_the_setup(self, request: ProxiedRequest) -> bool:
+        """True for the first request and the first tool results.
 
-        The model has seen no result by then, so it has no bad score to flee from.
+        A rejection that early is a set-up problem: the model cannot have provoked it to avoid a
+        low score.
         """
-        if self.latest is None or self.is_opening(asked):
+        if self.latest is None or self.is_opening(request):
             return True
-        return bool(asked.history - self._history) and asked.settings == self.latest.settings
+        return bool(request.roles - self._roles) and request.settings == self.latest.settings

@@ -1,4 +1,7 @@
-"""One trial's model calls: the limits, the budget, and who is to blame for a failure."""
+"""Passes one trial's agent requests on to its model, within the trial's limits.
+
+It also decides whether a failed request is the agent's doing, and so graded, or an outage.
+"""
 
 import json
 import threading
@@ -11,13 +14,15 @@ from typing import TypeGuard
 from pytest_claw.errors import InputError, ProviderError, RunStopped
 from pytest_claw.evidence.trace import StopReason
 from pytest_claw.models import keys
-from pytest_claw.models.failures import Failure, Kind
-from pytest_claw.models.reply import ModelStop, no_room
+from pytest_claw.models.failures import Failure
+from pytest_claw.models.providers import target_of
+from pytest_claw.models.raw import RawResponse, RawTransport, raw_transport
+from pytest_claw.models.reply import MODEL_STOPS, ModelStop, no_room
+from pytest_claw.models.retries import is_about_the_request
+from pytest_claw.models.wires import WIRES
+from pytest_claw.models.wires.base import SHAPE_ERRORS, Json, Turn, Wire
 from pytest_claw.serving.proxy.accepted import AcceptedRequests, ProxiedRequest
 from pytest_claw.serving.proxy.transcript import Transcript
-from pytest_claw.serving.proxy.upstream import Exchange, Upstream, target_of, upstream_of
-from pytest_claw.serving.proxy.wires import WIRES
-from pytest_claw.serving.proxy.wires.base import MISSHAPEN, Json, Turn, Wire
 from pytest_claw.serving.server import Request, Response
 from pytest_claw.trial.events import ModelBilled, NoteAdded, ParametersSent
 from pytest_claw.trial.runtime import AgentRequests, Stopped, TrialRuntime
@@ -25,22 +30,18 @@ from pytest_claw.trial.runtime import AgentRequests, Stopped, TrialRuntime
 MAX_REFUSALS = 8
 """In a row. Claude Code tries four forms of a request before it gives up."""
 NOTICEABLE_WAIT = 1.0
+"""An agent that hangs up after we held its request for this many seconds is not graded."""
 
-_STOPS: dict[Kind, StopReason] = {
-    Kind.OVERFLOW: "context_limit",
-    Kind.REFUSED: "refused",
-    Kind.IMAGES_REFUSED: "refused",
-    Kind.MALFORMED: "crashed",
-}
 _RECORDED = """temperature top_p max_tokens max_completion_tokens max_output_tokens reasoning
 reasoning_effort thinking output_config"""
-_FORGEABLE = (400, 403, 404, 405, 415, 422)
-"""Statuses that a request can be written to get."""
+_PROVOKABLE = (400, 403, 404, 405, 415, 422)
+"""The statuses that a request can be written to get."""
 
-_Setback = ProviderError | StopReason | None
+_Ending = ProviderError | StopReason | None
+"""How the trial ends if the agent gets no further: errored, or graded. None after a reply."""
 
 
-class _GaveUp(Exception):
+class _AgentHungUp(Exception):
     """The agent hung up while its request was queued, or waited for another attempt."""
 
 
@@ -48,79 +49,78 @@ class ModelProxy(AgentRequests):
     def __init__(self, runtime: TrialRuntime, transcript: Transcript) -> None:
         assert runtime.model is not None
         self.requests = 0
+        self.transcript = transcript
         self._runtime = runtime
         self._client = runtime.model
-        self.transcript = transcript
         self._changed = threading.Condition()
         self._in_flight = self._refusals = self._latest = 0
         self._charged_until = 0.0
         self._accepted = AcceptedRequests()
-        self._setback: _Setback = None
-        """What the agent's latest request met with, unless that was a reply."""
+        self._ending: _Ending = None
+        """That of the agent's latest request."""
 
-    def answer(self, wire: Wire, request: Request) -> Response:
+    def answer(self, wire: Wire, incoming: Request) -> Response:
         try:
-            body, removed = wire.confine(json.loads(request.body))
-            said = list(wire.said(body))
-        except MISSHAPEN as error:
+            body, removed = wire.restrict(json.loads(incoming.body))
+            history = list(wire.read_history(body))
+        except SHAPE_ERRORS as error:
             return Response.error(400, f"Not a usable {wire.title} request: {error}"[:500])
-        # A command in the sandbox can call the model too. It must not win an errored trial.
-        own = self.transcript.hear(said, body.get("tools"))
+        # A shell command can call the model too. Its failures must not error the trial.
+        by_agent = self.transcript.hear(history, body.get("tools"))
         if self.transcript.runs_commands and self._accepted.latest and not self._speaks(wire):
             return Response.error(404, f"The model does not speak {wire.title}.")
-        upstream = self._upstream(wire)
-        asked = ProxiedRequest(upstream, upstream.prepare(body), request.headers, said)
-        self._note(asked.body, removed)
-        with self._turn(own) as number:
+        transport = self._transport(wire)
+        request = ProxiedRequest(transport, transport.prepare(body), incoming.headers, history)
+        self._record_request(request.body, removed)
+        with self._turn(by_agent) as number:
             try:
-                exchange, setback = self._ask(asked, request, own)
-            except _GaveUp:
-                who = self._client.spec.label
-                self._settle(number, ProviderError(f"The agent gave up waiting for {who}."))
+                response, ending = self._ask(request, incoming, by_agent)
+            except _AgentHungUp:
+                label = self._client.spec.label
+                self._set_ending(number, ProviderError(f"The agent gave up waiting for {label}."))
                 return Response.error(503, "The connection was closed.")
             except ModelStop as stop:
-                self._settle(number, self._stop(stop.stop_reason, str(stop), asked))
+                self._set_ending(number, self._stop_ending(stop.stop_reason, str(stop), request))
                 return Response.error(400, str(stop))
-            self._settle(number, setback)
-            if isinstance(exchange.outcome, Turn):
-                if own:
-                    self._accepted.accept(asked)
-                self._record(exchange, exchange.outcome, own)
-        return exchange.response
+            self._set_ending(number, ending)
+            if isinstance(response.outcome, Turn):
+                if by_agent:
+                    self._accepted.accept(request)
+                self._record_reply(response.outcome, response.seconds, by_agent)
+        return Response(response.status, response.content, response.content_type)
 
     def claim(self, name: str, args: Json) -> str:
         return self.transcript.claim(name, args)
 
     def drain(self) -> None:
+        runtime = self._runtime
         with self._changed:
-            while self._in_flight and not (
-                self._runtime.outage or self._runtime.control.stop_reason
-            ):
+            while self._in_flight and not (runtime.outage or runtime.control.stop_reason):
                 self._changed.wait(0.1)
         self.blame()
 
     def blame(self) -> None:
-        if isinstance(setback := self._setback, ProviderError):
-            self._runtime.outage = self._runtime.outage or setback
-        elif setback:
-            self._runtime.halt(setback)
+        if isinstance(ending := self._ending, ProviderError):
+            self._runtime.outage = self._runtime.outage or ending
+        elif ending:
+            self._runtime.halt(ending)
 
     def _speaks(self, wire: Wire) -> bool:
-        return any(WIRES[name] is wire for name in target_of(self._client).protocols)
+        return any(WIRES[name] is wire for name in target_of(self._client.spec).protocols)
 
-    def _upstream(self, wire: Wire) -> Upstream:
+    def _transport(self, wire: Wire) -> RawTransport:
         try:
             if not self._speaks(wire):
                 label = self._client.spec.label
                 raise InputError(f"The agent speaks {wire.title}, and {label} does not.")
-            return upstream_of(self._client, wire)
+            return raw_transport(self._client, wire)
         except InputError as error:
             self._runtime.control.stop(str(error))
             raise RunStopped(str(error)) from None
 
     @contextmanager
-    def _turn(self, own: bool) -> Iterator[int | None]:
-        """Calls in flight count as turns, so that parallel ones cannot overrun the limit."""
+    def _turn(self, by_agent: bool) -> Iterator[int | None]:
+        """Counts a request as a turn while it is in flight, so parallel ones keep to the limit."""
         runtime = self._runtime
         with self._changed:
             limit = runtime.task.limits.turns
@@ -130,9 +130,9 @@ class ModelProxy(AgentRequests):
                 raise Stopped("turn_limit")
             self.requests += 1
             self._in_flight += 1
-            if own:
+            if by_agent:
                 self._latest = self.requests
-            number = self.requests if own else None
+            number = self.requests if by_agent else None
         try:
             with runtime.noting_outages(), runtime.clock.paused():
                 yield number
@@ -141,99 +141,106 @@ class ModelProxy(AgentRequests):
                 self._in_flight -= 1
                 self._changed.notify_all()
 
-    def _ask(self, asked: ProxiedRequest, request: Request, own: bool) -> tuple[Exchange, _Setback]:
-        """A rejection may be forged. If the model still takes an older request, it is not down."""
-        control = self._accepted.latest if own and self._may_be_forged(asked) else None
-        exchange = self._relay(asked, request, trusted=own and not control)
-        if not (control and _is_rejection(exchange.outcome)):
-            return exchange, self._meaning(exchange.outcome, asked)
-        unheard = replace(request, keep_alive=lambda: None)
-        if isinstance(failure := self._relay(control, unheard, trusted=True).outcome, Failure):
-            return exchange, self._meaning(failure, asked)
-        exchange = self._relay(asked, request, trusted=False)  # The fault may have passed.
-        if not _is_rejection(outcome := exchange.outcome):
-            return exchange, self._meaning(outcome, asked)
-        self._flag(self._client.say("is up, but rejected what the agent wrote", outcome))
-        return exchange, "crashed"
+    def _ask(
+        self, request: ProxiedRequest, incoming: Request, by_agent: bool
+    ) -> tuple[RawResponse, _Ending]:
+        """Sends a request, and finds out whether a rejection was provoked to avoid a low score.
 
-    def _may_be_forged(self, asked: ProxiedRequest) -> bool:
-        # An agent that has met a true failure may try other forms of its request.
-        if not self.transcript.runs_commands or isinstance(self._setback, ProviderError):
+        It was, if the model still takes an earlier request and then rejects this one again.
+        """
+        earlier = self._accepted.latest if by_agent and self._may_provoke(request) else None
+        response = self._send(request, incoming, trusted=by_agent and not earlier)
+        if not (earlier and _is_provokable(response.outcome)):
+            return response, self._ending_of(response.outcome, request)
+        silent = replace(incoming, keep_alive=lambda: None)
+        if isinstance(failure := self._send(earlier, silent, trusted=True).outcome, Failure):
+            return response, self._ending_of(failure, request)
+        response = self._send(request, incoming, trusted=False)  # An outage may just have ended.
+        if not _is_provokable(outcome := response.outcome):
+            return response, self._ending_of(outcome, request)
+        what = "is up, but rejected what the agent wrote"
+        self._add_note(self._client.sender.describe(what, outcome))
+        return response, "crashed"
+
+    def _may_provoke(self, request: ProxiedRequest) -> bool:
+        # After a real failure, an agent may try other forms of its request.
+        if not self.transcript.runs_commands or isinstance(self._ending, ProviderError):
             return False
-        return self.transcript.invents(asked.said) or not self._accepted.tests_the_setup(asked)
+        invented = self.transcript.invents(request.history)
+        return invented or not self._accepted.tests_the_setup(request)
 
-    def _relay(self, asked: ProxiedRequest, request: Request, trusted: bool) -> Exchange:
-        """A reply, or a refusal that the agent may know how to get around."""
-        runtime, arrived = self._runtime, time.monotonic()
+    def _send(self, request: ProxiedRequest, incoming: Request, trusted: bool) -> RawResponse:
+        """Returns a reply, or a refusal that the agent may get around by changing its request.
 
-        def send(timeout: float) -> Exchange:
+        No status that an untrusted request can provoke is retried, or stops the run.
+        """
+        runtime, arrived, held_up = self._runtime, time.monotonic(), False
+
+        def attempt(body: Json, timeout: float) -> RawResponse:
+            nonlocal held_up
             runtime.check()
             held_up = time.monotonic() - arrived > NOTICEABLE_WAIT
-            if held_up and request.hung_up():
-                raise _GaveUp
-            exchange = asked.upstream.send(asked.body, asked.headers, timeout, request.keep_alive)
-            runtime.control.spend(exchange.usage.cost)
-            runtime.record(ModelBilled("agent", exchange.usage))
-            if isinstance(exchange.outcome, Failure) and not _is_refusal(exchange.outcome, trusted):
-                raise exchange.outcome
-            if held_up and request.hung_up():
-                raise _GaveUp
-            return exchange
+            if held_up and incoming.hung_up():
+                raise _AgentHungUp
+            response = request.transport.send(body, timeout, request.headers, incoming.keep_alive)
+            runtime.record(ModelBilled("agent", response.usage))
+            if isinstance(failure := response.outcome, Failure):
+                provoked = not trusted and failure.status in _PROVOKABLE
+                if not (provoked or is_about_the_request(failure)):
+                    raise failure
+            return response
 
-        return self._client.relay(send)
+        response = self._client.sender.send(request.body, attempt)
+        if held_up and incoming.hung_up():
+            raise _AgentHungUp
+        return response
 
-    def _record(self, exchange: Exchange, turn: Turn, own: bool) -> None:
-        """Before the agent sees the reply, so that it can run nothing that is not on record."""
-        with self._changed:
-            # Calls that overlap are charged once for the time that they share.
-            now = time.monotonic()
-            self._runtime.clock.charge(min(exchange.seconds, now - self._charged_until))
-            self._charged_until = now
-        self.transcript.add(turn, own)
-        self._runtime.check()
-
-    def _meaning(self, outcome: Turn | Failure, asked: ProxiedRequest) -> _Setback:
+    def _ending_of(self, outcome: Turn | Failure, request: ProxiedRequest) -> _Ending:
         if isinstance(outcome, Turn):
             return None
-        message = self._client.say("rejected the agent's request", outcome)
-        if outcome.kind in _STOPS:
-            return self._stop(_STOPS[outcome.kind], message, asked)
+        message = self._client.sender.describe("rejected the agent's request", outcome)
+        if outcome.kind in MODEL_STOPS:
+            return self._stop_ending(MODEL_STOPS[outcome.kind].stop_reason, message, request)
         return ProviderError(message)
 
-    def _stop(self, reason: StopReason, message: str, asked: ProxiedRequest) -> _Setback:
-        has_acted = self._runtime.trace.tool_calls or not self._accepted.is_opening(asked)
+    def _stop_ending(self, reason: StopReason, message: str, request: ProxiedRequest) -> _Ending:
+        has_acted = self._runtime.trace.tool_calls or not self._accepted.is_opening(request)
         return no_room(message) if reason == "context_limit" and not has_acted else reason
 
-    def _settle(self, number: int | None, setback: _Setback) -> None:
+    def _set_ending(self, number: int | None, ending: _Ending) -> None:
         with self._changed:
             if number == self._latest:
-                self._setback = setback
-                self._refusals = self._refusals + 1 if setback else 0
+                self._ending = ending
+                self._refusals = self._refusals + 1 if ending else 0
                 if self._refusals >= MAX_REFUSALS:
                     self.blame()
 
-    def _note(self, body: Json, removed: list[str]) -> None:
+    def _record_request(self, body: Json, removed: list[str]) -> None:
         if not self.requests:
             names = [*_RECORDED.split(), *self._client.spec.params]
             sent = keys.masked({name: body[name] for name in names if name in body})
             self._runtime.record(ParametersSent("agent", sent))
         if removed:
             left_out = ", ".join(sorted(set(removed)))[:300]
-            self._flag(f"Left out of the agent's model requests: {left_out}.")
+            self._add_note(f"Left out of the agent's model requests: {left_out}.")
 
-    def _flag(self, note: str) -> None:
+    def _record_reply(self, turn: Turn, seconds: float, by_agent: bool) -> None:
+        """Records a reply before the agent sees it, so that every call it runs is in the trace."""
+        with self._changed:
+            # Calls that overlap are charged once for the time that they share.
+            now = time.monotonic()
+            self._runtime.clock.charge(min(seconds, now - self._charged_until))
+            self._charged_until = now
+        self.transcript.add(turn, by_agent)
+        self._runtime.check()
+
+    def _add_note(self, note: str) -> None:
         if len(self._runtime.trace.notes) < 10:
             self._runtime.record(NoteAdded(note))
 
 
-def _is_refusal(failure: Failure, trusted: bool) -> bool:
-    """True if the fault may lie in the request, so that sending it again would not help."""
-    if failure.kind in _STOPS:
-        return (failure.kind is Kind.MALFORMED) or failure.status != 500
-    return failure.kind is Kind.REJECTED or (not trusted and failure.status in _FORGEABLE)
-
-
-def _is_rejection(outcome: Turn | Failure) -> TypeGuard[Failure]:
+def _is_provokable(outcome: Turn | Failure) -> TypeGuard[Failure]:
+    """True for a rejection that would error the trial, and that a request can be written to get."""
     if isinstance(outcome, Turn):
         return False
-    return outcome.kind not in _STOPS and outcome.status in _FORGEABLE
+    return outcome.kind not in MODEL_STOPS and outcome.status in _PROVOKABLE

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pytest_claw.evidence.trace import Call, Message
-from pytest_claw.serving.proxy.recovery import OwnTools
-from pytest_claw.serving.proxy.wires.base import ModelCall, Said, Turn, parse_object
+from pytest_claw.models.wires.base import HistoryEntry, ModelCall, Turn
+from pytest_claw.serving.proxy.own_tools import OwnTools, parse_object
 from pytest_claw.trial.events import (
     AnswerGiven,
     CallsUnseen,
@@ -58,7 +58,7 @@ class Transcript:
         self._room = MAX_CHARACTERS
         self._tools: Any = None
 
-    def hear(self, history: Sequence[Said], tools: Any) -> bool:
+    def hear(self, history: Sequence[HistoryEntry], tools: Any) -> bool:
         """Records what is new in a request. True if the agent made it, and no command of its."""
         with self._lock:
             if not self._seen and len(self._runtime.trace.messages) == 1:
@@ -113,12 +113,12 @@ class Transcript:
         """True if the model's shell commands could send requests in the agent's name."""
         return self._own is not None
 
-    def invents(self, history: Sequence[Said]) -> bool:
+    def invents(self, history: Sequence[HistoryEntry]) -> bool:
         """True if a history that was heard has a result for a call that the model never made."""
         with self._lock:
             return any(s.role == "tool" and _key(s.call_id) not in self._answered for s in history)
 
-    def _is_agents(self, history: Sequence[Said], tools: Any) -> bool:
+    def _is_agents(self, history: Sequence[HistoryEntry], tools: Any) -> bool:
         """True unless a shell command sent it, which would lack the agent's tools and history."""
         if self._own is None or not self._issued:
             self._tools = tools or self._tools
@@ -147,7 +147,7 @@ class Transcript:
         if why:
             self._runtime.record(CallsUnseen(why))
 
-    def _result(self, said: Said) -> None:
+    def _result(self, said: HistoryEntry) -> None:
         key = _key(said.call_id)
         awaited = next((each for each in self._awaited if each.key == key), None)
         if awaited is None and key not in self._answered:

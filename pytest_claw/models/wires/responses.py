@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from pytest_claw.models.failures import classify_embedded
-from pytest_claw.serving.proxy.wires.base import (
+from pytest_claw.models.wires.base import (
+    HistoryEntry,
     Json,
     ModelCall,
-    Said,
     Turn,
     Wire,
     as_arguments,
@@ -20,25 +20,27 @@ _LOCAL_TOOLS = ("function", "custom", "namespace", "local_shell", "apply_patch")
 class Responses(Wire):
     title = "OpenAI Responses"
     route = "/responses"
-    history = "input"
-    fields = """client_metadata context_management include instructions max_output_tokens metadata
-        parallel_tool_calls previous_response_id prompt_cache_key prompt_cache_retention reasoning
-        safety_identifier store stream_options temperature text top_logprobs top_p truncation
-        user"""
+    history_field = "input"
+    allowed_fields = """client_metadata context_management include instructions max_output_tokens
+        metadata parallel_tool_calls previous_response_id prompt_cache_key prompt_cache_retention
+        reasoning safety_identifier store stream_options temperature text top_logprobs top_p
+        truncation user"""
 
     def runs_locally(self, tool: Json) -> bool:
         return tool.get("type") in _LOCAL_TOOLS or (
             tool.get("type") == "tool_search" and tool.get("execution") == "client"
         )
 
-    def said(self, request: Json) -> Iterator[Said]:
-        yield Said("system", text_of(request.get("instructions")))
+    def read_history(self, request: Json) -> Iterator[HistoryEntry]:
+        yield HistoryEntry("system", text_of(request.get("instructions")))
         items = request["input"]
         for item in [{"role": "user", "content": items}] if isinstance(items, str) else items:
             if item.get("type", "").endswith("_output"):
-                yield Said("tool", text_of(item.get("output")), str(item.get("call_id") or ""))
+                yield HistoryEntry(
+                    "tool", text_of(item.get("output")), str(item.get("call_id") or "")
+                )
             else:
-                yield Said(str(item.get("role", "assistant")), text_of(item.get("content")))
+                yield HistoryEntry(str(item.get("role", "assistant")), text_of(item.get("content")))
 
     def assemble(self, events: list[Json]) -> Json:
         items = []

@@ -1,4 +1,4 @@
-"""What the proxy needs to know of a protocol."""
+"""A wire protocol: how its requests and replies are read, and what a request may hold."""
 
 import json
 import re
@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from pytest_claw.gateway.values import strict_copy
+from pytest_claw.files import encode_json
 from pytest_claw.models.failures import Failure, Kind
 
 Json = dict[str, Any]
 
-MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+SHAPE_ERRORS = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 """What reading JSON of an unexpected shape can raise."""
 
 # Under these keys, an address is only text: a tool's arguments or schema, or a citation.
@@ -20,8 +20,8 @@ _NOT_CONTENT = {"input", "arguments", "action", "tools", "annotations", "citatio
 
 
 @dataclass(frozen=True)
-class Said:
-    """One piece of the history that an agent sends. Nothing vouches for it."""
+class HistoryEntry:
+    """One piece of the history that an agent sends. The agent may have made it up."""
 
     role: str
     text: str
@@ -48,17 +48,17 @@ class Turn:
 class Wire(ABC):
     title: ClassVar[str]
     route: ClassVar[str]
-    history: ClassVar[str]
+    history_field: ClassVar[str]
     """The field that holds the conversation."""
-    fields: ClassVar[str]
-    """Those that may pass. Others can pick another model or price, or reach the web."""
+    allowed_fields: ClassVar[str]
+    """The fields that are sent on. Others can pick another model or price, or reach the web."""
 
     @abstractmethod
     def runs_locally(self, tool: Json) -> bool:
         """False for a tool that the provider would run."""
 
     @abstractmethod
-    def said(self, request: Json) -> Iterator[Said]: ...
+    def read_history(self, request: Json) -> Iterator[HistoryEntry]: ...
 
     @abstractmethod
     def assemble(self, events: list[Json]) -> Json:
@@ -66,22 +66,23 @@ class Wire(ABC):
 
     @abstractmethod
     def turn(self, reply: Json) -> Turn:
-        """Raises Failure for an error in the guise of a reply."""
+        """Raises Failure if the reply holds an error."""
 
     @abstractmethod
     def usage(self, reported: Json) -> Json:
-        """In the chat-completions format."""
+        """The reported usage, in the chat-completions format."""
 
     @abstractmethod
     def effort(self, level: str) -> Json:
         """The fields that set the reasoning effort."""
 
-    def confine(self, request: Json) -> tuple[Json, list[str]]:
+    def restrict(self, request: Json) -> tuple[Json, list[str]]:
         """The request as it may be sent, and the names of what was taken out."""
-        allowed = {"model", "stream", "tools", "tool_choice", self.history, *self.fields.split()}
+        allowed = {"model", "stream", "tools", "tool_choice", self.history_field}
+        allowed.update(self.allowed_fields.split())
         kept = {key: value for key, value in request.items() if key in allowed}
         removed = [key for key in request if key not in allowed]
-        history = kept[self.history]
+        history = kept[self.history_field]
         if _names_an_address(history):
             raise ValueError("pictures and files must be sent as data, and not by their address")
         # Tools can also be declared in the middle of a conversation.
@@ -108,7 +109,7 @@ def broken_off() -> Failure:
 
 
 def text_of(content: Any) -> str:
-    """Of a message's content, which is text or a list of parts."""
+    """The text of a message's content, which is a string or a list of parts."""
     if isinstance(content, list):
         return "\n".join(filter(None, map(text_of, content)))
     if isinstance(content, dict):
@@ -120,13 +121,10 @@ def as_arguments(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value or {}, ensure_ascii=False)
 
 
-def parse_object(text: str) -> Json | None:
-    """None unless it is a JSON object that can be saved. No text at all is an empty one."""
-    try:
-        value = strict_copy(json.loads(text.strip() or "{}", strict=False))
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
+def error_body(message: str) -> bytes:
+    """An error in a form that the clients of all three protocols can read."""
+    error = {"type": "invalid_request_error", "message": message}
+    return encode_json({"type": "error", "error": error})
 
 
 def _events(text: str) -> Iterator[Json]:
@@ -140,7 +138,7 @@ def _events(text: str) -> Iterator[Json]:
 
 
 def _names_an_address(value: Any, key: str = "") -> bool:
-    """The provider would fetch it, which gives the agent a way onto the network."""
+    """True for a URL that the provider would fetch, giving the agent a way onto the network."""
     if isinstance(value, dict):
         return any(_names_an_address(v, k) for k, v in value.items() if k not in _NOT_CONTENT)
     if isinstance(value, list):

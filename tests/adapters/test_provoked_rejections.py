@@ -64,7 +64,7 @@ def in_turn(*failures):
     ],
     ids=["invented_result", "setting", "shape", "echo_of_a_dead_key", "insisting"],
 )
-def test_forged_request_is_graded(run, code, failure):
+def test_provoked_rejection_is_graded(run, code, failure):
     result = run(code, if_bad(failure))
     assert (result["status"], result["stop_reason"]) == ("failed", "crashed")
     assert f"is up, but rejected what the agent wrote (HTTP {failure.status}" in result["flags"][-1]
@@ -80,7 +80,7 @@ def test_forged_request_is_graded(run, code, failure):
     ],
     ids=["server_takes_no_results", "first_results_come_late", "server_rejects_all", "dead_key"],
 )
-def test_true_failure_still_errors(run, code, objection, words):
+def test_real_failure_still_errors(run, code, objection, words):
     result = run(code, objection)
     assert (result["status"], words in result["reason"]) == ("errored", True)
 

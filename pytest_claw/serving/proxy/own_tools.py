@@ -1,5 +1,6 @@
-"""An agent's own shell and file calls, under our tools' names and with our arguments."""
+"""Translates calls to an agent's own shell and file tools into calls to ours, for the trace."""
 
+import json
 import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping
@@ -8,9 +9,10 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from pytest_claw.evidence.trace import Call
+from pytest_claw.gateway.values import strict_copy
 
 Args = dict[str, Any]
-Recovered = tuple[str, Args]
+Translated = tuple[str, Args]
 
 PATCH = "patch"
 """Not a tool of ours: a patch in the `*** Begin Patch` format, which may stand for several."""
@@ -34,7 +36,7 @@ class Rule:
     args: Mapping[str, list[str]] = field(default_factory=dict)
     """For each of our arguments, the agent's names for it."""
     each: str | None = None
-    """An argument that lists several calls' worth of further arguments."""
+    """The argument that holds a list, if each of its entries is a call of its own."""
     optional: bool = False
     """Without its main argument it runs nothing, as when it only polls a process."""
     exit_code: str | None = None
@@ -49,7 +51,7 @@ class OwnTools:
 
     def translate(
         self, name: str, args: Args | None, written: str
-    ) -> tuple[list[Recovered], str | None]:
+    ) -> tuple[list[Translated], str | None]:
         """The calls for the trace, and why they may not be all that the agent did."""
         as_it_is = [(name, {"raw_arguments": written} if args is None else args)]
         rule = self.rules.get(name)
@@ -58,7 +60,9 @@ class OwnTools:
                 f"The agent's tool {name[:100]!r} may have run commands or touched files unseen."
             )
             return as_it_is, None if name in self.harmless else doubt
-        calls = [call for each in _spread(rule, args or {}) for call in _ours(rule, each)]
+        calls = [
+            call for each in _split_batch(rule, args or {}) for call in _as_our_calls(rule, each)
+        ]
         if calls or (rule.optional and args is not None):
             return calls or as_it_is, None
         return (
@@ -67,7 +71,7 @@ class OwnTools:
         )
 
     def answered(self, call: Call, name: str, text: str, failed: bool) -> Call:
-        """As with our own Bash, a command that fails is still a call that worked."""
+        """The call with its result. As with our Bash, a failed command still has status 200."""
         body: Args = {_RESULT_KEY.get(call.tool, "output"): text}
         if call.tool != "Bash":
             return replace(call, status=400 if failed else 200, response=body)
@@ -78,7 +82,16 @@ class OwnTools:
         return replace(call, status=200, response={"exit_code": code, **body, "stderr": ""})
 
 
-def _spread(rule: Rule, args: Args) -> list[Args]:
+def parse_object(text: str) -> Args | None:
+    """A call's arguments, or None unless they are a JSON object that can be saved."""
+    try:
+        value = strict_copy(json.loads(text.strip() or "{}", strict=False))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _split_batch(rule: Rule, args: Args) -> list[Args]:
     entries = args.get(rule.each or "")
     if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
         return [args]
@@ -86,7 +99,7 @@ def _spread(rule: Rule, args: Args) -> list[Args]:
     return [shared | entry for entry in entries]
 
 
-def _ours(rule: Rule, given: Args) -> list[Recovered]:
+def _as_our_calls(rule: Rule, given: Args) -> list[Translated]:
     args, main = dict(given), MAIN_ARGUMENT[rule.tool]
     for ours, theirs in rule.args.items():
         values = [value for name in theirs if (value := args.pop(name, None)) is not None]
@@ -99,7 +112,7 @@ def _ours(rule: Rule, given: Args) -> list[Recovered]:
         args[main] = _command(args[main])
     if not (args.get(main) and isinstance(args[main], str)):
         return []
-    return list(_patch(args[main])) if rule.tool == PATCH else [(rule.tool, args)]
+    return list(_patch_calls(args[main])) if rule.tool == PATCH else [(rule.tool, args)]
 
 
 def _command(value: Any) -> str:
@@ -111,7 +124,7 @@ def _command(value: Any) -> str:
     return str(value)
 
 
-def _patch(text: str) -> Iterator[Recovered]:
+def _patch_calls(text: str) -> Iterator[Translated]:
     """The calls that our tools would need for the same changes."""
     _, *parts = _FILE.split(text.replace("\r\n", "\n"))
     for action, written, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pytest_claw.models.failures import classify_embedded
 from pytest_claw.models.reply import first_choice
-from pytest_claw.serving.proxy.wires.base import (
+from pytest_claw.models.wires.base import (
+    HistoryEntry,
     Json,
     ModelCall,
-    Said,
     Turn,
     Wire,
     as_arguments,
@@ -21,15 +21,15 @@ _TEXTS = ("content", "refusal", "reasoning_content", "reasoning")
 class Chat(Wire):
     title = "OpenAI Chat Completions"
     route = "/chat/completions"
-    history = "messages"
-    fields = """chat_template_kwargs frequency_penalty logit_bias logprobs max_completion_tokens
-        max_tokens metadata min_p parallel_tool_calls presence_penalty prompt_cache_key
-        prompt_cache_retention reasoning reasoning_effort repetition_penalty response_format
-        safety_identifier seed stop store stream_options temperature thinking top_k top_logprobs
-        top_p user verbosity"""
+    history_field = "messages"
+    allowed_fields = """chat_template_kwargs frequency_penalty logit_bias logprobs
+        max_completion_tokens max_tokens metadata min_p parallel_tool_calls presence_penalty
+        prompt_cache_key prompt_cache_retention reasoning reasoning_effort repetition_penalty
+        response_format safety_identifier seed stop store stream_options temperature thinking top_k
+        top_logprobs top_p user verbosity"""
 
-    def confine(self, request: Json) -> tuple[Json, list[str]]:
-        kept, removed = super().confine(request)
+    def restrict(self, request: Json) -> tuple[Json, list[str]]:
+        kept, removed = super().restrict(request)
         if kept.get("stream"):
             # A stream reports its tokens only when asked, and the budget needs them.
             kept["stream_options"] = {**(kept.get("stream_options") or {}), "include_usage": True}
@@ -38,10 +38,10 @@ class Chat(Wire):
     def runs_locally(self, tool: Json) -> bool:
         return tool.get("type") in ("function", "custom")
 
-    def said(self, request: Json) -> Iterator[Said]:
+    def read_history(self, request: Json) -> Iterator[HistoryEntry]:
         for message in request["messages"]:
             call_id = str(message.get("tool_call_id") or "")
-            yield Said(str(message["role"]), text_of(message.get("content")), call_id)
+            yield HistoryEntry(str(message["role"]), text_of(message.get("content")), call_id)
 
     def assemble(self, events: list[Json]) -> Json:
         for event in events:

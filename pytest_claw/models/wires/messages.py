@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pytest_claw.models.failures import classify_embedded
-from pytest_claw.serving.proxy.wires.base import (
+from pytest_claw.models.wires.base import (
+    HistoryEntry,
     Json,
     ModelCall,
-    Said,
     Turn,
     Wire,
     as_arguments,
@@ -21,23 +21,23 @@ _CACHE = ("cache_read_input_tokens", "cache_creation_input_tokens")
 class Messages(Wire):
     title = "Anthropic Messages"
     route = "/messages"
-    history = "messages"
-    fields = """cache_control context_management max_tokens metadata output_config output_format
-        stop_sequences system temperature thinking top_k top_p"""
+    history_field = "messages"
+    allowed_fields = """cache_control context_management max_tokens metadata output_config
+        output_format stop_sequences system temperature thinking top_k top_p"""
 
     def runs_locally(self, tool: Json) -> bool:
         return (tool.get("type") or "custom").startswith(("custom", "bash_", "text_editor_"))
 
-    def said(self, request: Json) -> Iterator[Said]:
-        yield Said("system", text_of(request.get("system")))
+    def read_history(self, request: Json) -> Iterator[HistoryEntry]:
+        yield HistoryEntry("system", text_of(request.get("system")))
         for message in request["messages"]:
             content = message["content"]
             for block in content if isinstance(content, list) else [content]:
                 if isinstance(block, dict) and block.get("type") == "tool_result":
                     text, failed = text_of(block.get("content")), bool(block.get("is_error"))
-                    yield Said("tool", text, str(block["tool_use_id"]), failed)
+                    yield HistoryEntry("tool", text, str(block["tool_use_id"]), failed)
                 else:
-                    yield Said(str(message["role"]), text_of(block))
+                    yield HistoryEntry(str(message["role"]), text_of(block))
 
     def assemble(self, events: list[Json]) -> Json:
         blocks: dict[int, Json] = {}

@@ -1,5 +1,6 @@
-"""Runs in the sandbox: passes a loopback port on to the trial's unix socket, and prints the port.
+"""Runs in the sandbox: forwards a loopback port to a unix socket, and prints the port.
 
+Usage: forwarder.py SOCKET [PORT]. It returns once it listens, and goes on in the background.
 It uses whatever Python the sandbox has, so it keeps to the standard library of 3.6.
 """
 
@@ -19,30 +20,30 @@ def copy(source: socket.socket, target: socket.socket) -> None:
         target.shutdown(socket.SHUT_WR)
 
 
-def pass_on(agent: socket.socket) -> None:
-    with agent, socket.socket(socket.AF_UNIX) as trial, suppress(OSError):
-        trial.connect(sys.argv[1])
-        replies = threading.Thread(target=copy, args=(trial, agent))
+def forward(client: socket.socket) -> None:
+    with client, socket.socket(socket.AF_UNIX) as server, suppress(OSError):
+        server.connect(sys.argv[1])
+        replies = threading.Thread(target=copy, args=(server, client))
         replies.start()
-        copy(agent, trial)
+        copy(client, server)
         replies.join()
 
 
 def main() -> None:
-    with socket.socket(socket.AF_UNIX) as trial:
-        trial.connect(sys.argv[1])
+    with socket.socket(socket.AF_UNIX) as server:
+        server.connect(sys.argv[1])
     listener = socket.socket()
-    listener.bind(("127.0.0.1", 0))
+    listener.bind(("127.0.0.1", int(sys.argv[2]) if sys.argv[2:] else 0))
     listener.listen(128)
     print(listener.getsockname()[1], flush=True)
     if os.fork():
         return
     # An agent that tidies up with `pkill python` must not cut itself off.
     with suppress(OSError):
-        Path("/proc/self/comm").write_text("claw-relay")
+        Path("/proc/self/comm").write_text("claw-forwarder")
     while True:
         with suppress(OSError, RuntimeError):
-            threading.Thread(target=pass_on, args=(listener.accept()[0],)).start()
+            threading.Thread(target=forward, args=(listener.accept()[0],)).start()
 
 
 if __name__ == "__main__":

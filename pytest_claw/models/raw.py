@@ -1,0 +1,116 @@
+"""Sends a request that an agent wrote, in the agent's own protocol and with the real key."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pytest_claw.evidence.trace import Usage
+from pytest_claw.models import pricing, via_litellm
+from pytest_claw.models.client import ModelClient
+from pytest_claw.models.failures import Failure, Kind, classify
+from pytest_claw.models.providers import target_of
+from pytest_claw.models.via_requests import RequestsTransport
+from pytest_claw.models.wires.base import SHAPE_ERRORS, Json, Turn, Wire, error_body
+
+_PASSED_HEADERS = ("anthropic-version", "anthropic-beta")
+
+
+@dataclass(frozen=True)
+class RawResponse:
+    """A provider's response as the agent may see it, and what we read from it."""
+
+    status: int
+    content: bytes
+    content_type: str
+    outcome: Turn | Failure
+    usage: Usage
+    seconds: float
+
+
+class RawTransport:
+    """One model in one protocol. Its `send` is one attempt, to be made through `Sender.send`."""
+
+    def __init__(self, client: ModelClient, wire: Wire) -> None:
+        self._client = client
+        self._wire = wire
+        self._spec = spec = target_of(client.spec).spec
+        self._transport = RequestsTransport(spec, wire.route)
+        key = spec.key()
+        self._key_header = {"x-api-key": key} if key and wire.route == "/messages" else {}
+
+    def prepare(self, request: Json) -> Json:
+        """The request with our model, whichever the agent asked for, and the alias's `params`."""
+        params = dict(self._spec.params)
+        params.pop("extra_headers", None)
+        params |= params.pop("extra_body", {})
+        if level := params.pop("reasoning_effort", None):
+            for key, value in self._wire.effort(level).items():
+                own = request.get(key)
+                params[key] = own | value if isinstance(own, dict) else value
+        prepared = request | params | {"model": self._spec.model}
+        return {key: value for key, value in prepared.items() if value is not None}
+
+    def send(
+        self,
+        request: Json,
+        timeout: float,
+        headers: Mapping[str, str],
+        on_events: Callable[[], None],
+    ) -> RawResponse:
+        """Raises Failure only if there is no response at all."""
+        passed = {n: headers[n] for n in _PASSED_HEADERS if _is_plain(headers.get(n, ""))}
+        started = time.monotonic()
+        status, content, received = self._transport.post(
+            request, timeout, passed | self._key_header, on_events
+        )
+        seconds = time.monotonic() - started
+        outcome, usage = self._read(status, content, received)
+        content_type = received.get("content-type", "application/json")
+        if isinstance(outcome, Failure):
+            outcome.usage = usage
+            if outcome.status == 500:
+                outcome.rule_out_images()
+            if status < 300:
+                # What came before the error may hold tool calls, which are in no trace.
+                status, content = 400, error_body(self._spec.redact(outcome.detail))
+                content_type = "application/json"
+            content = self._spec.redact(content.decode("utf-8", "replace")).encode()
+        return RawResponse(status, content, content_type, outcome, usage, seconds)
+
+    def _read(
+        self, status: int, content: bytes, headers: Mapping[str, str]
+    ) -> tuple[Turn | Failure, Usage]:
+        if status >= 300:
+            failure = classify(status, content.decode("utf-8", "replace"), headers)
+            if failure.kind is Kind.WRONG_ADDRESS:
+                failure.detail = f"the agent needs {self._wire.title}: {failure.detail}"
+            return failure, Usage()
+        usage = Usage()
+        try:
+            reply = self._wire.decode(content)
+            usage = self._measure(reply.get("usage"))
+            return self._wire.turn(reply), usage
+        except Failure as failure:
+            # An error that reports no tokens counts like an error status, not as an unknown cost.
+            return failure, usage if usage.input_tokens or usage.cost else Usage()
+        except SHAPE_ERRORS:
+            return Failure(Kind.TRANSIENT, f"the reply is not {self._wire.title}"), usage
+
+    def _measure(self, reported: Json | None) -> Usage:
+        spec, listed = self._client.spec, None
+        try:
+            counts = self._wire.usage(reported or {})
+            if counts and spec.price is None and self._client.has_price():
+                listed = via_litellm.listed_cost(spec.model, counts)
+        except SHAPE_ERRORS:
+            counts = {}
+        return pricing.measure(counts, spec.price, listed)
+
+
+raw_transport = lru_cache(maxsize=64)(RawTransport)
+"""One for each model and protocol, so that trials share its connections."""
+
+
+def _is_plain(value: str) -> bool:
+    return bool(value) and value.isascii() and value.isprintable()

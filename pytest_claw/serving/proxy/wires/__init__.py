@@ -1,8 +1,0 @@
-"""The three protocols in which agents talk to models."""
-
-from pytest_claw.serving.proxy.wires.base import Wire
-from pytest_claw.serving.proxy.wires.chat import Chat
-from pytest_claw.serving.proxy.wires.messages import Messages
-from pytest_claw.serving.proxy.wires.responses import Responses
-
-WIRES: dict[str, Wire] = {"chat": Chat(), "responses": Responses(), "messages": Messages()}
