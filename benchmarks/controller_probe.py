@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from pytest_claw.control import Stop
+
 
 def pytest_configure(config):
     if not hasattr(config, "workerinput"):
@@ -41,7 +43,9 @@ class Probe:
     def pytest_runtest_logfinish(self):
         self._trials += 1
         if self._trials == int(os.environ["STOP_AFTER"]):
-            self._config.pluginmanager.getplugin("claw-hub").receive(("stop", "Measured."))
+            self._config.pluginmanager.getplugin("claw-controller").channel.receive(
+                Stop("Measured.")
+            )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self):

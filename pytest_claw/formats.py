@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def read_task(folder: Path) -> Task:
-    """Quick, since collection does it for every task."""
+    """Reads only task.yaml, since collection does this for every task."""
     file = folder / "task.yaml"
     if not file.is_file():
         raise InputError(f"{folder}: there is a grader.py but no task.yaml. Add or rename it.")
@@ -26,7 +26,7 @@ def read_task(folder: Path) -> Task:
 def prepare_task(
     task: Task, settings: "Settings", assertion_loader: Loader | None, *, regrading: bool = False
 ) -> "LoadedTask":
-    """Imports and checks everything, and so is done only for the selected tasks."""
+    """Imports and checks all of a task's files. That is slow, so only selected tasks get it."""
     if isinstance(task, PublishedTask):
         from pytest_claw.published.loading import load_published
 

@@ -1,1 +1,1 @@
-"""One run, without pytest: its settings, preflight and plan."""
+"""One run, without pytest. `run.py` shows its steps in order."""

@@ -1,4 +1,4 @@
-"""Who plays each role in a run: the agents under test, the judge and the simulated user."""
+"""Which models a run uses for the agents under test, the judge and the simulated user."""
 
 import re
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ class AgentUnderTest:
 
 
 def public(settings: Settings) -> Settings:
-    """A model's URL can hold a password or a key, which must not reach the run folder."""
+    """The settings without the passwords and keys in model URLs, for the run folder."""
     judge, user = (name and without_credentials(name) for name in (settings.judge, settings.user))
     models = [without_credentials(name) for name in settings.model]
     return replace(settings, model=models, judge=judge, user=user)
@@ -41,7 +41,7 @@ class ModelRoles:
         if settings.agent == "builtin" and not self.models:
             raise InputError("--claw-agent=builtin needs a model. Name one with --claw-model.")
 
-    def contenders(self, task: Task, has_agent_fixture: bool) -> list[AgentUnderTest]:
+    def agents_under_test(self, task: Task, has_agent_fixture: bool) -> list[AgentUnderTest]:
         default = FIXTURE if has_agent_fixture else "builtin" if self.models else "solution"
         agent = self._settings.agent or default
         if agent == FIXTURE and not has_agent_fixture:

@@ -12,8 +12,8 @@ from typing import Any
 import pytest
 
 from pytest_claw.plugin import hookspecs, options, versions
+from pytest_claw.plugin.controller import Controller
 from pytest_claw.plugin.fixtures import audit, sandbox, services
-from pytest_claw.plugin.link import Hub
 
 __all__ = ["audit", "sandbox", "services"]
 
@@ -29,14 +29,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "claw: a trial of a pytest-claw task")
-    # Undoes the freeze in flights.py. Added this early, it runs after pytest's last collections.
+    # Undoes the freeze in scheduler.py. Added this early, it runs after pytest's last collections.
     config.add_cleanup(gc.unfreeze)
     if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Hub(config), "claw-hub")
+        config.pluginmanager.register(Controller(config), "claw-controller")
     if options.any_given(config):
-        from pytest_claw.plugin.launch import Launch
+        from pytest_claw.plugin.paths import choose_paths
 
-        Launch.of(config).choose_paths(config)
+        choose_paths(config)
     config.args[:] = map(_task_of_argument, config.args)
 
 
@@ -60,7 +60,7 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> Any:
 
 
 def _is_task(folder: Path) -> bool:
-    """Other tools have files of these names too, so one of them alone has to look like ours."""
+    """True with both files, or with one that looks like ours: other tools use these names too."""
     definition, grader = folder / "task.yaml", folder / "grader.py"
     if os.path.isfile(definition):  # noqa: PTH113 (this one never raises)
         return grader.is_file() or _mentions(definition, rb"(?im)^\W{0,3}prompt *:")

@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from pytest_claw.agents.registry import FIXTURE, adapted
+from pytest_claw.control import Started
 from pytest_claw.errors import TaskError
+from pytest_claw.evaluation.setup import RunSetup
+from pytest_claw.formats import prepare_task
 from pytest_claw.plugin import internals
 from pytest_claw.plugin.task_node import TaskNode
 from pytest_claw.runs.result import TrialKey, TrialResult
@@ -17,13 +20,13 @@ if TYPE_CHECKING:
     from pytest_claw.agents.registry import LoadedAgent
     from pytest_claw.evaluation.roles import AgentUnderTest
     from pytest_claw.grading.items import Argument
-    from pytest_claw.plugin.evaluation import Evaluation
+    from pytest_claw.trial.loaded import LoadedTask
     from pytest_claw.trial.plan import TrialPlan
     from pytest_claw.trial.trial import Trial
 
 
 def _trial() -> None:
-    """A Function needs one; the work is in `TrialItem.steps`."""
+    """A placeholder for `pytest.Function`. The work is in `TrialItem.steps`."""
 
 
 class TrialItem(pytest.Function):
@@ -31,17 +34,17 @@ class TrialItem(pytest.Function):
     __slots__ = (
         "agent",
         "concurrent",
-        "contender",
-        "evaluation",
         "key",
         "plan",
         "result",
+        "run_setup",
         "skip_reason",
         "trial",
+        "under_test",
     )
     parent: TaskNode
-    evaluation: "Evaluation"
-    contender: "AgentUnderTest"
+    run_setup: RunSetup
+    under_test: "AgentUnderTest"
     key: TrialKey
     # Set once the item is selected:
     plan: "TrialPlan"
@@ -54,14 +57,14 @@ class TrialItem(pytest.Function):
 
     @classmethod
     def create(
-        cls, parent: TaskNode, evaluation: "Evaluation", contender: "AgentUnderTest", key: TrialKey
+        cls, parent: TaskNode, run_setup: RunSetup, under_test: "AgentUnderTest", key: TrialKey
     ) -> "TrialItem":
         item = cls.from_parent(
             parent, name=key.task, callobj=_trial, fixtureinfo=internals.NO_FIXTURES
         )
         rate = f"rate{key.error_rate:g}-" if key.error_rate else ""
-        internals.set_parameters(item, key.task, f"{contender.short_name}-{rate}{key.trial}")
-        item.evaluation, item.contender, item.key = evaluation, contender, key
+        internals.set_parameters(item, key.task, f"{under_test.short_name}-{rate}{key.trial}")
+        item.run_setup, item.under_test, item.key = run_setup, under_test, key
         item.skip_reason = item.trial = item.result = None
         item.concurrent = False
         return item
@@ -69,9 +72,19 @@ class TrialItem(pytest.Function):
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
 
+    def load_task(self, with_agent_fixture: bool) -> "LoadedTask":
+        """Imports the task's code, and plans the fixtures of all its trials."""
+        setup, loader = self.run_setup, internals.assertion_loader(self.config)
+        task, regrading = self.parent.task, not setup.mode.runs_agents
+        loaded = prepare_task(task, setup.settings, loader, regrading=regrading)
+        self.parent.adopt_grader(loaded.grader)
+        wanted = {item.name: item.fixtures for item in loaded.rubric}
+        self.parent.plan_fixtures(self, wanted, with_agent_fixture)
+        return loaded
+
     def setup(self) -> None:
-        self.evaluation.link.send(("started", self.nodeid))
-        self.trial, self.result = None, self.evaluation.earlier_result(self.key)
+        self.run_setup.control.announce(Started(self.nodeid))
+        self.trial, self.result = None, self.run_setup.mode.earlier_result(self.plan.folder)
         if self.result:
             return
         if self.skip_reason:
@@ -88,13 +101,13 @@ class TrialItem(pytest.Function):
         self.trial = trial = Trial(self.plan)
         function: Any = self.funcargs.get(FIXTURE)
         agent = self.agent.run or adapted(function)
-        yield partial(trial.work, None if self.evaluation.regrading else agent)
+        yield partial(trial.work, agent if self.run_setup.mode.runs_agents else None)
         if trial.grading:
             # Only now, or a fixture built on the audit log would see it empty.
             yield partial(trial.grade, self._rubric_arguments())
 
     def runtest(self) -> None:
-        from pytest_claw.plugin.failure import explain
+        from pytest_claw.evaluation.failure import explain
 
         if not self.concurrent:
             for job in self.steps():

@@ -9,8 +9,8 @@ from datetime import timedelta
 
 import pytest
 
-from pytest_claw.plugin.link import Hub
 from pytest_claw.plugin.versions import is_terminal
+from pytest_claw.remote.channel import ControllerChannel
 
 _ERASE_BELOW = "\x1b[J"
 # Down a line (scrolling if need be), save the column, write, restore it, and up again.
@@ -18,8 +18,10 @@ _ON_NEXT_LINE = "\x1bD\x1b7\r\x1b[2K\x1b[2m{}\x1b[0m\x1b8\x1bM"
 
 
 class Progress:
-    def __init__(self, terminal: pytest.TerminalReporter, hub: Hub, planned: int) -> None:
-        self._hub = hub
+    def __init__(
+        self, terminal: pytest.TerminalReporter, channel: ControllerChannel, planned: int
+    ) -> None:
+        self._channel = channel
         self._planned = planned
         self._counts: Counter[str] = Counter()
         self._scores = 0.0
@@ -90,11 +92,11 @@ class Progress:
         parts = [
             str(timedelta(seconds=int(time.monotonic() - self._began))),
             f"{finished}/{self._planned} trials",
-            f"{max(len(self._hub.started) - finished, 0)} running",
+            f"{max(len(self._channel.started) - finished, 0)} running",
             f"{counts['passed']} passed" * bool(scored),
             f"mean score {100 * self._scores / scored:.1f}" if scored else "",
             f"{counts['errored']} errored" * bool(counts["errored"]),
-            f"${self._hub.spent:.2f}" * bool(self._hub.spent),
+            f"${self._channel.totals.spent:.2f}" * bool(self._channel.totals.spent),
         ]
         width = os.get_terminal_size(self._screen).columns or 80
         self._write(_ON_NEXT_LINE.format(" | ".join(filter(None, parts))[: width - 1]))

@@ -1,4 +1,4 @@
-"""Pytest keeps every report until the run ends, so those of trials are made to take less room."""
+"""Shrinks the reports of trials, since pytest keeps every report until the run ends."""
 
 import sys
 from collections.abc import Container, Generator
@@ -7,7 +7,7 @@ import pytest
 
 
 class LeanReports:
-    """A trial's three reports repeat each other. They lose nothing by sharing what is equal."""
+    """Makes a trial's three reports share the values that are equal."""
 
     def __init__(self, trials: Container[str]) -> None:
         self._trials = trials
@@ -30,6 +30,6 @@ class LeanReports:
 
 
 def _intern_names(report: pytest.TestReport) -> None:
-    """From an xdist worker, every name arrives as a string of its own."""
+    """Shares the names in a report. From an xdist worker, each arrives as a new string."""
     report.keywords = {sys.intern(name): value for name, value in report.keywords.items()}
     report.__dict__ = {sys.intern(name): value for name, value in vars(report).items()}

@@ -1,9 +1,10 @@
-"""The node that a task's trials hang from, and what it knows of their fixtures."""
+"""The parent node of a task's trials, which knows their grader and fixtures."""
 
 import inspect
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -17,6 +18,7 @@ _PROCESS_WIDE = {
     *("recwarn", "pytester", "mocker", "module_mocker", "class_mocker", "fs", "freezer"),
     *("time_machine", "requests_mock", "respx_mock", "httpx_mock"),
 }
+_SHARED_FIXTURES = pytest.StashKey[internals.SharedFixtures]()
 
 
 class TaskNode(pytest.Module):
@@ -32,6 +34,20 @@ class TaskNode(pytest.Module):
 
     def has_agent_fixture(self) -> bool:
         return bool(internals.definitions(FIXTURE, self))
+
+    def skip_reason(self) -> str | None:
+        reason: str | None = self.ihook.pytest_claw_skip_task(config=self.config, task=self.task)
+        return reason
+
+    def adopt_grader(self, grader: ModuleType) -> None:
+        """Makes the grader this node's module, with its marks and fixtures."""
+        self.obj = grader
+        marks = getattr(grader, "pytestmark", [])
+        for mark in marks if isinstance(marks, list) else [marks]:
+            self.add_marker(mark)
+        ours = internals.SharedFixtures(task_fixtures)
+        self.config.stash.setdefault(_SHARED_FIXTURES, ours).register(self)
+        internals.register_fixtures(grader, self)
 
     def plan_fixtures(self, item: pytest.Item, wanted: dict[str, list[str]], agent: bool) -> None:
         """`wanted` has each rubric item's fixtures; `agent` says if the fixture supplies it."""

@@ -1,4 +1,4 @@
-"""The run folder as the controller serves it to remote workers. `spool.py` is the other end."""
+"""Serves the run folder to remote workers. `run_folder.py` is the other end."""
 
 import errno
 import json
@@ -17,13 +17,13 @@ TRIAL_FILES = ("unfinished.json", "judge.jsonl", "snapshot.tar", "audit.json", "
 """In the order of sending: `trace.json` marks the evidence as whole."""
 _SHARED = re.compile(r"images/\w{1,64}\.(png|jpg)|workspaces/\w{1,64}\.tar|graders/\w{1,64}\.py")
 
-Key = tuple[Any, ...]
+Key = tuple[str, float, str, int]
 Piece = tuple[Key | None, str, int, bytes, bool]
 """A trial (or None for a shared file), a name, an offset, the bytes, and whether they end it."""
 
 
 class RunFileServer:
-    """A worker names a planned trial and one of its files, and never a path."""
+    """Reads and writes for workers, which name a planned trial and a file but never a path."""
 
     def __init__(self, run: RunFolder, manifest: Manifest) -> None:
         self.path = run.path
@@ -90,7 +90,7 @@ class RunFileServer:
         return file
 
     def _files(self, key: Key) -> dict[str, bool]:
-        """Those that a trial has, and whether each is only the starting workspace."""
+        """The files that a trial has, and whether each is only the starting workspace."""
         files = filter(Path.is_file, (self._file(key, name) for name in TRIAL_FILES))
         return {file.name: is_same_file(file, self._workspace(key)) for file in files}
 

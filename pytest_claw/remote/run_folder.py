@@ -27,7 +27,7 @@ _SWEEPER = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ign
 class RemoteRunFolder(RunFolder):
     def __init__(self, ask: Callable[..., Any], home: Path, *, reopened: bool) -> None:
         """`home` is the real run folder, as the controller's user would write it."""
-        super().__init__(Path(tempfile.mkdtemp(prefix="claw-spool-")))
+        super().__init__(Path(tempfile.mkdtemp(prefix="claw-worker-")))
         self._sweeper = subprocess.Popen(
             [sys.executable, "-I", "-S", "-c", _SWEEPER, self.path],
             stdin=subprocess.PIPE,
@@ -44,8 +44,8 @@ class RemoteRunFolder(RunFolder):
         self._sharing = threading.Lock()
         self._fetching = threading.Lock()
 
-    def trial(self, key: TrialKey) -> "_SpooledTrial":
-        return _SpooledTrial(super().trial(key).path, key, self)
+    def trial(self, key: TrialKey) -> "_RemoteTrialFolder":
+        return _RemoteTrialFolder(super().trial(key).path, key, self)
 
     def release(self, key: TrialKey) -> None:
         shutil.rmtree(self.trial(key).path, ignore_errors=True)
@@ -65,7 +65,7 @@ class RemoteRunFolder(RunFolder):
             self.images.unsent -= pictures
 
     def send(self, key: Key | None, folder: Path, names: Iterable[str]) -> None:
-        """In order. Small files travel together, and each chunk waits for the one before it."""
+        """Sends files in order. Small ones travel together, and each chunk awaits the last."""
         batch: list[Piece] = []
         size = 0
         for piece in (each for name in names for each in _pieces(key, folder, name)):
@@ -100,10 +100,10 @@ def _pieces(key: Key | None, folder: Path, name: str) -> Iterator[Piece]:
 
 
 class _Images(ImageStore):
-    def __init__(self, spool: RemoteRunFolder) -> None:
-        super().__init__(spool.path / "images")
+    def __init__(self, run: RemoteRunFolder) -> None:
+        super().__init__(run.path / "images")
         self.unsent: set[str] = set()
-        self._spool = spool
+        self._run = run
 
     def add(self, image: bytes) -> str:
         # Sent later, so that the network's time is not taken from the agent's.
@@ -112,43 +112,43 @@ class _Images(ImageStore):
         return name
 
     def read(self, name: str) -> bytes:
-        return self._spool.fetch_shared(f"images/{Path(name).name}").read_bytes()
+        return self._run.fetch_shared(f"images/{Path(name).name}").read_bytes()
 
 
-class _SpooledTrial(TrialFolder):
+class _RemoteTrialFolder(TrialFolder):
     """Each save returns once the controller has written it."""
 
-    def __init__(self, path: Path, key: TrialKey, spool: RemoteRunFolder) -> None:
+    def __init__(self, path: Path, key: TrialKey, run: RemoteRunFolder) -> None:
         super().__init__(path)
-        self._key = tuple(key)
+        self._key = (*key,)
         self._task = key.task
-        self._spool = spool
+        self._run = run
 
     @property
     def location(self) -> str:
-        return str(self._spool.home / self.path.relative_to(self._spool.path))
+        return str(self._run.home / self.path.relative_to(self._run.path))
 
     def save_evidence(self, trace: TraceRecord, audit: AuditLog) -> None:
         super().save_evidence(trace, audit)
         self._share()
-        if is_same_file(self.snapshot, self._spool.path / self._workspace):
-            self._spool.ask("keep_untouched", self._key)
+        if is_same_file(self.snapshot, self._run.path / self._workspace):
+            self._run.ask("keep_untouched", self._key)
             self._send("audit.json", "trace.json")
         else:
             self._send("snapshot.tar", "audit.json", "trace.json")
 
     def discard_evidence(self) -> None:
         with suppress(OSError):
-            self._spool.ask("discard_evidence", self._key)
+            self._run.ask("discard_evidence", self._key)
 
     def evidence(self) -> tuple[TraceRecord, AuditLog] | None:
-        if self._spool.reopened and not self.path.exists():
+        if self._run.reopened and not self.path.exists():
             self.path.mkdir(parents=True)
-            for name, untouched in self._spool.ask("files", self._key).items():
+            for name, untouched in self._run.ask("files", self._key).items():
                 if untouched:
-                    link_or_copy(self._spool.fetch_shared(self._workspace), self.snapshot)
+                    link_or_copy(self._run.fetch_shared(self._workspace), self.snapshot)
                 else:
-                    self._spool.fetch(self._key, self.path, name)
+                    self._run.fetch(self._key, self.path, name)
         return super().evidence()
 
     def save_unfinished(self, trace: TraceRecord) -> None:
@@ -160,18 +160,18 @@ class _SpooledTrial(TrialFolder):
         self._share()
         if self.judge_log.exists():
             self._send(self.judge_log.name)
-        self._spool.ask("save_result", encode_json(result.to_json()))
+        self._run.ask("save_result", encode_json(result.to_json()))
 
     def result(self) -> TrialResult | None:
-        saved = self._spool.ask("result", self._key)
+        saved = self._run.ask("result", self._key)
         return TrialResult.from_json(json.loads(saved)) if saved else None
 
     @property
     def _workspace(self) -> str:
-        return self._spool.tasks[self._task].workspace_file
+        return self._run.tasks[self._task].workspace_file
 
     def _share(self) -> None:
-        self._spool.share(self._workspace, self._spool.tasks[self._task].grader_file)
+        self._run.share(self._workspace, self._run.tasks[self._task].grader_file)
 
     def _send(self, *names: str) -> None:
-        self._spool.send(self._key, self.path, names)
+        self._run.send(self._key, self.path, names)

@@ -15,7 +15,7 @@ _HASHES = {
 
 
 def differences(one: Manifest, other: Manifest, where: str) -> Iterator[str]:
-    """Sentences about `one`. `where` names the other, as in "on the controller"."""
+    """Says how `one` differs from `other`, which `where` names: "on the controller"."""
     settings = list(unequal(_settings(one), _settings(other), where))
     yield from settings
     if settings:

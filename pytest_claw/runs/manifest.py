@@ -1,7 +1,5 @@
 """A run's settings, tasks and planned trials, as `run.json` holds it."""
 
-import os
-import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,10 +7,6 @@ from pytest_claw.evidence.records import Record
 from pytest_claw.runs.result import TrialKey
 
 FORMAT_VERSION = 1
-
-
-def new_run_id() -> str:
-    return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
 
 
 @dataclass(frozen=True)

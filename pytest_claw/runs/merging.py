@@ -12,7 +12,8 @@ from pytest_claw.errors import InputError, briefly
 from pytest_claw.files import link_or_copy
 from pytest_claw.runs.agreement import differences, unequal
 from pytest_claw.runs.folder import RunFolder
-from pytest_claw.runs.manifest import Manifest, new_run_id
+from pytest_claw.runs.ids import new_run_id
+from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.ownership import Ownership, refuse_if_used
 
 _CONTENT = ("workspaces", "graders", "images", "trials")

@@ -1,4 +1,4 @@
-"""Taking a run folder for one pytest process, and the money spent in it."""
+"""Locks a run folder for one pytest process, and records the money spent in it."""
 
 import math
 import os
@@ -17,12 +17,12 @@ def refuse_if_used(folder: Path, advice: str | None = None) -> None:
 
 
 def _is_content(path: Path) -> bool:
-    """Not what a run leaves that was killed before it had begun."""
+    """False for the files left by a run that was killed before it began."""
     return path.name != ".lock" and not path.name.endswith(".part")
 
 
 class Ownership:
-    """The lock goes with the process, so a killed run leaves none behind."""
+    """Locks a run folder. The lock ends with the process, so a killed run leaves none."""
 
     def __init__(self, folder: Path) -> None:
         self._lock = FileLock(folder / ".lock", thread_local=False)
@@ -36,8 +36,8 @@ class Ownership:
             raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
         self._folder = folder
 
-    def remove_scraps(self) -> None:
-        """The half-written files of a killed run."""
+    def remove_partial_files(self) -> None:
+        """Removes the half-written files of a killed run."""
         for parent, _, files in os.walk(self._folder):
             for name in files:
                 if name.endswith(".part"):

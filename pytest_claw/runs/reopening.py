@@ -82,7 +82,7 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
 
 
 def _called(now: Manifest, regrade: bool) -> dict[str, dict[str, Any]]:
-    """A regrade calls only judges, so the other models' aliases need not be defined any more."""
+    """The models that will be called. A regrade calls only judges, and needs no other alias."""
     judges = {entry.judge for entry in now.tasks.values()}
     return {label: model for label, model in now.models.items() if label in judges or not regrade}
 

@@ -1,4 +1,4 @@
-"""Cutting a run into shards that are run apart, and what lets `merging.py` trust them."""
+"""Splits a run into shards, with hashes by which `merging.py` checks that they fit together."""
 
 import heapq
 from collections import defaultdict

@@ -38,8 +38,8 @@ class Host:
         self.name = f"claw{os.getpid()}h{number}"
         self.folder = folder
         self.path = copy_project(project, folder / f"project{number}")
-        self.spools = folder / "tmp"
-        self.spools.mkdir()
+        self.worker_tmp = folder / "tmp"
+        self.worker_tmp.mkdir()
         first = os.getpid() % 8192 * 16 + number * 4
         self._ours, self.address = _RESERVED_FOR_TESTS[first + 1], _RESERVED_FOR_TESTS[first + 2]
         self._connect(cleanup)
@@ -80,7 +80,7 @@ class Host:
         (folder / "known_hosts").write_text(f"* {(folder / 'host_key.pub').read_text()}")
         inherited = ("PYTHONPATH", "PYTEST_ADDOPTS", "CLAW_BACKOFF")
         variables = {name: os.environ[name] for name in inherited if name in os.environ}
-        variables |= {"TMPDIR": self.spools, "HOME": folder, "CLAW_API_KEY": KEY}
+        variables |= {"TMPDIR": self.worker_tmp, "HOME": folder, "CLAW_API_KEY": KEY}
         (folder / "sshd_config").write_text(
             f"ListenAddress {self.address}\nHostKey {folder}/host_key\nPidFile none\n"
             f"AuthorizedKeysFile {folder}/user_key.pub\nAuthenticationMethods publickey\n"

@@ -11,7 +11,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from pytest_claw.plugin.announcement import Announcement
+from pytest_claw.remote.admission import WorkerPlan
 from pytest_claw.runs.manifest import Manifest, Settings
 from tests.scale.suite import JUDGED, assert_same, copy_project, script, write_suite
 from tests.support.fake_model import stall
@@ -19,18 +19,18 @@ from tests.support.project import is_for_judge, wait_until
 
 
 @pytest.fixture
-def spools(tmp_path_factory):
-    return tmp_path_factory.mktemp("spools")
+def worker_tmp(tmp_path_factory):
+    return tmp_path_factory.mktemp("worker_tmp")
 
 
 @pytest.fixture
-def host(project, spools, tmp_path_factory):
+def host(project, worker_tmp, tmp_path_factory):
     """Makes a copy of the project. `.option` starts a worker in it."""
 
     class Host:
         def __init__(self):
             self.path = copy_project(project, tmp_path_factory.mktemp("host") / "project")
-            self.option = f"--tx=popen//chdir={self.path}//env:TMPDIR={spools}"
+            self.option = f"--tx=popen//chdir={self.path}//env:TMPDIR={worker_tmp}"
 
         def worker(self, running):
             children = psutil.Process(running.process.pid).children()
@@ -39,7 +39,7 @@ def host(project, spools, tmp_path_factory):
     return Host
 
 
-def test_a_run_and_its_regrade_equal_the_local_ones(project, host, spools):
+def test_a_run_and_its_regrade_equal_the_local_ones(project, host, worker_tmp):
     write_suite(project)
     model = project.model(script)
     options = ["tasks", model.option, "--claw-trials=2", "--claw-error-rate=0.3"]
@@ -52,7 +52,7 @@ def test_a_run_and_its_regrade_equal_the_local_ones(project, host, spools):
     assert list(remote.folder.glob("images/*"))
     assert (remote.trial_folder("shelve_a") / "snapshot.tar").stat().st_nlink == 3
     assert f"Evidence: {remote.trial_folder('fail')}" in remote.output
-    assert not list(spools.iterdir())
+    assert not list(worker_tmp.iterdir())
     assert {path.name for path in hosts[0].path.glob("[!.]*")} == {
         "pytest.ini",
         "services",
@@ -131,8 +131,8 @@ def test_what_workers_must_agree_on(change, message):
     base = Manifest("", "", Settings(), {}, [], {"m": {"model": "a"}}, "bwrap", versions=VERSIONS)
     facts = {name: change[name] for name in ("code", "skipped") if name in change}
     fields = {name: value for name, value in change.items() if name not in facts}
-    ours = Announcement.of(base, [], with_code=True)
-    theirs = Announcement.of(replace(base, **fields), [], with_code=True)
+    ours = WorkerPlan.of(base, {}, {}, with_code=True)
+    theirs = WorkerPlan.of(replace(base, **fields), {}, {}, with_code=True)
     theirs = replace(theirs, facts=json.dumps(json.loads(theirs.facts) | facts))
     found = theirs.objections(ours, ours)
     assert [message in each for each in found] == [True] * bool(message), found
@@ -163,7 +163,7 @@ def test_concurrency_and_budget_are_the_controllers(project, host):
     assert (run.folder / "spend.log").read_text().count("$") == len(model.requests)
 
 
-def test_a_worker_killed_while_grading_loses_no_agent_work(project, host, spools):
+def test_a_worker_killed_while_grading_loses_no_agent_work(project, host, worker_tmp):
     judged = []
 
     def stalling(request):
@@ -180,7 +180,7 @@ def test_a_worker_killed_while_grading_loses_no_agent_work(project, host, spools
     run = running.wait()
     assert (run.row["scored"], run.row["errored"]) == (3, 2), run.output
     assert f"Worker gw0 on {only.path} died" in run.output
-    wait_until(lambda: not list(spools.iterdir()))
+    wait_until(lambda: not list(worker_tmp.iterdir()))
 
     asked = len(model.requests)
     resumed = project.run(run.resume, only.option)
@@ -227,11 +227,11 @@ def test_the_others_go_on_when_a_worker_cannot_be_replaced(project, host, meanwh
     assert "Something else" not in str(model.requests)
 
 
-def test_a_worker_ends_and_cleans_up_when_its_controller_is_killed(project, host, spools):
+def test_a_worker_ends_and_cleans_up_when_its_controller_is_killed(project, host, worker_tmp):
     project.task()
     model, only = project.model(lambda request: stall()), host()
     running = project.start(model.option, only.option)
     wait_until(lambda: model.requests)
-    assert list(spools.glob("claw-spool-*"))
+    assert list(worker_tmp.glob("claw-worker-*"))
     os.kill(running.process.pid, signal.SIGKILL)
-    wait_until(lambda: not list(spools.iterdir()))
+    wait_until(lambda: not list(worker_tmp.iterdir()))

@@ -36,7 +36,7 @@ def test_two_hosts_equal_the_local_run_and_so_do_their_shards(project, model, ho
     assert "[gw1] [" in remote.output
     assert_same(remote.folder, local.folder)
     assert {headers["Authorization"] for headers in model.headers} == {f"Bearer {KEY}"}
-    assert not [spool for host in hosts for spool in host.spools.glob("claw-*")]
+    assert not [left for host in hosts for left in host.worker_tmp.glob("claw-*")]
 
     shards = [
         project.run(model.option, *OPTIONS, f"--claw-shard={number}/2", host.option)
@@ -70,7 +70,7 @@ def test_a_run_that_loses_a_host_equals_the_local_run_once_resumed(project, mode
     assert (run.exit_code, run.row["errored"]) == (1, 2), run.output
     assert run.row["missing"] <= 1, run.output  # The one that it had taken to start next.
     assert f"Worker gw1 on {hosts[1].name} is not replaced" in run.output
-    wait_until(lambda: not list(hosts[1].spools.glob("claw-spool-*")))
+    wait_until(lambda: not list(hosts[1].worker_tmp.glob("claw-worker-*")))
 
     resumed = project.run(run.resume, hosts[0].option)
     assert_same(resumed.folder, local.folder)

@@ -7,13 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from textwrap import indent
-from typing import Any
-
-import pytest
+from typing import Protocol
 
 from pytest_claw.agents.registry import is_scripted
+from pytest_claw.control import RunControl
+from pytest_claw.reporting.figures.summary import summarise
 from pytest_claw.reporting.tables.summary import summary_text
 from pytest_claw.reporting.text import counted, printable_lines, some
+from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialResult
 
@@ -26,17 +27,17 @@ def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
     if not manifest.plan:
         return [f"claw: {shard}no tasks, since there are fewer tasks than shards", place]
     tasks = manifest.tasks.values()
-    contenders = list(dict.fromkeys(key.model for key in manifest.plan))
+    agents = list(dict.fromkeys(key.model for key in manifest.plan))
     judges = list(dict.fromkeys(entry.judge or "none" for entry in tasks))
     users = list(dict.fromkeys(entry.user for entry in tasks if entry.user))
     protocols = dict.fromkeys(f"{e.protocol} (pass at {e.threshold:g})" for e in tasks)
-    who = some(contenders)
-    if contenders == ["solution"]:
+    who = some(agents)
+    if agents == ["solution"]:
         who = "the reference solutions (this tests the tasks, not a model)"
-    elif all(map(is_scripted, contenders)):
+    elif all(map(is_scripted, agents)):
         who += " (scripted, no model)"
     judging = ", ".join(judges)
-    if set(judges) & set(manifest.settings.model) and not all(map(is_scripted, contenders)):
+    if set(judges) & set(manifest.settings.model) and not all(map(is_scripted, agents)):
         judging += " (the model judges itself; name another with --claw-judge)"
     size = f"{counted(len(tasks), 'task')}, {counted(len(manifest.plan), 'trial')}"
     return [
@@ -47,19 +48,24 @@ def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
     ]
 
 
-class Closing:
-    """The tables, then what needs attention, then what to do next."""
+class Terminal(Protocol):
+    def write_line(self, line: str, **markup: bool) -> None: ...
 
-    def __init__(self, folder: Path, stop_reason: str | None) -> None:
-        self.stop_reason = stop_reason
-        self.summary: dict[str, Any] = {}
+
+class Outcome:
+    """A finished run's summary, what needs attention in it, and what to do next."""
+
+    def __init__(self, run: RunFolder, manifest: Manifest, totals: RunControl) -> None:
+        self.stop_reason = totals.stop_reason
         self.gate: list[str] | None = None
-        self.over_budget = False
-        self.shard: tuple[int, int] | None = None
-        self._folder = folder
+        """Why the gate failed. None if there is no gate."""
+        self._over_budget = totals.over_budget
+        self._shard = manifest.shard
+        self._folder = run.path
         self._findings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.summary = summarise(manifest, self._noting_findings(run.results(manifest)))
 
-    def watch(self, results: Iterable[TrialResult]) -> Iterator[TrialResult]:
+    def _noting_findings(self, results: Iterable[TrialResult]) -> Iterator[TrialResult]:
         for result in results:
             for heading, finding in self._findings_of(result):
                 self._findings[heading][finding] += 1
@@ -76,8 +82,7 @@ class Closing:
         for flag in result.flags:
             yield "Flagged", f"{result.task}: {flag}"
 
-    def write(self, terminal: pytest.TerminalReporter) -> None:
-        terminal.write_sep("=", "claw results", bold=True)
+    def write(self, terminal: Terminal, *, remote: bool) -> None:
         terminal.write_line(summary_text(self.summary, shutil.get_terminal_size().columns))
         for heading, findings in sorted(self._findings.items()):
             terminal.write_line(f"\n{heading}:", yellow=True, bold=True)
@@ -93,15 +98,14 @@ class Closing:
             )
         if self.gate is not None:
             verdict = "failed: " + "; ".join(self.gate) if self.gate else "passed"
-            scope = " for this shard alone" * bool(self.shard)
+            scope = " for this shard alone" * bool(self._shard)
             terminal.write_line(f"Gate{scope} {verdict}.", red=bool(self.gate), green=not self.gate)
         folder = shlex.quote(_shown(self._folder))
         if not self.summary["complete"]:
-            remote = terminal.config.pluginmanager.hasplugin("claw-hosts")
             workers = "  # with --tx for the hosts that work" * remote
-            budget = " --claw-max-cost=MORE_USD" * self.over_budget
+            budget = " --claw-max-cost=MORE_USD" * self._over_budget
             terminal.write_line(f"Finish the run:  pytest --claw-resume={folder}{budget}{workers}")
-        if self.shard:
+        if self._shard:
             terminal.write_line(f"Join the shards: claw merge {folder} OTHERS --claw-out=DIR")
         else:
             terminal.write_line(f"Open the report: claw view {folder}")

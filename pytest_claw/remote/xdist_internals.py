@@ -1,4 +1,4 @@
-"""The private names of xdist and execnet that remote workers need."""
+"""The private names of xdist and execnet that workers need."""
 
 import os
 from collections.abc import Callable
@@ -13,7 +13,12 @@ from xdist import workermanage
 parse_tx_spec_config = workermanage.parse_tx_spec_config
 
 
-class Workers:
+def is_remote(spec: Any) -> bool:
+    """Whether xdist's worker has a folder of its own, and so may have no view of ours."""
+    return bool(not spec.popen or spec.chdir or spec.via)
+
+
+class XdistSession:
     """xdist's session on the controller."""
 
     def __init__(self, config: pytest.Config) -> None:
@@ -31,6 +36,16 @@ class Workers:
     def all_gone(self) -> bool:
         return not self._session._active_nodes
 
+    def failures_at_limit(self) -> int | None:
+        """The number of failures, if the one being reported reaches `--maxfail`."""
+        failures: int = self._session.countfailures + 1
+        return failures if 0 < (self._session.maxfail or 0) <= failures else None
+
+    def send_tests_singly(self) -> None:
+        """By default a worker gets a quarter of its share at once, however long those take."""
+        if getattr(self._session.sched, "maxschedchunk", 0) is None:
+            self._session.sched.maxschedchunk = 1
+
     def on_main_thread(self, job: Callable[[], None]) -> None:
         self._session.queue.put(("claw", {"job": job}))
 
@@ -46,12 +61,12 @@ class Workers:
         self._session._clone_node = partial(wrapper, self._session._clone_node)
 
     def copy_nothing_unasked(self) -> None:
-        """xdist copies pytest itself into each worker's folder, though ours have it installed."""
+        """Stops xdist from copying pytest to each worker, since ours have it installed."""
         if not (self._config.option.rsyncdir or self._config.getini("rsyncdirs")):
             self._session.nodemanager.roots = []
 
     def allow_path_arguments(self) -> None:
-        """xdist crashes on a path that it did not copy. A worker's folder stands for ours."""
+        """Makes path arguments relative, since xdist crashes on one that it did not copy."""
         copied, here = workermanage.make_reltoroot, self._config.invocation_params.dir
 
         def translated(roots: list[Path], argument: str) -> str:
@@ -75,7 +90,7 @@ class Workers:
 
 
 def ignore_failed_commands(node: Any) -> None:
-    """xdist crashes if it writes to a worker before it has noticed that worker's death."""
+    """Drops commands to a worker that died unnoticed, which would crash xdist."""
     send = node.sendcommand
 
     def send_if_alive(name: str, **arguments: Any) -> None:

@@ -4,28 +4,25 @@ import os
 import platform
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
+from typing import Protocol
 
 from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_agent
 from pytest_claw.errors import InputError
-from pytest_claw.evaluation.roles import public
-from pytest_claw.formats import prepare_task
+from pytest_claw.evaluation.roles import AgentUnderTest, public
+from pytest_claw.evaluation.setup import RunSetup
 from pytest_claw.grading.verifiers import programs_of
 from pytest_claw.locations import BUNDLED
 from pytest_claw.media import programs
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transport import PYDANTIC_REMARKS
-from pytest_claw.plugin import internals, options, task_fixtures
-from pytest_claw.plugin.evaluation import Evaluation
-from pytest_claw.plugin.item import TrialItem
-from pytest_claw.plugin.task_node import TaskNode
 from pytest_claw.runs.manifest import Manifest, TaskEntry
+from pytest_claw.runs.result import TrialKey
 from pytest_claw.sandbox.protocol import Backend
 from pytest_claw.sandbox.select import choose_backend
 from pytest_claw.task.contents import fingerprint
@@ -35,59 +32,78 @@ from pytest_claw.trial.loaded import LoadedTask
 from pytest_claw.trial.plan import TrialPlan
 
 
+class SelectedTask(Protocol):
+    """What the preflight needs of pytest's node for a task."""
+
+    task: Task
+    late_fixtures: list[str]
+
+    def needs(self, name: str) -> list[str]: ...
+    def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]: ...
+    def skip_reason(self) -> str | None: ...
+
+
+class SelectedTrial(Protocol):
+    """What it needs of pytest's item for a trial. It sets `plan`, `agent` and `skip_reason`."""
+
+    key: TrialKey
+    under_test: AgentUnderTest
+    plan: TrialPlan
+    agent: LoadedAgent
+    skip_reason: str | None
+
+    @property
+    def parent(self) -> SelectedTask: ...
+    def load_task(self, with_agent_fixture: bool) -> LoadedTask: ...
+
+
 class Preflight:
-    def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation = evaluation
-        self._config = config = evaluation.config
-        # Pydantic's remarks on litellm's own types, a dozen on the first call alone.
-        for remark in PYDANTIC_REMARKS:
-            config.addinivalue_line("filterwarnings", f"ignore:{remark}:UserWarning")
+    def __init__(self, setup: RunSetup) -> None:
+        self._setup = setup
+        self._runs_agents = setup.mode.runs_agents
+        self._sandbox: str | None = setup.options.values["sandbox"]
         self._clients: dict[tuple[ModelSpec, str | None], ModelClient] = {}
-        saved = evaluation.launch.saved
-        self._fixtures = internals.SharedFixtures(task_fixtures)
         self._choose_backend = cache(choose_backend)
         self._shortage: Callable[..., str | None] = cache(programs.describe_missing)
         # A remote worker has a run folder of its own, and may see the controller's too.
-        runs = (evaluation.run.path, Path(evaluation.launch.folder))
-        self._private = (config.rootpath, *runs, BUNDLED / "tasks")
+        runs = (setup.run.path, Path(setup.mode.folder))
+        self._private = (setup.options.root, *runs, BUNDLED / "tasks")
         self._manifest = Manifest(
-            evaluation.launch.id,
+            setup.mode.id,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
-            settings=public(evaluation.settings),
+            settings=public(setup.settings),
             tasks={},
             plan=[],
-            models={model.label: model.describe() for model in evaluation.cast.models},
+            models={model.label: model.describe() for model in setup.roles.models},
             versions=_versions(),
-            grading=saved.grading + evaluation.regrading if saved else 1,
-            max_cost=evaluation.control.max_cost,
+            grading=setup.mode.grading,
+            max_cost=setup.control.max_cost,
         )
 
     @cached_property
     def _backend(self) -> Backend:
-        saved = self._evaluation.launch.saved
-        earlier = saved.sandbox if saved and not self._evaluation.regrading else None
-        return self._choose_backend(options.value(self._config, "sandbox") or earlier or "auto")
+        return self._choose_backend(self._sandbox or self._setup.mode.default_sandbox)
 
-    def describe(self, trials: list[TrialItem]) -> Manifest:
-        """For trials that run elsewhere, and so need no keys and no sandbox here."""
-        cast = self._evaluation.cast
+    def describe(self, trials: Sequence[SelectedTrial]) -> Manifest:
+        """Only describes the tasks, for trials that run elsewhere: needs no keys and no sandbox."""
+        roles = self._setup.roles
         for node, items in _by_task(trials).items():
-            loaded = self._load(node, items)
-            entry = self._entry(loaded, cast.judge(node.task), cast.user(node.task))
+            loaded = self._load(items[0])
+            entry = self._entry(loaded, roles.judge(node.task), roles.user(node.task))
             agents = self._agents(node.task, items)
             self._manifest.tasks[node.task.name] = _with_outside_code(entry, node, agents)
         return self._manifest
 
-    def prepare(self, trials: list[TrialItem]) -> Manifest:
-        """Gives each item its plan. What is wrong goes to the evaluation's `problems`."""
+    def prepare(self, trials: Sequence[SelectedTrial]) -> Manifest:
+        """Gives each item its plan. What is wrong goes to `setup.problems`."""
         if sys.flags.optimize:
             raise InputError("Python's -O removes assertions, so graders would pass anything.")
         self._manifest = replace(self._manifest, sandbox=self._backend.name)
         by_task = _by_task(trials)
         for node in by_task:
             # Which server a key may go to depends on all the servers that the run names.
-            self._evaluation.cast.judge(node.task)
-            self._evaluation.cast.user(node.task)
+            self._setup.roles.judge(node.task)
+            self._setup.roles.user(node.task)
         folders: dict[str, Task] = {}
         for node, items in by_task.items():
             try:
@@ -97,35 +113,35 @@ class Preflight:
                     raise InputError(f"{both} have the same name, which results go by. Rename one.")
                 self._prepare_task(node, items)
             except InputError as error:
-                self._evaluation.problems.append(str(error))
+                self._setup.problems.append(str(error))
         releases = {entry.release or "no release" for entry in self._manifest.tasks.values()}
         if len(releases) > 1:
-            self._evaluation.problems.append(
+            self._setup.problems.append(
                 f"The tasks are of {' and of '.join(sorted(releases))}, whose scores must not be "
                 "mixed. Run each by itself."
             )
         self._manifest.plan.extend(item.key for item in trials)
         return self._manifest
 
-    def _prepare_task(self, node: TaskNode, items: list[TrialItem]) -> None:
-        evaluation, task = self._evaluation, node.task
-        loaded = self._load(node, items)
-        judge_spec, user_spec = evaluation.cast.judge(task), evaluation.cast.user(task)
+    def _prepare_task(self, node: SelectedTask, items: list[SelectedTrial]) -> None:
+        setup, task = self._setup, node.task
+        loaded = self._load(items[0])
+        judge_spec, user_spec = setup.roles.judge(task), setup.roles.user(task)
         judge = self._client(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
-        user = self._client(user_spec) if user_spec and not evaluation.regrading else None
+        user = self._client(user_spec) if user_spec and self._runs_agents else None
         visual = task.vision or "media" in node.late_fixtures
         backend, skip_reason = self._backend_for(loaded, visual)
         skip_reason = (
             loaded.skip_reason
             or skip_reason
             or (_blind_judge(judge) if visual and "judge" in node.late_fixtures else None)
-            or node.ihook.pytest_claw_skip_task(config=self._config, task=task)
+            or node.skip_reason()
         )
         agents = self._agents(task, items)
         for item in items:
-            name, spec = item.contender.agent, item.contender.model
+            name, spec = item.under_test.agent, item.under_test.model
             item.agent = agents[name]
-            if spec and not (item.agent.calls_model or evaluation.regrading):
+            if spec and self._runs_agents and not item.agent.calls_model:
                 raise InputError(
                     f"The agent {name} has no `protocol`, so its score would not be that of "
                     f"{spec.label}. Add one, or name that model with --claw-judge."
@@ -134,72 +150,48 @@ class Preflight:
             item.plan = TrialPlan(
                 item.key,
                 loaded,
-                evaluation.run,
+                setup.run,
                 self._manifest,
-                evaluation.control,
+                setup.control,
                 backend,
                 self._private,
                 model,
                 judge,
                 user,
                 scripted=is_scripted(name),
-                debugging=any(self._config.getoption(flag, False) for flag in ("usepdb", "trace")),
+                debugging=setup.options.debugging,
             )
             item.skip_reason = skip_reason or item.agent.skip_reason or _blindness(task, model)
             if item.agent.check and not item.skip_reason:
                 item.agent.check(backend, task, model, self._private)
-            if evaluation.regrading:
-                item.skip_reason = self._regrade_skip(item)
+            item.skip_reason = setup.mode.skip_reason(item.key, item.skip_reason)
         entry = self._entry(loaded, judge_spec, user_spec)
         self._manifest.tasks[task.name] = _with_outside_code(entry, node, agents)
 
-    def _load(self, node: TaskNode, items: list[TrialItem]) -> LoadedTask:
-        settings, regrading = self._evaluation.settings, self._evaluation.regrading
-        loader = internals.assertion_loader(self._config)
-        loaded = prepare_task(node.task, settings, loader, regrading=regrading)
-        self._adopt_grader(node, loaded, items[0])
-        return loaded
+    def _load(self, item: SelectedTrial) -> LoadedTask:
+        return item.load_task(self._runs_agents and item.under_test.agent == FIXTURE)
 
-    def _agents(self, task: Task, items: list[TrialItem]) -> dict[str, LoadedAgent]:
-        names = dict.fromkeys(item.contender.agent for item in items)
-        regrading = self._evaluation.regrading
-        return {name: LoadedAgent(None) if regrading else load_agent(name, task) for name in names}
-
-    def _adopt_grader(self, node: TaskNode, loaded: LoadedTask, item: TrialItem) -> None:
-        node.obj = loaded.grader
-        marks = getattr(loaded.grader, "pytestmark", [])
-        for mark in marks if isinstance(marks, list) else [marks]:
-            node.add_marker(mark)
-        self._fixtures.register(node)
-        internals.register_fixtures(loaded.grader, node)
-        wanted = {rubric_item.name: rubric_item.fixtures for rubric_item in loaded.rubric}
-        uses_fixture = item.contender.agent == FIXTURE and not self._evaluation.regrading
-        node.plan_fixtures(item, wanted, uses_fixture)
-
-    def _regrade_skip(self, item: TrialItem) -> str | None:
-        """A trial that was skipped stays so; one with evidence must never be skipped out of it."""
-        unworked = self._evaluation.launch.unworked
-        if item.skip_reason and item.key not in unworked:
-            raise InputError(f"{item.key.task} cannot be graded here: {item.skip_reason}.")
-        return unworked.get(item.key)
+    def _agents(self, task: Task, items: list[SelectedTrial]) -> dict[str, LoadedAgent]:
+        names = dict.fromkeys(item.under_test.agent for item in items)
+        return {n: load_agent(n, task) if self._runs_agents else LoadedAgent(None) for n in names}
 
     def _entry(
         self, loaded: LoadedTask, judge: ModelSpec | float | None, user: ModelSpec | None
     ) -> TaskEntry:
-        evaluation, task = self._evaluation, loaded.task
-        protocol, threshold = evaluation.protocol_for(task), evaluation.settings.threshold
+        setup, task = self._setup, loaded.task
+        protocol, threshold = setup.protocol_for(task), setup.settings.threshold
         for spec in (judge, user):
             if isinstance(spec, ModelSpec):
                 self._manifest.models[spec.label] = spec.describe()
         entry = TaskEntry(
-            os.path.relpath(task.folder, self._config.invocation_params.dir),
+            os.path.relpath(task.folder, setup.options.start_folder),
             task.group,
             task.category,
             task.family,
             task.surface,
             task.tags,
             protocol.name,
-            evaluation.trials_for(task),
+            setup.trials_for(task),
             protocol.threshold if threshold is None else threshold,
             loaded.inputs_hash,
             loaded.grader_hash,
@@ -217,9 +209,9 @@ class Preflight:
         # One model in two roles shares its limits, unless the roles have different keys.
         identity = (spec, spec.key_variable())
         if identity not in self._clients:
-            control = self._evaluation.control
-            time_scale = self._evaluation.settings.time_scale
-            client = ModelClient(spec, control, self._evaluation.link.workers, time_scale)
+            control = self._setup.control
+            time_scale = self._setup.settings.time_scale
+            client = ModelClient(spec, control, self._setup.workers, time_scale)
             client.preflight()
             if control.max_cost is not None and not client.has_price():
                 raise InputError(
@@ -232,7 +224,7 @@ class Preflight:
     def _backend_for(self, loaded: LoadedTask, visual: bool) -> tuple[Backend, str | None]:
         backend, task = self._backend, loaded.task
         if task.image and backend.name == "bwrap":
-            if options.value(self._config, "sandbox") == "bwrap":
+            if self._sandbox == "bwrap":
                 return backend, f"the image {task.image} needs --claw-sandbox=auto or docker"
             try:
                 backend = self._choose_backend("docker")
@@ -245,7 +237,7 @@ class Preflight:
         return backend, self._shortage(backend, task.image, needed)
 
 
-def _by_task(trials: list[TrialItem]) -> dict[TaskNode, list[TrialItem]]:
+def _by_task(trials: Sequence[SelectedTrial]) -> dict[SelectedTask, list[SelectedTrial]]:
     by_task = defaultdict(list)
     for item in trials:
         by_task[item.parent].append(item)
@@ -253,9 +245,9 @@ def _by_task(trials: list[TrialItem]) -> dict[TaskNode, list[TrialItem]]:
 
 
 def _with_outside_code(
-    entry: TaskEntry, node: TaskNode, agents: dict[str, LoadedAgent]
+    entry: TaskEntry, node: SelectedTask, agents: dict[str, LoadedAgent]
 ) -> TaskEntry:
-    """The agent, and the project's fixtures that a grader uses, decide scores too."""
+    """Adds hashes of the agent and of the project's fixtures, which decide scores too."""
     if shared := node.fixture_code(node.late_fixtures):
         entry = replace(entry, grader_hash=fingerprint(entry.grader_hash, shared))
     code = node.fixture_code(node.needs(FIXTURE)) if FIXTURE in agents else {}

@@ -1,4 +1,4 @@
-"""Keeps many trials in flight in one process.
+"""Runs many trials at once in one process.
 
 Fixtures and reports stay on the main thread; the agent and the rubric functions get threads.
 """
@@ -13,12 +13,21 @@ from typing import Any
 
 import pytest
 
+from pytest_claw.control import RunControl
+from pytest_claw.evaluation.output import Output, routing
 from pytest_claw.plugin import internals
 from pytest_claw.plugin.item import TrialItem
-from pytest_claw.plugin.output import Output, routing
 
 
-class _Flight:
+def heed_stop(session: pytest.Session, control: RunControl) -> None:
+    """Tells pytest to start no more tests if the run has stopped, in any of its processes."""
+    if control.stop_reason:
+        session.shouldstop = session.shouldstop or "the run was stopped"
+    if control.halt_reason:
+        session.shouldfail = session.shouldfail or control.halt_reason
+
+
+class _RunningTrial:
     def __init__(self, item: TrialItem) -> None:
         self.item = item
         self.steps = item.steps()
@@ -42,12 +51,13 @@ class _Flight:
         return report
 
 
-class Flights:
-    def __init__(self, session: pytest.Session, limit: int) -> None:
+class TrialScheduler:
+    def __init__(self, session: pytest.Session, control: RunControl, limit: int) -> None:
         self._session = session
+        self._control = control
         self._limit = limit
-        self._flying: set[_Flight] = set()
-        self._waiting: queue.SimpleQueue[_Flight] = queue.SimpleQueue()
+        self._running: set[_RunningTrial] = set()
+        self._waiting: queue.SimpleQueue[_RunningTrial] = queue.SimpleQueue()
         self._capture = ExitStack()
         self._capturing = False
         self._interactor = internals.worker_interactor(session.config)
@@ -57,16 +67,16 @@ class Flights:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Any:
         if not (isinstance(item, TrialItem) and item.concurrent):
-            self._land_all()
+            self._finish_all()
             return None
         self._nextitem = nextitem
-        self._take_off(item)
-        while len(self._flying) >= self._limit or not self._waiting.empty():
+        self._start(item)
+        while not self._has_room() or not self._waiting.empty():
             self._advance(self._waiting.get())
-        item.evaluation.heed_stop(self._session)
+        heed_stop(self._session, self._control)
         stopping = self._session.shouldfail or self._session.shouldstop
         if stopping or not (isinstance(nextitem, TrialItem) and nextitem.concurrent):
-            self._land_all()
+            self._finish_all()
         return True
 
     @pytest.hookimpl(wrapper=True)
@@ -76,70 +86,74 @@ class Flights:
             gc.freeze()
             try:
                 result = yield
-                self._land_all()
+                self._finish_all()
                 return result
             finally:
                 self._abandon()
 
-    def _take_off(self, item: TrialItem) -> None:
+    def _has_room(self) -> bool:
+        """Whether another trial may start. This is the only rule that holds trials back."""
+        return len(self._running) < self._limit
+
+    def _start(self, item: TrialItem) -> None:
         if not self._capturing and item.config.getoption("capture", "no") != "no":
             self._capturing = True
             self._capture.enter_context(internals.without_global_capture(item.config))
             self._capture.enter_context(routing())
-        flight = _Flight(item)
-        self._flying.add(flight)
-        if flight.run_phase("setup").passed:
-            flight.began = flight.ended = time.time()
-            self._advance(flight)
+        trial = _RunningTrial(item)
+        self._running.add(trial)
+        if trial.run_phase("setup").passed:
+            trial.began = trial.ended = time.time()
+            self._advance(trial)
         else:
-            self._land(flight)
+            self._finish(trial)
 
-    def _advance(self, flight: _Flight) -> None:
-        with flight.active():
-            job = next(flight.steps, None)
+    def _advance(self, trial: _RunningTrial) -> None:
+        with trial.active():
+            job = next(trial.steps, None)
         if job is not None:
-            threading.Thread(target=self._run, args=(flight, job), daemon=True).start()
+            threading.Thread(target=self._run, args=(trial, job), daemon=True).start()
             return
-        call = flight.run_phase("call")
+        call = trial.run_phase("call")
         call.start, call.stop, call.duration = (
-            flight.began,
-            flight.ended,
-            flight.ended - flight.began,
+            trial.began,
+            trial.ended,
+            trial.ended - trial.began,
         )
-        self._land(flight)
+        self._finish(trial)
 
-    def _run(self, flight: _Flight, job: Callable[[], None]) -> None:
+    def _run(self, trial: _RunningTrial, job: Callable[[], None]) -> None:
         try:
-            with flight.output.capturing():
+            with trial.output.capturing():
                 job()
         finally:
-            flight.ended = time.time()
-            self._waiting.put(flight)
+            trial.ended = time.time()
+            self._waiting.put(trial)
 
-    def _land(self, flight: _Flight) -> None:
-        item = flight.item
-        self._flying.remove(flight)
-        flight.state.ends_session = self._nextitem is None and not self._flying
-        flight.run_phase("teardown", nextitem=self._nextitem)
+    def _finish(self, trial: _RunningTrial) -> None:
+        item = trial.item
+        self._running.remove(trial)
+        trial.state.ends_session = self._nextitem is None and not self._running
+        trial.run_phase("teardown", nextitem=self._nextitem)
         # A trial's reports go out together, since plugins expect one test at a time.
         with internals.reporting_as(self._interactor, self._indexes[item]):
             hooks = item.ihook
             hooks.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-            for report in flight.reports:
+            for report in trial.reports:
                 hooks.pytest_runtest_logreport(report=report)
             hooks.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         internals.release_fixtures(item)
 
-    def _land_all(self) -> None:
-        while self._flying:
+    def _finish_all(self) -> None:
+        while self._running:
             self._advance(self._waiting.get())
         self._capture.close()
         self._capturing = False
 
     def _abandon(self) -> None:
-        """After Ctrl-C: no more model calls, no sandbox left, and no waiting for either."""
+        """After Ctrl-C, stops model calls and removes sandboxes without waiting for the trials."""
         with self._capture, ExitStack() as teardowns:
-            for flight in self._flying:
-                flight.item.abandon()
-                teardowns.callback(flight.run_phase, "teardown", nextitem=None)
-            self._flying.clear()
+            for trial in self._running:
+                trial.item.abandon()
+                teardowns.callback(trial.run_phase, "teardown", nextitem=None)
+            self._running.clear()

@@ -1,4 +1,4 @@
-"""What a process has collected and loaded, as it tells the controller before its first trial."""
+"""Checks that a worker would run the same trials, in the same way, as the rest of the run."""
 
 import json
 import sys
@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pytest_claw.errors import briefly
 from pytest_claw.locations import PACKAGE
@@ -16,25 +16,25 @@ from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialKey
 from pytest_claw.task.contents import fingerprint
 
-if TYPE_CHECKING:
-    from pytest_claw.plugin.item import TrialItem
-
 
 @dataclass(frozen=True)
-class Announcement:
+class WorkerPlan:
+    """What a process has collected and loaded, as it tells the controller."""
+
     facts: str
     packed_keys: bytes
-    """Apart from the rest, since only the first worker's have to be parsed."""
+    """The trials, kept apart from `facts` because only the first worker's are parsed."""
 
     @staticmethod
-    def of(manifest: Manifest, trials: "list[TrialItem]", *, with_code: bool) -> "Announcement":
+    def of(
+        manifest: Manifest, keys: dict[str, TrialKey], skipped: dict[str, str], *, with_code: bool
+    ) -> "WorkerPlan":
         facts = {
             "manifest": replace(manifest, plan=[]).to_json(),
-            "skipped": {item.key.task: item.skip_reason for item in trials if item.skip_reason},
+            "skipped": skipped,
             "code": _own_code() if with_code else None,
         }
-        keys = json.dumps({item.nodeid: item.key for item in trials})
-        return Announcement(json.dumps(facts), zlib.compress(keys.encode(), 1))
+        return WorkerPlan(json.dumps(facts), zlib.compress(json.dumps(keys).encode(), 1))
 
     @cached_property
     def keys(self) -> dict[str, TrialKey]:
@@ -49,13 +49,13 @@ class Announcement:
     def manifest(self) -> Manifest:
         return replace(self._outline, plan=list(self.keys.values()))
 
-    def with_paths_of(self, own: "Announcement") -> "Announcement":
-        """A run is resumed from the controller's folder, wherever a worker keeps the tasks."""
+    def with_paths_of(self, own: "WorkerPlan") -> "WorkerPlan":
+        """Takes the controller's task paths, since a run is resumed from its folder."""
         manifest = replace(self._outline, tasks=own._outline.tasks)
         return replace(self, facts=json.dumps(self._facts | {"manifest": manifest.to_json()}))
 
-    def objections(self, own: "Announcement | None", first: "Announcement | None") -> list[str]:
-        """Why this worker must not join the controller, whose trials are `own`, and `first`."""
+    def objections(self, own: "WorkerPlan | None", first: "WorkerPlan | None") -> list[str]:
+        """Why this worker must not join. `own` is the controller's plan, `first` a worker's."""
         if own is None:
             return ["It has tasks, and the controller has none."]
         found = list(self._against_controller(own))
@@ -65,8 +65,8 @@ class Announcement:
             found = ["It selected other trials than the controller. Is its conftest.py the same?"]
         return briefly(found)
 
-    def against_peer(self, first: "Announcement") -> Iterator[str]:
-        """A score must not depend on which worker a trial happened to go to."""
+    def against_peer(self, first: "WorkerPlan") -> Iterator[str]:
+        """How it differs from the first worker. A score must not depend on the worker."""
         ours, theirs, where = self._outline, first._outline, "on the first worker"
         yield from differences(ours, theirs, where)
         yield from unequal({"The sandbox": ours.sandbox}, {"The sandbox": theirs.sandbox}, where)
@@ -78,7 +78,7 @@ class Announcement:
         if zlib.decompress(self.packed_keys) != zlib.decompress(first.packed_keys):
             yield "Its trials have other names, or another order, than the first worker's."
 
-    def _against_controller(self, own: "Announcement") -> Iterator[str]:
+    def _against_controller(self, own: "WorkerPlan") -> Iterator[str]:
         ours, theirs = self._outline, own._outline
         yield from differences(ours, theirs, "on the controller")
         if lacking := sorted(theirs.tasks.keys() - ours.tasks.keys()):
@@ -98,7 +98,7 @@ class Announcement:
 
 
 def _own_code() -> str:
-    """Two checkouts of pytest-claw can differ, and still have one version."""
+    """A hash of our source, since two checkouts with one version can differ."""
     ours = (file for file in PACKAGE.rglob("*.py") if PACKAGE / "bundled" not in file.parents)
     return fingerprint(None, {f.relative_to(PACKAGE).as_posix(): f.read_bytes() for f in ours})
 

@@ -12,25 +12,25 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from pytest_claw.control import Event
+from pytest_claw.remote.messages import Answer, Heartbeat, Message, Refusal, Request, decode, encode
 
 _BEATS_PER_TIMEOUT = 6
 
 
-class Line:
+class RemoteConnection:
     def __init__(
         self,
         channel: Any,
         timeout: float,
-        on_event: Callable[[Event | None], None],
+        on_message: Callable[[Message | None], None],
         on_silence: Callable[[], None],
     ) -> None:
-        """`on_event` runs on execnet's receiver thread, and gets None when the channel closes."""
+        """`on_message` runs on execnet's receiver thread, and gets None when the channel closes."""
         self._channel = channel
         self._interval = timeout / _BEATS_PER_TIMEOUT
-        self._on_event = on_event
+        self._on_message = on_message
         self._on_silence = on_silence
-        self._outbox: queue.SimpleQueue[Event] = queue.SimpleQueue()
+        self._outbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._numbers = itertools.count()
         self._questions: dict[int, Future[Any]] = {}
         self._started = False
@@ -41,23 +41,23 @@ class Line:
         self._channel.setcallback(self._receive, endmarker=None)
 
     def start(self) -> None:
-        """The worker's end starts, and so starts the other: a run without tasks has no beats."""
+        """Starts the heartbeats. The worker goes first, so a run without tasks has none."""
         self._started = True
-        self.post(("beat",))
+        self.post(Heartbeat())
         for job in (self._send_posted, self._watch):
             threading.Thread(target=job, daemon=True).start()
 
-    def post(self, event: Event) -> None:
-        """Never waits, so that a silent peer holds up nobody else."""
+    def post(self, message: Message) -> None:
+        """Queues a message without waiting, so that a silent peer holds up nobody else."""
         if not self._closed.is_set():
-            self._outbox.put(event)
+            self._outbox.put(message)
 
     def ask(self, name: str, *arguments: Any) -> Any:
         """Waits for the other end's `answer`, and raises the OSError of its `refuse`."""
         number = next(self._numbers)
         reply = self._questions[number] = Future()
         try:
-            self._channel.send(("ask", number, name, *arguments))
+            self._channel.send(encode(Request(number, name, arguments)))
             if self._closed.is_set():
                 raise ConnectionError("The controller has gone.")
             return reply.result()
@@ -65,41 +65,41 @@ class Line:
             del self._questions[number]
 
     def answer(self, number: int, value: Any) -> None:
-        self.post(("answer", number, value))
+        self.post(Answer(number, value))
 
     def refuse(self, number: int, error: OSError) -> None:
-        self.post(("refusal", number, error.errno, error.strerror))
+        self.post(Refusal(number, error.errno, error.strerror))
 
-    def _receive(self, event: Event | None) -> None:
+    def _receive(self, sent: list[Any] | None) -> None:
         self._missed_beats = 0
-        if event and not self._started:
+        if sent and not self._started:
             self.start()
-        match event:
-            case ("beat",):
+        match message := decode(sent) if sent else None:
+            case Heartbeat():
                 pass
-            case ("answer", number, value):
+            case Answer(number, value):
                 self._questions.get(number, Future()).set_result(value)
-            case ("refusal", number, code, message):
-                self._questions.get(number, Future()).set_exception(OSError(code, message))
+            case Refusal(number, code, text):
+                self._questions.get(number, Future()).set_exception(OSError(code, text))
             case None:
                 self._closed.set()
-                self._on_event(None)
+                self._on_message(None)
                 for reply in list(self._questions.values()):
                     if not reply.done():
                         reply.set_exception(ConnectionError("The controller has gone."))
             case _:
-                self._on_event(event)
+                self._on_message(message)
 
     def _send_posted(self) -> None:
         with suppress(OSError):  # The receiver learns of a closed channel too.
             while not self._closed.is_set():
-                event: Event = ("beat",)
+                message: Message = Heartbeat()
                 with suppress(queue.Empty):
-                    event = self._outbox.get(timeout=self._interval)
-                self._channel.send(event)
+                    message = self._outbox.get(timeout=self._interval)
+                self._channel.send(encode(message))
 
     def _watch(self) -> None:
-        # Counting, and not the clock: after a pause of this process, the peer is not to blame.
+        # Counts beats instead of reading the clock, so that a pause here is not the peer's silence.
         while not self._closed.wait(self._interval):
             self._missed_beats += 1
             if self._missed_beats > _BEATS_PER_TIMEOUT:

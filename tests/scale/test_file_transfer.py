@@ -1,4 +1,4 @@
-"""The spool and the depot, with a function call for a network."""
+"""A remote run folder and its file server, with a function call for a network."""
 
 import random
 
@@ -20,15 +20,15 @@ PICTURE = b"\x89PNG of nothing"
 class Network:
     def __init__(self, folder):
         self.run = RunFolder(folder)
-        self.depot = RunFileServer(self.run, Manifest("", "", Settings(), TASKS, KEYS))
+        self.server = RunFileServer(self.run, Manifest("", "", Settings(), TASKS, KEYS))
         self.writes = []
         self.lasts = float("inf")
-        self.spools = []
+        self.remotes = []
 
     def worker(self, reopened=False):
-        self.spools.append(spool := RemoteRunFolder(self.ask, self.run.path, reopened=reopened))
-        spool.tasks = TASKS
-        return spool
+        self.remotes.append(remote := RemoteRunFolder(self.ask, self.run.path, reopened=reopened))
+        remote.tasks = TASKS
+        return remote
 
     def ask(self, name, *arguments):
         self.lasts -= 1
@@ -36,23 +36,23 @@ class Network:
             raise ConnectionError
         if name == "write":
             self.writes.append(arguments[0])
-        return self.depot.serve("gw0", name, *arguments)
+        return self.server.serve("gw0", name, *arguments)
 
 
 @pytest.fixture
 def network(tmp_path):
     network = Network(tmp_path / "run")
     yield network
-    for spool in network.spools:
-        spool.close()
-        assert not spool.path.exists()
+    for remote in network.remotes:
+        remote.close()
+        assert not remote.path.exists()
 
 
-def seal(spool, key, snapshot):
-    trial = spool.trial(key)
+def seal(remote, key, snapshot):
+    trial = remote.trial(key)
     trial.path.mkdir(parents=True)
     trial.snapshot.write_bytes(snapshot)
-    picture = spool.images.add(PICTURE)
+    picture = remote.images.add(PICTURE)
     trial.save_evidence(TraceRecord(), AuditLog([], {}))
     return picture
 
@@ -81,7 +81,7 @@ def test_evidence_that_is_cut_off_anywhere_never_counts_as_whole(network, reques
     network.lasts = requests
     with pytest.raises(ConnectionError):
         seal(network.worker(), KEYS[0], bytes(2 * CHUNK_BYTES + 1))
-    network.depot.forget("gw0")
+    network.server.forget("gw0")
     assert not list(network.run.path.rglob("trace.json"))
     assert not list(network.run.path.rglob("*.part"))
 

@@ -1,0 +1,150 @@
+"""How a new run, a resume and a regrade differ. Other code asks the mode, and never tests for one.
+
+The controller of every xdist run imports this, so what reads run folders is imported on use.
+"""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pytest_claw.errors import InputError
+from pytest_claw.evaluation.options import RunOptions
+from pytest_claw.runs.ids import new_run_id
+
+if TYPE_CHECKING:
+    from pytest_claw.runs.folder import RunFolder, TrialFolder
+    from pytest_claw.runs.manifest import Manifest, Settings
+    from pytest_claw.runs.result import TrialKey, TrialResult
+
+
+@dataclass(frozen=True)
+class RunMode:
+    """A new run. The controller chooses the mode, and sends its fields to the workers."""
+
+    name: ClassVar[str] = "new"
+    runs_agents: ClassVar[bool] = True
+    id: str
+    folder: str
+    """On the controller's machine."""
+    saved_json: str = ""
+    unworked_json: str = ""
+
+    def to_json(self) -> list[str]:
+        return [self.name, *astuple(self)]
+
+    @cached_property
+    def saved(self) -> "Manifest | None":
+        """The manifest of the run that is being continued."""
+        from pytest_claw.runs.manifest import Manifest
+
+        return Manifest.from_json(json.loads(self.saved_json)) if self.saved_json else None
+
+    @property
+    def grading(self) -> int:
+        return self.saved.grading if self.saved else 1
+
+    @property
+    def default_sandbox(self) -> str:
+        return (self.saved and self.saved.sandbox) or "auto"
+
+    def settings(self, options: RunOptions) -> "Settings":
+        """A saved run keeps its settings, except for those on the command line."""
+        from pytest_claw.runs.manifest import Settings
+
+        values = options.on_command_line if self.saved else options.values
+        given = {f.name: values[f.name] for f in fields(Settings) if values[f.name] is not None}
+        return replace(self.saved.settings if self.saved else Settings(), **given)
+
+    def max_cost(self, options: RunOptions) -> float | None:
+        """A saved run keeps its budget, unless the options name another."""
+        budget = options.values["max_cost"] or (self.saved.max_cost if self.saved else None)
+        return None if budget == math.inf else budget
+
+    def earlier_result(self, trial: "TrialFolder") -> "TrialResult | None":
+        """The result to report in place of running the trial."""
+        return None
+
+    def skip_reason(self, key: "TrialKey", found: str | None) -> str | None:
+        """Why to skip a trial, given the reason that the preflight has `found`."""
+        return found
+
+
+class Resume(RunMode):
+    """Runs the missing and errored trials of a saved run."""
+
+    name = "resume"
+
+    def earlier_result(self, trial: "TrialFolder") -> "TrialResult | None":
+        """Finished trials are reported again, so that the exit status covers the whole run."""
+        result = trial.result()
+        return result if result and result.scored and result.grading == self.grading else None
+
+
+class Regrade(RunMode):
+    """Grades the evidence of a saved run again."""
+
+    name = "regrade"
+    runs_agents = False
+
+    @property
+    def grading(self) -> int:
+        return super().grading + 1
+
+    @property
+    def default_sandbox(self) -> str:
+        return "auto"
+
+    def skip_reason(self, key: "TrialKey", found: str | None) -> str | None:
+        """A skipped trial stays skipped. Skipping one that has evidence would drop its score."""
+        if found and key not in self._unworked:
+            raise InputError(f"{key.task} cannot be graded here: {found}.")
+        return self._unworked.get(key)
+
+    @cached_property
+    def _unworked(self) -> dict[tuple[str, float, str, int], str | None]:
+        return {tuple(key): reason for key, reason in json.loads(self.unworked_json)}
+
+
+def mode_from_json(data: list[Any]) -> RunMode:
+    modes = {mode.name: mode for mode in (RunMode, Resume, Regrade)}
+    return modes[data[0]](*data[1:])
+
+
+def choose_mode(options: RunOptions) -> RunMode:
+    resume, regrade, out = (options.values[name] for name in ("resume", "regrade", "out"))
+    if resume and regrade:
+        raise InputError("Give --claw-resume or --claw-regrade, not both.")
+    if resume or regrade:
+        return _reopen(Resume if resume else Regrade, resume or regrade, options)
+    run_id = new_run_id()
+    default = options.project_folder / ".claw" / "runs" / run_id
+    return RunMode(run_id, str(options.start_folder / out if out else default))
+
+
+def _reopen(kind: type[RunMode], path: str, options: RunOptions) -> RunMode:
+    from pytest_claw.evaluation.roles import public
+    from pytest_claw.runs.folder import RunFolder
+    from pytest_claw.runs.reopening import check_settings
+
+    run, out = RunFolder(options.start_folder / path), options.on_command_line["out"]
+    if out and (options.start_folder / out).resolve() != run.path.resolve():
+        raise InputError("A resume or regrade writes to its own folder. Leave out --claw-out.")
+    saved = run.manifest()
+    if options.on_command_line["shard"] not in (None, saved.shard):
+        was = "shard {}/{}".format(*saved.shard) if saved.shard else "a whole run"
+        raise InputError(f"{run.path} is {was}. Leave out --claw-shard.")
+    unworked = [] if kind.runs_agents else list(_unworked(run, saved))
+    mode = kind(saved.id, str(run.path), json.dumps(saved.to_json()), json.dumps(unworked))
+    check_settings(saved, public(mode.settings(options)), regrade=not kind.runs_agents)
+    return mode
+
+
+def _unworked(run: "RunFolder", saved: "Manifest") -> "Iterator[tuple[TrialKey, str | None]]":
+    """The trials that have no snapshot, each with its reason if it was skipped."""
+    for key in saved.plan:
+        if not run.trial(key).snapshot.exists():
+            earlier = run.trial(key).result()
+            yield key, earlier.reason if earlier and earlier.status == "skipped" else None

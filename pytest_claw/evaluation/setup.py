@@ -1,0 +1,49 @@
+"""A run's settings and shared objects, as each process that collects trials has them."""
+
+from functools import cached_property
+from pathlib import Path
+
+from pytest_claw.control import RunControl
+from pytest_claw.evaluation.modes import RunMode
+from pytest_claw.evaluation.options import RunOptions
+from pytest_claw.evaluation.roles import ModelRoles
+from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
+from pytest_claw.runs.folder import RunFolder
+from pytest_claw.task.definition import Task
+
+DEFAULT_CONCURRENCY = 8
+
+
+class RunSetup:
+    def __init__(
+        self, options: RunOptions, mode: RunMode, control: RunControl, run: RunFolder, workers: int
+    ) -> None:
+        self.options = options
+        self.mode = mode
+        self.control = control
+        self.run = run
+        self.workers = workers
+        self.settings = mode.settings(options)
+        self.shard: tuple[int, int] | None = None if mode.saved else options.values["shard"]
+        self.problems: list[str] = []
+        """What is wrong with tasks and settings, gathered to be shown in one message."""
+
+    @cached_property
+    def roles(self) -> ModelRoles:
+        folders = (self.options.start_folder, self.options.project_folder, self.options.root)
+        files = (folder / "claw.yaml" for folder in folders)
+        return ModelRoles(self.settings, next(filter(Path.is_file, files), None))
+
+    def protocol_for(self, task: Task) -> ScoringProtocol:
+        return PROTOCOLS[self.settings.protocol or task.protocol]
+
+    def trials_for(self, task: Task) -> int:
+        if self.mode.saved:
+            return self.mode.saved.tasks[task.name].k
+        return self.settings.trials or self.protocol_for(task).trials
+
+    def concurrency_of(self, slot: int) -> int:
+        """One worker's share of the trials that the run keeps going at once."""
+        total: int = self.options.values["concurrency"] or max(DEFAULT_CONCURRENCY, self.workers)
+        whole, rest = divmod(total, self.workers)
+        return whole + (slot < rest)

@@ -1,0 +1,146 @@
+"""The controller's hooks for an open run: its header, lost trials, summary and exit status."""
+
+from collections.abc import Generator
+from contextlib import suppress
+from typing import Any
+
+import pytest
+
+from pytest_claw.control import Spend, Stop
+from pytest_claw.errors import InputError
+from pytest_claw.evaluation.run import Run
+from pytest_claw.evaluation.terminal import Outcome, header_lines
+from pytest_claw.plugin import options
+from pytest_claw.plugin.paths import mode_of
+from pytest_claw.plugin.progress import Progress
+from pytest_claw.plugin.reports import LeanReports
+from pytest_claw.remote.admission import WorkerPlan
+from pytest_claw.remote.channel import ControllerChannel
+from pytest_claw.remote.file_server import RunFileServer
+from pytest_claw.reporting.figures.gate import check_can_gate, objections
+
+
+class ResultHooks:
+    def __init__(
+        self,
+        config: pytest.Config,
+        channel: ControllerChannel,
+        plan: WorkerPlan,
+        uncollected: list[pytest.CollectReport],
+    ) -> None:
+        self._config = config
+        self._channel = channel
+        self._keys = plan.keys
+        self._uncollected = uncollected
+        self._reported: set[str] = set()
+        self._other_failures = False
+        self._minimum: float | None = options.value(config, "fail_under")
+        self._outcome: Outcome | None = None
+        self._run = run = self._open(plan)
+        if channel.has_remote_workers:
+            channel.file_server = RunFileServer(run.folder, run.manifest)
+        channel.totals.max_cost = run.manifest.max_cost
+        channel.receive(Spend(run.ownership.spent()))
+        channel.on_spend = run.ownership.record_spending
+        config.pluginmanager.register(self, "claw-results")
+        config.pluginmanager.register(LeanReports(self._keys), "claw-reports")
+        if terminal := config.pluginmanager.getplugin("terminalreporter"):
+            for line in header_lines(run.manifest, run.folder.path, mode_of(config).name):
+                terminal.write_line(line)
+            progress = Progress(terminal, channel, len(self._keys))
+            config.pluginmanager.register(progress, "claw-progress")
+
+    def _open(self, plan: WorkerPlan) -> Run:
+        selected = plan.manifest
+        try:
+            if getattr(self._config.option, "dist", "no") == "each":
+                raise InputError("--dist=each would run every trial once per worker. Leave it out.")
+            if self._minimum is not None:
+                check_can_gate(selected)
+            return Run(mode_of(self._config), selected, self._config.add_cleanup)
+        except (InputError, OSError) as error:
+            raise pytest.UsageError(str(error)) from None
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        trial = getattr(report, "claw", None)
+        if trial:
+            self._reported.add(report.nodeid)
+        if report.failed and not (trial and trial["status"] == "failed"):
+            self._other_failures = True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: Any) -> tuple[str, str, Any] | None:
+        trial = getattr(report, "claw", None)
+        if report.when == "lost":
+            return "", "", ""
+        if trial and report.when == "trial":
+            return "error", "E", "ERROR"
+        return None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        """Reports the trials of a worker that died. xdist knows of only one test per worker."""
+        if not error or self._channel.totals.stop_reason:
+            return
+        worker = node.gateway.id
+        for nodeid, owner in list(self._channel.started.items()):
+            if owner == worker and nodeid not in self._reported:
+                self._report_lost(nodeid, node)
+
+    def _report_lost(self, nodeid: str, node: Any) -> None:
+        reason = f"{self._channel.names[node.gateway.id]} died while this trial was running."
+        self._run.record_lost(self._keys[nodeid], reason)
+        path, _, name = nodeid.partition("::")
+        when: Any = "trial"
+        extra: Any = {"node": node, "claw": {"status": "errored", "score": None}}
+        report = pytest.TestReport(nodeid, (path, 0, name), {}, "failed", reason, when, **extra)
+        self._config.hook.pytest_runtest_logreport(report=report)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
+        if crashitem in self._keys:
+            report.outcome, report.when, report.longrepr = "passed", "lost", None
+            if crashitem not in self._channel.started and not self._channel.totals.stop_reason:
+                with suppress(NotImplementedError):
+                    sched.mark_test_pending(crashitem)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        if excinfo.type is KeyboardInterrupt:
+            self._channel.receive(Stop("It was interrupted."))
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        outcome = self._outcome = self._run.close(self._channel.totals)
+        if self._minimum is not None:
+            outcome.gate = objections(outcome.summary, self._minimum) or self._other_objections()
+        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not self._run.manifest.plan:
+            session.exitstatus = pytest.ExitCode.OK  # An empty shard.
+        if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+            session.exitstatus = self._exit_status(session, outcome)
+        self._config.hook.pytest_claw_run_finished(
+            config=self._config, folder=self._run.folder.path, summary=outcome.summary
+        )
+
+    def _other_objections(self) -> list[str]:
+        """What fails the gate though the summary does not show it."""
+        found = [
+            f"the tasks in {report.fspath} were skipped"
+            for report in self._uncollected
+            if report.skipped and any((self._config.rootpath / report.fspath).rglob("task.yaml"))
+        ]
+        if self._other_failures or any(report.failed for report in self._uncollected):
+            found.append("pytest reported other failures")
+        return found
+
+    def _exit_status(self, session: pytest.Session, outcome: Outcome) -> pytest.ExitCode:
+        failed = bool(session.exitstatus if outcome.gate is None else outcome.gate)
+        unsound = not outcome.summary["complete"] or outcome.stop_reason
+        return pytest.ExitCode.TESTS_FAILED if failed or unsound else pytest.ExitCode.OK
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+        # After pytest's list of failures, which can be long: the tables are what people wait for.
+        yield
+        if self._outcome:
+            terminalreporter.write_sep("=", "claw results", bold=True)
+            self._outcome.write(terminalreporter, remote=self._channel.has_remote_workers)
