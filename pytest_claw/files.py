@@ -17,10 +17,7 @@ MAX_FILE_BYTES = 32 * 2**20
 MAX_DEPTH = 64
 MAX_VALUES = 2_000_000
 COPY_BYTES = 2**20
-"""The buffer size for copying into an archive.
-
-With tarfile's 16 KiB, packing takes twice as long.
-"""
+"""The buffer for copying into an archive. With tarfile's 16 KiB, packing takes twice as long."""
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:

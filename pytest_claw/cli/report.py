@@ -33,13 +33,12 @@ def run(args: Namespace) -> int:
         raise InputError("A CSV file holds one table. Give one --section.")
     if args.top < 1:
         raise InputError("--top must be 1 or more.")
+    sections = args.section or DEFAULT_SECTIONS
     report = build_report(reading_runs.runs_of(args), args.protocol, args.threshold)
     if args.format == "csv":
-        reading_runs.emit(section_csv(report, (args.section or DEFAULT_SECTIONS)[0]))
+        reading_runs.emit(section_csv(report, sections[0]))
         for note in report["notes"]:
             print(printable(note), file=sys.stderr)
     else:
-        reading_runs.show(
-            args.format, report, blocks(report, args.section or DEFAULT_SECTIONS, args.top)
-        )
+        reading_runs.show(args.format, report, blocks(report, sections, args.top))
     return 0

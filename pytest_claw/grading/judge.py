@@ -134,9 +134,8 @@ class Judge:
             try:
                 self.usage += self._complete(_request("Is polite.", ["Hello."]), VERDICT_SCHEMA)[1]
             except Unreadable:
-                raise unscorable(
-                    JudgeError(f"{refusal} Nor does it take a short question.")
-                ) from None
+                problem = f"{refusal} Nor does it take a short question."
+                raise unscorable(JudgeError(problem)) from None
             raise
 
     def ask(

@@ -150,7 +150,7 @@ class Page:
     def screenshot(self, full_page: bool = False) -> bytes:
         with self._classify_errors():
             picture = self._browser.screenshot(full_page=full_page)
-        return self._renderer.record_pictures(f"screenshot({self._name})", [picture])[0]
+        return self._renderer.record(f"screenshot({self._name})", [picture])[0]
 
     def _point(self, target: Target) -> Point:
         if not isinstance(target, str):

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from pytest_claw.errors import ClawError
+from pytest_claw.errors import ClawError, Outage
 from pytest_claw.grading.undo import UndoLog
 
 MAX_NOTE_CHARACTERS = 4000
@@ -84,6 +84,16 @@ def unscorable(error: ClawError) -> ClawError:
     """Marks the trial as errored, even if the item catches this: `raise unscorable(error)`."""
     current().unscorable = current().unscorable or error
     return error
+
+
+@contextmanager
+def recording_outages() -> Iterator[None]:
+    """Makes an outage in the block error the trial, even if the item catches it."""
+    try:
+        yield
+    except Outage as outage:
+        unscorable(outage)
+        raise
 
 
 def as_text(value: Any) -> str:

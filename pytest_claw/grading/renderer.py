@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
-from pytest_claw.errors import Outage, SandboxError, TaskError
+from pytest_claw.errors import SandboxError, TaskError
 from pytest_claw.evidence.images import ImageStore
-from pytest_claw.grading.recording import note, unscorable
+from pytest_claw.grading.recording import note, recording_outages, unscorable
 from pytest_claw.media.confined import Job, MediaError, MissingProgram, OutOfRange, TookTooLong
 from pytest_claw.media.pictures import as_png, for_model
 from pytest_claw.sandbox.lazy import LazySandbox
@@ -43,10 +43,8 @@ class Renderer:
     def classify_errors(self, subject: str) -> Iterator[None]:
         """Fails the item for an agent's bad file, and errors the trial for a bad reference."""
         try:
-            yield
-        except Outage as outage:
-            unscorable(outage)
-            raise
+            with recording_outages():
+                yield
         except (MediaError, OSError) as error:
             message = f"{subject}: {error.strerror if isinstance(error, OSError) else error}."
             if isinstance(error, MissingProgram) or (
@@ -63,7 +61,7 @@ class Renderer:
     def note(self, source: str, value: Any, images: Sequence[str] = ()) -> None:
         note(f"media.{'reference.' * self._trusted}{source}", value, images)
 
-    def record_pictures(self, source: str, pictures: Sequence["Image"]) -> list[bytes]:
+    def record(self, source: str, pictures: Sequence["Image"]) -> list[bytes]:
         """Records the pictures as evidence, as a judge would get them, and returns exact PNGs."""
         names = [self._images.add(for_model(picture)) for picture in pictures]
         self.note(source, "{}x{}".format(*pictures[0].size), names)

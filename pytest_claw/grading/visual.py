@@ -37,7 +37,7 @@ class MediaFiles:
         with self._opening(source, "image", "svg") as (job, path, kind):
             if kind != "svg":
                 picture = video.still(job, path, _FULL_SIZE)
-                return self._renderer.record_pictures(f"image({_name(source)})", [picture])[0]
+                return self._renderer.record(f"image({_name(source)})", [picture])[0]
         with closing(Page(self._renderer, WINDOW)) as page:
             page.load_drawing(path, source if isinstance(source, bytes) else None)
             return page.screenshot()
@@ -46,9 +46,7 @@ class MediaFiles:
         with self._opening(source, "pdf") as (job, path, _):
             pdf.parse_pages(str(number), pdf.page_count(job, path), 1)
             picture = pdf.page(job, path, number, min(longest_side, 2 * MAX_SIDE))
-            return self._renderer.record_pictures(
-                f"pdf_page({_name(source)}, {number})", [picture]
-            )[0]
+            return self._renderer.record(f"pdf_page({_name(source)}, {number})", [picture])[0]
 
     def pdf_text(self, source: Source) -> list[str]:
         """The text of each page, so its length is the number of pages."""
@@ -82,7 +80,7 @@ class MediaFiles:
                 raise OutOfRange(f"It has no frame at {late[0]:g} s: it lasts {facts.duration:g} s")
             pictures = [video.frames(job, path, facts, t, 1, 1, _FRAME_SIZE)[0] for t in times]
         listed = ", ".join(f"{time:.4g}" for time in times)
-        return self._renderer.record_pictures(f"frames({_name(source)}) at {listed} s", pictures)
+        return self._renderer.record(f"frames({_name(source)}) at {listed} s", pictures)
 
     def open(
         self, target: str, width: int = WINDOW[0], height: int = WINDOW[1], serve: str = ""

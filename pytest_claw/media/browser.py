@@ -11,13 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote, urlsplit
 
-from pytest_claw.media.confined import (
-    Job,
-    MediaError,
-    TookTooLong,
-    absolute,
-    parsing_untrusted_output,
-)
+from pytest_claw.media.confined import Job, MediaError, TookTooLong, absolute, untrusted_output
 from pytest_claw.media.pictures import Size, decode
 from pytest_claw.media.programs import FIND_CHROMIUM
 from pytest_claw.sandbox.protocol import Sandbox
@@ -79,7 +73,7 @@ class Browser:
             self.close()
             self._failure = TookTooLong(f"The page did not respond within {self._seconds:.4g} s")
             raise self._failure from None
-        with parsing_untrusted_output():
+        with untrusted_output():
             # JavaScript's strings can hold half a character, which no provider accepts.
             whole = json.dumps(json.loads(answer), ensure_ascii=False).encode(errors="replace")
             reply = json.loads(whole)
@@ -89,13 +83,13 @@ class Browser:
 
     def visit(self, target: str) -> int:
         """Loads a URL or a file, and returns the HTTP status."""
-        with parsing_untrusted_output():
+        with untrusted_output():
             return int(self.ask("visit", url=address(target)))
 
     def fit_drawing(self) -> None:
         """Gives the window the size of the SVG that it shows."""
         size = self.value(_DRAWING_SIZE)
-        with parsing_untrusted_output():
+        with untrusted_output():
             if isinstance(size, str):
                 raise MediaError(f"It is not a valid SVG: {size[:300]}")
             width, height = (min(max(round(side), 1), MAX_WINDOW_SIDE) for side in size)
@@ -103,7 +97,7 @@ class Browser:
 
     def value(self, script: str) -> Any:
         """Evaluates one of our own scripts, and returns its value."""
-        with parsing_untrusted_output():
+        with untrusted_output():
             return self.ask("evaluate", script=script, isolated=True)["value"]
 
     def resize(self, size: Size) -> None:
@@ -112,7 +106,7 @@ class Browser:
 
     def screenshot(self, *, full_page: bool = False) -> "Image":
         window = self.size
-        with parsing_untrusted_output():
+        with untrusted_output():
             if full_page:
                 height = int(self.value("document.documentElement.scrollHeight"))
                 self.resize((window[0], min(max(height, window[1]), MAX_PAGE_HEIGHT)))
@@ -122,7 +116,7 @@ class Browser:
         return picture
 
     def errors(self) -> list[str]:
-        with parsing_untrusted_output():
+        with untrusted_output():
             return [str(error)[:500] for error in self.ask("errors")[:20]]
 
     def close(self) -> None:

@@ -64,7 +64,7 @@ class Job:
 
     def binary(self, *command: object) -> bytes:
         encoded = self.shell(f"set -o pipefail; {_limited(command)} | base64 -w0")
-        with parsing_untrusted_output():
+        with untrusted_output():
             return base64.b64decode(encoded, validate=True)
 
     def head(self, path: str) -> bytes:
@@ -74,7 +74,7 @@ class Job:
         if not encoded:
             self.sandbox.read_bytes(path, 0)
             raise MediaError("The file is empty")
-        with parsing_untrusted_output():
+        with untrusted_output():
             return base64.b64decode(encoded)
 
 
@@ -83,7 +83,7 @@ def _limited(command: tuple[object, ...]) -> str:
 
 
 @contextmanager
-def parsing_untrusted_output() -> Iterator[None]:
+def untrusted_output() -> Iterator[None]:
     """Turns errors from parsing a decoder's untrusted output into a MediaError."""
     try:
         yield

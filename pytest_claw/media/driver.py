@@ -149,7 +149,7 @@ class DevToolsPage:
 
     def resize(self, width: int, height: int) -> None:
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self._await_reply(self._tools.send("Emulation.setDeviceMetricsOverride", **size))
+        self._reply_to(self._tools.send("Emulation.setDeviceMetricsOverride", **size))
         self._settle()
 
     def evaluate(self, script: str, isolated: bool) -> dict[str, Any]:
@@ -179,21 +179,19 @@ class DevToolsPage:
     def dispatch(self, events: list[tuple[str, dict[str, Any]]]) -> None:
         for method, params in events:
             if not self._dragged:
-                self._await_reply(self._tools.send(f"Input.{method}", **params))
+                self._reply_to(self._tools.send(f"Input.{method}", **params))
             elif params.get("type") == "mouseReleased":
                 # Once the page starts a drag and drop, it gets drag events and no mouse events.
                 drop = {"x": params["x"], "y": params["y"], "data": self._dragged}
                 self._dragged = None
                 for kind in ("dragEnter", "dragOver", "drop"):
-                    self._await_reply(
-                        self._tools.send("Input.dispatchDragEvent", type=kind, **drop)
-                    )
+                    self._reply_to(self._tools.send("Input.dispatchDragEvent", type=kind, **drop))
         self._settle()
 
     def errors(self) -> list[str]:
         return self._errors
 
-    def _await_reply(self, number: int) -> Any:
+    def _reply_to(self, number: int) -> Any:
         """Waits for a reply while drawing frames, since Chromium holds input until the next one."""
         while not self._tools.wait(lambda: number in self._tools.replies, 0.05):
             self._draw(noDisplayUpdates=True)

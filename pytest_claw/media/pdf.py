@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from pytest_claw.media.confined import Job, OutOfRange, absolute, parsing_untrusted_output
+from pytest_claw.media.confined import Job, OutOfRange, absolute, untrusted_output
 from pytest_claw.media.pictures import decode
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def page_count(job: Job, path: str) -> int:
     # The last match, since a title can hold a line that looks the same.
-    with parsing_untrusted_output():
+    with untrusted_output():
         return int(re.findall(r"(?m)^Pages: +(\d{1,9})$", job.text("pdfinfo", absolute(path)))[-1])
 
 

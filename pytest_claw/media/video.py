@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from pytest_claw.media.confined import Job, MediaError, absolute, parsing_untrusted_output
+from pytest_claw.media.confined import Job, MediaError, absolute, untrusted_output
 from pytest_claw.media.pictures import Size, decode, fit
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def probe(job: Job, path: str, *, measure: bool = False) -> Video:
     """Reads a file's properties. `measure` takes the duration from the frames, not the header."""
     shown = ("-show_streams", "-show_format", "-of", "json")
     report = job.text("ffprobe", *_INPUT, *shown, absolute(path))
-    with parsing_untrusted_output():
+    with untrusted_output():
         found = json.loads(report)
         container = found["format"]["format_name"].split(",")[0]
         stream = next(filter(_is_picture_stream, found["streams"]), None)

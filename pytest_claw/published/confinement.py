@@ -14,8 +14,7 @@ from typing import Any
 from pytest_claw.grading.views import GraderSandbox
 
 MAX_VIDEO_SECONDS = 600
-"""A limit, since graders sample four frames per second of the length that the agent's file claims.
-"""
+"""Graders sample four frames per second of whatever length the agent's file claims to have."""
 
 _current: ContextVar["_Confinement"] = ContextVar("confinement")
 

@@ -27,9 +27,7 @@ class FastApiRoutes:
         self._app = FastAPI(openapi_url=None)
         for route, handler in application.handlers.items():
             options = application.options[route]
-            self._app.add_api_route(
-                route.path, _forwarder(handler), methods=[route.method], **options
-            )
+            self._app.add_api_route(route.path, _proxy(handler), methods=[route.method], **options)
 
     def request(self, application: Application, route: Route, body: Any) -> ToolReply:
         """Sends one request to `application`. A handler's exception is raised here."""
@@ -64,7 +62,7 @@ def call_directly(application: Application, route: Route) -> Any:
     return json.loads(json.dumps(reply, default=jsonable_encoder))
 
 
-def _forwarder(handler: Handler) -> Handler:
+def _proxy(handler: Handler) -> Handler:
     # Being async keeps FastAPI from handing the call to a thread of its own.
     async def forward(**arguments: Any) -> Any:
         reply = _handler.get()(**arguments)

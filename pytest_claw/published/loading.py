@@ -35,17 +35,13 @@ def load_published(task: PublishedTask, *, live_web: bool, regrading: bool) -> L
     declarations = declarations_of(task)
     fixtures = task.written.get("environment", {}).get("fixtures", [])
     listed = _located(task, [*(task.listed("sandbox_files") or fixtures), *task.attachments])
-    workspace = {
-        name: path for name, path in listed.items() if _is_for_agent(name, task, declarations)
-    }
+    workspace = {name: path for name, path in listed.items() if _visible(name, task, declarations)}
     if not regrading and _needs_imaging(task, workspace):
         task = replace(task, requires=[*task.requires, "python3-PIL", "python3-cv2"])
     verifiers = _located(task, task.listed("sandbox_grader_files"))
     answers = {name: task.folder / name for name in task.listed("local_grader_files")}
     data = [path for each in declarations for path in each.data]
-    absent = _missing_files(
-        task, [*workspace.values(), *verifiers.values(), *answers.values(), *data]
-    )
+    absent = _missing(task, [*workspace.values(), *verifiers.values(), *answers.values(), *data])
     today = date.min if absent else services_today(task, declarations)
     grader = PublishedGrader(task, declarations, verifiers, answers)
     module, items = rubric.as_rubric(grader)
@@ -55,9 +51,8 @@ def load_published(task: PublishedTask, *, live_web: bool, regrading: bool) -> L
 
     skip_reason = absent
     if not absent and not regrading:
-        skip_reason = _web_problem(task, declarations, live_web) or _service_problem(
-            declarations, today
-        )
+        skip_reason = _web_problem(task, declarations, live_web)
+        skip_reason = skip_reason or _service_problem(declarations, today)
     instructions = task.written["user_agent"].get("system_prompt_suffix", "") if task.user else ""
     offered = [task.written.get(key) for key in ("tools", "tool_endpoints", "services")]
     inputs = _contents(task, data) | {f"/{n}": p for n, p in workspace.items() if p.is_file()}
@@ -91,7 +86,7 @@ def _located(task: PublishedTask, names: list[str]) -> dict[str, Path]:
     return located
 
 
-def _is_for_agent(name: str, task: PublishedTask, declarations: list[Declaration]) -> bool:
+def _visible(name: str, task: PublishedTask, declarations: list[Declaration]) -> bool:
     """Whether the agent gets this file. A service's records would bypass its log and faults."""
     places = {task.folder.resolve() / name, task.checkout.root / name}
     if any(not places.isdisjoint(each.data) for each in declarations):
@@ -110,7 +105,7 @@ def _needs_imaging(task: PublishedTask, given: Collection[str]) -> bool:
     return draws or any(name.endswith(_VIDEOS) for name in names)
 
 
-def _missing_files(task: PublishedTask, paths: list[Path]) -> str | None:
+def _missing(task: PublishedTask, paths: list[Path]) -> str | None:
     absent = [path for path in paths if not path.exists()]
     if not absent:
         return None

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pytest_claw.grading.recording import note
 from pytest_claw.media import gestures, pictures
 from pytest_claw.media.browser import Browser
-from pytest_claw.media.confined import MediaError, parsing_untrusted_output
+from pytest_claw.media.confined import MediaError, untrusted_output
 from pytest_claw.sandbox.protocol import Sandbox
 
 FRAMES = "/workspace/grading_frames"
@@ -68,5 +68,5 @@ def record(recording: RecordingCommand, sandbox: Sandbox, seconds: float) -> dic
 
 def _click(browser: Browser, selector: str) -> None:
     if centre := browser.value(gestures.script("centre", selector)):
-        with parsing_untrusted_output():
+        with untrusted_output():
             browser.ask("dispatch", events=gestures.click((centre[0], centre[1])))

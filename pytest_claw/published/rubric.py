@@ -34,8 +34,7 @@ class Outcome:
             try:
                 self._scores = self._grade()
             except (Exception, SystemExit) as error:
-                # After a judge failure the grader got a made-up answer, so its error is not the
-                # agent's.
+                # An error after a judge failure comes from our made-up answer, not from the agent.
                 self._error = self.judge.failure or current().unscorable or error
         if self._error:
             raise unscorable(self._error) if isinstance(self._error, Outage) else self._error

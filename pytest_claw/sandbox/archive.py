@@ -34,8 +34,7 @@ class Entry(NamedTuple):
 def choose(listing: Iterable[Entry]) -> tuple[list[bytes], list[str]]:
     """Picks the paths that fit in a snapshot, folders first, and returns notes on the rest.
 
-    Crowded, deep folders and large files are dropped first, so that a cache does not push out a
-    deliverable.
+    Crowded, deep folders and large files are dropped first, so that no cache displaces real work.
     """
     entries: list[Entry] = []
     notes: list[str] = []

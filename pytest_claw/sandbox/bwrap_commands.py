@@ -38,8 +38,7 @@ class CommandRunner:
                 its_input, our_input = _pipe(theirs, ours)
                 our_output, its_output = _pipe(ours, theirs)
                 our_errors, its_errors = _pipe(ours, theirs)
-                # This socket closes when nsenter ends. The pipes may not: background jobs hold
-                # them.
+                # Background jobs may hold the pipes open, but this socket closes when nsenter ends.
                 alive, its_alive = socket.socketpair()
                 ours.enter_context(alive)
                 fd = theirs.enter_context(its_alive).fileno()

@@ -1,8 +1,7 @@
 """The Docker backend.
 
-A container's first process runs as root and runs the lines that we send over an attached
-connection. When that closes, even because we were killed, the container ends and the engine removes
-it. Commands run as `nobody`.
+A container's first process is a root shell that we stay attached to. When that connection closes,
+even because we were killed, the engine removes the container. Commands run as `nobody`.
 """
 
 import io

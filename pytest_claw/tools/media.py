@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pytest_claw.media.browser import WINDOW, Browser
-from pytest_claw.media.confined import Job, MediaError, parsing_untrusted_output
+from pytest_claw.media.confined import Job, MediaError, untrusted_output
 from pytest_claw.media.pictures import MAX_SIDE
 from pytest_claw.media.showing import MAX_PICTURES, Selection, picture_reply, show
 from pytest_claw.tools.base import ToolContext, system_tool
@@ -78,7 +78,7 @@ def browser_screenshot(
                 pictures = _slices(browser.screenshot(full_page=True))
             else:
                 pictures = _film(browser, wait_seconds, frame_count)
-            with parsing_untrusted_output():
+            with untrusted_output():
                 body["title"], body["text"] = (str(each)[:2000] for each in browser.value(_WORDS))
             if errors := browser.errors():
                 body["errors"] = errors

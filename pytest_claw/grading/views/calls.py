@@ -1,14 +1,15 @@
 """What the agent said and called."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from pytest_claw.errors import TaskError, suggest
 from pytest_claw.evidence.trace import Call, Message, Round, TraceRecord, Usage
 from pytest_claw.grading.recording import current, note, shorten, track_changes, unscorable
 
 
-def _select(source: str, calls: Sequence[Call], tool: str | None, known: Collection[str]) -> Any:
+def _select(
+    source: str, calls: Sequence[Call], tool: str | None, known: Collection[str]
+) -> list[Call]:
     if tool is not None and tool not in known:
         raise unscorable(
             TaskError(f"{source}: this task has no tool {tool!r}. {suggest(tool, known)}")
@@ -51,8 +52,7 @@ class Trace:
     def calls(self, tool: str | None = None) -> list[Call]:
         """Every call that the agent made, to system tools and services alike."""
         current().blind_spot = self._trace.blind_spot
-        calls: list[Call] = _select("trace.calls", self._trace.tool_calls, tool, self._tools)
-        return calls
+        return _select("trace.calls", self._trace.tool_calls, tool, self._tools)
 
     @property
     def rounds(self) -> list[Round]:
@@ -87,5 +87,4 @@ class Audit:
         """Every request to a service, failed ones too. For a system tool, the trace's calls."""
         if self._trace and tool and tool not in self._tools and tool in self._trace._tools:
             return self._trace.calls(tool)
-        calls: list[Call] = _select("audit.calls", self._calls, tool, self._tools)
-        return calls
+        return _select("audit.calls", self._calls, tool, self._tools)

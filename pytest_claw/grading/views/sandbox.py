@@ -1,10 +1,9 @@
 """A sandbox for a grader's own commands."""
 
-from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from pytest_claw.errors import Outage, TaskError
-from pytest_claw.grading.recording import note, unscorable
+from pytest_claw.errors import TaskError
+from pytest_claw.grading.recording import note, recording_outages, unscorable
 from pytest_claw.grading.verifiers import NOT_FOUND_FLAG, not_found
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.sandbox.protocol import CommandResult
@@ -33,24 +32,17 @@ class GraderSandbox:
         """Runs bash in /workspace. A timeout is an ordinary result, with `timed_out` set."""
         data = stdin.encode(errors="replace") if isinstance(stdin, str) else stdin
         seconds = self._sandbox.stretched(timeout)
-        result: CommandResult = self._noting_outages(
-            lambda: self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
-        )
+        with recording_outages():
+            result = self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
         self._not_found.update(not_found(result.stderr))
         output = f"exit code {result.exit_code}\n{result.stdout}{result.stderr}"
         note(f"sandbox.run({command!r})", output.rstrip())
         return CheckedResult(**vars(result))
 
     def read_bytes(self, path: str, limit: int = 64 * 2**20) -> bytes:
-        content: bytes = self._noting_outages(lambda: self._sandbox.read_bytes(path, limit))
-        return content
+        with recording_outages():
+            return self._sandbox.read_bytes(path, limit)
 
     def write_bytes(self, path: str, content: bytes) -> None:
-        self._noting_outages(lambda: self._sandbox.write_bytes(path, content))
-
-    def _noting_outages(self, action: Callable[[], Any]) -> Any:
-        try:
-            return action()
-        except Outage as outage:
-            unscorable(outage)
-            raise
+        with recording_outages():
+            self._sandbox.write_bytes(path, content)

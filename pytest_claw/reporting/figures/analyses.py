@@ -55,10 +55,10 @@ class Dialogues:
 
     def analysis(self, table: ScoreTable) -> dict[str, Any] | None:
         """Correlates asking with Pass^k, on dialogues that all models ran, at the lowest rate."""
-        common = (
-            shared_tasks(table, table.error_rates[0], sorted(self._tasks)) if self._tasks else None
-        )
-        if common is None or not common.tasks:
+        if not self._tasks:
+            return None
+        common = shared_tasks(table, table.error_rates[0], sorted(self._tasks))
+        if not common.tasks:
             return None
         k = min(table.tasks[task].k for task in common.tasks)
         names = ("rounds", "question_precision")

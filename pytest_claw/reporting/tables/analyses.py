@@ -73,9 +73,8 @@ def _judges(found: dict[str, Any]) -> Iterator[Block]:
         for entry in found["detection"]
     ]
     headers = ["Judge", "Kind", "Missed", "Miss rate", "False alarms", "No verdict"]
-    yield TextTable(
-        "Judge without evidence: the transcript and the grader's source", headers, rows, 2
-    )
+    title = "Judge without evidence: the transcript and the grader's source"
+    yield TextTable(title, headers, rows, 2)
     if rows := [
         [*e["judges"], e["kind"], text.percent(e["agreement"]), text.decimal(e["kappa"])]
         for e in found["agreement"]

@@ -162,9 +162,8 @@ def _missed(report: Report, top: int) -> Iterator[Block]:
         for item in report["missed_items"][:top]
     ]
     if rows:
-        yield TextTable(
-            "Rubric items missed most often", ["Task", "Item", "Kind", "Missed"], rows, 3
-        )
+        headers = ["Task", "Item", "Kind", "Missed"]
+        yield TextTable("Rubric items missed most often", headers, rows, 3)
 
 
 def _matrix(report: Report) -> Iterator[Block]:
@@ -174,6 +173,5 @@ def _matrix(report: Report) -> Iterator[Block]:
         for task in matrix["tasks"]
     ]
     if rows:
-        yield TextTable(
-            "Mean score by task", ["Task", *(c["name"] for c in matrix["columns"])], rows
-        )
+        headers = ["Task", *(c["name"] for c in matrix["columns"])]
+        yield TextTable("Mean score by task", headers, rows)
