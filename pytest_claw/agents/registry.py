@@ -1,9 +1,7 @@
 """From the value of `--claw-agent` to the agents that work on a task."""
 
-import importlib
 import inspect
 import os
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -13,8 +11,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pytest_claw.agents.commandline import CONFIGS
 from pytest_claw.errors import InputError, suggest
-from pytest_claw.task.code import blaming, scripted_agents
+from pytest_claw.task.code import scripted_agents
 from pytest_claw.task.definition import Task
+from pytest_claw.user_code import import_by_name, locating_errors
 
 if TYPE_CHECKING:
     from pytest_claw.agents.python import AgentFunction
@@ -127,7 +126,7 @@ def _named(name: str) -> LoadedAgent:
         hint = suggest(name, ["builtin", "solution", "idle", *bundled, *installed.names])
         own = "Name your own as module:callable or FILE.yaml."
         raise InputError(f"--claw-agent: no agent {name!r}. {hint} {own}")
-    with blaming(Path(installed[name].value)):
+    with locating_errors(Path(installed[name].value)):
         found = installed[name].load()
     if isinstance(found, Path):
         return _command_line(found)
@@ -143,22 +142,12 @@ def _import_callable(name: str) -> "AgentFunction":
     is_file = written.endswith(".py")
     folder = Path(written).expanduser().absolute().parent if is_file else Path.cwd()
     module_name = Path(written).stem if is_file else written
-    path = folder / (module_name.replace(".", "/") + ".py")
-    if is_file and not path.is_file():
+    if is_file and not (folder / f"{module_name}.py").is_file():
         raise InputError(f"--claw-agent={name}: there is no file {written}.")
-    # First, as `python -m` would have it: an installed namesake is some other agent.
-    sys.path.insert(0, str(folder))
     try:
-        with blaming(path):
-            module = importlib.import_module(module_name)
+        module = import_by_name(module_name, folder)
     except InputError as error:
         raise InputError(f"--claw-agent={name}: {error}") from None
-    finally:
-        sys.path.remove(str(folder))
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))
-    if path.is_file() and not path.samefile(module.__file__ or os.devnull):
-        raise InputError(f"--claw-agent={name}: another {module_name!r} is in use. Rename {path}.")
     agent: Any = module
     for part in attribute.split("."):
         agent = getattr(agent, part, None)

@@ -43,6 +43,7 @@ class Service:
         self.tools: list[ToolSpec] = []
         # The finder fills these in.
         self.source = Path()
+        self.helpers: dict[str, Path] = {}
         self.description = ""
         self.app = Flask(__name__, static_folder=None)
         self.app.register_error_handler(HTTPException, _error_response)

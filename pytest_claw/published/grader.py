@@ -13,7 +13,7 @@ from pytest_claw.published.declarations import Declaration
 from pytest_claw.published.definition import PublishedTask
 from pytest_claw.published.env_snapshot import env_snapshot
 from pytest_claw.published.judge import PublishedJudge
-from pytest_claw.task.code import blaming
+from pytest_claw.user_code import locating_errors
 
 if TYPE_CHECKING:
     from pytest_claw.trial.grading import Grading
@@ -36,7 +36,7 @@ class PublishedGrader:
         self._models = library.models_of(task.checkout)
         self._class = library.grader_class(task.checkout, task.folder.resolve() / "grader.py")
         self._parameters = inspect.signature(self._class.grade).parameters
-        with blaming(task.file):
+        with locating_errors(task.file):
             self._definition = self._models.TaskDefinition.model_validate(
                 task.written | {"task_file": str(task.file.resolve())}
             )

@@ -4,19 +4,17 @@ import importlib
 import importlib.util
 import inspect
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from pytest_claw.errors import InputError
 from pytest_claw.published.suites import Checkout
-from pytest_claw.task.code import blaming, import_task_file
+from pytest_claw.user_code import import_file, locating_errors, run_file, without_bytecode
 
 
 def check_extra() -> None:
-    if not all(importlib.util.find_spec(library) for library in ("fastapi", "pydantic")):
+    if not importlib.util.find_spec("fastapi"):
         raise InputError(
             'The published suites need the `published` extra: run `pip install ".[published]"` '
             "in a clone of pytest-claw, or `pip install fastapi pypdf`."
@@ -24,14 +22,14 @@ def check_extra() -> None:
 
 
 def models_of(checkout: Checkout) -> ModuleType:
-    """Graders test types with isinstance, so their arguments must be made of these classes."""
+    """The checkout's data classes. Its graders check their arguments against them."""
     return _module(checkout, "models")
 
 
 def grader_class(checkout: Checkout, file: Path) -> Any:
     base = _module(checkout, "graders.base").AbstractGrader
-    with _without_bytecode():
-        module = import_task_file(file)
+    with without_bytecode():
+        module = import_file(file)
     for _, found in inspect.getmembers(module, inspect.isclass):
         if found.__module__ == module.__name__ and issubclass(found, base):
             return found
@@ -58,21 +56,7 @@ def _module(checkout: Checkout, name: str) -> ModuleType:
             f"{package} is already imported from {imported.__file__}, so {checkout.root} cannot "
             "be used. Run one checkout of each suite at a time."
         )
-    with _without_bytecode(), blaming(entry):
+    with without_bytecode(), locating_errors(entry):
         if not imported:
-            spec = importlib.util.spec_from_file_location(package, entry)
-            assert spec is not None
-            assert spec.loader is not None
-            sys.modules[package] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(sys.modules[package])
+            run_file(entry, package)
         return importlib.import_module(f"{package}.{name}")
-
-
-@contextmanager
-def _without_bytecode() -> Iterator[None]:
-    """Keeps __pycache__ folders out of the checkout."""
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        yield
-    finally:
-        sys.dont_write_bytecode = before

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -19,6 +20,7 @@ import fastapi
 import pydantic
 
 from pytest_claw.published.declarations import Route
+from pytest_claw.user_code import run_file
 
 Handler = Callable[..., Any]
 
@@ -89,18 +91,9 @@ def run_privately(
     def import_(name: str, *details: Any) -> Any:
         return stand_ins[name] if name in stand_ins else __import__(name, *details)
 
-    module = ModuleType(f"published_{file.parent.name}_{hash(file):x}")
+    name = f"published_{file.parent.name}_{hash(file):x}"
     private = vars(builtins) | {"__import__": import_, "__build_class__": _class, "open": _open}
-    vars(module).update(__file__=str(file), __builtins__=private)
-    # Pydantic looks up the names in a model's type hints here. Any instance of the file will do.
-    first = sys.modules.setdefault(module.__name__, module) is module
-    try:
-        exec(_compiled(file), vars(module))
-    except BaseException:
-        if first:
-            del sys.modules[module.__name__]
-        raise
-    return module
+    return run_file(file, name, _CompilingOnce(name, str(file)), __builtins__=private)
 
 
 @cache
@@ -116,13 +109,18 @@ def stopped_clock(today: datetime.date) -> StandIn:
     return StandIn(datetime, datetime=Stopped)
 
 
+class _CompilingOnce(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        return _compiled(Path(self.path))
+
+
 @cache
 def _compiled(file: Path) -> CodeType:
     return compile(file.read_bytes(), file, "exec", dont_inherit=True)
 
 
 def _class(body: Callable[[], Any], name: str, *bases: Any, **options: Any) -> Any:
-    """Pydantic models hold no records, and making them is most of a server's start-up."""
+    """Builds a class, but each pydantic model only once: that is most of a server's start-up."""
     if pydantic.BaseModel not in bases:
         return builtins.__build_class__(body, name, *bases, **options)
     key = (body.__code__.co_filename, body.__code__)
@@ -132,7 +130,7 @@ def _class(body: Callable[[], Any], name: str, *bases: Any, **options: Any) -> A
 
 
 def _open(file: Any, mode: str = "r", **options: Any) -> Any:
-    """The servers read Chinese records without naming an encoding."""
+    """Opens text as UTF-8: the servers read Chinese records without naming an encoding."""
     if "b" not in mode:
         options.setdefault("encoding", "utf-8-sig" if mode == "r" else "utf-8")
     return open(file, mode, **options)  # noqa: PTH123

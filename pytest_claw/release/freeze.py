@@ -1,4 +1,4 @@
-"""Copying tasks, their services and their signals into a release that cannot change unseen."""
+"""Copies tasks, services and signals into a release, with a hash of every file."""
 
 import ast
 import re
@@ -13,16 +13,16 @@ from pytest_claw.files import read_text, write_json
 from pytest_claw.gateway.finder import find_service
 from pytest_claw.release.folders import new_folder
 from pytest_claw.release.signals_folder import SignalsFolder
-from pytest_claw.task.code import blaming
 from pytest_claw.task.contents import list_files
 from pytest_claw.task.definition import Task
 from pytest_claw.task.frozen_release import MANIFEST, Release, digests, is_executable
+from pytest_claw.user_code import locating_errors
 
 
 def freeze(
     tasks: Sequence[Task], records: dict[str, Path], name: str, day: date, out: Path
 ) -> Release:
-    """`records` are the files for signals/, by name. `out` appears whole, or not at all."""
+    """Writes a release to `out`, wholly or not at all. `records` are the files for signals/."""
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise InputError(f"{name!r} cannot name a release. Use letters, digits, dots and dashes.")
     for task in tasks:
@@ -34,7 +34,7 @@ def freeze(
         for task in tasks:
             _copy_task(task.folder, root / "tasks" / task.name)
         for target, source in files.items():
-            (root / target).parent.mkdir(exist_ok=True)
+            (root / target).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, root / target)
         found = digests(root)
         executable = [file for file in found if is_executable(root / file)]
@@ -47,7 +47,7 @@ def freeze(
 
 
 def records_of(snapshot: SignalsFolder) -> dict[str, Path]:
-    """The signals, and the record of what was made of them."""
+    """The collected signals, and the files that later stages made from them, by name."""
     files = [snapshot.needs(snapshot.signals_file, "collect"), snapshot.about_file]
     files += [snapshot.patterns_file, snapshot.weights_file]
     files += [snapshot.screening_file, snapshot.pilot_file]
@@ -58,7 +58,7 @@ def _copy_task(source: Path, target: Path) -> None:
     target.mkdir(parents=True, exist_ok=True)
     for name in sorted(list_files(source)):
         origin, copy = source / name, target / name
-        # An agent meets a link as a link. Anywhere else it stands for what it leads to.
+        # A link in the workspace stays a link. Any other is replaced by its target.
         if origin.is_symlink() and (source.name == "workspace" or name.startswith("workspace/")):
             copy.symlink_to(origin.readlink())
         elif origin.is_symlink() and origin.is_dir():
@@ -71,19 +71,18 @@ def _copy_task(source: Path, target: Path) -> None:
 
 
 def _services(tasks: Sequence[Task]) -> dict[str, Path]:
-    """Bundled ones too: a task finds the nearest services/ first, so an upgrade changes nothing."""
+    """The tasks' services and their helpers. Bundled ones too, so an upgrade changes no score."""
     sources: dict[str, Path] = {}
-    for task in tasks:
-        for name in task.services:
-            source = find_service(name, task.folder).source
-            known = sources.setdefault(f"services/{name}.py", source)
-            if known.read_bytes() != source.read_bytes():
-                raise InputError(f"{known} and {source} are two services of one name. Rename one.")
+    for service in (find_service(name, task.folder) for task in tasks for name in task.services):
+        for name, file in ({service.source.name: service.source} | service.helpers).items():
+            known = sources.setdefault(f"services/{name}", file)
+            if known.read_bytes() != file.read_bytes():
+                raise InputError(f"{known} and {file} differ, but have one name. Rename one.")
     return sources
 
 
 def _refuse_outside_parts(task: Task) -> None:
-    """Whatever stayed outside the release could change its scores without changing its hash."""
+    """Refuses a task that needs outside files, which could change scores but not the hash."""
     if type(task) is not Task:
         raise InputError(
             f"{task.file} is in a published format, whose services and helpers lie outside the "
@@ -107,6 +106,6 @@ def _refuse_outside_parts(task: Task) -> None:
 
 def _functions(path: Path) -> dict[str, ast.FunctionDef]:
     code = read_text(path)
-    with blaming(path):
+    with locating_errors(path):
         module = ast.parse(code, str(path))
     return {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}

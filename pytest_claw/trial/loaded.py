@@ -11,15 +11,16 @@ from typing import Any
 
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_data
-from pytest_claw.gateway.finder import find_service
+from pytest_claw.gateway.finder import code_of, find_service
 from pytest_claw.gateway.gateway import RunningService
 from pytest_claw.gateway.service import Service
 from pytest_claw.grading.rubric import RubricItem, refuse_unused_checks, rubric_of
-from pytest_claw.task.code import generated_files, import_task_file
+from pytest_claw.task.code import generated_files
 from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.tools.base import SystemTool
 from pytest_claw.tools.registry import WORKSPACE_TOOLS
+from pytest_claw.user_code import import_file
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
         for path in [task.services[name].data]
     }
     lacking = (service.missing(task.services[name].options) for name, service in services.items())
-    grader = import_task_file(folder / "grader.py", assertion_loader)
+    grader = import_file(folder / "grader.py", assertion_loader)
     refuse_unused_checks(folder / "grader.py")
     grader_code = {f"../{p.name}": p for p in folder.glob("*.py") if p.name != "solution.py"}
     starter = _Starter(task, services, zlib.compress(json.dumps(states).encode(), 1))
@@ -95,7 +96,7 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
         rubric_of(grader),
         inputs_hash=fingerprint([agent_facing(task), data], workspace),
         grader_hash=fingerprint(None, {**hidden, **grader_code}),
-        services_hash=fingerprint(None, {n: s.source.resolve() for n, s in services.items()}),
+        services_hash=fingerprint(None, code_of(services.values())),
         initial_states=starter.states,
         skip_reason=next(filter(None, lacking), None),
     )

@@ -231,3 +231,19 @@ def test_verdicts(pilots, expected):
         for n, mark in enumerate(marks)
     ]
     assert verdict(trials)[0] == expected
+
+
+def test_the_helpers_of_own_services_are_in_the_confinement_and_its_key(snapshot, bwrap):
+    Path("services").mkdir()
+    Path("services/_names.py").write_text("NAME = 'till'")
+    Path("services/till.py").write_text(
+        "from pytest_claw import Service\nfrom ._names import NAME\nservice = Service(NAME)"
+    )
+    candidate = Candidate(
+        "c", files=FILES | {"task.yaml": "prompt: Say hello.\nservices: {till: }"}
+    )
+    confinement = Confinement(snapshot)
+    assert confinement.faults(candidate) == []
+    before = confinement.key(candidate)
+    Path("services/_names.py").write_text("NAME = 'shop'")
+    assert confinement.key(candidate) != before

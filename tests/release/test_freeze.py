@@ -7,6 +7,7 @@ import pytest
 
 from pytest_claw.cli import main
 from pytest_claw.errors import InputError
+from pytest_claw.gateway.finder import find_service
 from pytest_claw.published.definition import PublishedTask
 from pytest_claw.release.freeze import freeze
 from pytest_claw.task.frozen_release import release_of
@@ -134,3 +135,17 @@ def test_runs_record_the_release_and_never_mix_or_use_a_changed_one(project, cap
     run("refused", "changed").stderr.fnmatch_lines(["*run.sh has changed*"])
     assert main(["report", "loose", "of-may"]) == 2
     assert "different releases" in capsys.readouterr().err
+
+
+def test_a_release_holds_the_helpers_of_its_services(release):
+    write_task(Path("tasks/greet"))
+    Path("services/_lib").mkdir(parents=True)
+    Path("services/_lib/names.py").write_text("NAME = 'todo'")
+    Path("services/todo.py").write_text(
+        "from pytest_claw import Service\nfrom ._lib.names import NAME\nservice = Service(NAME)"
+    )
+    release.text("freeze", "--name=may")
+    shutil.rmtree("services")
+    files = json.loads((ROOT / "claw-release.json").read_text())["files"]
+    assert "services/_lib/names.py" in files
+    assert find_service("todo", ROOT / "tasks/greet").source.samefile(ROOT / "services/todo.py")

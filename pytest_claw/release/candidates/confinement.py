@@ -23,6 +23,7 @@ from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.sandbox.protocol import CommandResult, SandboxSpec
 from pytest_claw.sandbox.select import choose_backend
 from pytest_claw.task.contents import fingerprint
+from pytest_claw.user_code import helpers_of
 
 CHECK_SECONDS = 300
 _MAX_OUTPUT = 4 * 2**20
@@ -49,7 +50,11 @@ class Confinement:
         self._python = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
         user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
         self._libraries = [Path(folder) for folder in (*user_site, *site.getsitepackages())]
-        self._services = {f"services/{file.name}": file for file in own_services()}
+        self._services = {
+            f"services/{name}": file
+            for service in own_services()
+            for name, file in ({service.name: service} | helpers_of(service)).items()
+        }
         # So that a fault of this machine is never taken for a fault of a candidate.
         probe = self._run(["-m", "pytest", "-q", "--claw-trials=1"], _SOUND_TASK, {}, CHECK_SECONDS)
         if probe.exit_code != 0:
