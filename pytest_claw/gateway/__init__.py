@@ -1,1 +1,1 @@
-"""Mock services, and the audited, faulted door in front of them."""
+"""Mock services, and the gateway that audits calls to them and injects faults."""

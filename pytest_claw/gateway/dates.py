@@ -1,4 +1,4 @@
-"""The one spelling of dates and times in services, which sorts and compares as text."""
+"""Normalises services' dates and times to ISO text, which sorts and compares correctly."""
 
 from pytest_claw.schemas import parse_moment
 

@@ -1,4 +1,4 @@
-"""Which service calls meet an injected fault."""
+"""Decides which service calls get an injected fault."""
 
 import hashlib
 import struct
@@ -27,8 +27,9 @@ class FaultPlan:
     trial: int = 0
 
     def fault(self, tool: str, earlier_calls: int) -> Fault:
-        """Counting by tool keeps the faults the same however calls to different tools interleave.
+        """The fault, if any, for a tool's next call.
 
+        Calls are counted by tool, so the order of calls to different tools does not matter.
         The rate is not hashed, so in a sweep a higher rate adds faults to those of a lower one.
         """
         if not self.rate:

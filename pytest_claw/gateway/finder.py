@@ -1,4 +1,4 @@
-"""Finding a service by name: first in the task's project, then among the bundled ones."""
+"""Finds a service by name: first in the task's project, then among the bundled ones."""
 
 import inspect
 import os
@@ -25,7 +25,7 @@ _importing = threading.RLock()
 
 
 def find_service(name: str, start: Path) -> Service:
-    """`start` is a task's folder. The search begins above it."""
+    """Loads the nearest services/NAME.py above `start`, which is a task's folder."""
     parents = Path(os.path.normpath(start.absolute())).parents
     folders = [*(parent / "services" for parent in parents), BUNDLED_SERVICES]
     for folder in folders if _NAME.fullmatch(name) else ():
@@ -59,7 +59,7 @@ def _names_in(folder: Path) -> list[str]:
 
 @cache
 def _load(name: str, path: Path, code: str) -> Service:
-    """`code` is that of the file and its helpers: after an edit, all of them are loaded anew."""
+    """Loads a service once for each state of `code`, the text of its file and its helpers."""
     try:
         with without_bytecode():
             module = import_file(path, version=code)

@@ -1,4 +1,4 @@
-"""The one door to a trial's services: argument checks, injected faults and the audit log."""
+"""Passes every call to a trial's services: checks arguments, injects faults and audits."""
 
 import threading
 import time
@@ -78,11 +78,11 @@ class Gateway:
             self.tools |= {tool.name: tool for tool in service.tools}
 
     def call(self, tool: str, args: Any) -> Call:
-        """Returns the caller's own copy of the audited call."""
+        """Runs and audits one call. Returns a copy, so that the caller cannot change the log."""
         started = time.monotonic()
         tool = tool if isinstance(tool, str) else str(lenient_copy(tool))
-        args, refusal = self._screen(tool, args)
-        # The attempt enters the log as cut short, and stays so unless an answer replaces it.
+        args, refusal = self._check_call(tool, args)
+        # Logged as unfinished first, so that it counts even if the trial ends before the reply.
         attempt = Call(tool, args, 410, {"error": "The trial has ended."})
         with self._lock:
             if self._sealed:
@@ -92,7 +92,7 @@ class Gateway:
             if reply := refusal or fault.error:
                 self.calls.append(replace(_answered(attempt, reply), injected=not refusal))
                 return _copy_of(self.calls[-1])
-            place = len(self.calls)
+            index = len(self.calls)
             self.calls.append(attempt)
         if fault.delay:
             self._sleep(fault.delay)
@@ -100,8 +100,8 @@ class Gateway:
         with self._busy[service.name]:
             if not self._sealed:
                 answered = self._dispatch(service, attempt)
-                self.calls[place] = replace(answered, seconds=time.monotonic() - started)
-        return _copy_of(self.calls[place])
+                self.calls[index] = replace(answered, seconds=time.monotonic() - started)
+        return _copy_of(self.calls[index])
 
     def seal(self) -> AuditLog:
         """Ends the trial's calls. Raises ServiceError if a service failed at any time."""
@@ -123,20 +123,20 @@ class Gateway:
             for service in self.services.values():
                 closing.callback(service.close)
 
-    def _screen(self, tool: str, args: Any) -> tuple[dict[str, Any], ToolReply | None]:
+    def _check_call(self, tool: str, args: Any) -> tuple[dict[str, Any], ToolReply | None]:
         """The arguments as they are audited, and the reply if the call may not go on."""
-        objection = None if isinstance(args, dict) else "Invalid arguments: not a JSON object"
+        problem = None if isinstance(args, dict) else "Invalid arguments: not a JSON object"
         given = args if isinstance(args, dict) else {"arguments": args}
         try:
             copy = strict_copy(given, MAX_ARGUMENT_DEPTH)
         except ValueError as error:
-            copy, objection = lenient_copy(given, MAX_ARGUMENT_DEPTH), f"Invalid arguments: {error}"
+            copy, problem = lenient_copy(given, MAX_ARGUMENT_DEPTH), f"Invalid arguments: {error}"
         if tool not in self.tools:
             name = tool[:100]
             return copy, ToolReply.error(404, f"No tool {name!r}. {suggest(name, self.tools)}")
-        if not objection and not getattr(self._owners[tool], "checks_arguments", False):
-            objection = self.tools[tool].objection(copy)
-        return copy, ToolReply.error(422, objection) if objection else None
+        if not problem and not getattr(self._owners[tool], "checks_arguments", False):
+            problem = self.tools[tool].argument_error(copy)
+        return copy, ToolReply.error(422, problem) if problem else None
 
     def _next_fault(self, tool: str) -> Fault:
         self._counts[tool] += 1
@@ -154,7 +154,7 @@ class Gateway:
 
 
 def _handler_traceback(error: Exception) -> str:
-    """Without the frames that lead up to the handler, which are the same every time."""
+    """The traceback from the handler on. The frames before it are the same every time."""
     report = traceback.TracebackException.from_exception(error)
     leading = (__file__, str(Path(__file__).with_name("service.py")))
     last = max(n for n, frame in enumerate(report.stack) if frame.filename in leading)

@@ -1,4 +1,4 @@
-"""What a service's tables held at the start: for fresh ids, and to tell graders what changed."""
+"""Remembers a service's starting records, to make unused ids and to list what changed."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""What most services do with their records: look up, search, page, add, change and delete."""
+"""Helpers for a service's records: look up, search, page, add, change and delete."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -11,7 +11,8 @@ from pytest_claw.gateway.dates import spell_day, spell_moment
 from pytest_claw.gateway.search import fold, matches, rank, snippet
 from pytest_claw.gateway.service import Service
 from pytest_claw.gateway.shapes import PAGE_SIZE
-from pytest_claw.gateway.validation import fit
+from pytest_claw.gateway.validation import normalise
+from pytest_claw.gateway.values import plain
 
 State = dict[str, Any]
 Record = dict[str, Any]
@@ -24,6 +25,10 @@ class Limits(dict[str, Any]):
 
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(repr(self))
+
+    def __get_pydantic_json_schema__(self, core: Any, inner: Callable[[Any], Record]) -> Record:
+        """Makes the limits hold in the fields of a dataclass or a pydantic model too."""
+        return inner(core) | self
 
 
 # Types for a tool's parameters.
@@ -40,7 +45,7 @@ class Table:
     """The records under one key of the state, which the service's shape declares a `table`.
 
     Lists show the id and the `brief` fields, and the start of the `preview` field. No reply or
-    search of this class gives away a `private` field. Field names are separated by spaces.
+    search of this class reveals a `private` field. Field names are separated by spaces.
     """
 
     def __init__(
@@ -66,8 +71,8 @@ class Table:
         return {field: value for field, value in record.items() if field not in self._private}
 
     def find(self, state: State, query: str = "", **wanted: Any) -> list[Record]:
-        """The records that match the query and have each wanted value. None and "" want any."""
-        wanted = {field: value for field, value in wanted.items() if value not in (None, "")}
+        """The records that match the query and have each wanted value. None or "" matches all."""
+        wanted = {field: plain(value) for field, value in wanted.items() if value not in (None, "")}
         return [
             record
             for record in state[self._key]
@@ -88,15 +93,15 @@ class Table:
         return summary | ({"preview": snippet(record[self._preview])} if self._preview else {})
 
     def add(self, state: State, **fields: Any) -> Record:
-        """A new record, with the shape's defaults and spellings; a 422 if it does not fit."""
-        record = self._fitted({"id": ""} | fields)
+        """A new record, with the shape's defaults and spellings; a 422 if it is not valid."""
+        record = self._normalised({"id": ""} | fields)
         record["id"] = self._service.new_id(self._key, self._key[:3].upper())
         state[self._key].append(record)
         return record
 
     def preview_update(self, record: Record, **changes: Any) -> Record:
         """The record as `update` would leave it, to check a rule before anything changes."""
-        return self._fitted(record | {k: v for k, v in changes.items() if v is not None})
+        return self._normalised(record | {k: v for k, v in changes.items() if v is not None})
 
     def update(self, record: Record, **changes: Any) -> Record:
         """Sets each field that is not None, and returns what the agent may see."""
@@ -114,9 +119,9 @@ class Table:
         if value and (other := self.lookup(state, value, field)) and other is not own:
             abort(409, f"{other['id']} already has the {field} {value!r}.")
 
-    def _fitted(self, fields: Record) -> Record:
+    def _normalised(self, fields: Record) -> Record:
         try:
-            record: Record = fit(fields, self._shape, "Invalid arguments")
+            record: Record = normalise(fields, self._shape, "Invalid arguments")
         except InputError as error:
             abort(422, str(error))
         return record
@@ -168,12 +173,12 @@ def require(record: Record, *statuses: str) -> Record:
 
 def as_day(text: str) -> str:
     """An agent's date as YYYY-MM-DD; else a 422."""
-    return _spelt(spell_day, text)
+    return _spell_or_abort(spell_day, text)
 
 
 def as_moment(text: str) -> str:
     """An agent's date and time as YYYY-MM-DDTHH:MM; else a 422."""
-    return _spelt(spell_moment, text)
+    return _spell_or_abort(spell_moment, text)
 
 
 def between(records: Iterable[Record], field: str, since: str, until: str) -> list[Record]:
@@ -188,7 +193,7 @@ def newest_first(records: Iterable[Record], field: str) -> list[Record]:
     return sorted(records, key=lambda record: record[field] or "")[::-1]
 
 
-def _spelt(spell: Callable[[str], str], text: str) -> str:
+def _spell_or_abort(spell: Callable[[str], str], text: str) -> str:
     try:
         return spell(text)
     except ValueError as error:

@@ -18,7 +18,7 @@ _BM25_K1, _BM25_B = 1.2, 0.75
 
 
 def fold(text: str) -> str:
-    """Without differences of letter case or character width."""
+    """The text without differences of letter case or character width."""
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
@@ -37,21 +37,21 @@ def rank(query: str, documents: Sequence[tuple[str, str]]) -> list[int]:
     lengths = [count.total() for count in counts]
     scores = [0.0] * len(counts)
     for token in dict.fromkeys(_tokens(query, singles=False)):
-        holders = [i for i, count in enumerate(counts) if token in count]
-        rarity = math.log(1 + (len(counts) - len(holders) + 0.5) / (len(holders) + 0.5))
-        mean_length = sum(lengths) / len(lengths) if holders else 1
-        for i in holders:
+        matching = [i for i, count in enumerate(counts) if token in count]
+        rarity = math.log(1 + (len(counts) - len(matching) + 0.5) / (len(matching) + 0.5))
+        mean_length = sum(lengths) / len(lengths) if matching else 1
+        for i in matching:
             damping = _BM25_K1 * (1 - _BM25_B + _BM25_B * lengths[i] / mean_length)
             scores[i] += rarity * counts[i][token] / (counts[i][token] + damping)
     return sorted((i for i, score in enumerate(scores) if score), key=lambda i: -scores[i])
 
 
 def snippet(text: str, query: str = "", length: int = 100) -> str:
-    """A short excerpt: from the sentence that best fits the query, or else from the start."""
+    """A short excerpt: from the sentence that best matches the query, or else from the start."""
     sentences = re.split(r"(?<=[.!?] )|(?<=[。！？])", " ".join(text.split()))
     wanted = set(_tokens(query, singles=False))
-    fits = [len(wanted.intersection(_tokens(s))) for s in sentences] if wanted else [0]
-    start = fits.index(max(fits))
+    overlaps = [len(wanted.intersection(_tokens(s))) for s in sentences] if wanted else [0]
+    start = overlaps.index(max(overlaps))
     rest = "".join(sentences[start:])
     return "…" * (start > 0) + rest[:length] + "…" * (len(rest) > length)
 
@@ -65,7 +65,10 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _is_covered(run: str, text: str) -> bool:
-    """报销政策 is two words, which the text may hold apart: each character needs one neighbour."""
+    """Whether each character of an unspaced run occurs in the text beside one of its neighbours.
+
+    报销政策 is two words, which the text may have in different places.
+    """
     found = [False, *(pair in text for pair in _pairs(run)), False]
     return run in text or all(found[i] or found[i + 1] for i in range(len(run)))
 

@@ -10,15 +10,15 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar, overload
 
-from flask import Flask, Response, request
+from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
 from pytest_claw.gateway.history import History
-from pytest_claw.gateway.validation import fit
+from pytest_claw.gateway.validation import normalise
 from pytest_claw.gateway.values import json_form, strict_copy
-from pytest_claw.toolspec import ToolReply, ToolSpec
+from pytest_claw.toolspec import FunctionSpec, InvalidArguments, ToolReply, ToolSpec
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Options = Mapping[str, Any]
@@ -28,7 +28,10 @@ _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 class Service:
-    """`shape` describes the data (see `shapes`); `missing` gives a reason to skip, or None."""
+    """A set of tools over one state.
+
+    `shape` describes the data (see `shapes`). `missing` gives a reason to skip the task, or None.
+    """
 
     def __init__(
         self,
@@ -59,7 +62,7 @@ class Service:
 
         def register(function: Handler) -> Handler:
             tool_name = name or f"{self.name}_{function.__name__}"
-            spec = ToolSpec.from_function(tool_name, function, ours=_takes_state(function))
+            spec = FunctionSpec(tool_name, function, skip=_takes_state(function))
             if not _TOOL_NAME.fullmatch(spec.name):
                 raise TypeError(f"models take at most 64 of A-Z a-z 0-9 _ -, not {spec.name!r}")
             if any(tool.name == spec.name for tool in self.tools):
@@ -94,12 +97,12 @@ class Service:
         return self.check(read_data(path) if path else None, path or self.name)
 
     def check(self, data: Any, source: Path | str) -> Any:
-        """The starting state that `data` stands for, or an InputError that names `source`."""
+        """`data` as a starting state, or an InputError that names `source`."""
         try:
             data = strict_copy({} if data is None else data)
         except ValueError as error:
             raise InputError(f"{source}: {error}. Write it as text or a plain number.") from None
-        return fit(data, self.shape, source) if self.shape else data
+        return normalise(data, self.shape, source) if self.shape else data
 
     def start(self, state: Any, *, today: date, options: Options = _NO_OPTIONS) -> "Instance":
         return Instance(self, state, today, options)
@@ -158,14 +161,14 @@ def _takes_state(function: Callable[..., Any]) -> bool:
     return False
 
 
-def _view(function: Callable[..., Any], spec: ToolSpec) -> Callable[[], Any]:
-    properties = spec.parameters["properties"]
-    whole = [name for name, schema in properties.items() if "'integer'" in repr(schema)]
+def _view(function: Callable[..., Any], spec: FunctionSpec) -> Callable[[], Any]:
     takes_state = _takes_state(function)
 
     def view() -> Any:
-        args = json.loads(request.get_data())
-        args |= {name: _with_whole_numbers(args[name]) for name in whole if name in args}
+        try:
+            args = spec.convert(json.loads(request.get_data()))
+        except InvalidArguments as error:
+            abort(422, str(error))
         result = function(_instance().data, **args) if takes_state else function(**args)
         body, *rest = result if _has_status(result) else (result,)
         response = body if isinstance(body, Response) else _json_response(body)
@@ -175,20 +178,11 @@ def _view(function: Callable[..., Any], spec: ToolSpec) -> Callable[[], Any]:
 
 
 def _has_status(result: Any) -> bool:
-    """`body, 201`, perhaps with headers, as in Flask. Any other tuple is a JSON array."""
+    """Whether this is `body, 201`, perhaps with headers, as in Flask, and not a JSON array."""
     match result:
         case tuple((_, int(status)) | (_, int(status), dict() | list())):
             return 200 <= status <= 599
     return isinstance(result, tuple) and any(isinstance(each, Response) for each in result[:1])
-
-
-def _with_whole_numbers(value: Any) -> Any:
-    """JSON Schema takes 2.0 for an integer, but a slice or a range does not."""
-    if isinstance(value, list):
-        return [_with_whole_numbers(entry) for entry in value]
-    if isinstance(value, dict):
-        return {key: _with_whole_numbers(entry) for key, entry in value.items()}
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _json_response(body: Any, status: int | None = 200) -> Response:

@@ -1,4 +1,4 @@
-"""Describing a service's data file. Each function gives a piece of JSON Schema.
+"""Describes a service's data file. Each function gives a piece of JSON Schema.
 
 A field may be left out unless it is `required`. `about` explains it on the reference page.
 """

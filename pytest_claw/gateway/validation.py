@@ -1,4 +1,4 @@
-"""Fitting a data file to its shape: defaults filled in, and one spelling for everything."""
+"""Checks a service's data against its shape, fills in defaults and normalises spellings."""
 
 import re
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 from pytest_claw.errors import InputError
 from pytest_claw.gateway.dates import spell_day, spell_moment
 from pytest_claw.gateway.shapes import Shape
+from pytest_claw.gateway.values import plain
 from pytest_claw.schemas import conform
 
 _TYPES = {
@@ -26,15 +27,16 @@ _SEPARATOR = re.compile(r"[,;\n，；、]")
 _SPELLERS = {"date": spell_day, "date-time": spell_moment}
 
 
-def fit(data: Any, shape: Shape, source: Path | str) -> Any:
-    return _Fitter(source).fit(data, shape, "")
+def normalise(data: Any, shape: Shape, source: Path | str) -> Any:
+    """The data in its normal form, or an InputError that names `source` and the field."""
+    return _Normaliser(source).normalise(data, shape, "")
 
 
 @dataclass
-class _Fitter:
+class _Normaliser:
     source: Path | str
 
-    def fit(self, value: Any, shape: Shape, where: str) -> Any:
+    def normalise(self, value: Any, shape: Shape, where: str) -> Any:
         kind = shape.get("type")
         if kind is None:
             return value
@@ -42,8 +44,8 @@ class _Fitter:
             value = shape["default"]
             if value is None:
                 return None
-        value = _as_meant(value, shape)
-        # `conform` respells or explains. It is slow, so it sees only values that look wrong.
+        value = _coerce(plain(value), shape)
+        # `conform` corrects a spelling or raises. It is slow, so it gets only suspect values.
         if type(value) not in _TYPES[kind] or value not in shape.get("enum", [value]):
             wanted = Literal[tuple(shape["enum"])] if "enum" in shape else _TYPES[kind][-1]
             value = conform(value, wanted, self.source, where)
@@ -53,7 +55,7 @@ class _Fitter:
             return self._record(value, shape, where)
         if kind == "object":
             entries = shape["additionalProperties"]
-            return {key: self.fit(v, entries, f"{where}.{key}") for key, v in value.items()}
+            return {key: self.normalise(v, entries, f"{where}.{key}") for key, v in value.items()}
         if "format" in shape:
             return self._date(value, shape, where)
         return int(value) if kind == "integer" else value
@@ -64,7 +66,7 @@ class _Fitter:
             wanted = _with_keys(tuple(fields), tuple(shape["required"]))
             value = conform(value, wanted, self.source, where)
         return {
-            name: self.fit(value.get(name), field, f"{where}.{name}".lstrip("."))
+            name: self.normalise(value.get(name), field, f"{where}.{name}".lstrip("."))
             for name, field in fields.items()
         }
 
@@ -74,7 +76,7 @@ class _Fitter:
             if entry is None or entry == {}:
                 continue
             label = entry.get(key, index) if isinstance(entry, dict) else index
-            entries.append(self.fit(entry, shape["items"], f"{where}[{label}]"))
+            entries.append(self.normalise(entry, shape["items"], f"{where}[{label}]"))
             if key:
                 entries[-1][key] = entries[-1][key].strip()
                 # Tools find a record whatever the letter case of its id.
@@ -106,8 +108,8 @@ def _is_free_text(shape: Shape) -> bool:
     return shape["type"] == "string" and not shape.keys() & {"enum", "format"}
 
 
-def _as_meant(value: Any, shape: Shape) -> Any:
-    """YAML reads the id 101 as a number, and people write a list of one without its brackets."""
+def _coerce(value: Any, shape: Shape) -> Any:
+    """Turns a number into text (YAML reads the id 101 as one), and a lone text into a list."""
     # A longer number may be a phone number, whose leading + YAML has dropped.
     if shape["type"] == "string" and type(value) is int and value < 10**6:
         return str(value)

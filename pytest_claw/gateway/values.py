@@ -1,4 +1,4 @@
-"""Copies that hold nothing but JSON values, whatever went in."""
+"""Deep copies that contain only JSON values."""
 
 import math
 import reprlib
@@ -22,12 +22,17 @@ def strict_copy(value: Any, max_depth: int = MAX_DEPTH) -> Any:
 
 
 def lenient_copy(value: Any, max_depth: int = MAX_DEPTH) -> Any:
-    """Puts its JSON form, or else a description, in the place of what JSON cannot hold."""
+    """Replaces what JSON cannot hold with its JSON form, or else with a description."""
     return _copy(value, max_depth, set(), _describe)
 
 
+def plain(value: Any) -> Any:
+    """The JSON form of a date or an enum member; any other value as it is."""
+    return json_form(value) if isinstance(value, date | Enum) else value
+
+
 def json_form(value: Any) -> Any:
-    """What a service's author means by a date, a set and the like. Else raises TypeError."""
+    """The JSON value for a date, a set, a dataclass and the like. Else raises TypeError."""
     match value:
         case date() | time():
             return value.isoformat()
@@ -41,35 +46,41 @@ def json_form(value: Any) -> Any:
             return str(value)
     if is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in fields(value)}
+    if hasattr(type(value), "model_dump"):
+        return value.model_dump(mode="json", by_alias=True)
     raise TypeError(f"a {type(value).__name__} has no JSON form")
 
 
-def _copy(value: Any, room: int, parents: set[int], misfit: Callable[[Any, str], str]) -> Any:
+def _copy(
+    value: Any, depth_left: int, parents: set[int], on_invalid: Callable[[Any, str], str]
+) -> Any:
     if isinstance(value, str):
         return str.__str__(value)
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, int):
-        return int(value) if value.bit_length() < _MAX_INT_BITS else misfit(value, "too large")
+        return int(value) if value.bit_length() < _MAX_INT_BITS else on_invalid(value, "too large")
     if isinstance(value, float):
-        return float(value) if math.isfinite(value) else misfit(value, "not a finite number")
+        return float(value) if math.isfinite(value) else on_invalid(value, "not a finite number")
     if not isinstance(value, dict | list | tuple):
-        if misfit is _describe and room:
+        if on_invalid is _describe and depth_left:
             with suppress(TypeError, ValueError):
-                return _copy(json_form(value), room - 1, parents, misfit)
-        return misfit(value, "not a JSON value")
-    if not room or id(value) in parents:
-        return misfit(value, "nested too deeply")
+                return _copy(json_form(value), depth_left - 1, parents, on_invalid)
+        return on_invalid(value, "not a JSON value")
+    if not depth_left or id(value) in parents:
+        return on_invalid(value, "nested too deeply")
     parents.add(id(value))
     copy: Any
     if isinstance(value, dict):
         copy = {}
         for key, entry in value.items():
-            # Most keys and values are plain text, and sparing them a call halves the cost.
-            kept = entry if type(entry) is str else _copy(entry, room - 1, parents, misfit)
+            # Most keys and values are plain text, and skipping the call for them halves the cost.
+            kept = (
+                entry if type(entry) is str else _copy(entry, depth_left - 1, parents, on_invalid)
+            )
             copy[key if type(key) is str else _key(key)] = kept
     else:
-        copy = [_copy(entry, room - 1, parents, misfit) for entry in value]
+        copy = [_copy(entry, depth_left - 1, parents, on_invalid) for entry in value]
     parents.remove(id(value))
     return copy
 

@@ -1,4 +1,4 @@
-"""Importing a checkout's data models and graders. Its runner and its judge are never imported."""
+"""Imports a checkout's data models and graders. Its runner and its judge are never imported."""
 
 import importlib
 import importlib.util

@@ -66,7 +66,7 @@ def _as_declared(tool: SystemTool, spec: ToolSpec) -> SystemTool:
         ours = {name: value for name, value in args.items() if name in known}
         if "timeout" in known and isinstance(args.get("timeout_seconds"), int | float):
             ours["timeout"] = round(args["timeout_seconds"] * 1000)
-        objection = tool.spec.objection(ours)
+        objection = tool.spec.argument_error(ours)
         return ToolReply.error(422, objection) if objection else tool.run(context, ours)
 
     return SystemTool(spec, run)

@@ -17,7 +17,7 @@ Files = Mapping[str, Path | bytes]
 
 MAX_FILES = 100_000
 MAX_BYTES = 2 * 2**30
-_LITTER = {"__pycache__", ".DS_Store", ".pytest_cache", ".claw"}
+_IGNORED_NAMES = {"__pycache__", ".DS_Store", ".pytest_cache", ".claw"}
 _FILE_TIME = 1_767_225_600  # A fixed time, so that `ls -l` shows the same in every trial.
 
 
@@ -26,10 +26,10 @@ def list_files(folder: Path) -> dict[str, Path]:
     found: dict[str, Path] = {}
     size = 0
     for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if name not in _LITTER]
+        folders[:] = [name for name in folders if name not in _IGNORED_NAMES]
         here = Path(parent)
         prefix = "".join(f"{part}/" for part in here.relative_to(folder).parts)
-        for name in {*folders, *files} - _LITTER:
+        for name in {*folders, *files} - _IGNORED_NAMES:
             found[prefix + name] = path = here / name
             size += path.lstat().st_size
         if len(found) > MAX_FILES or size > MAX_BYTES:
@@ -39,7 +39,7 @@ def list_files(folder: Path) -> dict[str, Path]:
 
 
 def files_for_sandbox(folder: Path) -> dict[str, Path]:
-    """Names in a sandbox are UTF-8, whatever this process's locale."""
+    """Like `list_files`, with names decoded as UTF-8 whatever this process's locale."""
     return {_as_utf8(name): path for name, path in list_files(folder).items()}
 
 
@@ -52,7 +52,7 @@ def content_of(source: Path | bytes) -> bytes:
 
 
 def fingerprint(facts: Any, files: Files) -> str:
-    """Changes when `facts` (JSON values) or a file's name or content changes."""
+    """A hash of `facts` (JSON values) and of the files' names and contents."""
     digests = {name: _digest(files[name]) for name in sorted(files)}
     return hashlib.sha256(encode_json([facts, digests])).hexdigest()[:20]
 

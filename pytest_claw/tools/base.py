@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Concatenate
 
 from pytest_claw.sandbox.protocol import Sandbox
-from pytest_claw.toolspec import ToolReply, ToolSpec
+from pytest_claw.toolspec import FunctionSpec, ToolReply, ToolSpec
 
 _STATUS_BY_ERRNO = {
     errno.ENOENT: 404,
@@ -39,15 +39,11 @@ def system_tool(name: str) -> Callable[[ToolFunction], SystemTool]:
     """
 
     def build(function: ToolFunction) -> SystemTool:
-        spec = ToolSpec.from_function(name, function)
-        properties = spec.parameters["properties"]
-        integers = {key for key, schema in properties.items() if schema.get("type") == "integer"}
+        spec = FunctionSpec(name, function, skip=1)
 
         def run(context: ToolContext, args: dict[str, Any]) -> ToolReply:
-            # JSON Schema takes 2.0 for an integer.
-            args = {key: int(value) if key in integers else value for key, value in args.items()}
             try:
-                return function(context, **args)
+                return function(context, **spec.convert(args))
             except OSError as error:
                 status = _STATUS_BY_ERRNO.get(error.errno or 0, 400)
                 return ToolReply.error(status, f"{str(error.filename)[:500]}: {error.strerror}.")

@@ -53,7 +53,7 @@ def media_reply(context: ToolContext, path: str, wanted: Selection) -> ToolReply
     try:
         return show(Job(context.sandbox, context.allow(DECODE_SECONDS)), path, wanted)
     except MediaError as error:
-        return _refusal(path, error)
+        return _error_reply(path, error)
 
 
 @system_tool("BrowserScreenshot")
@@ -77,21 +77,25 @@ def browser_screenshot(
                 browser.ask("advance", seconds=wait_seconds)
                 pictures = _slices(browser.screenshot(full_page=True))
             else:
-                pictures = _film(browser, wait_seconds, frame_count)
+                pictures = _capture_frames(browser, wait_seconds, frame_count)
             with untrusted_output():
-                body["title"], body["text"] = (str(each)[:2000] for each in browser.value(_WORDS))
+                body["title"], body["text"] = (
+                    str(each)[:2000] for each in browser.value(_TITLE_AND_TEXT)
+                )
             if errors := browser.errors():
                 body["errors"] = errors
     except MediaError as error:
-        return _refusal(url, error)
+        return _error_reply(url, error)
     return picture_reply(body, pictures)
 
 
-_WORDS = "[document.title, document.body?.innerText ?? ''].map(text => text.slice(0, 2000))"
+_TITLE_AND_TEXT = (
+    "[document.title, document.body?.innerText ?? ''].map(text => text.slice(0, 2000))"
+)
 
 
-def _film(browser: Browser, seconds: float, count: int) -> dict[str, "Image"]:
-    """A frame that repeats the one before only extends that one's caption."""
+def _capture_frames(browser: Browser, seconds: float, count: int) -> dict[str, "Image"]:
+    """Screenshots by caption. Equal frames in a row become one, with all their times."""
     times = [seconds * index / (count - 1) for index in range(count)] if count > 1 else [seconds]
     runs: list[tuple[Image, list[str]]] = []
     now = 0.0
@@ -101,11 +105,11 @@ def _film(browser: Browser, seconds: float, count: int) -> dict[str, "Image"]:
         if not runs or frame != runs[-1][0]:
             runs.append((frame, []))
         runs[-1][1].append(f"{time:.4g}")
-    return {f"The page at {', '.join(moments)} s": frame for frame, moments in runs}
+    return {f"The page at {', '.join(shown)} s": frame for frame, shown in runs}
 
 
 def _slices(page: "Image") -> dict[str, "Image"]:
-    """Scaled down whole, a long page would be unreadable."""
+    """Cuts a long page into parts. Scaled down whole, it would be unreadable."""
     spans = ((top, min(top + MAX_SIDE, page.height)) for top in range(0, page.height, MAX_SIDE))
     return {
         f"The page from y={top} to y={bottom}": page.crop((0, top, page.width, bottom))
@@ -134,5 +138,5 @@ def download(
     return ToolReply({**body, "content_b64": base64.b64encode(content).decode()})
 
 
-def _refusal(subject: str, error: MediaError) -> ToolReply:
+def _error_reply(subject: str, error: MediaError) -> ToolReply:
     return ToolReply.error(error.status, f"{subject[:500]} cannot be shown. {error}.")

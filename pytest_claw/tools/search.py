@@ -117,7 +117,7 @@ def _file_tests(pattern: str) -> list[str]:
 
 
 def _alternatives(pattern: str) -> list[str]:
-    """Expands {a,b}, which bash does only in text that it may also run."""
+    """Expands {a,b}. Bash would do that only with `eval`, which could run the pattern."""
     _check_length(pattern)
     done, waiting = [], [pattern]
     while waiting:

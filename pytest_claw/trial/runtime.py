@@ -191,7 +191,7 @@ class TrialRuntime:
         tool = self._system.get(name)
         if tool is None:
             reply = ToolReply.error(404, f"There is no tool {name!r}. {suggest(name, self.tools)}")
-        elif objection := tool.spec.objection(args):
+        elif objection := tool.spec.argument_error(args):
             reply = ToolReply.error(422, objection)
         else:
             reply = self._run(tool, args)

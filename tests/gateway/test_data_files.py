@@ -5,7 +5,7 @@ import pytest
 from pytest_claw.errors import InputError
 from pytest_claw.gateway import shapes as s
 from pytest_claw.gateway.finder import find_service
-from pytest_claw.gateway.validation import fit
+from pytest_claw.gateway.validation import normalise
 
 CLEAN = """\
 messages:
@@ -36,9 +36,9 @@ def test_omitted_fields_get_their_defaults(load):
 
 def test_a_nested_record_may_be_omitted_unless_it_has_a_required_field():
     shape = s.record(place=s.record(floor=s.whole(1)), owner=s.record(name=s.required(s.text())))
-    assert fit({"owner": {"name": "Ana"}}, shape, "desk")["place"] == {"floor": 1}
+    assert normalise({"owner": {"name": "Ana"}}, shape, "desk")["place"] == {"floor": 1}
     with pytest.raises(InputError, match="lacks the key 'owner'"):
-        fit({}, shape, "desk")
+        normalise({}, shape, "desk")
 
 
 @pytest.mark.parametrize(

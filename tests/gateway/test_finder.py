@@ -64,9 +64,9 @@ def test_schema_keywords_on_an_optional_parameter_work_or_say_how_to_write_them(
         return find_service("mail", tmp_path / "task").tools[0]
 
     spec = load("Annotated[int | None, {'minimum': 1}]")
-    assert [spec.objection({"x": x}) is None for x in (None, 1, 0)] == [True, True, False]
+    assert [spec.argument_error({"x": x}) is None for x in (None, 1, 0)] == [True, True, False]
     try:
-        outcome = load("Annotated[int, {'minimum': 1}] | None").objection({"x": 0})
+        outcome = load("Annotated[int, {'minimum': 1}] | None").argument_error({"x": 0})
     except InputError as error:  # Only on a Python that cannot build this union.
         outcome = str(error)
     assert re.search(r"line 5: .*Write `Annotated\[int \| None|less than the minimum", outcome)
@@ -76,7 +76,11 @@ def test_a_literal_may_mix_types(tmp_path):
     tool = "from typing import Literal\n@service.tool\ndef f(x: Literal['all', 1, None]): 'Do.'"
     write_service(tmp_path, HEADER + tool)
     [spec] = find_service("mail", tmp_path / "task").tools
-    assert [x for x in ("all", 1, None, 2, "1") if not spec.objection({"x": x})] == ["all", 1, None]
+    assert [x for x in ("all", 1, None, 2, "1") if not spec.argument_error({"x": x})] == [
+        "all",
+        1,
+        None,
+    ]
 
 
 def test_the_documented_service_works(tmp_path):

@@ -45,7 +45,7 @@ def use(box):
     tools = {tool.spec.name: tool for tool in WORKSPACE_TOOLS}
 
     def use(name, seconds=120, **args):
-        assert tools[name].spec.objection(args) is None
+        assert tools[name].spec.argument_error(args) is None
         return tools[name].run(ToolContext(box, lambda asked: min(asked, seconds)), args)
 
     return use

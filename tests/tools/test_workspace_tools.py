@@ -17,7 +17,7 @@ def call(shared_box):
     shared_box.run(TREE)
 
     def call(name, time_left=60, **args):
-        assert TOOLS[name].spec.objection(args) is None
+        assert TOOLS[name].spec.argument_error(args) is None
         return TOOLS[name].run(
             ToolContext(shared_box, lambda seconds: min(seconds, time_left)), args
         )

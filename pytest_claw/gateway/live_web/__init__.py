@@ -24,19 +24,19 @@ def missing() -> str | None:
 
 
 def search(query: str, max_results: int) -> list[dict[str, Any]]:
-    """ddgs raises alike for a query with no results and for engines that turn us away.
+    """Searches the web. Raises ServiceError if the search is down.
 
-    A control query tells them apart, so that an outage is not scored and no query can fake one.
+    ddgs raises the same error for an outage and for no results, so a control query decides.
     """
     try:
-        return _ask(query, max_results)
+        return _query_ddgs(query, max_results)
     except Exception:
         try:
-            _ask(_CONTROL_QUERY, 1)
+            _query_ddgs(_CONTROL_QUERY, 1)
         except Exception as error:
             raise ServiceError(f"The live web search is not answering: {error}") from error
     try:
-        return _ask(query, max_results)
+        return _query_ddgs(query, max_results)
     except Exception:
         return []
 
@@ -75,7 +75,7 @@ def _is_data(media_type: str) -> bool:
     return media_type.endswith(("json", "xml"))
 
 
-def _ask(query: str, max_results: int) -> list[dict[str, Any]]:
+def _query_ddgs(query: str, max_results: int) -> list[dict[str, Any]]:
     from ddgs import DDGS
 
     hits = DDGS(timeout=_SEARCH_SECONDS).text(query, max_results=max_results)

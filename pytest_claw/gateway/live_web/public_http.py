@@ -1,4 +1,4 @@
-"""Downloading a URL that an agent chose, from the public internet only."""
+"""Downloads a URL that an agent chose, from the public internet only."""
 
 import ipaddress
 import socket
@@ -37,7 +37,7 @@ class Download:
 
 
 def download(url: str) -> Download:
-    """Sends no cookies or credentials, and uses no proxy, which would resolve names for itself."""
+    """Gets a URL without cookies or credentials. A proxy would bypass the address check."""
     deadline = time.monotonic() + MAX_SECONDS
     try:
         for _ in range(MAX_REDIRECTS + 1):
@@ -83,8 +83,8 @@ def _parse(url: str) -> Url:
 def _get(target: Url, deadline: float) -> tuple[HTTPResponse, bytes]:
     host, port = str(target.host).strip("[]"), target.port or _PORTS[str(target.scheme)]
     with _connect(host, port, deadline) as plain, closing(HTTPConnection(host, port)) as connection:
-        # A socket's timeout starts again with each byte, so a slow drip needs a watchdog.
-        watchdog = threading.Timer(_seconds_left(deadline), _cut, [plain])
+        # A socket's timeout starts again with each byte, so a timer ends a slow reply.
+        watchdog = threading.Timer(_seconds_left(deadline), _shut_down, [plain])
         watchdog.start()
         try:
             connection.sock = plain.dup()
@@ -122,7 +122,7 @@ def _seconds_left(deadline: float) -> float:
     return left
 
 
-def _cut(connection: socket.socket) -> None:
+def _shut_down(connection: socket.socket) -> None:
     with suppress(OSError):
         connection.shutdown(socket.SHUT_RDWR)
 

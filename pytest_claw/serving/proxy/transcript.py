@@ -176,7 +176,7 @@ class Transcript:
     def _record_rejected(self, name: str, awaited: _Awaited, text: str) -> None:
         """Records a call that the agent's own argument check kept from us. It still counts."""
         runtime = self._runtime
-        if awaited.args is not None and runtime.tools[name].objection(awaited.args):
+        if awaited.args is not None and runtime.tools[name].argument_error(awaited.args):
             call = Call(name, awaited.args, 422, {"error": text})
             runtime.finish_call(runtime.start_call(name, call.args, awaited.id), call)
             if name in runtime.gateway.tools:
