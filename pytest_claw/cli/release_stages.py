@@ -54,7 +54,7 @@ def cluster(args: Namespace) -> StageOutput:
     from pytest_claw.release.demand import cluster, embedding, naming, patterns
 
     snapshot = SignalsFolder(args.snapshot)
-    client = args.claw_model and asking.Clients(args.claw_max_cost).named(args.claw_model)
+    client = args.claw_model and asking.client_for(args.claw_model, args.claw_max_cost)
     if args.force or not snapshot.patterns_file.exists():
         signals, model = snapshot.signals(), args.embedding_model or embedding.DEFAULT_MODEL
         families = cluster.cluster(signals, embedding.embedder(model, snapshot), args.families)
@@ -99,14 +99,13 @@ def expand(args: Namespace) -> StageOutput:
     families = patterns.read_taxonomy(snapshot).families
     file = snapshot.needs(snapshot.weights_file, "weigh")
     planned = seeds.seeds(families, weights.read_weights(file), file, args.count, snapshot.day())
-    client = asking.Clients(args.claw_max_cost, expand.TIME_SCALE).named(args.claw_model)
+    client = asking.client_for(args.claw_model, args.claw_max_cost, expand.TIME_SCALE)
     data = expand.expand(snapshot, planned, client, args.repairs, args.jobs)
     return StageOutput(data, release_tables.expanded(data, snapshot))
 
 
 def screen(args: Namespace) -> StageOutput:
     from pytest_claw.protocols import PROTOCOLS
-    from pytest_claw.release import asking
     from pytest_claw.release.candidates import pilots, screen
     from pytest_claw.runs.manifest import Settings
 
@@ -117,7 +116,7 @@ def screen(args: Namespace) -> StageOutput:
     scoring = {"protocol": rules.name, "threshold": threshold, "trials": args.claw_trials}
     settings = Settings(args.pilot, judge=args.claw_judge, user=args.claw_user, **scoring)
     snapshot = SignalsFolder(args.snapshot)
-    panel = pilots.Panel(settings, asking.Clients(args.claw_max_cost))
+    panel = pilots.Panel(settings, args.claw_max_cost)
     data = screen.screen(snapshot, panel, args.jobs)
     return StageOutput(data, release_tables.screened(data, snapshot))
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pytest_claw.control import RunControl
-from pytest_claw.errors import InputError, Outage
+from pytest_claw.errors import Outage
 from pytest_claw.evidence.trace import Usage
 from pytest_claw.files import read_text
 from pytest_claw.grading.judge import Judge, Unreadable
-from pytest_claw.models.client import ModelClient
+from pytest_claw.models.client import ModelClient, ModelClients
 from pytest_claw.models.config import load_config
 from pytest_claw.reporting.figures.judges import CRITERIA, Case, judge_figures, transcript
 from pytest_claw.reporting.text import counted
@@ -51,15 +51,7 @@ def _clients(judges: Sequence[str], max_cost: float | None) -> tuple[list[ModelC
     files = (folder / "claw.yaml" for folder in (Path.cwd(), *Path.cwd().parents))
     config, control = load_config(next(filter(Path.is_file, files), None)), RunControl(max_cost)
     specs = dict.fromkeys(config.resolve(judge, "judge") for judge in judges)
-    clients = [ModelClient(spec, control) for spec in specs]
-    for client in clients:
-        client.preflight()
-        if max_cost is not None and not client.has_price():
-            raise InputError(
-                f"--claw-max-cost cannot hold, since {client.spec.label} has no known price. "
-                "Set its `price` in claw.yaml."
-            )
-    return clients, control
+    return list(map(ModelClients(control).of, specs)), control
 
 
 def _grader(case: Case) -> Path:

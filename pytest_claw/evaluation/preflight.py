@@ -19,7 +19,7 @@ from pytest_claw.evaluation.setup import RunSetup
 from pytest_claw.grading.verifiers import programs_of
 from pytest_claw.locations import BUNDLED
 from pytest_claw.media import programs
-from pytest_claw.models.client import ModelClient
+from pytest_claw.models.client import ModelClient, ModelClients
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.runs.manifest import Manifest, TaskEntry
 from pytest_claw.runs.result import TrialKey
@@ -62,7 +62,7 @@ class Preflight:
         self._setup = setup
         self._runs_agents = setup.mode.runs_agents
         self._sandbox: str | None = setup.options.values["sandbox"]
-        self._clients: dict[tuple[ModelSpec, str | None], ModelClient] = {}
+        self._clients = ModelClients(setup.control, setup.workers, setup.settings.time_scale)
         self._choose_backend = cache(choose_backend)
         self._shortage: Callable[..., str | None] = cache(programs.describe_missing)
         # A remote worker has a run folder of its own, and may see the controller's too.
@@ -127,8 +127,8 @@ class Preflight:
         setup, task = self._setup, node.task
         loaded = self._load(items[0])
         judge_spec, user_spec = setup.roles.judge(task), setup.roles.user(task)
-        judge = self._client(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
-        user = self._client(user_spec) if user_spec and self._runs_agents else None
+        judge = self._clients.of(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
+        user = self._clients.of(user_spec) if user_spec and self._runs_agents else None
         visual = task.vision or "media" in node.late_fixtures
         backend, skip_reason = self._backend_for(loaded, visual)
         skip_reason = (
@@ -146,7 +146,7 @@ class Preflight:
                     f"The agent {name} has no `protocol`, so its score would not be that of "
                     f"{spec.label}. Add one, or name that model with --claw-judge."
                 )
-            model = self._client(spec) if spec and item.agent.calls_model else None
+            model = self._clients.of(spec) if spec and item.agent.calls_model else None
             item.plan = TrialPlan(
                 item.key,
                 loaded,
@@ -204,22 +204,6 @@ class Preflight:
         return replace(
             entry, judge=judge.label if isinstance(judge, ModelSpec) else f"fixed:{judge:g}"
         )
-
-    def _client(self, spec: ModelSpec) -> ModelClient:
-        # One model in two roles shares its limits, unless the roles have different keys.
-        identity = (spec, spec.key_variable())
-        if identity not in self._clients:
-            control = self._setup.control
-            time_scale = self._setup.settings.time_scale
-            client = ModelClient(spec, control, self._setup.workers, time_scale)
-            client.preflight()
-            if control.max_cost is not None and not client.has_price():
-                raise InputError(
-                    f"--claw-max-cost cannot hold: the price of {spec.label} is unknown. "
-                    "Give the model an alias with a `price` in claw.yaml."
-                )
-            self._clients[identity] = client
-        return self._clients[identity]
 
     def _backend_for(self, loaded: LoadedTask, visual: bool) -> tuple[Backend, str | None]:
         backend, task = self._backend, loaded.task

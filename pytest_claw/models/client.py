@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from pytest_claw.control import RunControl
+from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.models import keys, pricing
 from pytest_claw.models.failures import Failure
+from pytest_claw.models.providers import needs_litellm
 from pytest_claw.models.reply import Reply, parse_reply
 from pytest_claw.models.sender import Sender
 from pytest_claw.models.spec import ModelSpec
@@ -19,7 +21,7 @@ _OPTIONAL = ("temperature", "response_format")
 
 
 class ModelClient:
-    """Thread-safe. Make one for each spec in a process, so that its limits hold."""
+    """Thread-safe. `ModelClients` makes one for each model, so that the model's limits hold."""
 
     def __init__(
         self, spec: ModelSpec, control: RunControl, workers: int = 1, time_scale: float = 1.0
@@ -102,10 +104,35 @@ class ModelClient:
             return self._opened
 
 
-def _open(spec: ModelSpec) -> Transport:
-    # Imported here, since a run that calls no model needs neither transport's libraries.
-    from pytest_claw.models.providers import needs_litellm
+class ModelClients:
+    """Keeps one checked client for each model. All of them share `control`'s budget."""
 
+    def __init__(self, control: RunControl, workers: int = 1, time_scale: float = 1.0) -> None:
+        self._control = control
+        self._workers = workers
+        self._time_scale = time_scale
+        self._clients: dict[tuple[ModelSpec, str | None], ModelClient] = {}
+        self._lock = threading.Lock()
+
+    def of(self, spec: ModelSpec) -> ModelClient:
+        """Raises InputError for a model that cannot be called, or not within the budget."""
+        # One model in two roles shares its limits, unless the roles have different keys.
+        identity = (spec, spec.key_variable())
+        with self._lock:
+            if identity not in self._clients:
+                client = ModelClient(spec, self._control, self._workers, self._time_scale)
+                client.preflight()
+                if self._control.max_cost is not None and not client.has_price():
+                    raise InputError(
+                        f"--claw-max-cost cannot hold: the price of {spec.label} is unknown. "
+                        "Give the model an alias with a `price` in claw.yaml."
+                    )
+                self._clients[identity] = client
+            return self._clients[identity]
+
+
+def _open(spec: ModelSpec) -> Transport:
+    # Imported here, so that a run loads only the libraries of the transport that it uses.
     if needs_litellm(spec):
         from pytest_claw.models.via_litellm import LitellmTransport
 

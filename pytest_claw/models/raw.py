@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pytest_claw.evidence.trace import Usage
-from pytest_claw.models import pricing, via_litellm
+from pytest_claw.models import pricing
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.failures import Failure, Kind, classify
 from pytest_claw.models.providers import target_of
@@ -102,7 +102,9 @@ class RawTransport:
         try:
             counts = self._wire.usage(reported or {})
             if counts and spec.price is None and self._client.has_price():
-                listed = via_litellm.listed_cost(spec.model, counts)
+                from pytest_claw.models.via_litellm import listed_cost
+
+                listed = listed_cost(spec.model, counts)
         except SHAPE_ERRORS:
             counts = {}
         return pricing.measure(counts, spec.price, listed)

@@ -14,9 +14,8 @@ from pytest_claw.files import write_json
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
 from pytest_claw.models.failures import Kind, classify
-from pytest_claw.release.asking import Clients
 from pytest_claw.release.candidates.candidate import Candidate, read_candidates
-from pytest_claw.release.candidates.confinement import Confinement, Misbehaved
+from pytest_claw.release.candidates.confinement import Confinement, NoResult
 from pytest_claw.release.candidates.pilots import Panel, PilotTrial
 from pytest_claw.release.candidates.relay import Relay
 from pytest_claw.release.candidates.screen import verdict
@@ -151,7 +150,7 @@ def test_pilots_run_confined_and_are_paid_for_once(bwrap, snapshot, monkeypatch)
         candidate = Candidate("c", files=FILES | {"grader.py": grader})
         models = [f"{name}@{model.url}" for name in ("good", "bad")]
         scoring = {"protocol": "live", "trials": 1, "threshold": 0.8}
-        panel = Panel(Settings(models, judge="fixed:1", **scoring), Clients(None))
+        panel = Panel(Settings(models, judge="fixed:1", **scoring), None)
         box = Confinement(snapshot)
         outage = True
         with pytest.raises(ProviderError):
@@ -163,7 +162,7 @@ def test_pilots_run_confined_and_are_paid_for_once(bwrap, snapshot, monkeypatch)
             assert [(t.score, t.missed) for t in trials] == [(1, []), (0, ["greets"])]
     assert len(model.requests) == 2
     assert {headers["Authorization"] for headers in model.headers} == {"Bearer made-up-key"}
-    with pytest.raises(Misbehaved, match="did not end"):
+    with pytest.raises(NoResult, match="did not end"):
         box.run(candidate, ["timeit", "-n1", "while True: pass"], 0.2)
 
 

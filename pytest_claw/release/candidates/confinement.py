@@ -36,17 +36,17 @@ _SOUND_TASK = {
 }
 
 
-class Misbehaved(Exception):
+class NoResult(Exception):
     """The candidate hung, or left no readable result."""
 
 
 class Confinement:
-    def __init__(self, snapshot: SignalsFolder) -> None:
+    def __init__(self, signals: SignalsFolder) -> None:
         try:
             self._backend = choose_backend("bwrap")
         except InputError as error:
             raise InputError(f"Generated code runs only under bubblewrap. {error}") from None
-        self._snapshot = snapshot
+        self._signals = signals
         self._python = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
         user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
         self._libraries = [Path(folder) for folder in (*user_site, *site.getsitepackages())]
@@ -55,7 +55,7 @@ class Confinement:
             for service in own_services()
             for name, file in ({service.name: service} | helpers_of(service)).items()
         }
-        # So that a fault of this machine is never taken for a fault of a candidate.
+        # Try a sound task first, so that no candidate is blamed for a problem of this machine.
         probe = self._run(["-m", "pytest", "-q", "--claw-trials=1"], _SOUND_TASK, {}, CHECK_SECONDS)
         if probe.exit_code != 0:
             raise InputError(
@@ -65,21 +65,21 @@ class Confinement:
             )
 
     def key(self, candidate: Candidate, *more: Any) -> str:
-        """Changes with all that decides what the candidate does here."""
+        """A cache key, which changes with anything that can change the candidate's results."""
         bundled = {file.name: file for file in (BUNDLED / "services").glob("*.py")}
         return fingerprint(
             [candidate.hash, version("pytest-claw"), *more], bundled | self._services
         )
 
-    def faults(self, candidate: Candidate) -> list[str]:
+    def problems(self, candidate: Candidate) -> list[str]:
         """What `claw check` finds. Its verdict is remembered until the candidate changes."""
-        saved = self._snapshot.cache(f"{self.key(candidate)}.json")
+        saved = self._signals.cache(f"{self.key(candidate)}.json")
         try:
             candidate.task()
             if not saved.exists():
                 report = self.run(candidate, ["pytest_claw.cli", "check", "--json"], CHECK_SECONDS)
-                write_json(saved, _faults_in(report, candidate.name))
-        except (InputError, Misbehaved) as error:
+                write_json(saved, _problems_in(report, candidate.name))
+        except (InputError, NoResult) as error:
             return [str(error)]
         return list(read_data(saved))
 
@@ -96,12 +96,12 @@ class Confinement:
         project |= {name: file.read_bytes() for name, file in self._services.items()}
         result = self._run(["-m", *module], {**project, **(files or {})}, mounts or {}, seconds)
         if result.timed_out:
-            raise Misbehaved(f"It did not end within {seconds:g} seconds.")
+            raise NoResult(f"It did not end within {seconds:g} seconds.")
         try:
             # The candidate's own printing may come first, and ours starts on a line of its own.
             return json.loads(result.stdout[result.stdout.rfind("\n{") + 1 :])
         except (ValueError, RecursionError):
-            raise Misbehaved(f"It gave no result: {result.stderr.strip()[-2000:]}") from None
+            raise NoResult(f"It gave no result: {result.stderr.strip()[-2000:]}") from None
 
     def _run(
         self,
@@ -116,7 +116,7 @@ class Confinement:
         spec = SandboxSpec(
             run_id="release",
             mounts={str(path): path for path in _outermost(shown)} | dict(mounts),
-            private=[Path.cwd(), self._snapshot.folder, BUNDLED / "tasks"],
+            private=[Path.cwd(), self._signals.folder, BUNDLED / "tasks"],
             nested=True,
         )
         path = os.pathsep.join(map(str, [*self._libraries, PACKAGE.parent]))
@@ -129,23 +129,23 @@ class Confinement:
             return sandbox.run(command, timeout=seconds, max_output=_MAX_OUTPUT)
 
 
-def _faults_in(report: Any, name: str) -> list[str]:
+def _problems_in(report: Any, name: str) -> list[str]:
     match report:
         case {"error": str(message)}:
             return [message]
         case {"tasks": dict(tasks)}:
             match tasks.get(name):
-                case {"faults": list(faults)}:
-                    return [str(fault) for fault in faults]
-    raise Misbehaved("`claw check` gave no verdict.")
+                case {"faults": list(problems)}:
+                    return [str(problem) for problem in problems]
+    raise NoResult("`claw check` gave no verdict.")
 
 
 def own_services() -> list[Path]:
-    """The project's, which candidates may use beside the bundled ones."""
+    """The project's own services, which candidates may use beside the bundled ones."""
     return sorted(Path("services").resolve().glob("[a-zA-Z]*.py"))
 
 
 def _outermost(paths: Sequence[Path]) -> list[Path]:
-    """Those that exist, and that neither /usr nor another of them already shows."""
+    """The paths that exist, and are not inside /usr or inside another of them."""
     holders = {Path("/usr"), *paths}
     return [path for path in paths if path.exists() and holders.isdisjoint(path.parents)]

@@ -62,7 +62,7 @@ class _Author:
         """Writes and repairs one candidate. Each attempt is saved, so that a new run resumes."""
         file = candidate_file(self.snapshot, seed.name)
         candidate = read_candidate(file) if file.exists() else Candidate(seed.name)
-        faults = self.box.faults(candidate)
+        faults = self.box.problems(candidate)
         while faults and candidate.attempts <= self.repairs:
             candidate.attempts += 1
             candidate.pattern, candidate.written_by = seed.pattern.name, self.client.spec.label
@@ -72,7 +72,7 @@ class _Author:
             except UnusableReply as error:
                 trouble = str(error)
             candidate.save(self.snapshot)
-            faults = [*faults, trouble] if trouble else self.box.faults(candidate)
+            faults = [*faults, trouble] if trouble else self.box.problems(candidate)
         return candidate, faults
 
     def _write(self, candidate: Candidate, seed: Seed, faults: Sequence[str]) -> None:

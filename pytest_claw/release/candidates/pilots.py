@@ -6,14 +6,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError
 from pytest_claw.evaluation.roles import ModelRoles
 from pytest_claw.files import encode_json, read_data, write_json
+from pytest_claw.models.client import ModelClients
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.release.asking import CONFIG_FILE, Clients
+from pytest_claw.release.asking import CONFIG_FILE
 from pytest_claw.release.candidates import pilot_run
 from pytest_claw.release.candidates.candidate import MAX_SECONDS, Candidate
-from pytest_claw.release.candidates.confinement import Confinement, Misbehaved
+from pytest_claw.release.candidates.confinement import Confinement, NoResult
 from pytest_claw.release.candidates.relay import Relay
 from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.runs.manifest import Settings
@@ -52,10 +54,10 @@ class PilotTrial:
 
 
 class Panel:
-    def __init__(self, settings: Settings, clients: Clients) -> None:
+    def __init__(self, settings: Settings, max_cost: float | None) -> None:
         self.settings = settings
         self._roles = ModelRoles(settings, CONFIG_FILE)
-        self._clients = clients
+        self._clients = ModelClients(RunControl(max_cost))
         self.labels = [model.label for model in self._roles.models]
         if len(self.labels) < 2 or len(set(self.labels)) < len(self.labels):
             raise InputError("--pilot needs two or more different models, such as --pilot=A,B,C.")
@@ -124,7 +126,7 @@ class Panel:
         try:
             report = conform(report, _Report, "The pilot run's result")
         except InputError as error:
-            raise Misbehaved(str(error)) from None
+            raise NoResult(str(error)) from None
         if sorted((t["model"], t["trial"]) for t in report["trials"]) != sorted(plan):
-            raise Misbehaved(f"{len(report['trials'])} of its {len(plan)} pilot trials ended.")
+            raise NoResult(f"{len(report['trials'])} of its {len(plan)} pilot trials ended.")
         return report

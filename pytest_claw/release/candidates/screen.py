@@ -8,7 +8,7 @@ from typing import Any
 from pytest_claw.errors import InputError
 from pytest_claw.files import write_bytes, write_json
 from pytest_claw.release.candidates.candidate import Candidate, read_candidates
-from pytest_claw.release.candidates.confinement import Confinement, Misbehaved
+from pytest_claw.release.candidates.confinement import Confinement, NoResult
 from pytest_claw.release.candidates.pilots import Panel, PilotTrial
 from pytest_claw.release.progress import in_parallel, progress
 from pytest_claw.release.signals_folder import SignalsFolder
@@ -27,11 +27,11 @@ def screen(snapshot: SignalsFolder, panel: Panel, jobs: int) -> dict[str, Any]:
     box = Confinement(snapshot)
 
     def examine(candidate: Candidate) -> tuple[Candidate, str, str, list[PilotTrial]]:
-        if faults := box.faults(candidate):
+        if faults := box.problems(candidate):
             return candidate, "broken", "\n".join(faults)[:4000], []
         try:
             trials = panel.run(candidate, box, snapshot)
-        except Misbehaved as error:
+        except NoResult as error:
             return candidate, "brittle", str(error), []
         return candidate, *verdict(trials), trials
 
