@@ -31,6 +31,7 @@ class RunMode:
     """On the controller's machine."""
     saved_json: str = ""
     unworked_json: str = ""
+    """In a regrade, the trials that have no evidence."""
 
     def to_json(self) -> list[str]:
         return [self.name, *astuple(self)]
@@ -38,9 +39,11 @@ class RunMode:
     @cached_property
     def saved(self) -> "Manifest | None":
         """The manifest of the run that is being continued."""
+        if not self.saved_json:
+            return None
         from pytest_claw.runs.manifest import Manifest
 
-        return Manifest.from_json(json.loads(self.saved_json)) if self.saved_json else None
+        return Manifest.from_json(json.loads(self.saved_json))
 
     @property
     def grading(self) -> int:

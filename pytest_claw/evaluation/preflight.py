@@ -64,7 +64,7 @@ class Preflight:
         self._sandbox: str | None = setup.options.values["sandbox"]
         self._clients = ModelClients(setup.control, setup.workers, setup.settings.time_scale)
         self._choose_backend = cache(choose_backend)
-        self._shortage: Callable[..., str | None] = cache(programs.describe_missing)
+        self._describe_missing: Callable[..., str | None] = cache(programs.describe_missing)
         # A remote worker has a run folder of its own, and may see the controller's too.
         runs = (setup.run.path, Path(setup.mode.folder))
         self._private = (setup.options.root, *runs, BUNDLED / "tasks")
@@ -161,7 +161,7 @@ class Preflight:
                 scripted=is_scripted(name),
                 debugging=setup.options.debugging,
             )
-            item.skip_reason = skip_reason or item.agent.skip_reason or _blindness(task, model)
+            item.skip_reason = skip_reason or item.agent.skip_reason or _blind_agent(task, model)
             if item.agent.check and not item.skip_reason:
                 item.agent.check(backend, task, model, self._private)
             item.skip_reason = setup.mode.skip_reason(item.key, item.skip_reason)
@@ -218,7 +218,7 @@ class Preflight:
         pdfs = [name for name in loaded.workspace if name.lower().endswith(".pdf")]
         requires = [*task.requires, *programs_of(task.folder / "grader.py")]
         needed = programs.needed(requires, [*task.attachments, *pdfs], visual, task.prompt)
-        return backend, self._shortage(backend, task.image, needed)
+        return backend, self._describe_missing(backend, task.image, needed)
 
 
 def _by_task(trials: Sequence[SelectedTrial]) -> dict[SelectedTask, list[SelectedTrial]]:
@@ -239,7 +239,7 @@ def _with_outside_code(
     return replace(entry, agent_hash=fingerprint(None, code)) if code else entry
 
 
-def _blindness(task: Task, model: ModelClient | None) -> str | None:
+def _blind_agent(task: Task, model: ModelClient | None) -> str | None:
     if task.vision and model and model.supports_vision() is False:
         return f"{model.spec.label} cannot see images"
     return None

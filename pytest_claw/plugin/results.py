@@ -98,6 +98,7 @@ class ResultHooks:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
+        """Hides xdist's own report of a crash, and queues again a trial that had not started."""
         if crashitem in self._keys:
             report.outcome, report.when, report.longrepr = "passed", "lost", None
             if crashitem not in self._channel.started and not self._channel.totals.stop_reason:
@@ -122,7 +123,7 @@ class ResultHooks:
         )
 
     def _other_objections(self) -> list[str]:
-        """What fails the gate though the summary does not show it."""
+        """The reasons to fail the gate that the summary does not show."""
         found = [
             f"the tasks in {report.fspath} were skipped"
             for report in self._uncollected

@@ -66,7 +66,7 @@ class TrialHooks:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
-        # A task that links also lead to runs once, by its real path if that was collected.
+        # A task that is also reached through links runs once, by its real path if collected.
         nodes = dict.fromkeys(item.parent for item in items if isinstance(item, TrialItem))
         if not nodes:
             self._explain_no_trials()
@@ -131,14 +131,10 @@ class TrialHooks:
         self._channel.busy = False
 
     def _explain_no_trials(self) -> None:
-        agent = self.run_setup.settings.agent or ""
+        agent, problems = self.run_setup.settings.agent or "", self.run_setup.problems
         # `claw check` tries a pattern on tasks that may have no such functions.
-        if agent.startswith("solution:") and not (
-            self.run_setup.problems or self.config.option.claw_isolated
-        ):
-            self.run_setup.problems.append(
-                f"--claw-agent={agent} matches no function of any solution.py."
-            )
+        if agent.startswith("solution:") and not (problems or self.config.option.claw_isolated):
+            problems.append(f"--claw-agent={agent} matches no function of any solution.py.")
 
     def _controller_channel(self) -> ControllerChannel:
         controller = self.config.pluginmanager.getplugin("claw-controller")
@@ -198,7 +194,7 @@ class TrialHooks:
         error = call.excinfo.value
         result = TrialResult(
             *item.key,
-            # Work that was done stays in the count, whatever mark its task has gained since.
+            # A trial with evidence stays in the count, even if its task has gained a skip mark.
             status="skipped" if report.skipped and not item.plan.folder.evidence() else "errored",
             reason=str(error) if report.skipped else f"Setup failed: {call.excinfo.exconly()}",
             grading=item.plan.manifest.grading,
