@@ -69,4 +69,4 @@ class Installs:
 
     @cached_property
     def pytest_alone(self):
-        return Venv(self._folder / "pytest").pip("install", "pytest>=9.2,<9.3")
+        return Venv(self._folder / "pytest").pip("install", "pytest")

@@ -10,7 +10,10 @@ from typing import Any
 import pytest
 from xdist import workermanage
 
-parse_tx_spec_config = workermanage.parse_tx_spec_config
+# It has the second name before xdist 3.7.
+parse_tx_spec_config: Callable[[pytest.Config], list[str]] = (
+    vars(workermanage).get("parse_tx_spec_config") or vars(workermanage)["parse_spec_config"]
+)
 
 
 def is_remote(spec: Any) -> bool:

@@ -50,6 +50,8 @@ def test_one_item_per_task_model_rate_and_trial_with_stable_ids(project):
     ids=str,
 )
 def test_selection(project, selection, chosen):
+    if selection[:2] == ["tasks/hire", "tasks"] and pytest.version_tuple < (9,):
+        pytest.skip("pytest 8 drops a folder that is named after one inside it")
     project.task("audit", family="Finance", category="hard", tags=["skip", "year end"])
     project.task("hire", category="hard", tags=["people"])
     run = project.run(ONCE, *selection)

@@ -1,9 +1,13 @@
 """The wheel, as a user outside the checkout gets it."""
 
+import ast
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 
 import pytest
 
@@ -41,3 +45,26 @@ def test_the_wheel_runs_a_starter_project_and_its_own_tasks(wheel, tmp_path, wor
     python("-m", "pytest_claw.cli", "init")
     assert "3 passed" in python("-m", "pytest")
     assert "3 passed" in python("-m", "pytest", "--claw-suite=bundled", "-k", "todo_handover")
+
+
+def imported_modules():
+    for file in [*ROOT.glob("pytest_claw/**/*.py"), *ROOT.glob("services/*.py")]:
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.level == 0:
+                yield node.module.partition(".")[0]
+
+
+def test_the_declared_dependencies_are_the_imported_ones():
+    def plain(name):
+        return re.match(r"[\w-]+", name)[0].lower().replace("_", "-")
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = {plain(line) for lines in project["optional-dependencies"].values() for line in lines}
+    required = set(map(plain, project["dependencies"]))
+    providers = packages_distributions()
+    modules = set(imported_modules()) - sys.stdlib_module_names - {"pytest_claw"}
+    imported = {plain(providers.get(module, [module])[0]) for module in modules}
+    # An extra may name what only the published suites' own code imports.
+    assert imported - extras == required
