@@ -1,6 +1,7 @@
 """The private names of pytest and xdist that trials need. assumptions.py checks them."""
 
 import copy
+import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -169,6 +170,12 @@ def run_phase(item: pytest.Item, when: Any, **arguments: Any) -> pytest.TestRepo
     item._report_sections[:] = [each for each in item._report_sections if each[:2] != (when, "log")]
     report.sections[:] = [each for each in report.sections if each[0] != f"Captured log {when}"]
     return report
+
+
+def send_usage_error(config: pytest.Config) -> None:
+    """As a worker ends, passes on its usage error to `XdistSession.raise_usage_error`."""
+    if isinstance(error := sys.exception(), pytest.UsageError):
+        getattr(config, "workeroutput", {})["claw_usage_error"] = list(map(str, error.args))
 
 
 def worker_interactor(config: pytest.Config) -> Any:

@@ -11,7 +11,7 @@ from pytest_claw.control import RunControl, Stop
 from pytest_claw.errors import InputError, briefly
 from pytest_claw.evaluation.run import plan_run
 from pytest_claw.evaluation.setup import RunSetup
-from pytest_claw.plugin import options
+from pytest_claw.plugin import internals, options
 from pytest_claw.plugin.controller import Controller
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.paths import mode_of
@@ -129,6 +129,7 @@ class TrialHooks:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
         self._channel.busy = False
+        internals.send_usage_error(self.config)
 
     def _explain_no_trials(self) -> None:
         agent, problems = self.run_setup.settings.agent or "", self.run_setup.problems

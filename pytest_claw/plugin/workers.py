@@ -92,3 +92,4 @@ class WorkerHooks:
 
     def pytest_testnodedown(self, node: Any) -> None:
         self._slots.pop(node.gateway.id, None)
+        self._xdist.raise_usage_error(node)

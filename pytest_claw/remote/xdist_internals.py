@@ -44,6 +44,13 @@ class XdistSession:
         failures: int = self._session.countfailures + 1
         return failures if 0 < (self._session.maxfail or 0) <= failures else None
 
+    def raise_usage_error(self, node: Any) -> None:
+        """Ends the run with a worker's usage error. Before 3.9, xdist drops it and crashes."""
+        if messages := getattr(node, "workeroutput", {}).get("claw_usage_error"):
+            self._session._active_nodes.remove(node)
+            self._session.triggershutdown()
+            raise pytest.UsageError(*messages)
+
     def send_tests_singly(self) -> None:
         """By default a worker gets a quarter of its share at once, however long those take."""
         if getattr(self._session.sched, "maxschedchunk", 0) is None:

@@ -64,7 +64,8 @@ def test_the_declared_dependencies_are_the_imported_ones():
     extras = {plain(line) for lines in project["optional-dependencies"].values() for line in lines}
     required = set(map(plain, project["dependencies"]))
     providers = packages_distributions()
-    modules = set(imported_modules()) - sys.stdlib_module_names - {"pytest_claw"}
+    # pydantic pins pydantic_core to one version, so that needs no entry of its own.
+    modules = set(imported_modules()) - sys.stdlib_module_names - {"pytest_claw", "pydantic_core"}
     imported = {plain(providers.get(module, [module])[0]) for module in modules}
     # An extra may name what only the published suites' own code imports.
     assert imported - extras == required
