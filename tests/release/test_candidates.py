@@ -242,7 +242,7 @@ def test_the_helpers_of_own_services_are_in_the_confinement_and_its_key(snapshot
         "c", files=FILES | {"task.yaml": "prompt: Say hello.\nservices: {till: }"}
     )
     confinement = Confinement(snapshot)
-    assert confinement.faults(candidate) == []
+    assert confinement.problems(candidate) == []
     before = confinement.key(candidate)
     Path("services/_names.py").write_text("NAME = 'shop'")
     assert confinement.key(candidate) != before
