@@ -87,7 +87,7 @@ def helpers_of(path: Path) -> dict[str, Path]:
 @cache
 def _relative_imports(path: Path, code: str) -> list[Path]:
     """Each module or package that the code's relative imports may load, without a suffix."""
-    if not re.search(r"from[\s\\]*\.", code):
+    if not re.search(r"from[\s\\]*\.[\w.\s\\]*import", code):  # Parsing is slow.
         return []
     with locating_errors(path):
         nodes = ast.walk(ast.parse(code, str(path)))
