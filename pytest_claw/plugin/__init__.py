@@ -17,6 +17,8 @@ from pytest_claw.plugin.fixtures import audit, sandbox, services
 
 __all__ = ["audit", "sandbox", "services"]
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(hookspecs)
@@ -51,12 +53,21 @@ def _task_of_argument(argument: str) -> str:
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> Any:
     if not _is_task(path):
         return None
+    _collect_garbage_less_often(parent.config)
     from pytest_claw.plugin import assumptions
 
     assumptions.check(parent)
     from pytest_claw.plugin.collection import TaskFolder
 
     return TaskFolder.from_parent(parent, path=path)
+
+
+def _collect_garbage_less_often(config: pytest.Config) -> None:
+    """Imports and collection make many objects and little garbage. Scanning them is slow."""
+    young, *older = gc.get_threshold()
+    if 0 < young < _OBJECTS_BETWEEN_COLLECTIONS:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *older)
+        config.add_cleanup(lambda: gc.set_threshold(young, *older))
 
 
 def _is_task(folder: Path) -> bool:
