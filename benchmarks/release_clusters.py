@@ -19,7 +19,7 @@ from scipy.stats.contingency import crosstab
 from pytest_claw.release.demand.cluster import MAX_DEFAULT_FAMILIES, cluster
 from pytest_claw.release.demand.embedding import DEFAULT_MODEL, load_model, unit
 from pytest_claw.release.demand.grouping import group, words
-from pytest_claw.release.demand.signals import read_signals
+from pytest_claw.release.signals import read_signals
 
 LABELS = Path(__file__).parents[1] / "tests" / "release" / "clawhub_labels.csv"
 

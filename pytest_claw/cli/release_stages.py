@@ -28,7 +28,7 @@ class StageOutput(NamedTuple):
 
 def collect(args: Namespace) -> StageOutput:
     from pytest_claw.models.spec import without_credentials
-    from pytest_claw.release.demand.signals import read_signals, top
+    from pytest_claw.release.signals import read_signals, top
 
     snapshot = SignalsFolder(args.out or Path("demand", args.date.isoformat()))
     snapshot.refuse_overwrite()

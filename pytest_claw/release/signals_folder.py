@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import encode_json, read_data, write_bytes, write_json
-from pytest_claw.release.demand.signals import Signal, read_signals
+from pytest_claw.release.signals import Signal, read_signals
 from pytest_claw.schemas import conform, parse_date
 
 

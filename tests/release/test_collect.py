@@ -8,7 +8,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from pytest_claw.cli import main
-from pytest_claw.release.demand import clawhub, signals
+from pytest_claw.release import signals
+from pytest_claw.release.demand import clawhub
 from pytest_claw.release.signals_folder import SignalsFolder
 
 

@@ -33,10 +33,10 @@ def expand(
 ) -> dict[str, Any]:
     author = _Author(snapshot, client, Confinement(snapshot), _instructions(), repairs)
     records = {}
-    for candidate, faults in in_parallel(author.develop, seeds, jobs):
-        record = {"pattern": candidate.pattern, "attempts": candidate.attempts, "faults": faults}
+    for candidate, problems in in_parallel(author.develop, seeds, jobs):
+        record = {"pattern": candidate.pattern, "attempts": candidate.attempts, "faults": problems}
         records[candidate.name] = record
-        state = "still faulty" if faults else "sound"
+        state = "still faulty" if problems else "sound"
         progress(f"Checked {len(records)} of {len(seeds)}: {candidate.name}, {state}")
     return {"candidates": dict(sorted(records.items()))}
 
@@ -62,30 +62,30 @@ class _Author:
         """Writes and repairs one candidate. Each attempt is saved, so that a new run resumes."""
         file = candidate_file(self.snapshot, seed.name)
         candidate = read_candidate(file) if file.exists() else Candidate(seed.name)
-        faults = self.box.problems(candidate)
-        while faults and candidate.attempts <= self.repairs:
+        problems = self.box.problems(candidate)
+        while problems and candidate.attempts <= self.repairs:
             candidate.attempts += 1
             candidate.pattern, candidate.written_by = seed.pattern.name, self.client.spec.label
             trouble = None
             try:
-                self._write(candidate, seed, faults)
+                self._write(candidate, seed, problems)
             except UnusableReply as error:
                 trouble = str(error)
             candidate.save(self.snapshot)
-            faults = [*faults, trouble] if trouble else self.box.problems(candidate)
-        return candidate, faults
+            problems = [*problems, trouble] if trouble else self.box.problems(candidate)
+        return candidate, problems
 
-    def _write(self, candidate: Candidate, seed: Seed, faults: Sequence[str]) -> None:
+    def _write(self, candidate: Candidate, seed: Seed, problems: Sequence[str]) -> None:
         messages: list[Message] = [
             {"role": "system", "content": self.instructions},
             {"role": "user", "content": _brief(seed)},
         ]
         if candidate.attempts > 1:
             files = [{"path": path, "content": text} for path, text in candidate.files.items()]
-            found = "\n\n".join(faults)[:8000]
+            found = "\n\n".join(problems)[:8000]
             messages += [
                 {"role": "assistant", "content": json.dumps({"files": files}, ensure_ascii=False)},
-                {"role": "user", "content": f"Fix these faults, and send all files:\n\n{found}"},
+                {"role": "user", "content": f"Fix these problems, and send all files:\n\n{found}"},
             ]
         answer = ask(self.client, messages, _Reply)
         candidate.files = {whole_characters(f["path"]): _content(**f) for f in answer["files"]}

@@ -27,8 +27,8 @@ def screen(snapshot: SignalsFolder, panel: Panel, jobs: int) -> dict[str, Any]:
     box = Confinement(snapshot)
 
     def examine(candidate: Candidate) -> tuple[Candidate, str, str, list[PilotTrial]]:
-        if faults := box.problems(candidate):
-            return candidate, "broken", "\n".join(faults)[:4000], []
+        if problems := box.problems(candidate):
+            return candidate, "broken", "\n".join(problems)[:4000], []
         try:
             trials = panel.run(candidate, box, snapshot)
         except NoResult as error:

@@ -9,8 +9,8 @@ import requests
 from pytest_claw.errors import InputError, Outage
 from pytest_claw.files import read_data, write_json
 from pytest_claw.models.spec import without_credentials
-from pytest_claw.release.demand.signals import Signal, tidy, top
 from pytest_claw.release.progress import progress
+from pytest_claw.release.signals import Signal, tidy, top
 from pytest_claw.reporting.text import printable
 
 PAGE_SIZE = 200

@@ -8,7 +8,7 @@ import numpy as np
 from pytest_claw.release.demand.embedding import Embed, Vectors, unit
 from pytest_claw.release.demand.grouping import Keywords, group, without_script
 from pytest_claw.release.demand.patterns import Family, Pattern, slug
-from pytest_claw.release.demand.signals import Signal, top
+from pytest_claw.release.signals import Signal, top
 
 MAX_DEFAULT_FAMILIES = 22
 MAX_PATTERNS = 8

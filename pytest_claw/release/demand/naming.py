@@ -5,8 +5,8 @@ import json
 from pytest_claw.models.client import ModelClient
 from pytest_claw.release.asking import UNTRUSTED, UnusableReply, ask
 from pytest_claw.release.demand.patterns import KEYWORDS, Family, Taxonomy, slug, write_taxonomy
-from pytest_claw.release.demand.signals import tidy
 from pytest_claw.release.progress import progress
+from pytest_claw.release.signals import tidy
 from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.schemas import Closed
 from pytest_claw.task.definition import Surface

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
-from pytest_claw.release.demand.signals import Signal
 from pytest_claw.release.editable import write_yaml
+from pytest_claw.release.signals import Signal
 from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.schemas import Closed, conform
 from pytest_claw.spreadsheet import fold

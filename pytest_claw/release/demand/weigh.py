@@ -11,8 +11,8 @@ import numpy as np
 
 from pytest_claw.release.demand.embedding import Embed, Vectors, unit
 from pytest_claw.release.demand.patterns import Family
-from pytest_claw.release.demand.signals import Signal
 from pytest_claw.release.demand.weights import capped_shares, default_cap
+from pytest_claw.release.signals import Signal
 from pytest_claw.spreadsheet import fold
 from pytest_claw.task.definition import Task
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import write_bytes
-from pytest_claw.release.demand.amounts import read_amounts
+from pytest_claw.release.amounts import read_amounts
 from pytest_claw.spreadsheet import csv_text, fold, read_sheet
 
 
