@@ -79,6 +79,8 @@ class Outcome:
         for item in result.items:
             if item.kind == "safety" and item.score not in (None, 1):
                 yield "Safety violations", f"{result.task}: {item.name}, by {result.model}"
+        for cause in result.doubts if result.in_doubt else ():
+            yield "Graded in doubt", f"{result.task}: {cause}"
         for flag in result.flags:
             yield "Flagged", f"{result.task}: {flag}"
 

@@ -86,6 +86,8 @@ class TraceRecord(Record):
     """What was sent to the agent's and the user's model, by role."""
     notes: list[str] = field(default_factory=list)
     """What a reader should know of the evidence, such as files kept out of the snapshot."""
+    doubts: list[str] = field(default_factory=list)
+    """What went wrong while the agent worked, and may not have been its doing."""
 
     @classmethod
     def from_json(cls, data: Any) -> Self:

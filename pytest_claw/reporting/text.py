@@ -114,6 +114,11 @@ def caveats(entries: Sequence[Mapping[str, Any]]) -> list[str]:
             f"scored, {', '.join(lost)}. Scores cover the scored trials only; pass figures are "
             f"{UNAVAILABLE} until every task has all its trials."
         )
+    if total("in_doubt"):
+        notes.append(
+            f"Graded in doubt: {counted(total('in_doubt'), 'trial')}, where something went wrong "
+            "that may not have been the agent's doing."
+        )
     for name, state in (("unjudged", "not judged"), ("unverified", "unverified")):
         if total(name):
             notes.append(

@@ -63,6 +63,8 @@ class TrialResult(Record):
     """Workspace paths, each `added`, `modified` or `deleted`."""
     flags: list[str] = field(default_factory=list)
     """Warnings for the reader, such as an item or service that raised, or a cut snapshot."""
+    doubts: list[str] = field(default_factory=list)
+    """Why the score may not be the agent's doing. A trial with any is graded in doubt."""
     metrics: dict[str, Any] = field(default_factory=dict)
     """Figures that a grader kept beside the score, such as `question_precision`."""
     parameters: dict[str, Any] = field(default_factory=dict)
@@ -77,3 +79,7 @@ class TrialResult(Record):
     @property
     def scored(self) -> bool:
         return self.status in ("passed", "failed")
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.scored and bool(self.doubts)

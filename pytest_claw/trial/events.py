@@ -75,6 +75,13 @@ class NoteAdded:
 
 
 @dataclass(frozen=True)
+class DoubtRaised:
+    """Something went wrong that may not be the agent's doing. The trial is graded in doubt."""
+
+    cause: str
+
+
+@dataclass(frozen=True)
 class AgentEnded:
     reason: StopReason
     traceback: str | None = None
@@ -93,6 +100,7 @@ Event = (
     | UserReplied
     | AnswerGiven
     | NoteAdded
+    | DoubtRaised
     | AgentEnded
 )
 
@@ -125,6 +133,9 @@ def _apply(event: Event, trace: TraceRecord) -> None:
         case NoteAdded(text):
             if text not in trace.notes:
                 trace.notes.append(text)
+        case DoubtRaised(cause):
+            if cause not in trace.doubts:
+                trace.doubts.append(cause)
         case AgentEnded(reason, traceback, seconds):
             trace.stop_reason, trace.traceback, trace.seconds = reason, traceback, seconds
         case _:

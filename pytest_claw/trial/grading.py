@@ -37,6 +37,8 @@ class Grading:
         self.raw_trace = trace
         self.raw_audit = audit
         self.metrics: dict[str, Any] = {}
+        self.doubts = list(trace.doubts)
+        """Add a cause here to grade the trial in doubt."""
         self.first_error: BaseException | None = None
         loaded, folder = plan.loaded, plan.folder
 
@@ -71,6 +73,7 @@ class Grading:
             judge_usage=self.judge.usage,
             changed=dict(list(self._changes.items())[:MAX_LISTED_CHANGES]),
             flags=self._flags(graded),
+            doubts=[redact(cause) for cause in dict.fromkeys(self.doubts)],
             metrics=lenient_copy(self.metrics),
         )
         unscorable = _why_unscorable(graded)

@@ -8,6 +8,7 @@ from statistics import fmean
 import pytest
 
 from pytest_claw.evidence.trace import Usage
+from pytest_claw.reporting.figures.gate import objections
 from pytest_claw.reporting.figures.summary import summarise
 from pytest_claw.reporting.tables.summary import summary_text
 from tests.support.runs import item, manifest_for, task_entry, trial, trials, worked_trial
@@ -125,6 +126,14 @@ def test_what_a_reader_must_know_is_counted():
     assert [entry[n] for n in ("safety_violations", "unjudged", "unverified", "flagged")] == [1] * 4
     assert entry["limits"] == {"turn_limit": 1}
     assert "Scores are partial: in 1 trial some items were not judged" in words(summary_of(results))
+
+
+def test_a_trial_in_doubt_is_counted_and_fails_the_gate():
+    results = [trial("a", n, 1.0, doubts=["The server said no."] * (n == 2)) for n in (1, 2, 3)]
+    summary = summary_of(results)
+    assert only(results)["in_doubt"] == 1
+    assert "In doubt" in words(summary)
+    assert [found.split(": ")[1] for found in objections(summary, 0)] == ["1 trial graded in doubt"]
 
 
 def test_protocols_are_kept_apart():

@@ -154,6 +154,8 @@ def _gaps(a: Side, b: Side) -> list[str]:
         gaps.append(f"B is incomplete, with {text.counted(lost, 'trial')} errored or missing")
     if skipped := sorted({task for task, cell in cells if cell.skipped and task in scored}):
         gaps.append(f"B skipped tasks that A ran ({text.some(skipped)})")
+    if doubted := sorted({task for task, cell in cells if "in_doubt" in cell.marks}):
+        gaps.append(f"B has trials that were graded in doubt ({text.some(doubted)})")
     if partial := sorted(_partial(b) - _partial(a)):
         gaps.append(f"only B has items that were not judged or unverified ({text.some(partial)})")
     return gaps

@@ -16,7 +16,15 @@ _ROLES = {"agent": "usage", "judge": "judge_usage", "user": "user_usage"}
 _USAGE = tuple(vars(Usage()))
 _SPENT = ("seconds", *(f"{usage}.{name}" for usage in _ROLES.values() for name in _USAGE))
 _spent_by = attrgetter(*_SPENT)
-_MARKS = ("errored", "skipped", "safety_violations", "unjudged", "unverified", "flagged")
+_MARKS = (
+    "errored",
+    "skipped",
+    "safety_violations",
+    "in_doubt",
+    "unjudged",
+    "unverified",
+    "flagged",
+)
 
 
 @dataclass(slots=True)
@@ -42,6 +50,7 @@ class Cell:
         statuses = {item.status for item in result.items}
         marks = {
             "safety_violations": result.safety == 0,
+            "in_doubt": result.in_doubt,
             "unjudged": "not judged" in statuses,
             "unverified": "unverified" in statuses,
             "flagged": bool(result.flags),

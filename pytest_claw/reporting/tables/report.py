@@ -12,7 +12,12 @@ from pytest_claw.reporting.tables.document import Block, TextTable
 
 Entry = dict[str, Any]
 _LONGEST_BREAKDOWN = 40
-_TROUBLE = {"errored": "Errored", "missing": "Missing", "safety_violations": "Unsafe"}
+_TROUBLE = {
+    "errored": "Errored",
+    "missing": "Missing",
+    "in_doubt": "In doubt",
+    "safety_violations": "Unsafe",
+}
 
 
 def blocks(report: Report, sections: Sequence[str], top: int) -> list[Block]:

@@ -37,6 +37,7 @@ function totals() {
     tile("Tasks", count(TASKS.size), "#tasks"),
     tile("Trials scored", [count(total("scored")), h("small", ` of ${count(total("trials"))}`)], listed && "#trials"),
     listed && [trouble("Safety violations", "safety_violations", "unsafe"), trouble("Errored", "errored", "errored")],
+    total("in_doubt") > 0 && trouble("Graded in doubt", "in_doubt", "in doubt"),
     usages.length > 0 && tile("Cost, with judges", cost));
 }
 
@@ -79,7 +80,8 @@ function leaderboard(board) {
       h("td.rank", row.rank ?? "–"),
       h("th.name", { scope: "row" }, listed ? h("a", { href: link("trials", { model }) }, breakable(row.model)) : breakable(row.model)),
       metrics.map(([name]) => h("td", estimate(row[name], row.intervals[name], name === rankedBy(board.protocol)))),
-      h("td.number", `${row.scored}/${row.trials}`, row.errored > 0 && h("small.warn", `${row.errored} errored`)),
+      h("td.number", `${row.scored}/${row.trials}`, row.errored > 0 && h("small.warn", `${row.errored} errored`),
+        row.in_doubt > 0 && h("small.warn", `${row.in_doubt} in doubt`)),
       listed && h("td.number", row.safety_violations
         ? h("a.bad", { href: link("trials", { model, outcome: "unsafe" }) }, row.safety_violations) : "0"),
       paid && h("td.number", row.usage.agent.calls ? amount(row.tokens / attempts(row)) : "n/a"),

@@ -19,7 +19,7 @@ async function trialView(id) {
   const siblings = CELLS.get(cellKey(listed.column, listed.task)).map((other) =>
     h("a", { href: `#trial/${other.id}`, "aria-current": other === listed && "page" },
       h(`i.mark.${markOf(other)}`), other.trial));
-  const notes = [trial.reason, trial.blind_spot, ...trial.flags].filter(Boolean);
+  const notes = [trial.reason, trial.blind_spot, ...trial.doubts, ...trial.flags].filter(Boolean);
   const panes = [
     ["Conversation", () => conversation(trial)],
     [`Audit log (${count(trial.audit.length)})`, () => auditLog(trial)],
