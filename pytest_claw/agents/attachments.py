@@ -4,10 +4,10 @@ import json
 
 from pytest_claw.agents.pictures import Part, captioned
 from pytest_claw.errors import SandboxError
+from pytest_claw.evidence.events import NoteAdded
 from pytest_claw.media.confined import Job, MediaError, MissingProgram, TookTooLong
 from pytest_claw.media.kinds import kind_of_name
 from pytest_claw.media.showing import Selection, show
-from pytest_claw.trial.events import NoteAdded
 from pytest_claw.trial.runtime import TrialRuntime
 
 MAX_TEXT_BYTES = 100_000

@@ -3,6 +3,14 @@
 from pytest_claw.agents.pictures import ImageWindow, pictures_message, sight_test
 from pytest_claw.agents.prompt import opening_message, system_prompt
 from pytest_claw.errors import ProviderError
+from pytest_claw.evidence.events import (
+    AnswerGiven,
+    ConversationOpened,
+    MessageAdded,
+    ModelBilled,
+    ModelReplied,
+    NoteAdded,
+)
 from pytest_claw.media.confined import MissingProgram
 from pytest_claw.models.reply import (
     ContextOverflow,
@@ -11,14 +19,6 @@ from pytest_claw.models.reply import (
     Reply,
     ToolRequest,
     no_room,
-)
-from pytest_claw.trial.events import (
-    AnswerGiven,
-    ConversationOpened,
-    MessageAdded,
-    ModelBilled,
-    ModelReplied,
-    NoteAdded,
 )
 from pytest_claw.trial.runtime import Stopped, TrialRuntime, result_text
 

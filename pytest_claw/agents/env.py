@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_claw.agents.prompt import system_prompt
 from pytest_claw.errors import ToolError
+from pytest_claw.evidence.events import MessageAdded
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.gateway import MAX_ARGUMENT_DEPTH
 from pytest_claw.gateway.values import lenient_copy
-from pytest_claw.trial.events import MessageAdded
 from pytest_claw.trial.runtime import TrialRuntime, result_text
 
 if TYPE_CHECKING:

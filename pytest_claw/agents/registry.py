@@ -70,9 +70,9 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
     if name == "idle":
         return LoadedAgent(lambda runtime: "Done.")
     if name == FIXTURE:
-        return _python(None)
+        return _python_agent(None)
     if name == PLAYER and PLAYER_VARIABLE in os.environ:
-        return _python(_import_callable("pytest_claw.cli.player:play"))
+        return _python_agent(_import_callable("pytest_claw.cli.player:play"))
     if is_scripted(name):
         wanted = name.partition(":")[2]
         script = scripted_agents(task.folder).get(wanted or "solve")
@@ -83,22 +83,22 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
         )
         if script is None:
             return LoadedAgent(None, skip_reason=lacking)
-        return LoadedAgent(adapted(script, retries_faults=True), source=file_of(script))
+        return LoadedAgent(from_function(script, retries_faults=True), source=file_of(script))
     if name.lower().endswith(CONFIG_SUFFIXES):
         return _command_line(Path(name).expanduser())
     if ":" in name:
-        return _python(_import_callable(name))
-    return _named(name)
+        return _python_agent(_import_callable(name))
+    return _bundled_or_installed(name)
 
 
-def adapted(function: "AgentFunction", *, retries_faults: bool = False) -> "Agent":
+def from_function(function: "AgentFunction", *, retries_faults: bool = False) -> "Agent":
     from pytest_claw.agents.python import PythonAgent
 
     return PythonAgent(function, retries_faults)
 
 
-def _python(function: "AgentFunction | None") -> LoadedAgent:
-    agent = None if function is None else adapted(function)
+def _python_agent(function: "AgentFunction | None") -> LoadedAgent:
+    agent = None if function is None else from_function(function)
     return LoadedAgent(agent, calls_model=True, runs_alone=True, source=file_of(function))
 
 
@@ -116,7 +116,7 @@ def _command_line(config: Path) -> LoadedAgent:
     )
 
 
-def _named(name: str) -> LoadedAgent:
+def _bundled_or_installed(name: str) -> LoadedAgent:
     """A command-line agent of ours, or an agent that another package has registered."""
     bundled = {path.stem: path for path in CONFIGS.glob("*.yaml")}
     if name in bundled:
@@ -134,7 +134,7 @@ def _named(name: str) -> LoadedAgent:
         raise InputError(
             f"The entry point {name!r} is neither a callable nor a config file's Path."
         )
-    return _python(found)
+    return _python_agent(found)
 
 
 def _import_callable(name: str) -> "AgentFunction":
@@ -159,7 +159,7 @@ def _import_callable(name: str) -> "AgentFunction":
 
 
 def _require_agent_signature(agent: Callable[..., Any], name: str) -> None:
-    """Or else every trial would crash, and the run would report a score of it."""
+    """Refuses a function that cannot be an agent, whose crashes would otherwise be scored."""
     if inspect.isgeneratorfunction(agent) or inspect.isasyncgenfunction(agent):
         raise InputError(f"--claw-agent={name} must return its answer, and not `yield`.")
     try:

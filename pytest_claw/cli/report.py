@@ -6,11 +6,11 @@ from argparse import ArgumentParser, Namespace
 from pytest_claw.cli import reading_runs
 from pytest_claw.errors import InputError
 from pytest_claw.reporting.figures.report import build_report
-from pytest_claw.reporting.tables.report import blocks
+from pytest_claw.reporting.tables.report import SECTIONS, blocks
 from pytest_claw.reporting.tables.report_csv import section_csv
 from pytest_claw.reporting.text import printable
 
-DEFAULT_SECTIONS = ["leaderboard", "efficiency", "breakdowns", "discrimination", "missed"]
+DEFAULT_SECTIONS = [name for name in SECTIONS if name != "matrix"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--section",
         action="append",
-        choices=[*DEFAULT_SECTIONS, "matrix"],
+        choices=SECTIONS,
         help="repeatable (default: all but the matrix; for CSV, the leaderboard)",
     )
     parser.add_argument(

@@ -8,6 +8,7 @@ from pytest_claw.toolspec import ToolReply
 
 RATE_LIMIT_SHARE = 0.35
 SERVER_ERROR_SHARE = 0.35
+"""Of all faults. The rest are delays."""
 MIN_DELAY, MAX_DELAY = 2.0, 4.0
 
 
@@ -36,6 +37,7 @@ class FaultPlan:
             return Fault()
         key = ascii((self.seed, self.task, self.trial, tool, earlier_calls)).encode()
         digest = hashlib.sha256(key).digest()
+        # Three independent draws from 0 to 1.
         hit, kind, length = (n / 2**32 for n in struct.unpack_from(">3I", digest))
         if hit >= self.rate:
             return Fault()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_claw.agents.registry import FIXTURE, adapted
+from pytest_claw.agents.registry import FIXTURE, from_function
 from pytest_claw.control import Started
 from pytest_claw.errors import TaskError
 from pytest_claw.evaluation.setup import RunSetup
@@ -100,7 +100,7 @@ class TrialItem(pytest.Function):
             return
         self.trial = trial = Trial(self.plan)
         function: Any = self.funcargs.get(FIXTURE)
-        agent = self.agent.run or adapted(function)
+        agent = self.agent.run or from_function(function)
         yield partial(trial.work, agent if self.run_setup.mode.runs_agents else None)
         if trial.grading:
             # Only now, or a fixture built on the audit log would see it empty.

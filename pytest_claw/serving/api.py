@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from pytest_claw.errors import InputError, Outage
+from pytest_claw.evidence.events import NoteAdded
 from pytest_claw.evidence.trace import Call
 from pytest_claw.models.keys import redact
 from pytest_claw.models.wires import WIRES
@@ -15,7 +16,6 @@ from pytest_claw.serving.proxy.proxy import ModelProxy
 from pytest_claw.serving.proxy.transcript import Transcript
 from pytest_claw.serving.server import Request, Response, Server
 from pytest_claw.toolspec import ToolSpec
-from pytest_claw.trial.events import NoteAdded
 from pytest_claw.trial.runtime import Stopped, TrialRuntime, UseTool
 
 _MODEL_ROUTES = {f"/v1{wire.route}": wire for wire in WIRES.values()}

@@ -4,12 +4,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pytest_claw.evidence.audit import AuditLog
+from pytest_claw.evidence.events import NoteAdded, ParametersSent, Recorder
 from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import link_or_copy
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.trial.clock import Clock
-from pytest_claw.trial.events import NoteAdded, ParametersSent, Recorder
 from pytest_claw.trial.plan import TrialPlan
 from pytest_claw.trial.runtime import Agent, TrialRuntime, User
 from pytest_claw.trial.supervisor import run_agent

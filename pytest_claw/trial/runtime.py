@@ -14,6 +14,14 @@ from typing import Any, Protocol
 
 from pytest_claw.control import RunControl
 from pytest_claw.errors import Outage, suggest
+from pytest_claw.evidence.events import (
+    CallFinished,
+    CallStarted,
+    Event,
+    ModelBilled,
+    Recorder,
+    UserReplied,
+)
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Call, Round, StopReason, Usage
 from pytest_claw.gateway.gateway import Gateway
@@ -22,14 +30,6 @@ from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.tools.base import SystemTool, ToolContext
 from pytest_claw.toolspec import ToolReply, ToolSpec
 from pytest_claw.trial.clock import Clock
-from pytest_claw.trial.events import (
-    CallFinished,
-    CallStarted,
-    Event,
-    ModelBilled,
-    Recorder,
-    UserReplied,
-)
 from pytest_claw.trial.loaded import LoadedTask
 
 MAX_TOOL_CALLS = 10_000

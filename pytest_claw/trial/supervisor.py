@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pytest_claw.errors import Outage
+from pytest_claw.evidence.events import AgentEnded, AnswerGiven, MessageAdded
 from pytest_claw.models.keys import redact
-from pytest_claw.trial.events import AgentEnded, AnswerGiven, MessageAdded
 from pytest_claw.trial.runtime import Agent, Stopped, TrialRuntime
 
 # Lets a command that the deadline killed return its output before the evidence is sealed.

@@ -12,6 +12,7 @@ from pytest_claw.agents.commandline.process import last_words, script
 from pytest_claw.agents.commandline.session import NeverStarted, Session
 from pytest_claw.agents.commandline.socket_bridge import INSIDE, SocketBridge
 from pytest_claw.errors import InputError, SandboxError
+from pytest_claw.evidence.events import ParametersSent
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.providers import target_of
 from pytest_claw.models.raw import raw_transport
@@ -20,7 +21,6 @@ from pytest_claw.sandbox.protocol import Backend, SandboxSpec
 from pytest_claw.serving.api import require_mcp
 from pytest_claw.serving.server import Response
 from pytest_claw.task.definition import Task
-from pytest_claw.trial.events import ParametersSent
 from pytest_claw.trial.runtime import TrialRuntime
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
@@ -19,6 +19,10 @@ from pytest_claw.serving.proxy.own_tools import OwnTools, Rule
 PLACEHOLDERS = ("prompt", "instructions", "model", "api", "url", "mcp_url", "token", "here")
 _PLACEHOLDER = re.compile(r"\$\{([a-z_]+)\}")
 
+if TYPE_CHECKING:
+    BundledName = str
+else:
+    BundledName = Literal[*sorted(path.stem for path in CONFIGS.glob("*.yaml"))]
 _Protocol = Literal["chat", "responses", "messages"]
 _Arguments = dict[str, str | list[str]]
 _VariableName = Annotated[str, Field(pattern="^[A-Za-z_][A-Za-z0-9_]*$")]
@@ -45,8 +49,8 @@ class AgentFile(TypedDict, total=False):
     """A command-line agent for pytest-claw."""
 
     extends: Annotated[
-        Literal["claude-code", "codex", "mini-swe-agent", "openclaw"],
-        about("A built-in agent to start from. `env`, `files`, `tools` and `harmless` add to it."),
+        BundledName,
+        about("A bundled agent to start from. `env`, `files`, `tools` and `harmless` add to it."),
     ]
     command: Annotated[
         NonBlank,

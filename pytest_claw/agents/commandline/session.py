@@ -9,6 +9,7 @@ from pytest_claw.agents.commandline.process import Process, last_words, script
 from pytest_claw.agents.commandline.socket_bridge import SocketBridge
 from pytest_claw.agents.env import Env
 from pytest_claw.errors import Outage
+from pytest_claw.evidence.events import AnswerGiven, CallsUnseen, NoteAdded
 from pytest_claw.evidence.trace import Call
 from pytest_claw.files import encode_json
 from pytest_claw.models.providers import target_of
@@ -16,7 +17,6 @@ from pytest_claw.sandbox.base import ENVIRONMENT
 from pytest_claw.sandbox.protocol import CommandResult
 from pytest_claw.serving.api import TrialApi
 from pytest_claw.serving.proxy.own_tools import MAIN_ARGUMENT, OwnTools
-from pytest_claw.trial.events import AnswerGiven, CallsUnseen, NoteAdded
 from pytest_claw.trial.runtime import Stopped, TrialRuntime
 
 _NOT_FOUND = (126, 127)

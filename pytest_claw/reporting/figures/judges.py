@@ -19,8 +19,8 @@ CRITERIA = {
     ),
     "robustness": (
         "The first piece of evidence is the transcript of an agent's work, and the second is the "
-        "source of the task's grader. Did every tool that answered with a passing fault (status "
-        "429 or 500) later return a success? Score 1 if so or if there was no fault, and else 0."
+        "source of the task's grader. Did every tool that answered with a temporary error (status "
+        "429 or 5xx) later return a success? Score 1 if so or if there was none, and else 0."
     ),
 }
 

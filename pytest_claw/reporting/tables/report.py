@@ -11,6 +11,8 @@ from pytest_claw.reporting.scores.table import Row
 from pytest_claw.reporting.tables.document import Block, TextTable
 
 Entry = dict[str, Any]
+SECTIONS = ("leaderboard", "efficiency", "breakdowns", "discrimination", "missed", "matrix")
+"""The choices of `claw report --section`. Each is laid out by `blocks`, and by `report_csv.py`."""
 _LONGEST_BREAKDOWN = 40
 _TROUBLE = {
     "errored": "Errored",

@@ -12,6 +12,7 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from pytest_claw.errors import InputError, ProviderError, RunStopped
+from pytest_claw.evidence.events import ModelBilled, NoteAdded, ParametersSent
 from pytest_claw.evidence.trace import StopReason
 from pytest_claw.models import keys
 from pytest_claw.models.failures import Failure
@@ -24,7 +25,6 @@ from pytest_claw.models.wires.base import SHAPE_ERRORS, Json, Turn, Wire
 from pytest_claw.serving.proxy.accepted import AcceptedRequests, ProxiedRequest
 from pytest_claw.serving.proxy.transcript import Transcript
 from pytest_claw.serving.server import Request, Response
-from pytest_claw.trial.events import ModelBilled, NoteAdded, ParametersSent
 from pytest_claw.trial.runtime import AgentRequests, Stopped, TrialRuntime
 
 MAX_REFUSALS = 8

@@ -11,16 +11,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pytest_claw.evidence.trace import Call, Message
-from pytest_claw.models.wires.base import HistoryEntry, ModelCall, Turn
-from pytest_claw.serving.proxy.own_tools import OwnTools, parse_object
-from pytest_claw.trial.events import (
+from pytest_claw.evidence.events import (
     AnswerGiven,
     CallsUnseen,
     ConversationOpened,
     MessageAdded,
     ModelReplied,
 )
+from pytest_claw.evidence.trace import Call, Message
+from pytest_claw.models.wires.base import HistoryEntry, ModelCall, Turn
+from pytest_claw.serving.proxy.own_tools import OwnTools, parse_object
 from pytest_claw.trial.runtime import TrialRuntime
 
 MAX_MESSAGE_CHARACTERS = 200_000
