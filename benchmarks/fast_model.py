@@ -11,10 +11,10 @@ import re
 from collections import Counter
 from contextlib import contextmanager
 
-from tests.support.fake_model import raw_call, say, turn, verdict
+from tests.support.fake_model import raw_call, respond, say, turn, verdict
 
 RECORDS = 20
-_HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n"
+_HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: %b\r\nContent-Length: %d\r\n\r\n"
 
 
 class Script:
@@ -55,6 +55,12 @@ def _next_call(tools, step):
     return "desk_set_status", ticket | {"status": "closed"}
 
 
+def _encoded(response):
+    streamed = isinstance(response.body, str)
+    body = (response.body if streamed else json.dumps(response.body)).encode()
+    return _HEAD % (b"text/event-stream" if streamed else b"application/json", len(body)) + body
+
+
 class _Connection(asyncio.Protocol):
     """The tests' server has a thread per connection, and would take a large share of the CPU."""
 
@@ -69,8 +75,8 @@ class _Connection(asyncio.Protocol):
         head, blank_line, body = self._received.partition(b"\r\n\r\n")
         if blank_line and len(body) >= int(re.search(rb"(?i)content-length: *(\d+)", head)[1]):
             self._received = b""
-            reply = json.dumps(self._script.reply(json.loads(body))).encode()
-            response = _HEAD % len(reply) + reply
+            request = json.loads(body)
+            response = _encoded(respond(request, self._script.reply(request)))
             asyncio.get_running_loop().call_later(self._latency, self._transport.write, response)
 
 

@@ -9,7 +9,7 @@ import json
 import re
 from collections import Counter
 
-from tests.support.fake_model import FakeModel, Response, completion, say, turn, verdict
+from tests.support.fake_model import FakeModel, completion, say, turn, verdict
 
 MOST_RECORDS = 6
 _SYSTEM_TOOL = re.compile(r"[A-Z]|sandbox_")
@@ -22,16 +22,6 @@ _TEXTS = {
     "query": "a",
     "to": "a@example.com",
 }
-
-
-def _streamed(reply):
-    [choice] = reply["choices"]
-    delta = choice.pop("message")
-    for index, each in enumerate(delta.get("tool_calls", [])):
-        each["index"] = index
-    chunk = reply | {"object": "chat.completion.chunk", "choices": [choice | {"delta": delta}]}
-    events = f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
-    return Response(200, events, {"Content-Type": "text/event-stream"})
 
 
 def act(request, script):
@@ -129,8 +119,7 @@ class ScriptedModels(FakeModel):
         return [f"--claw-{role}={name}@{self.url}" for role, name in roles.items()]
 
     def _reply(self, request):
-        reply = {"judge": self._judge, "user": self._user}.get(request["model"], self._act)(request)
-        return _streamed(reply) if request.get("stream") else reply
+        return {"judge": self._judge, "user": self._user}.get(request["model"], self._act)(request)
 
     def _act(self, request):
         scripts, task = request["model"].split("+"), json.dumps(request["messages"][:2])

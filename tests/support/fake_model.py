@@ -5,12 +5,15 @@ def script(request):
 
 with FakeModel(script) as model:
     pytester.runpytest(f"--claw-model=fake@{model.url}")
+
+A completion is streamed if the request asks for that. A `Response` is sent as it is.
 """
 
 import contextlib
 import json
 import socket
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -20,6 +23,7 @@ class Response:
     status: int | None
     """None never answers."""
     body: object = None
+    """An iterator is sent piece by piece, as it yields."""
     headers: dict = field(default_factory=dict)
 
 
@@ -72,6 +76,68 @@ def stall():
     return Response(None)
 
 
+def events(payloads):
+    """A stream of server-sent events. Text, such as "[DONE]", is sent as it is."""
+
+    def encode(payload):
+        if isinstance(payload, str):
+            return f"data: {payload}\n\n"
+        name = f"event: {payload['type']}\n" if "type" in payload else ""
+        return f"{name}data: {json.dumps(payload)}\n\n"
+
+    body = map(encode, payloads)
+    headers = {"Content-Type": "text/event-stream"}
+    return Response(200, body if isinstance(payloads, Iterator) else "".join(body), headers)
+
+
+def pieces(text, count=2):
+    size = -(-len(text) // count) or 1
+    return [text[start : start + size] for start in range(0, len(text), size)] or [""]
+
+
+def chunks(reply, usage=True, count=2):
+    """A completion as OpenAI streams it, with each text in `count` pieces."""
+    choice = dict(reply["choices"][0])
+    head = {k: v for k, v in reply.items() if k not in ("choices", "usage")}
+    head["object"] = "chat.completion.chunk"
+    for delta in _deltas(choice.pop("message"), count):
+        yield head | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
+    yield head | {"choices": [choice | {"delta": {}}]}
+    if usage and reply.get("usage") is not None:
+        yield head | {"choices": [], "usage": reply["usage"]}
+    yield "[DONE]"
+
+
+def _deltas(message, count):
+    for key, value in message.items():
+        if key == "tool_calls" and isinstance(value, list):
+            for index, each in enumerate(value):
+                yield from ({key: [part]} for part in _call_parts(each, index, count))
+        elif isinstance(value, str) and key != "role":
+            yield from ({key: piece} for piece in pieces(value, count))
+        else:
+            yield {key: value}
+
+
+def _call_parts(tool_call, index, count):
+    match tool_call:
+        case {"function": {"arguments": str(arguments)} as function}:
+            yield tool_call | {"index": index, "function": function | {"arguments": ""}}
+            for piece in pieces(arguments, count):
+                yield {"index": index, "function": {"arguments": piece}}
+        case _:
+            yield tool_call | {"index": index} if isinstance(tool_call, dict) else tool_call
+
+
+def respond(request, reply):
+    """A script's reply as a `Response`. As at OpenAI, a stream has usage only on request."""
+    match request, reply:
+        case {"stream": True}, {"choices": [{"message": dict()}, *_]}:
+            usage = (request.get("stream_options") or {}).get("include_usage")
+            return events(list(chunks(reply, usage)))
+    return reply if isinstance(reply, Response) else Response(200, reply)
+
+
 def turn(request):
     """How many times the model has spoken in this conversation."""
     return sum(message["role"] == "assistant" for message in request["messages"])
@@ -118,7 +184,7 @@ class FakeModel:
         except Exception as error:
             self._crashes.append(error)
             return fail(400, f"The script raised {error!r}.")
-        return reply if isinstance(reply, Response) else Response(200, reply)
+        return respond(request, reply)
 
 
 class _Server(ThreadingHTTPServer):
@@ -151,14 +217,29 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         body = response.body
-        if not isinstance(body, bytes):
-            body = (body if isinstance(body, str) else json.dumps(body)).encode()
+        if isinstance(body, Iterator):
+            self._send_head(response, {"Transfer-Encoding": "chunked"})
+            for piece in map(_encoded, body):
+                self.wfile.write(b"%x\r\n%b\r\n" % (len(piece), piece))
+                self.wfile.flush()
+            self.wfile.write(b"0\r\n\r\n")
+        else:
+            body = _encoded(body)
+            self._send_head(response, {"Content-Length": len(body)})
+            self.wfile.write(body)
+
+    def _send_head(self, response, framing):
         self.send_response(response.status)
-        headers = {"Content-Type": "application/json", "Content-Length": len(body)}
-        for name, value in (headers | response.headers).items():
+        headers = {"Content-Type": "application/json"} | framing | response.headers
+        for name, value in headers.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(body)
 
     def log_message(self, *args):
         pass
+
+
+def _encoded(body):
+    if isinstance(body, bytes):
+        return body
+    return (body if isinstance(body, str) else json.dumps(body)).encode()
