@@ -61,11 +61,9 @@ def builtin_agent(runtime: TrialRuntime) -> str:
 
 def _ask_model(runtime: TrialRuntime, window: ImageWindow) -> Reply:
     runtime.check()
-    # Only the attempt that succeeded is the agent's time; queueing and back-off are not.
     with runtime.clock.paused():
         reply = _complete(runtime, window)
     runtime.record(ModelBilled("agent", reply.usage), ModelReplied(reply.message))
-    runtime.clock.charge(reply.seconds)
     return reply
 
 

@@ -86,7 +86,12 @@ OPTIONS = {
     "web": Option(
         "live", _choice("off", "live"), "Also run the published tasks that need the live web."
     ),
-    "time_scale": Option("X", _positive, "Stretches time limits, for slow models. Default: 1."),
+    "time_scale": Option("X", _positive, "Stretches time limits. Default: 1."),
+    "clock": Option(
+        "NAME",
+        _choice("agent", "wall"),
+        "What the time limit counts: agent (its own work; the default) or wall (every second).",
+    ),
     "concurrency": Option(
         "N", _count, "Trials in flight over the whole run. Default: 8, or one per worker if more."
     ),

@@ -25,6 +25,7 @@ class Settings:
     variant: int = 0
     web: str = "off"
     time_scale: float = 1.0
+    clock: str = "agent"
 
 
 @dataclass(frozen=True)

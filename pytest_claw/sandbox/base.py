@@ -71,6 +71,9 @@ class BaseSandbox(ABC):
         self._closed = False
 
     @abstractmethod
+    def processes(self) -> Sequence[int]: ...
+
+    @abstractmethod
     def _execute(
         self, feed: Iterable[bytes], stdout: Sink, stderr: Sink, timeout: float
     ) -> int | None:

@@ -70,6 +70,10 @@ class BwrapSandbox(BaseSandbox):
             self._as_owner, self._as_agent = _entry_commands(first, owner, spec.network)
             self._held = self._held.pop_all()
 
+    def processes(self) -> list[int]:
+        # Background jobs descend from bubblewrap, and each command from an nsenter.
+        return [] if self._ended else [self._process.pid, *self._commands.pids()]
+
     def _hold(self, fd: int) -> str:
         self._held.callback(os.close, fd)
         return f"/proc/{os.getpid()}/fd/{fd}"
@@ -111,7 +115,9 @@ class BwrapSandbox(BaseSandbox):
         self, feed: Iterable[bytes], stdout: Sink, stderr: Sink, timeout: float
     ) -> int | None:
         script = f"ulimit -u {limits.PROCESSES} 2>&-; {SHELL}"
-        code = self._commands.run(self._as_agent, script, feed, stdout, stderr, timeout)
+        code = self._commands.run(
+            self._as_agent, script, feed, stdout, stderr, timeout, self.processes
+        )
         if code != 0 and not self._ended and self._process.poll() is not None:
             raise SandboxError("The sandbox was killed from outside.")
         return code
@@ -120,7 +126,13 @@ class BwrapSandbox(BaseSandbox):
         script = f"umask 022; {UNPACK} -C /hidden && exec mount -n -o remount,bind,ro /hidden"
         errors = CappedOutput(1000)
         code = self._commands.run(
-            self._as_owner, script, archive, errors.write, errors.write, limits.ARCHIVE_SECONDS
+            self._as_owner,
+            script,
+            archive,
+            errors.write,
+            errors.write,
+            limits.ARCHIVE_SECONDS,
+            self.processes,
         )
         if code != 0:
             raise SandboxError(f"/hidden could not be filled: {errors.text}")

@@ -14,6 +14,7 @@ from pathlib import Path
 from pytest_claw.sandbox.base import ENVIRONMENT, NOBODY
 from pytest_claw.sandbox.bwrap_layout import PATH
 from pytest_claw.sandbox.streams import CHUNK_BYTES, Pump, Sink
+from pytest_claw.stopwatch import Processes
 
 _LARGEST_PIPE = 2**20
 _KILL_ATTEMPTS = 15
@@ -31,6 +32,7 @@ class CommandRunner:
         stdout: Sink,
         stderr: Sink,
         timeout: float,
+        processes: Processes,
     ) -> int | None:
         """The exit code of a bash script, or None if it was killed for taking too long."""
         with ExitStack() as ours:
@@ -57,7 +59,9 @@ class CommandRunner:
             pump = Pump({**outputs, alive.fileno(): len}, our_input.fileno(), feed, our_input.close)
             in_time = False
             try:
-                in_time = pump.run_until(lambda: alive.fileno() not in pump.open, timeout)
+                in_time = pump.run_until(
+                    lambda: alive.fileno() not in pump.open, timeout, processes
+                )
             finally:
                 if in_time or _kill(process):
                     process.wait()
@@ -67,6 +71,9 @@ class CommandRunner:
         if not in_time:
             return None
         return 128 - process.returncode if process.returncode < 0 else process.returncode
+
+    def pids(self) -> list[int]:
+        return [process.pid for process in self._running.copy()]
 
     def wake(self) -> None:
         """Resumes each nsenter. It stops when its child is stopped, and would never reap it."""

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
+from pathlib import Path
 from typing import IO
 
 import docker
@@ -59,6 +60,9 @@ def _engine_errors() -> Iterator[None]:
         yield
     except (DockerException, RequestException) as error:
         raise SandboxError(f"Docker: {getattr(error, 'explanation', None) or error}") from error
+
+
+_CONTROL_GROUPS = ("system.slice/docker-{}.scope", "docker/{}", "cpu/docker/{}")
 
 
 class DockerBackend(BaseBackend):
@@ -132,13 +136,21 @@ class DockerSandbox(BaseSandbox):
         with ExitStack() as undo:
             undo.callback(_remove, api, self._id)
             streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
-            self._first = ShellConnection(api.attach_socket(self._id, streams))
+            self._first = ShellConnection(api.attach_socket(self._id, streams), self.processes)
             undo.callback(self._first.close)
             api.start(self._id)
             errors = CappedOutput(1000)
             if not self._first.handshake(errors.write, _ENGINE_SECONDS):
                 raise SandboxError(f"The container did not start: {errors.text}")
             undo.pop_all()
+
+    def processes(self) -> list[int]:
+        """Those in the container's control group, which is in sight if the engine runs here."""
+        for group in _CONTROL_GROUPS:
+            with suppress(OSError):
+                listing = Path("/sys/fs/cgroup", group.format(self._id), "cgroup.procs")
+                return list(map(int, listing.read_text().split()))
+        return []
 
     def _run_as_root(
         self,
@@ -214,7 +226,7 @@ class DockerSandbox(BaseSandbox):
             return channel
         with _engine_errors():
             created = self._api.exec_create(self._id, SUPERVISOR, stdin=True)
-            return ShellConnection(self._api.exec_start(created["Id"], socket=True))
+            return ShellConnection(self._api.exec_start(created["Id"], socket=True), self.processes)
 
     def _move_files(self, order: str, feed: Iterable[bytes] | None, stdout: Sink) -> None:
         """Runs tar or find. No agent process may be left, or the shell might fail to fork."""

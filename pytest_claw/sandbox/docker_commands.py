@@ -17,6 +17,7 @@ from typing import Any
 
 from pytest_claw.sandbox.base import NOBODY, SHELL, SYSTEM_PATH
 from pytest_claw.sandbox.streams import Pump, Sink
+from pytest_claw.stopwatch import Processes
 
 READY = 999
 """What a supervisor replies when it can take another command. No exit code is this large."""
@@ -75,9 +76,10 @@ _PIECE_BYTES = 2**22
 class ShellConnection:
     """A connection to FIRST_PROCESS or to a SUPERVISOR. It serves one thread at a time."""
 
-    def __init__(self, attachment: Any) -> None:
+    def __init__(self, attachment: Any, processes: Processes) -> None:
         """Takes what the docker package returns for an attachment."""
         self._attachment = attachment
+        self._processes = processes
         self._socket: socket.socket = getattr(attachment, "_sock", attachment)
         self._mark = secrets.token_hex(16)
         self._streams = {1: _ReplyStream(self._mark.encode()), 2: _ReplyStream(self._mark.encode())}
@@ -106,7 +108,9 @@ class ShellConnection:
         out, errors = self._streams.values()
         out.begin(stdout)
         errors.begin(stderr)
-        self._pump.run_until(lambda: self._replied() or not self.connected, seconds)
+        self._pump.run_until(
+            lambda: self._replied() or not self.connected, seconds, self._processes
+        )
         if self._replied():
             return out.exit_code
         out.flush()

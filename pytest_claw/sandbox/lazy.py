@@ -1,6 +1,7 @@
 """A trial's sandbox, which starts on first use and knows how far time limits are stretched."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_claw.errors import SandboxError
@@ -47,6 +48,12 @@ class LazySandbox:
 
     def write_bytes(self, path: str, content: bytes) -> None:
         self._use().write_bytes(path, content)
+
+    def processes(self) -> Sequence[int]:
+        return self._sandbox.processes() if self._sandbox else ()
+
+    def start(self) -> None:
+        self._use()
 
     def finish(self, archive: Path) -> list[str]:
         return self._use(last=True).finish(archive)

@@ -62,6 +62,9 @@ class Sandbox(Protocol):
     def write_bytes(self, path: str, content: bytes) -> None:
         """Writes a file, and its parent folders, from inside. OSError if that is not possible."""
 
+    def processes(self) -> Sequence[int]:
+        """This machine's ids of its processes, or of their ancestors. Empty if out of sight."""
+
     def finish(self, archive: Path) -> list[str]:
         """Ends every process, then writes /workspace to a tar archive, keeping modes and links.
 

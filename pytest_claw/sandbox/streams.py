@@ -3,9 +3,10 @@
 import os
 import select
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO
+
+from pytest_claw.stopwatch import SAMPLE_SECONDS, Processes, Stopwatch
 
 CHUNK_BYTES = 2**16
 
@@ -37,13 +38,13 @@ class Pump:
             os.set_blocking(fd, False)
             self._watch(fd)
 
-    def run_until(self, done: Callable[[], bool], seconds: float) -> bool:
-        """Moves data until `done()`. Returns False if the time ran out first."""
-        deadline = time.monotonic() + seconds
+    def run_until(self, done: Callable[[], bool], seconds: float, processes: Processes) -> bool:
+        """Moves data until `done()`. Returns False if `processes` had their `seconds` first."""
+        stopwatch = Stopwatch(processes=processes)
         while not done():
-            if (left := deadline - time.monotonic()) <= 0:
+            if (left := seconds - stopwatch.elapsed()) <= 0:
                 return False
-            for fd, _ in self._poll.poll(min(left, 60) * 1000):
+            for fd, _ in self._poll.poll(min(left, SAMPLE_SECONDS) * 1000):
                 if fd == self._input_fd:
                     self._write(fd)
                 if fd in self.open:

@@ -1,23 +1,36 @@
-"""The agent's time limit, which leaves out waiting that is not the agent's doing."""
+"""The agent's time limit. By default it counts the agent's own work, and not others' slowness."""
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from pytest_claw.stopwatch import Processes, Stopwatch, Worker
 
 
 class Clock:
-    def __init__(self, limit: float) -> None:
+    """Stands still until `start`. With `wall`, it then counts every second, and never pauses."""
+
+    def __init__(self, limit: float, processes: Processes = tuple, *, wall: bool = False) -> None:
         self.limit = limit
+        self._processes = processes
+        self._wall = wall
+        self._worker: Worker | None = None
         self._lock = threading.Lock()
         self._banked = 0.0
         self._pauses = 0
-        self._running_since = time.monotonic()
+        self._running: Callable[[], float] | None = None
+
+    def start(self, *, alone: bool) -> None:
+        """Call it on the agent's thread. `alone` says that no other trial is in this process."""
+        with self._lock:
+            self._worker = Worker(alone=alone)
+            began = time.monotonic()
+            self._running = (lambda: time.monotonic() - began) if self._wall else self._stopwatch()
 
     def used(self) -> float:
         with self._lock:
-            running = 0.0 if self._pauses else time.monotonic() - self._running_since
-            return self._banked + running
+            return self._banked + (self._running() if self._running else 0.0)
 
     def left(self) -> float:
         return self.limit - self.used()
@@ -28,13 +41,22 @@ class Clock:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
+        """For waiting that is not the agent's work, such as a model call."""
+        if self._wall:
+            yield
+            return
         with self._lock:
-            if not self._pauses:
-                self._banked += time.monotonic() - self._running_since
+            if self._running:
+                self._banked += self._running()
+            self._running = None
             self._pauses += 1
         try:
             yield
         finally:
             with self._lock:
                 self._pauses -= 1
-                self._running_since = time.monotonic()
+                if not self._pauses:
+                    self._running = self._stopwatch()
+
+    def _stopwatch(self) -> Callable[[], float]:
+        return Stopwatch(self._worker, self._processes).elapsed

@@ -43,7 +43,8 @@ def _set_up(plan: TrialPlan, recorder: Recorder, resources: ExitStack) -> TrialR
     sandbox = plan.sandbox(plan.starting_workspace(), {}, mounts)
     resources.callback(sandbox.close)
     services = loaded.start_services()
-    clock = Clock(sandbox.stretched(loaded.task.limits.seconds))
+    wall = plan.manifest.settings.clock == "wall"
+    clock = Clock(sandbox.stretched(loaded.task.limits.seconds), sandbox.processes, wall=wall)
     faults = FaultPlan(key.error_rate, plan.manifest.settings.seed, key.task, key.trial)
     # A script cannot notice an injected delay, so it is charged for it and spared the wait.
     gateway = Gateway(services, faults, clock.charge if plan.scripted else plan.control.sleep)

@@ -27,6 +27,7 @@ from pytest_claw.evidence.trace import Call, Round, StopReason, Usage
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.models.client import ModelClient
 from pytest_claw.sandbox.lazy import LazySandbox
+from pytest_claw.stopwatch import SAMPLE_SECONDS
 from pytest_claw.tools.base import SystemTool, ToolContext
 from pytest_claw.toolspec import ToolReply, ToolSpec
 from pytest_claw.trial.clock import Clock
@@ -200,6 +201,9 @@ class TrialRuntime:
 
     def _run(self, tool: SystemTool, args: dict[str, Any]) -> ToolReply:
         try:
+            if not self.sandbox.started:
+                with self.clock.paused():
+                    self.sandbox.start()
             return tool.run(ToolContext(self.sandbox, self._allow), args)
         except Outage:
             raise
@@ -208,7 +212,8 @@ class TrialRuntime:
             return ToolReply.error(500, f"{type(error).__name__}: {error}")
 
     def _allow(self, seconds: float) -> float:
-        return max(0.0, min(self.sandbox.stretched(seconds), self.clock.left()))
+        # The command has a stopwatch of its own, which must not run out before the trial's.
+        return max(0.0, min(self.sandbox.stretched(seconds), self.clock.left() + SAMPLE_SECONDS))
 
 
 UseTool = Callable[[str, dict[str, Any]], Call]

@@ -10,11 +10,11 @@ from dataclasses import replace
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.events import AgentEnded, AnswerGiven, MessageAdded
 from pytest_claw.models.keys import redact
+from pytest_claw.stopwatch import SAMPLE_SECONDS
 from pytest_claw.trial.runtime import Agent, Stopped, TrialRuntime
 
 # Lets a command that the deadline killed return its output before the evidence is sealed.
 GRACE_SECONDS = 1.0
-_POLL_SECONDS = 0.25
 
 
 def run_agent(agent: Agent, runtime: TrialRuntime, *, debugging: bool = False) -> AgentEnded:
@@ -31,11 +31,13 @@ def run_agent(agent: Agent, runtime: TrialRuntime, *, debugging: bool = False) -
 def _attempt_until_deadline(agent: Agent, runtime: TrialRuntime) -> AgentEnded:
     """A thread cannot be killed, so one that overruns is left behind with its access revoked."""
     ended: Future[AgentEnded] = Future()
-    job = [lambda: ended.set_result(_attempt(agent, runtime))]
+    # Trials that share their process are all on other threads.
+    alone = threading.current_thread() is threading.main_thread()
+    job = [lambda: ended.set_result(_attempt(agent, runtime, alone))]
     threading.Thread(target=contextvars.copy_context().run, args=job, daemon=True).start()
     deadline = runtime.clock.limit
     while runtime.clock.used() < deadline + GRACE_SECONDS:
-        if wait([ended], _POLL_SECONDS).done:
+        if wait([ended], SAMPLE_SECONDS).done:
             return ended.result()
         if runtime.halted or runtime.outage or runtime.control.stop_reason:
             deadline = min(deadline, runtime.clock.used())
@@ -46,7 +48,8 @@ def _attempt_until_deadline(agent: Agent, runtime: TrialRuntime) -> AgentEnded:
     return AgentEnded("time_limit")
 
 
-def _attempt(agent: Agent, runtime: TrialRuntime) -> AgentEnded:
+def _attempt(agent: Agent, runtime: TrialRuntime, alone: bool = True) -> AgentEnded:
+    runtime.clock.start(alone=alone)
     ended = AgentEnded("finished")
     try:
         _record_answer(agent(runtime), runtime)

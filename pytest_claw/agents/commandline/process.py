@@ -2,7 +2,6 @@
 
 import shlex
 import threading
-import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
@@ -10,6 +9,7 @@ from contextlib import suppress
 from pytest_claw.agents.commandline.socket_bridge import INSIDE
 from pytest_claw.errors import SandboxError
 from pytest_claw.sandbox.protocol import CommandResult
+from pytest_claw.stopwatch import Stopwatch
 from pytest_claw.trial.runtime import Stopped, TrialRuntime
 
 MAX_OUTPUT_BYTES = 200_000
@@ -44,10 +44,10 @@ class Process:
     def wait_for_start(self, has_started: Callable[[], bool]) -> None:
         """Loading is not work: on a busy machine it can take longer than the task."""
         clock = self._runtime.clock
-        give_up = time.monotonic() + clock.left()
+        allowed, loading = clock.left(), Stopwatch(processes=self._runtime.sandbox.processes)
         with clock.paused():
             while not has_started() and not self._has_ended():
-                if time.monotonic() > give_up:
+                if loading.elapsed() > allowed:
                     raise Stopped("time_limit")
 
     def wait(self) -> CommandResult:

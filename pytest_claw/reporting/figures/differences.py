@@ -50,5 +50,6 @@ def _facts(manifest: Manifest, model: str, tasks: Sequence[str]) -> dict[str, An
         "seed": settings.seed,
         "variant": settings.variant,
         "time scale": settings.time_scale,
+        "clock": settings.clock,
         "sandbox": manifest.sandbox,
     } | {f"{name} version": version for name, version in manifest.versions.items()}

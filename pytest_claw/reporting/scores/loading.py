@@ -143,7 +143,7 @@ def _setup(manifest: Manifest, model: str) -> tuple[Any, ...]:
     hashes = {task.agent_hash for task in manifest.tasks.values()}
     code = frozenset(() if model.partition(":")[0] == "solution" else hashes)
     agent = describe_agent(manifest, model), code
-    return agent, settings.variant, settings.time_scale, settings.seed
+    return agent, settings.variant, settings.time_scale, settings.clock, settings.seed
 
 
 def _add_run(

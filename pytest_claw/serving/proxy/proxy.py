@@ -54,7 +54,6 @@ class ModelProxy(AgentRequests):
         self._client = runtime.model
         self._changed = threading.Condition()
         self._in_flight = self._refusals = self._latest = 0
-        self._charged_until = 0.0
         self._accepted = AcceptedRequests()
         self._ending: _Ending = None
         """That of the agent's latest request."""
@@ -86,7 +85,7 @@ class ModelProxy(AgentRequests):
             if isinstance(response.outcome, Turn):
                 if by_agent:
                     self._accepted.accept(request)
-                self._record_reply(response.outcome, response.seconds, by_agent)
+                self._record_reply(response.outcome, by_agent)
         return Response(response.status, response.content, response.content_type)
 
     def claim(self, name: str, args: Json) -> str:
@@ -224,13 +223,8 @@ class ModelProxy(AgentRequests):
             left_out = ", ".join(sorted(set(removed)))[:300]
             self._add_note(f"Left out of the agent's model requests: {left_out}.")
 
-    def _record_reply(self, turn: Turn, seconds: float, by_agent: bool) -> None:
+    def _record_reply(self, turn: Turn, by_agent: bool) -> None:
         """Records a reply before the agent sees it, so that every call it runs is in the trace."""
-        with self._changed:
-            # Calls that overlap are charged once for the time that they share.
-            now = time.monotonic()
-            self._runtime.clock.charge(min(seconds, now - self._charged_until))
-            self._charged_until = now
         self.transcript.add(turn, by_agent)
         self._runtime.check()
 
