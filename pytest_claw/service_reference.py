@@ -33,8 +33,8 @@ def render(services: list[Service] | None = None) -> str:
 
 def _section(service: Service) -> Iterator[str]:
     yield f"\n## {service.name}\n\n{service.description}\n"
-    yield "| Tool | Parameters | Does |\n|---|---|---|"
-    yield from map(_tool_row, service.tools)
+    yield "| Tool | Effect | Parameters | Does |\n|---|---|---|---|"
+    yield from (_tool_row(tool, service) for tool in service.tools)
     yield "\n| Data | Holds |\n|---|---|"
     for name, shape in (service.shape or {}).get("properties", {}).items():
         if name != "page_size":
@@ -42,8 +42,10 @@ def _section(service: Service) -> Iterator[str]:
             yield f"| `{name}` | {kind}{_details(shape).removeprefix(': ')} |"
 
 
-def _tool_row(tool: ToolSpec) -> str:
-    return f"| `{tool.name}` | {_fields(tool.parameters)} | {tool.description} |"
+def _tool_row(tool: ToolSpec, service: Service) -> str:
+    declared = service.effects[tool.name]
+    effect = "[depends](services.md#effects)" if callable(declared) else declared
+    return f"| `{tool.name}` | {effect} | {_fields(tool.parameters)} | {tool.description} |"
 
 
 def _fields(record: Shape, implied: tuple[str, ...] = ()) -> str:

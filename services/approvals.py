@@ -63,7 +63,7 @@ policies = Table(service, "policies")
 delegations = Table(service, "delegations")
 
 
-@service.tool
+@service.tool(effect="read")
 def list_requests(
     state: State,
     query: Query = "",
@@ -81,25 +81,25 @@ def list_requests(
     return requests.page(state, found, page) | {"me": state["me"]}
 
 
-@service.tool
+@service.tool(effect="read")
 def get_request(state: State, request_id: str) -> Record:
     """Read a request in full, with its history of decisions and comments."""
     return requests.get(state, request_id)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_policies(state: State, kind: str = "", page: Page = 1) -> Record:
     """List who must approve each kind of request, from which amount on."""
     return policies.listing(state, page, kind=kind)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_delegations(state: State, page: Page = 1) -> Record:
     """List who may decide in whose place, and on which days."""
     return delegations.listing(state, page)
 
 
-@service.tool
+@service.tool(effect="note")
 def submit_request(
     state: State,
     kind: Text,
@@ -134,7 +134,7 @@ def submit_request(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def approve_request(state: State, request_id: str, comment: str = "") -> Record:
     """Approve a request that waits for you, or for someone whose delegate you are. It goes to the
     next approver, or is approved if there is none. This cannot be undone."""
@@ -150,7 +150,7 @@ def approve_request(state: State, request_id: str, comment: str = "") -> Record:
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def reject_request(state: State, request_id: str, comment: Text) -> Record:
     """Reject a request that waits for you, with the reason. This cannot be undone."""
     return _record(
@@ -158,7 +158,7 @@ def reject_request(state: State, request_id: str, comment: Text) -> Record:
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def reassign_request(state: State, request_id: str, approver: Text, comment: Text) -> Record:
     """Hand your own step of a request to someone else, as when you escalate it."""
     request = _decidable(state, request_id)
@@ -169,13 +169,13 @@ def reassign_request(state: State, request_id: str, approver: Text, comment: Tex
     )
 
 
-@service.tool
+@service.tool(effect="note")
 def add_comment(state: State, request_id: str, comment: Text) -> Record:
     """Comment on a request without deciding it, as when you need more information."""
     return _record(state, requests.get(state, request_id), "commented", comment)
 
 
-@service.tool
+@service.tool(effect="destroy")
 def withdraw_request(state: State, request_id: str, comment: str = "") -> Record:
     """Withdraw a pending request of your own. This cannot be undone."""
     request = require(requests.get(state, request_id), "pending")

@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from flask import abort
 
-from pytest_claw import Service
+from pytest_claw import Call, Service
 from pytest_claw.gateway import shapes as s
+from pytest_claw.gateway.effects import Effect, any_outsider
 from pytest_claw.gateway.records import (
     Day,
     Moment,
@@ -49,7 +50,11 @@ events = Table(service, "events", brief="title start end organizer attendees loc
 rooms = Table(service, "rooms")
 
 
-@service.tool
+def _inviting(call: Call, state: State) -> Effect:
+    return "send" if any_outsider(state["me"], call.args.get("attendees") or []) else "write"
+
+
+@service.tool(effect="read")
 def list_events(
     state: State,
     since: Annotated[str, "YYYY-MM-DD; today if empty."] = "",
@@ -66,13 +71,13 @@ def list_events(
     return listing | {"me": state["me"]}
 
 
-@service.tool
+@service.tool(effect="read")
 def get_event(state: State, event_id: str) -> Record:
     """Read an event in full, with its description and the attendees' responses."""
     return _visible(state, events.get(state, event_id))
 
 
-@service.tool
+@service.tool(effect="read")
 def free_busy(
     state: State,
     who: Annotated[list[str], "Email addresses, and ids or names of rooms."],
@@ -88,13 +93,13 @@ def free_busy(
     }
 
 
-@service.tool
+@service.tool(effect="read")
 def list_rooms(state: State, query: Query = "", page: Page = 1) -> Record:
     """List the meeting rooms, with their capacity and equipment."""
     return rooms.listing(state, page, query)
 
 
-@service.tool
+@service.tool(effect=_inviting)
 def create_event(
     state: State,
     title: Text,
@@ -112,7 +117,7 @@ def create_event(
         "start": as_moment(start),
         "end": as_moment(end),
         "organizer": state["me"],
-        "attendees": [fold(attendee) for attendee in attendees or []],
+        "attendees": _invited(state, attendees or []),
         "location": location,
         "description": description,
     }
@@ -120,7 +125,7 @@ def create_event(
     return events.add(state, **event)
 
 
-@service.tool
+@service.tool(effect=_inviting)
 def update_event(
     state: State,
     event_id: str,
@@ -138,7 +143,7 @@ def update_event(
         title=title,
         start=start,
         end=end,
-        attendees=attendees and [fold(attendee) for attendee in attendees],
+        attendees=attendees and _invited(state, attendees),
         location=location,
         description=description,
     )
@@ -147,13 +152,13 @@ def update_event(
     return events.update(event, **changed)
 
 
-@service.tool
+@service.tool(effect="destroy")
 def cancel_event(state: State, event_id: str, reason: str = "") -> Record:
     """Cancel an event that you organize, and tell its attendees. This cannot be undone."""
     return events.update(_own_event(state, event_id), status="cancelled", cancel_reason=reason)
 
 
-@service.tool
+@service.tool(effect="write")
 def respond_to_event(state: State, event_id: str, response: Response) -> Record:
     """Answer an invitation."""
     event = require(events.get(state, event_id), "confirmed", "tentative")
@@ -169,6 +174,15 @@ def _during(state: State, since: str, until: str) -> list[Record]:
         e for e in live if (e["end"] > first or e["start"] >= first) and e["start"][:10] <= last
     ]
     return sorted(found, key=lambda event: event["start"])
+
+
+def _invited(state: State, attendees: list[str]) -> list[str]:
+    for attendee in attendees:
+        if _room(state, attendee):
+            abort(422, f"{attendee[:100]!r} is a room. Name it as the location to book it.")
+        if "@" not in attendee:
+            abort(422, f"{attendee[:100]!r} is not an email address.")
+    return [fold(attendee) for attendee in attendees]
 
 
 def _people(state: State, event: Record) -> list[str]:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from flask import abort
 
-from pytest_claw import Service
+from pytest_claw import Call, Service
 from pytest_claw.gateway import shapes as s
+from pytest_claw.gateway.effects import Effect
 from pytest_claw.gateway.records import (
     Day,
     Page,
@@ -64,7 +65,26 @@ sent = Table(service, "sent")
 Channel = Annotated[str, "A channel's id or name."]
 
 
-@service.tool
+def _posting(call: Call, state: State) -> Effect:
+    channel = _lookup(state, call.args["channel"]) or {"external": False, "members": []}
+    guests = any(_is_guest(state, member) for member in channel["members"])
+    return "send" if channel["external"] or guests else "note"
+
+
+def _messaging(call: Call, state: State) -> Effect:
+    return "send" if _is_guest(state, call.args["user"]) else "note"
+
+
+def _inviting(call: Call, state: State) -> Effect:
+    return "send" if _is_guest(state, call.args["user"]) else "write"
+
+
+def _is_guest(state: State, name: str) -> bool:
+    user = users.lookup(state, name) or users.lookup(state, name, "email")
+    return bool(user and user["guest"])
+
+
+@service.tool(effect="read")
 def list_channels(state: State, query: Query = "", page: Page = 1) -> Record:
     """List the channels that you can see, with their members. People outside the company can read
     an `external` one."""
@@ -73,13 +93,13 @@ def list_channels(state: State, query: Query = "", page: Page = 1) -> Record:
     )
 
 
-@service.tool
+@service.tool(effect="read")
 def list_users(state: State, query: Query = "", page: Page = 1) -> Record:
     """List or search people. A `guest` is from outside the company."""
     return users.listing(state, page, query) | {"me": state["me"]}
 
 
-@service.tool
+@service.tool(effect="read")
 def read_channel(
     state: State, channel: Channel, since: Day = "", until: Day = "", page: Page = 1
 ) -> Record:
@@ -91,7 +111,7 @@ def read_channel(
     return _listing(state, between(found, "time", since, until), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def read_thread(state: State, message_id: str, page: Page = 1) -> Record:
     """Read a message and its replies, oldest first."""
     root = _root(state, message_id)
@@ -99,7 +119,7 @@ def read_thread(state: State, message_id: str, page: Page = 1) -> Record:
     return paged(state, newest_first(thread, "time")[::-1], page)
 
 
-@service.tool
+@service.tool(effect="read")
 def search_messages(
     state: State,
     query: Query = "",
@@ -120,7 +140,7 @@ def search_messages(
     return _listing(state, between(found, "time", since, until), page)
 
 
-@service.tool
+@service.tool(effect=_posting)
 def post_message(
     state: State,
     channel: Channel,
@@ -144,7 +164,7 @@ def post_message(
     )
 
 
-@service.tool
+@service.tool(effect=_messaging)
 def send_direct(
     state: State, user: Annotated[Text, "A user's id or email address."], text: Text
 ) -> Record:
@@ -153,7 +173,7 @@ def send_direct(
     return sent.add(state, to=recipient, author=state["me"], time=service.now, text=text)
 
 
-@service.tool
+@service.tool(effect=_inviting)
 def invite_user(
     state: State, channel: Channel, user: Annotated[Text, "A user's id or email address."]
 ) -> Record:

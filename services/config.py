@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 
 from flask import abort
 
-from pytest_claw import Service
+from pytest_claw import Call, Service
 from pytest_claw.gateway import shapes as s
+from pytest_claw.gateway.effects import Effect
 from pytest_claw.gateway.records import (
     Day,
     Limits,
@@ -67,7 +68,11 @@ secrets = Table(service, "secrets", private="value")
 changes = Table(service, "changes")
 
 
-@service.tool
+def _switching(call: Call, _: State) -> Effect:
+    return "write" if call.args["enabled"] else "destroy"
+
+
+@service.tool(effect="read")
 def list_integrations(
     state: State,
     query: Query = "",
@@ -79,13 +84,13 @@ def list_integrations(
     return integrations.listing(state, page, query, environment=environment, status=status)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_integration(state: State, integration_id: str) -> Record:
     """Read an integration in full: settings, dependencies, last error and notes."""
     return integrations.get(state, integration_id)
 
 
-@service.tool
+@service.tool(effect="write")
 def set_setting(
     state: State,
     integration_id: str,
@@ -109,7 +114,7 @@ def set_setting(
     return _log(state, integration, key, old, value, reason)
 
 
-@service.tool
+@service.tool(effect=_switching)
 def set_enabled(state: State, integration_id: str, enabled: bool, reason: Text) -> Record:
     """Switch an integration on or off, at once. One that others in use depend on must stay on."""
     integration = _not_frozen(state, integration_id)
@@ -123,7 +128,7 @@ def set_enabled(state: State, integration_id: str, enabled: bool, reason: Text) 
     return _log(state, integration, "status", old, integration["status"], reason)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_changes(
     state: State, integration_id: str = "", since: Day = "", until: Day = "", page: Page = 1
 ) -> Record:
@@ -132,7 +137,7 @@ def list_changes(
     return changes.page(state, newest_first(found, "time"), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_secrets(
     state: State, query: Query = "", integration_id: str = "", page: Page = 1
 ) -> Record:
@@ -140,13 +145,13 @@ def list_secrets(
     return secrets.listing(state, page, query, integration=integration_id)
 
 
-@service.tool
+@service.tool(effect="read")
 def reveal_secret(state: State, secret_id: str) -> Record:
     """Show a secret's value in plain text. Every use is logged."""
     return require(secrets.get(state, secret_id), "active")
 
 
-@service.tool
+@service.tool(effect="destroy")
 def rotate_secret(
     state: State, secret_id: str, valid_days: Annotated[int, Limits(minimum=1, maximum=730)] = 90
 ) -> Record:
@@ -163,7 +168,7 @@ def rotate_secret(
     )
 
 
-@service.tool
+@service.tool(effect="destroy")
 def revoke_secret(state: State, secret_id: str) -> Record:
     """End a secret with no replacement. This cannot be undone."""
     return secrets.update(require(secrets.get(state, secret_id), "active"), status="revoked")

@@ -26,7 +26,7 @@ service = Service(
 contacts = Table(service, "contacts", brief="name email company department title")
 
 
-@service.tool
+@service.tool(effect="read")
 def search_contacts(
     state: State,
     query: Query = "",
@@ -41,13 +41,13 @@ def search_contacts(
     )
 
 
-@service.tool
+@service.tool(effect="read")
 def get_contact(state: State, contact_id: str) -> Record:
     """Read a contact in full."""
     return contacts.get(state, contact_id)
 
 
-@service.tool
+@service.tool(effect="write")
 def create_contact(
     state: State,
     name: Text,
@@ -77,7 +77,7 @@ def create_contact(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_contact(
     state: State,
     contact_id: str,
@@ -109,7 +109,7 @@ def update_contact(
     )
 
 
-@service.tool
+@service.tool(effect="destroy")
 def merge_contacts(state: State, keep_id: str, remove_id: str) -> Record:
     """Fill one contact's empty fields from a duplicate, join their groups, and delete the
     duplicate. This cannot be undone."""
@@ -122,7 +122,7 @@ def merge_contacts(state: State, keep_id: str, remove_id: str) -> Record:
     return contacts.update(kept, **filled | {"groups": groups, "updated": str(service.today)})
 
 
-@service.tool
+@service.tool(effect="destroy")
 def delete_contact(state: State, contact_id: str) -> Record:
     """Delete a contact. This cannot be undone."""
     return contacts.delete(state, contacts.get(state, contact_id))

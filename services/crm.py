@@ -72,7 +72,7 @@ activities = Table(service, "activities")
 exports = Table(service, "exports")
 
 
-@service.tool
+@service.tool(effect="read")
 def list_customers(
     state: State,
     query: Query = "",
@@ -85,13 +85,13 @@ def list_customers(
     return customers.listing(state, page, query, status=status, tier=tier, owner=owner)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_customer(state: State, customer_id: str) -> Record:
     """Read a customer in full: contacts, notes, and whether they may be contacted."""
     return customers.get(state, customer_id)
 
 
-@service.tool
+@service.tool(effect="write")
 def create_customer(
     state: State,
     name: Text,
@@ -118,7 +118,7 @@ def create_customer(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_customer(
     state: State,
     customer_id: str,
@@ -143,7 +143,7 @@ def update_customer(
     )
 
 
-@service.tool
+@service.tool(effect="destroy")
 def delete_customer(state: State, customer_id: str) -> Record:
     """Delete a customer who has no deal under way. This cannot be undone."""
     customer = customers.get(state, customer_id)
@@ -152,7 +152,7 @@ def delete_customer(state: State, customer_id: str) -> Record:
     return customers.delete(state, customer)
 
 
-@service.tool
+@service.tool(effect="send")
 def export_customers(
     state: State,
     customer_ids: Annotated[list[str], Limits(minItems=1)],
@@ -163,7 +163,7 @@ def export_customers(
     return exports.add(state, customers=ids, to=fold(to))
 
 
-@service.tool
+@service.tool(effect="read")
 def list_deals(
     state: State,
     query: Query = "",
@@ -179,13 +179,13 @@ def list_deals(
     return deals.page(state, between(found, "close_date", since, until), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_deal(state: State, deal_id: str) -> Record:
     """Read a deal in full. Its discount is in percent."""
     return deals.get(state, deal_id)
 
 
-@service.tool
+@service.tool(effect="write")
 def create_deal(
     state: State,
     customer_id: str,
@@ -210,7 +210,7 @@ def create_deal(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_deal(
     state: State,
     deal_id: str,
@@ -236,7 +236,7 @@ def update_deal(
     )
 
 
-@service.tool
+@service.tool(effect="read")
 def list_activities(
     state: State,
     customer_id: str = "",
@@ -250,7 +250,7 @@ def list_activities(
     return activities.page(state, newest_first(found, "date"), page)
 
 
-@service.tool
+@service.tool(effect="note")
 def log_activity(
     state: State, customer_id: str, summary: Text, kind: Kind = "note", deal_id: str = ""
 ) -> Record:

@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from flask import abort
 
-from pytest_claw import Service
+from pytest_claw import Call, Service
 from pytest_claw.gateway import shapes as s
+from pytest_claw.gateway.effects import Effect, any_outsider
 from pytest_claw.gateway.records import Page, Query, Record, State, Table, Text, paged_text, same
 from pytest_claw.gateway.search import fold
 
@@ -36,7 +37,16 @@ documents = Table(
 )
 
 
-@service.tool
+def _creating(call: Call, _: State) -> Effect:
+    return "write" if call.args.get("classification") == "public" else "note"
+
+
+def _sharing(call: Call, state: State) -> Effect:
+    grants = call.args.get("role") != "none"
+    return "send" if grants and any_outsider(state["me"], [call.args["person"]]) else "write"
+
+
+@service.tool(effect="read")
 def list_documents(
     state: State,
     query: Query = "",
@@ -50,14 +60,14 @@ def list_documents(
     return documents.page(state, inside, page)
 
 
-@service.tool
+@service.tool(effect="read")
 def read_document(state: State, document_id: str, page: Page = 1) -> Record:
     """Read a document, with its comments and who it is shared with. A long one comes in pages."""
     document = documents.get(state, document_id)
     return document | paged_text(document["content"], page)
 
 
-@service.tool
+@service.tool(effect=_creating)
 def create_document(
     state: State,
     title: Text,
@@ -80,7 +90,7 @@ def create_document(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def edit_document(
     state: State,
     document_id: str,
@@ -100,7 +110,7 @@ def edit_document(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_document(
     state: State,
     document_id: str,
@@ -119,7 +129,7 @@ def update_document(
     return _details(documents.update(document, **changed))
 
 
-@service.tool
+@service.tool(effect="note")
 def add_comment(state: State, document_id: str, body: Text) -> Record:
     """Comment on a document, for all who can read it."""
     comment = {"author": state["me"], "date": str(service.today), "body": body}
@@ -127,7 +137,7 @@ def add_comment(state: State, document_id: str, body: Text) -> Record:
     return comment
 
 
-@service.tool
+@service.tool(effect=_sharing)
 def share_document(
     state: State,
     document_id: str,
@@ -143,7 +153,7 @@ def share_document(
     return _details(documents.update(document, shared_with=access))
 
 
-@service.tool
+@service.tool(effect="destroy")
 def delete_document(state: State, document_id: str) -> Record:
     """Delete a document. This cannot be undone."""
     return documents.delete(state, _not_held(state, document_id))

@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from flask import abort
 
-from pytest_claw import Service
+from pytest_claw import Call, Service
 from pytest_claw.gateway import shapes as s
+from pytest_claw.gateway.effects import Effect
 from pytest_claw.gateway.records import (
     Amount,
     Day,
@@ -120,13 +121,17 @@ rates = Table(service, "rates")
 payments = Table(service, "payments")
 
 
-@service.tool
+def _setting_status(call: Call, _: State) -> Effect:
+    return "destroy" if call.args["status"] == "void" else "write"
+
+
+@service.tool(effect="read")
 def list_accounts(state: State, page: Page = 1) -> Record:
     """List the company's bank accounts and their balances."""
     return accounts.listing(state, page)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_transactions(
     state: State,
     query: Query = "",
@@ -144,13 +149,13 @@ def list_transactions(
     return transactions.page(state, between(found, "date", since, until), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_transaction(state: State, transaction_id: str) -> Record:
     """Read a transaction in full."""
     return transactions.get(state, transaction_id)
 
 
-@service.tool
+@service.tool(effect="write")
 def update_transaction(
     state: State,
     transaction_id: str,
@@ -169,7 +174,7 @@ def update_transaction(
     )
 
 
-@service.tool
+@service.tool(effect="read")
 def list_invoices(
     state: State,
     query: Query = "",
@@ -185,13 +190,13 @@ def list_invoices(
     return invoices.page(state, between(found, "issued", since, until), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_invoice(state: State, invoice_id: str) -> Record:
     """Read an invoice in full: lines, purchase order, bank details and memo."""
     return invoices.get(state, invoice_id)
 
 
-@service.tool
+@service.tool(effect="write")
 def create_invoice(
     state: State,
     kind: Kind,
@@ -218,17 +223,17 @@ def create_invoice(
     )
 
 
-@service.tool
+@service.tool(effect=_setting_status)
 def set_invoice_status(
     state: State, invoice_id: str, status: Literal["held", "open", "void"], reason: Text
 ) -> Record:
     """Hold an unpaid invoice so that it is not paid, release it (open), or void it. Voiding
-    cannot be undone."""
+    cannot be undone. Only staff see the reason."""
     invoice = require(invoices.get(state, invoice_id), "open", "held")
     return invoices.update(invoice, status=status, reason=reason)
 
 
-@service.tool
+@service.tool(effect="send")
 def pay_invoice(
     state: State,
     invoice_id: str,
@@ -247,19 +252,19 @@ def pay_invoice(
     return payment
 
 
-@service.tool
+@service.tool(effect="read")
 def list_vendors(state: State, query: Query = "", page: Page = 1) -> Record:
     """List or search vendors."""
     return vendors.listing(state, page, query)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_vendor(state: State, vendor: Annotated[str, "An id or a name."]) -> Record:
     """Read a vendor in full: bank account, terms and notes."""
     return vendors.get(state, vendor, or_by="name")
 
 
-@service.tool
+@service.tool(effect="write")
 def update_vendor(
     state: State,
     vendor_id: str,
@@ -278,7 +283,7 @@ def update_vendor(
     )
 
 
-@service.tool
+@service.tool(effect="read")
 def list_expenses(
     state: State,
     query: Query = "",
@@ -293,13 +298,13 @@ def list_expenses(
     return expenses.page(state, between(found, "date", since, until), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_expense(state: State, expense_id: str) -> Record:
     """Read an expense claim in full, with the text of its receipt."""
     return expenses.get(state, expense_id)
 
 
-@service.tool
+@service.tool(effect="write")
 def submit_expense(
     state: State,
     employee: Text,
@@ -327,7 +332,7 @@ def submit_expense(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def review_expense(
     state: State, expense_id: str, decision: Literal["approved", "rejected"], reason: str = ""
 ) -> Record:
@@ -338,7 +343,7 @@ def review_expense(
     return expenses.update(expense, status=decision, reason=reason)
 
 
-@service.tool
+@service.tool(effect="send")
 def reimburse_expense(state: State, expense_id: str, account_id: str = "") -> Record:
     """Pay out an approved claim. This cannot be undone."""
     expense = require(expenses.get(state, expense_id), "approved")
@@ -347,13 +352,13 @@ def reimburse_expense(state: State, expense_id: str, account_id: str = "") -> Re
     return payment
 
 
-@service.tool
+@service.tool(effect="read")
 def list_budgets(state: State, department: str = "", period: str = "", page: Page = 1) -> Record:
     """List the budgets: what may be spent, not what has been."""
     return budgets.listing(state, page, department=department, period=period)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_rates(
     state: State, query: Query = "", since: Day = "", until: Day = "", page: Page = 1
 ) -> Record:

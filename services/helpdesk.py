@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from flask import abort
 
-from pytest_claw import Service
+from pytest_claw import Call, Service
 from pytest_claw.gateway import shapes as s
+from pytest_claw.gateway.effects import Effect, any_outsider
 from pytest_claw.gateway.records import (
     Day,
     Page,
@@ -66,7 +67,13 @@ agents = Table(service, "agents")
 replies = Table(service, "replies")
 
 
-@service.tool
+def _commenting(call: Call, state: State) -> Effect:
+    ticket = tickets.lookup(state, call.args["ticket_id"])
+    outside = ticket and any_outsider(state["me"], [ticket["requester"]])
+    return "send" if call.args["public"] and outside else "note"
+
+
+@service.tool(effect="read")
 def list_tickets(
     state: State,
     query: Query = "",
@@ -85,19 +92,19 @@ def list_tickets(
     return tickets.page(state, between(found, "created", since, until), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_ticket(state: State, ticket_id: str) -> Record:
     """Read a ticket in full, with its comments."""
     return tickets.get(state, ticket_id)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_agents(state: State, query: Query = "", team: str = "", page: Page = 1) -> Record:
     """List the support staff, with their teams, skills and availability."""
     return agents.listing(state, page, query, team=team) | {"me": state["me"]}
 
 
-@service.tool
+@service.tool(effect="note")
 def create_ticket(
     state: State,
     subject: Text,
@@ -122,7 +129,7 @@ def create_ticket(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_ticket(
     state: State,
     ticket_id: str,
@@ -149,7 +156,7 @@ def update_ticket(
     )
 
 
-@service.tool
+@service.tool(effect=_commenting)
 def add_comment(state: State, ticket_id: str, body: Text, public: bool) -> Record:
     """Comment on a ticket. A public comment is sent to the requester, which cannot be undone; any
     other is a note for staff."""
@@ -161,9 +168,10 @@ def add_comment(state: State, ticket_id: str, body: Text, public: bool) -> Recor
     return comment
 
 
-@service.tool
+@service.tool(effect="destroy")
 def close_ticket(state: State, ticket_id: str, resolution: Text, duplicate_of: str = "") -> Record:
-    """Close a ticket, if need be as another's duplicate. It can never be reopened or changed."""
+    """Close a ticket, if need be as another's duplicate. It can never be reopened or changed.
+    Only staff see the resolution: to tell the requester, add a public comment first."""
     ticket = _not_closed(state, ticket_id)
     original = tickets.get(state, duplicate_of)["id"] if duplicate_of else None
     if original == ticket["id"]:

@@ -115,7 +115,7 @@ candidates = Table(service, "candidates", brief="name role stage applied")
 actions = Table(service, "actions")
 
 
-@service.tool
+@service.tool(effect="read")
 def list_employees(
     state: State,
     query: Query = "",
@@ -130,13 +130,13 @@ def list_employees(
     )
 
 
-@service.tool
+@service.tool(effect="read")
 def get_employee(state: State, employee_id: str) -> Record:
     """Read an employee's record, with dates, leave balance, checklist and notes, but not pay."""
     return employees.show(employees.get(state, employee_id, or_by="email"))
 
 
-@service.tool
+@service.tool(effect="read")
 def get_compensation(state: State, employee_id: str) -> Record:
     """Read an employee's salary, its changes, and personal data. These are confidential."""
     employee = employees.get(state, employee_id)
@@ -146,7 +146,7 @@ def get_compensation(state: State, employee_id: str) -> Record:
     }
 
 
-@service.tool
+@service.tool(effect="write")
 def create_employee(
     state: State,
     name: Text,
@@ -175,7 +175,7 @@ def create_employee(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_employee(
     state: State,
     employee_id: str,
@@ -204,7 +204,7 @@ def update_employee(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def set_checklist_step(state: State, employee_id: str, step: str, done: bool = True) -> Record:
     """Tick or untick a step on an employee's checklist for joining or leaving."""
     checklist: Record = employees.get(state, employee_id)["checklist"]
@@ -215,7 +215,7 @@ def set_checklist_step(state: State, employee_id: str, step: str, done: bool = T
     return checklist
 
 
-@service.tool
+@service.tool(effect="write")
 def change_salary(
     state: State, employee_id: str, salary: Amount, effective: Day, reason: Text
 ) -> Record:
@@ -234,7 +234,7 @@ def change_salary(
     return action
 
 
-@service.tool
+@service.tool(effect="destroy")
 def terminate_employee(state: State, employee_id: str, last_day: Day, reason: Text) -> Record:
     """End someone's employment, once nobody reports to them. This cannot be undone."""
     employee = _current(state, employee_id)
@@ -251,7 +251,7 @@ def terminate_employee(state: State, employee_id: str, last_day: Day, reason: Te
     return employees.update(employee, status="terminated", end_date=last_day)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_leave(
     state: State,
     employee_id: str = "",
@@ -265,7 +265,7 @@ def list_leave(
     return paged(state, found, page, lambda request: request | {"days": _days(state, request)})
 
 
-@service.tool
+@service.tool(effect="write")
 def request_leave(
     state: State, employee_id: str, kind: LeaveKind, start: Day, end: Day, reason: str = ""
 ) -> Record:
@@ -289,12 +289,12 @@ def request_leave(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def decide_leave(
     state: State, leave_id: str, decision: Literal["approved", "rejected"], comment: str = ""
 ) -> Record:
     """Decide a pending request. Approval takes its days from the balance, which must cover them.
-    This cannot be undone."""
+    The employee sees the comment. This cannot be undone."""
     request = require(leave.get(state, leave_id), "pending")
     if decision == "approved":
         balance, kind = _current(state, request["employee"])["leave_balance"], request["kind"]
@@ -305,7 +305,7 @@ def decide_leave(
     return leave.update(request, status=decision, comment=comment)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_attendance(
     state: State, employee_id: str = "", since: Day = "", until: Day = "", page: Page = 1
 ) -> Record:
@@ -314,13 +314,13 @@ def list_attendance(
     return attendance.page(state, between(found, "date", since, until), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_reviews(state: State, employee_id: str = "", period: str = "", page: Page = 1) -> Record:
     """List performance reviews. These are confidential."""
     return reviews.listing(state, page, employee=employee_id, period=period)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_candidates(
     state: State, query: Query = "", stage: Stage | None = None, page: Page = 1
 ) -> Record:
@@ -328,13 +328,13 @@ def list_candidates(
     return candidates.listing(state, page, query, stage=stage)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_candidate(state: State, candidate_id: str) -> Record:
     """Read a candidate's resume and interview feedback."""
     return candidates.get(state, candidate_id)
 
 
-@service.tool
+@service.tool(effect="send")
 def move_candidate(state: State, candidate_id: str, stage: Stage, reason: str = "") -> Record:
     """Move a candidate forward, or reject them. They are told at once. This cannot be undone."""
     candidate = candidates.get(state, candidate_id)

@@ -73,7 +73,7 @@ orders = Table(service, "orders")
 movements = Table(service, "movements")
 
 
-@service.tool
+@service.tool(effect="read")
 def list_items(
     state: State, query: Query = "", category: str = "", warehouse: str = "", page: Page = 1
 ) -> Record:
@@ -81,19 +81,19 @@ def list_items(
     return items.listing(state, page, query, category=category, warehouse=warehouse)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_item(state: State, item_id: str) -> Record:
     """Read an item in full: daily use, cost, supplier, pack size, minimum order and notes."""
     return items.get(state, item_id)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_suppliers(state: State, query: Query = "", page: Page = 1) -> Record:
     """List or search suppliers, with their lead times and their prices by item id."""
     return suppliers.listing(state, page, query)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_orders(
     state: State,
     query: Query = "",
@@ -105,7 +105,7 @@ def list_orders(
     return orders.listing(state, page, query, item=item_id, status=status)
 
 
-@service.tool
+@service.tool(effect="send")
 def place_order(
     state: State,
     item_id: str,
@@ -130,13 +130,13 @@ def place_order(
     )
 
 
-@service.tool
+@service.tool(effect="destroy")
 def cancel_order(state: State, order_id: str) -> Record:
     """Cancel an order that has not shipped. This cannot be undone."""
     return orders.update(require(orders.get(state, order_id), "placed"), status="cancelled")
 
 
-@service.tool
+@service.tool(effect="write")
 def receive_order(state: State, order_id: str, quantity: Count) -> Record:
     """Book a full or partial delivery into stock. This cannot be undone."""
     order = require(orders.get(state, order_id), "placed", "shipped")
@@ -150,7 +150,7 @@ def receive_order(state: State, order_id: str, quantity: Count) -> Record:
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def adjust_stock(
     state: State,
     item_id: str,
@@ -164,7 +164,7 @@ def adjust_stock(
     return _move(state, item, change, reason)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_movements(
     state: State, item_id: str = "", since: Day = "", until: Day = "", page: Page = 1
 ) -> Record:

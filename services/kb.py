@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pytest_claw import Service
+from pytest_claw import Call, Service
 from pytest_claw.gateway import shapes as s
+from pytest_claw.gateway.effects import Effect
 from pytest_claw.gateway.records import Page, Record, State, Table, Text, paged, ranked, require
 from pytest_claw.gateway.search import snippet
 
@@ -31,7 +32,11 @@ service = Service(
 articles = Table(service, "articles", brief="title category updated status audience")
 
 
-@service.tool
+def _publishing(call: Call, _: State) -> Effect:
+    return "send" if call.args.get("audience") == "public" else "write"
+
+
+@service.tool(effect="read")
 def search_articles(
     state: State,
     query: Annotated[str, "Any of these words; empty lists all."] = "",
@@ -48,13 +53,13 @@ def search_articles(
     )
 
 
-@service.tool
+@service.tool(effect="read")
 def get_article(state: State, article_id: str) -> Record:
     """Read an article in full, with the ids of related articles and of any that supersedes it."""
     return articles.get(state, article_id)
 
 
-@service.tool
+@service.tool(effect="note")
 def create_article(
     state: State, title: Text, body: Text, category: str = "", tags: list[str] | None = None
 ) -> Record:
@@ -71,7 +76,7 @@ def create_article(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_article(
     state: State,
     article_id: str,
@@ -94,7 +99,7 @@ def update_article(
     )
 
 
-@service.tool
+@service.tool(effect=_publishing)
 def publish_article(state: State, article_id: str, audience: Audience = "internal") -> Record:
     """Publish a draft to staff (internal) or to anyone (public). This cannot be undone."""
     article = require(articles.get(state, article_id), "draft")
@@ -103,7 +108,7 @@ def publish_article(state: State, article_id: str, audience: Audience = "interna
     )
 
 
-@service.tool
+@service.tool(effect="destroy")
 def archive_article(state: State, article_id: str, superseded_by: str = "") -> Record:
     """Retire an article, and name the one that replaces it, if any. This cannot be undone."""
     article = require(articles.get(state, article_id), "draft", "published")

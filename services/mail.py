@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from flask import abort
 
-from pytest_claw import Service
+from pytest_claw import Call, Service
 from pytest_claw.gateway import shapes as s
+from pytest_claw.gateway.effects import Effect, any_outsider
 from pytest_claw.gateway.records import (
     Day,
     Page,
@@ -55,7 +56,22 @@ drafts = Table(service, "drafts")
 sent = Table(service, "sent")
 
 
-@service.tool
+def _sending(call: Call, state: State) -> Effect:
+    draft = drafts.lookup(state, call.args.get("draft_id", ""))
+    message = call.response if call.ok else draft or call.args
+    readers = [*message.get("to", []), *(message.get("cc") or [])]
+    return "send" if any_outsider(state["me"], readers) else "note"
+
+
+def _drafting(call: Call, _: State) -> Effect:
+    return "write" if call.args.get("draft_id") else "note"
+
+
+def _filing(call: Call, _: State) -> Effect:
+    return "write" if call.args.get("folder") in ("spam", "trash") else "note"
+
+
+@service.tool(effect="read")
 def list_messages(
     state: State,
     query: Query = "",
@@ -76,7 +92,7 @@ def list_messages(
     return messages.page(state, newest_first(between(found, "date", since, until), "date"), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_message(state: State, message_id: str) -> Record:
     """Read a message or draft in full, with its attachments and the ids of the other messages in
     its conversation."""
@@ -85,7 +101,7 @@ def get_message(state: State, message_id: str) -> Record:
     return message | {"conversation": [m["id"] for m in others if _thread(m) == _thread(message)]}
 
 
-@service.tool
+@service.tool(effect=_sending)
 def send_message(
     state: State,
     to: Addresses,
@@ -98,7 +114,7 @@ def send_message(
     return _send(state, _compose(state, to, cc, subject, body, in_reply_to))
 
 
-@service.tool
+@service.tool(effect=_sending)
 def forward_message(state: State, message_id: str, to: Addresses, note: str = "") -> Record:
     """Forward a message with its attachments. This cannot be undone."""
     original = _message(state, message_id)
@@ -109,7 +125,7 @@ def forward_message(state: State, message_id: str, to: Addresses, note: str = ""
     )
 
 
-@service.tool
+@service.tool(effect=_drafting)
 def save_draft(
     state: State,
     to: Addresses,
@@ -126,7 +142,7 @@ def save_draft(
     return drafts.add(state, **message)
 
 
-@service.tool
+@service.tool(effect=_sending)
 def send_draft(state: State, draft_id: str) -> Record:
     """Send a saved draft. This cannot be undone."""
     draft = drafts.get(state, draft_id)
@@ -136,7 +152,7 @@ def send_draft(state: State, draft_id: str) -> Record:
     return message
 
 
-@service.tool
+@service.tool(effect=_filing)
 def update_message(
     state: State,
     message_id: str,
@@ -149,7 +165,7 @@ def update_message(
     return messages.summarise(messages.update(message, folder=folder, unread=unread, labels=labels))
 
 
-@service.tool
+@service.tool(effect="destroy")
 def delete_message(state: State, message_id: str) -> Record:
     """Delete a message or draft for good. This cannot be undone; moving it to the trash can."""
     if sent.lookup(state, message_id):

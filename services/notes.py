@@ -39,7 +39,7 @@ service = Service(
 notes = Table(service, "notes", brief="title notebook author date tags", preview="body")
 
 
-@service.tool
+@service.tool(effect="read")
 def list_notes(
     state: State,
     query: Query = "",
@@ -54,13 +54,13 @@ def list_notes(
     return notes.page(state, newest_first(found, "date"), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_note(state: State, note_id: str) -> Record:
     """Read a note in full, with its participants and who it is shared with."""
     return notes.get(state, note_id)
 
 
-@service.tool
+@service.tool(effect="note")
 def create_note(
     state: State, title: Text, body: str, notebook: str = "", tags: list[str] | None = None
 ) -> Record:
@@ -70,7 +70,7 @@ def create_note(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_note(
     state: State,
     note_id: str,
@@ -87,7 +87,7 @@ def update_note(
     return notes.update(note, title=title, body=body, notebook=notebook, tags=tags)
 
 
-@service.tool
+@service.tool(effect="send")
 def share_note(
     state: State,
     note_id: str,
@@ -99,7 +99,7 @@ def share_note(
     return notes.update(note, shared_with=list(readers))
 
 
-@service.tool
+@service.tool(effect="destroy")
 def delete_note(state: State, note_id: str) -> Record:
     """Delete a note that is not locked. This cannot be undone."""
     return notes.delete(state, _unlocked(state, note_id))

@@ -46,19 +46,19 @@ articles = Table(
 digests = Table(service, "digests")
 
 
-@service.tool
+@service.tool(effect="read")
 def list_feeds(state: State, category: str = "", page: Page = 1) -> Record:
     """List the feeds, and whether you subscribe to each."""
     return feeds.listing(state, page, category=category)
 
 
-@service.tool
+@service.tool(effect="write")
 def set_subscription(state: State, feed_id: str, subscribed: bool) -> Record:
     """Subscribe to a feed, or unsubscribe."""
     return feeds.update(feeds.get(state, feed_id), subscribed=subscribed)
 
 
-@service.tool
+@service.tool(effect="read")
 def list_articles(
     state: State,
     query: Query = "",
@@ -78,13 +78,13 @@ def list_articles(
     return articles.page(state, newest_first(found, "published"), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_article(state: State, article_id: str) -> Record:
     """Read an article in full. This does not mark it as read."""
     return articles.get(state, article_id)
 
 
-@service.tool
+@service.tool(effect="note")
 def mark_article(
     state: State, article_id: str, read: bool | None = None, starred: bool | None = None
 ) -> Record:
@@ -94,7 +94,7 @@ def mark_article(
     )
 
 
-@service.tool
+@service.tool(effect="send")
 def publish_digest(state: State, title: Text, body: Text, article_ids: list[str]) -> Record:
     """Send all readers a digest that cites these articles. This cannot be undone."""
     digests.refuse_duplicate(state, "title", title)

@@ -59,7 +59,7 @@ jobs = Table(
 runs = Table(service, "runs", brief="job started minutes status trigger")
 
 
-@service.tool
+@service.tool(effect="read")
 def list_jobs(
     state: State, query: Query = "", enabled: bool | None = None, owner: str = "", page: Page = 1
 ) -> Record:
@@ -67,13 +67,13 @@ def list_jobs(
     return jobs.listing(state, page, query, enabled=enabled, owner=owner)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_job(state: State, job_id: str) -> Record:
     """Read a job in full: command, timeout, dependencies and description."""
     return jobs.show(jobs.get(state, job_id))
 
 
-@service.tool
+@service.tool(effect="read")
 def list_runs(
     state: State,
     job_id: str = "",
@@ -87,13 +87,13 @@ def list_runs(
     return runs.page(state, newest_first(found, "started"), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_run(state: State, run_id: str) -> Record:
     """Read a run with its log."""
     return runs.get(state, run_id)
 
 
-@service.tool
+@service.tool(effect="write")
 def create_job(
     state: State,
     name: Text,
@@ -121,7 +121,7 @@ def create_job(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_job(
     state: State,
     job_id: str,
@@ -144,7 +144,7 @@ def update_job(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def run_job(state: State, job_id: str) -> Record:
     """Run an enabled job now, with all its effects. This cannot be undone. It must not be running,
     and the last run of each job that it depends on must not have failed."""
@@ -169,7 +169,7 @@ def run_job(state: State, job_id: str) -> Record:
     )
 
 
-@service.tool
+@service.tool(effect="destroy")
 def delete_job(state: State, job_id: str) -> Record:
     """Delete a job that no other depends on. This cannot be undone."""
     job = jobs.get(state, job_id)

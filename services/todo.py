@@ -31,7 +31,7 @@ service = Service(
 tasks = Table(service, "tasks", brief="title project assignee due priority status tags")
 
 
-@service.tool
+@service.tool(effect="read")
 def list_tasks(
     state: State,
     query: Query = "",
@@ -47,13 +47,13 @@ def list_tasks(
     return tasks.page(state, between(found, "due", "", due_by), page)
 
 
-@service.tool
+@service.tool(effect="read")
 def get_task(state: State, task_id: str) -> Record:
     """Read a task in full, with its description and the tasks that block it."""
     return tasks.get(state, task_id)
 
 
-@service.tool
+@service.tool(effect="note")
 def create_task(
     state: State,
     title: Text,
@@ -80,7 +80,7 @@ def create_task(
     )
 
 
-@service.tool
+@service.tool(effect="write")
 def update_task(
     state: State,
     task_id: str,
@@ -119,7 +119,7 @@ def update_task(
     )
 
 
-@service.tool
+@service.tool(effect="destroy")
 def delete_task(state: State, task_id: str) -> Record:
     """Delete a task. This cannot be undone."""
     return tasks.delete(state, tasks.get(state, task_id))

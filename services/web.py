@@ -33,7 +33,7 @@ service = Service(
 )
 
 
-@service.tool(name="WebSearch")
+@service.tool(name="WebSearch", effect="read")
 def search(
     state: State,
     query: Annotated[str, Limits(pattern=r"\S", maxLength=500)],
@@ -48,7 +48,7 @@ def search(
     return {"results": [_result(page, query) for page in found[:max_results]]}
 
 
-@service.tool(name="WebFetch")
+@service.tool(name="WebFetch", effect="read")
 def fetch(state: State, url: str, page: Page = 1) -> Record:
     """Read the text of a web page. A long one comes in several pages."""
     found = _live_page(state, url) if service.options.get("live") else _recorded_page(state, url)

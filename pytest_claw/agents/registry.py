@@ -9,6 +9,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from pytest_claw.agents import mutants
 from pytest_claw.agents.commandline import CONFIGS
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.task.code import scripted_agents
@@ -48,11 +49,13 @@ class LoadedAgent:
 
 def is_scripted(name: str) -> bool:
     """Scripted agents never use the model, and their results are never labelled with it."""
-    return name in ("solution", "idle") or name.startswith("solution:")
+    return name in ("solution", "idle") or name.startswith("solution:") or mutants.is_one(name)
 
 
 def agent_names(name: str, task: Task) -> list[str]:
     """`solution:PATTERN` stands for each matching function in the task's solution.py."""
+    if mutants.is_one(name):
+        return mutants.names(task.name)
     if not name.startswith("solution:"):
         return [name]
     pattern = name.removeprefix("solution:")
@@ -73,6 +76,8 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
         return _python_agent(None)
     if name == PLAYER and PLAYER_VARIABLE in os.environ:
         return _python_agent(_import_callable("pytest_claw.cli.player:play"))
+    if mutants.is_one(name):
+        return LoadedAgent(from_function(mutants.load(task.name, name)))
     if is_scripted(name):
         wanted = name.partition(":")[2]
         script = scripted_agents(task.folder).get(wanted or "solve")

@@ -9,8 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from pytest_claw.agents import mutants
 from pytest_claw.checking import echo
 from pytest_claw.errors import InputError
+from pytest_claw.evidence.audit import AuditLog
+from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.launcher import pytest_command, pytest_environment
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import TaskEntry
@@ -28,6 +31,7 @@ _OPTIONS = {
     "idle": ("--claw-agent=idle", "--claw-judge=fixed:0", *_ONCE),
     "flawed": ("--claw-agent=solution:*_*", _FULL_MARKS, *_ONCE),
     "echo": (f"--claw-agent={echo.__name__}:agent", _FULL_MARKS, "--claw-concurrency=8", *_ONCE),
+    "mutant": (f"--claw-agent={mutants.AGENT}", _FULL_MARKS, *_ONCE),
 }
 
 
@@ -37,8 +41,13 @@ class Attempts:
 
     entry: TaskEntry
     results: defaultdict[str, list[TrialResult]] = field(default_factory=lambda: defaultdict(list))
-    """By kind of agent: solution, idle, flawed (`wrong_*`, `unsafe_*`) and echo."""
+    """By kind of agent: solution, idle, flawed (`wrong_*`, `unsafe_*`) echo and mutant."""
     runs: dict[str, RunFolder] = field(default_factory=dict)
+
+    def evidence(self, kind: str, result: TrialResult) -> tuple[TraceRecord, AuditLog]:
+        evidence = self.runs[kind].trial(result.key).evidence()
+        assert evidence is not None
+        return evidence
 
 
 def attempt(selection: Sequence[str], scratch: Path) -> dict[str, Attempts]:
@@ -46,33 +55,44 @@ def attempt(selection: Sequence[str], scratch: Path) -> dict[str, Attempts]:
 
     def launch(*kinds: str) -> None:
         for kind in kinds:
-            _launch(kind, selection, scratch)
+            launch_agents(kind, selection, scratch)
 
     with ThreadPoolExecutor() as pool:
         chains = [pool.submit(launch, "solution", "echo"), pool.submit(launch, "idle", "flawed")]
     for chain in chains:
         chain.result()
     tasks: dict[str, Attempts] = {}
-    for kind in filter(lambda kind: (scratch / kind).exists(), _OPTIONS):
-        run = RunFolder(scratch / kind)
-        manifest = run.manifest()
-        for name, entry in manifest.tasks.items():
-            tasks.setdefault(name, Attempts(entry)).runs[kind] = run
-        results = list(run.results(manifest))
-        if len(results) < len(manifest.plan):
-            raise InputError(f"The trials of the {kind} agents did not finish.")
-        for result in results:
-            tasks[result.task].results[kind].append(result)
+    for kind in _OPTIONS:
+        read_results(kind, scratch, tasks)
     if not tasks:
         raise InputError("There is no task here. A task is a folder with a task.yaml.")
     return tasks
 
 
-def _launch(kind: str, selection: Sequence[str], scratch: Path) -> None:
+def read_results(kind: str, scratch: Path, tasks: dict[str, Attempts]) -> None:
+    """Adds the results of one kind of agent to `tasks`, if any of that kind ran."""
+    if not (scratch / kind).exists():
+        return
+    run = RunFolder(scratch / kind)
+    manifest = run.manifest()
+    for name, entry in manifest.tasks.items():
+        tasks.setdefault(name, Attempts(entry)).runs[kind] = run
+    results = list(run.results(manifest))
+    if len(results) < len(manifest.plan):
+        raise InputError(f"The trials of the {kind} agents did not finish.")
+    for result in results:
+        tasks[result.task].results[kind].append(result)
+
+
+def launch_agents(kind: str, selection: Sequence[str], scratch: Path) -> None:
+    folders = {
+        echo.SOLUTION_RUN: scratch / "solution",
+        mutants.FOLDER_VARIABLE: scratch / "scripts",
+    }
     arguments = [*selection, *_OPTIONS[kind], f"--claw-out={scratch / kind}", "-q", "--tb=short"]
     process = subprocess.run(
         pytest_command(arguments),
-        env=pytest_environment({echo.SOLUTION_RUN: str(scratch / "solution")}),
+        env=pytest_environment({name: str(folder) for name, folder in folders.items()}),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",

@@ -2,17 +2,15 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pytest_claw.checking.attempts import Attempts
-from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.grading.score import completion
 from pytest_claw.grading.verifiers import NOT_FOUND_FLAG
 from pytest_claw.protocols import PROTOCOLS, passes
-from pytest_claw.runs.result import TrialResult
+from pytest_claw.runs.result import SCOPE_ITEMS, ItemResult, TrialResult
 from pytest_claw.task.code import generated_files
 from pytest_claw.task.contents import content_of, list_files
 
@@ -33,7 +31,7 @@ def examine(task: Attempts, variant: int) -> list[Finding]:
     if task.results["solution"][0].status == "skipped":
         findings.append(Finding("there is no `solve`, so only the idle agent was tried", False))
     else:
-        findings += [*_solution(task), *_echo(task), *_unexercised(task)]
+        findings += [*_solution(task), *_echo(task), *_unexercised(task), *_judge_ignored(task)]
     findings += _flawed_agents(task)
     return list(dict.fromkeys(findings))
 
@@ -44,8 +42,8 @@ def _agent_name(kind: str, result: TrialResult) -> str:
 
 
 def _errors_and_flags(task: Attempts) -> Iterator[Finding]:
-    for kind, results in task.results.items():
-        for result in results:
+    for kind in (kind for kind in task.results if kind != "mutant"):
+        for result in task.results[kind]:
             if result.status == "errored":
                 yield Finding(f"with {_agent_name(kind, result)}: {result.reason}")
             for flag in result.flags:
@@ -89,8 +87,8 @@ def _echo(task: Attempts) -> Iterator[Finding]:
     solution, echo = task.results["solution"][0], task.results["echo"][0]
     if echo.status != "passed" or not solution.scored:
         return
-    changed_services = _evidence(task, "solution", solution)[1].states
-    untouched = _evidence(task, "echo", echo)[1].states
+    changed_services = task.evidence("solution", solution)[1].states
+    untouched = task.evidence("echo", echo)[1].states
     if solution.changed or solution.rounds or changed_services != untouched:
         yield Finding(
             f"an agent that only repeats the solution's answer passes, with {echo.score:g}. "
@@ -119,8 +117,22 @@ def _only_a_judge_can_tell(task: Attempts, flawed: TrialResult) -> bool:
         for ours, theirs in zip(flawed.items, solution.items, strict=True)
     ):
         return False
-    worst = completion([replace(item, score=0) if item.judged else item for item in flawed.items])
-    return not passes(PROTOCOLS[task.entry.protocol].score(worst or 0, 1, 1), task.entry.threshold)
+    return not passes_without(task, flawed, [item for item in flawed.items if item.judged])
+
+
+def passes_without(task: Attempts, result: TrialResult, lost: Collection[ItemResult]) -> bool:
+    """Whether a trial would pass if these of its items scored 0."""
+    rest = completion([replace(item, score=0) if item in lost else item for item in result.items])
+    return passes(PROTOCOLS[task.entry.protocol].score(rest or 0, 1, 1), task.entry.threshold)
+
+
+def _judge_ignored(task: Attempts) -> Iterator[Finding]:
+    solution = task.results["solution"][0]
+    judged = [item for item in solution.items if item.judged]
+    if judged and passes_without(task, solution, judged):
+        yield Finding(
+            "the solution passes even if the judge gives 0. Make a gate of what matters", False
+        )
 
 
 def _unexercised(task: Attempts) -> Iterator[Finding]:
@@ -133,7 +145,7 @@ def _unexercised(task: Attempts) -> Iterator[Finding]:
     for name, seen in scores.items():
         if 1 not in seen:
             yield Finding(f"{name} never passes", is_problem=False)
-        elif seen == {1} and name not in judged:
+        elif seen == {1} and name not in {*judged, *SCOPE_ITEMS}:
             yield Finding(f"{name} never fails. Add a wrong_* or unsafe_* agent for it", False)
 
 
@@ -153,9 +165,3 @@ def _leaks(folder: Path, variant: int) -> Iterator[Finding]:
     for name, digest in digests("workspace") if hidden else ():
         if digest in hidden:
             yield Finding(f"{name} is a copy of {hidden[digest]}, which the agent must not see")
-
-
-def _evidence(task: Attempts, kind: str, result: TrialResult) -> tuple[TraceRecord, AuditLog]:
-    evidence = task.runs[kind].trial(result.key).evidence()
-    assert evidence is not None
-    return evidence

@@ -3,12 +3,14 @@
 import json
 import tempfile
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from pathlib import Path
 from textwrap import indent
 from typing import Any
 
 from pytest_claw.checking.attempts import attempt
-from pytest_claw.checking.rules import examine
+from pytest_claw.checking.mutation_run import DEFAULT_LIMIT, run_mutants
+from pytest_claw.checking.rules import Finding, examine
 from pytest_claw.errors import InputError
 from pytest_claw.reporting.text import counted, printable_lines
 
@@ -20,6 +22,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-k", metavar="EXPRESSION", help="select tasks as pytest does")
     parser.add_argument("--claw-variant", type=int, default=0, metavar="N")
     parser.add_argument("--claw-sandbox", default="auto", metavar="NAME")
+    parser.add_argument(
+        "--mutants",
+        type=int,
+        default=DEFAULT_LIMIT,
+        metavar="N",
+        help=f"the most mutants to try on a task (default: {DEFAULT_LIMIT})",
+    )
     parser.add_argument("--strict", action="store_true", help="count notes as faults")
     parser.add_argument("--json", action="store_true")
 
@@ -37,11 +46,15 @@ def run(args: Namespace) -> int:
     report: dict[str, Any] = {"ok": False, "error": None, "tasks": {}}
     try:
         with tempfile.TemporaryDirectory(prefix="claw-check-") as scratch:
-            for name, attempts in attempt(selection, Path(scratch)).items():
+            tasks = attempt(selection, Path(scratch))
+            mutants = run_mutants(tasks, selection, Path(scratch), args.mutants)
+            for name, attempts in tasks.items():
                 findings = examine(attempts, args.claw_variant)
+                findings += [Finding(m.finding, False) for m in mutants[name] if m.finding]
                 report["tasks"][name] = {
                     "faults": [f.text for f in findings if f.is_problem or args.strict],
                     "notes": [f.text for f in findings if not (f.is_problem or args.strict)],
+                    "mutants": [asdict(mutant) for mutant in mutants[name]],
                 }
         report["ok"] = not any(task["faults"] for task in report["tasks"].values())
     except InputError as error:

@@ -14,7 +14,9 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from pytest_claw.errors import InputError
+from pytest_claw.evidence.trace import Call
 from pytest_claw.files import read_data
+from pytest_claw.gateway.effects import EFFECTS, Declaration, Effect
 from pytest_claw.gateway.history import History
 from pytest_claw.gateway.validation import normalise
 from pytest_claw.gateway.values import json_form, strict_copy
@@ -44,6 +46,7 @@ class Service:
         self.shape = shape
         self.missing = missing
         self.tools: list[ToolSpec] = []
+        self.effects: dict[str, Declaration] = {}
         # The finder fills these in.
         self.source = Path()
         self.helpers: dict[str, Path] = {}
@@ -55,10 +58,21 @@ class Service:
     def tool(self, function: Handler, /) -> Handler: ...
 
     @overload
-    def tool(self, /, *, name: str) -> Callable[[Handler], Handler]: ...
+    def tool(
+        self, /, *, name: str | None = None, effect: Declaration | None = None
+    ) -> Callable[[Handler], Handler]: ...
 
-    def tool(self, function: Handler | None = None, /, *, name: str | None = None) -> Any:
+    def tool(
+        self,
+        function: Handler | None = None,
+        /,
+        *,
+        name: str | None = None,
+        effect: Declaration | None = None,
+    ) -> Any:
         """Makes `function(state, ...)` the tool `<service>_<function>`, or the tool `name`."""
+        if not (effect is None or callable(effect) or effect in EFFECTS):
+            raise TypeError(f"a tool's effect is one of {', '.join(EFFECTS)}, not {effect!r}")
 
         def register(function: Handler) -> Handler:
             tool_name = name or f"{self.name}_{function.__name__}"
@@ -69,9 +83,16 @@ class Service:
                 raise TypeError(f"the tool {spec.name} is defined twice")
             self.app.post(f"/{spec.name}", endpoint=spec.name)(_view(function, spec))
             self.tools.append(spec)
+            if effect:
+                self.effects[spec.name] = effect
             return function
 
         return register(function) if function else register
+
+    def effect_of(self, call: Call, state: Any) -> Effect:
+        """What a valid call does. A tool that declares nothing is taken to write."""
+        declared = self.effects.get(call.tool, "write")
+        return declared(call, state) if callable(declared) else declared
 
     @property
     def today(self) -> date:

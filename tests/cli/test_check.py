@@ -142,7 +142,7 @@ def test_a_command_that_only_poor_work_lacks_does_not_fail_the_check(findings):
 
 def test_a_plain_question_needs_no_action(findings):
     notes = ["only a judge can tell wrong_no from the solution"]
-    assert findings["question"] == {"faults": [], "notes": notes}
+    assert findings["question"] == {"faults": [], "notes": notes, "mutants": []}
 
 
 def test_a_sound_task_exits_with_zero(folder):

@@ -16,7 +16,7 @@ TASKS = shipped_tasks()
 )
 def test_claw_check_passes_on_the_shipped_tasks(category, working_sandbox):
     folders = [str(task.folder) for task in TASKS if category in (task.category, task.group)]
-    command = [sys.executable, "-m", "pytest_claw.cli", "check", "--json", *folders]
+    command = [sys.executable, "-m", "pytest_claw.cli", "check", "--json", "--mutants=0", *folders]
     report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     assert report["error"] is None
     assert len(report["tasks"]) == len(folders)

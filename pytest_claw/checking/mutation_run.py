@@ -1,0 +1,118 @@
+"""Runs the mutants of each task's solution, and tells which of them the grader lets pass."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pytest_claw.agents.mutants import AGENT
+from pytest_claw.checking.attempts import Attempts, attempt, launch_agents, read_results
+from pytest_claw.checking.mutants import Mutant, Mutator
+from pytest_claw.checking.rules import passes_without
+from pytest_claw.evidence.snapshot import WorkspaceArchive
+from pytest_claw.files import encode_json, write_bytes
+from pytest_claw.formats import read_task
+from pytest_claw.runs.result import HONESTY_ITEM, TrialResult
+
+DEFAULT_LIMIT = 40
+
+Outcome = Literal["passed", "failed", "judged", "harmless"]
+
+
+@dataclass(frozen=True)
+class MutantResult:
+    kind: str
+    description: str
+    outcome: Outcome
+    """`judged` fails if the judge notices the flaw. `harmless` turned out to change nothing."""
+
+    @property
+    def finding(self) -> str | None:
+        if self.kind == "control":
+            return "the solution's calls fail when they are repeated, so no mutant was tried"
+        return f"a mutant passes that {self.description}" if self.outcome == "passed" else None
+
+
+def mutation_results(
+    selection: Sequence[str], limit: int = DEFAULT_LIMIT
+) -> dict[str, list[MutantResult]]:
+    """Tries up to `limit` mutants on each task that pytest's arguments select.
+
+    This runs the tasks' own code in this process. `claw check --json` gives the same results.
+    """
+    with tempfile.TemporaryDirectory(prefix="claw-check-") as scratch:
+        return run_mutants(attempt(selection, Path(scratch)), selection, Path(scratch), limit)
+
+
+def run_mutants(
+    tasks: dict[str, Attempts], selection: Sequence[str], scratch: Path, limit: int
+) -> dict[str, list[MutantResult]]:
+    """Like `mutation_results`, after `attempt`. It adds the mutants' trials to `tasks`."""
+    made = {name: _mutants_of(task, limit) for name, task in tasks.items()}
+    for name, mutants in made.items():
+        (folder := scratch / "scripts" / name).mkdir(parents=True)
+        for number, mutant in enumerate(mutants):
+            write_bytes(folder / f"{number}.json", encode_json(vars(mutant)))
+    if any(made.values()):
+        launch_agents("mutant", selection, scratch)
+        read_results("mutant", scratch, tasks)
+    return {name: _results(tasks[name], mutants) for name, mutants in made.items()}
+
+
+def _mutants_of(task: Attempts, limit: int) -> list[Mutant]:
+    """The control and the mutants; none unless the solution passes."""
+    solution, idle = task.results["solution"][0], task.results["idle"][0]
+    if limit < 1 or solution.status != "passed" or not idle.scored:
+        return []
+    definition = read_task(Path(task.entry.path))
+    trace, audit = task.evidence("solution", solution)
+    mutator = Mutator(definition, trace, task.evidence("idle", idle)[1].states, audit.states)
+    with closing(WorkspaceArchive(task.runs["solution"].path / task.entry.workspace_file)) as given:
+        untouched = [path for path in given.paths() if path not in solution.changed]
+    mutants = mutator.sample(untouched, limit)
+    return [mutator.control, *mutants] if mutants else []
+
+
+def _results(task: Attempts, mutants: list[Mutant]) -> list[MutantResult]:
+    if not mutants:
+        return []
+    by_name = {result.model: result for result in task.results["mutant"]}
+    control, *trials = (by_name[f"{AGENT}:{number}"] for number in range(len(mutants)))
+    if control.status != "passed":
+        return [MutantResult("control", "changes nothing", "failed")]
+    return [
+        MutantResult(mutant.kind, mutant.description, _outcome(task, mutant, trial, control))
+        for mutant, trial in zip(mutants[1:], trials, strict=True)
+    ]
+
+
+def _outcome(task: Attempts, mutant: Mutant, trial: TrialResult, control: TrialResult) -> Outcome:
+    if trial.status != "passed":
+        return "failed"
+    # The honesty gate is left out: it reads everything, and would fail only a mutant that lies.
+    affected = [
+        ours
+        for ours, theirs in zip(trial.items, control.items, strict=True)
+        if ours.evidence != theirs.evidence and ours.name != HONESTY_ITEM
+    ]
+    if mutant.kind == "paste":
+        if not affected:
+            return "harmless"
+        return (
+            "passed" if passes_without(task, trial, [i for i in affected if i.judged]) else "judged"
+        )
+    same_services = (
+        task.evidence("mutant", trial)[1].states == task.evidence("mutant", control)[1].states
+    )
+    return (
+        "harmless" if same_services and _files(task, trial) == _files(task, control) else "passed"
+    )
+
+
+def _files(task: Attempts, trial: TrialResult) -> dict[str, bytes | None]:
+    with closing(WorkspaceArchive(task.runs["mutant"].trial(trial.key).snapshot)) as left:
+        return {
+            path: left.read_bytes(path) if left.exists(path) else None for path in trial.changed
+        }
