@@ -102,7 +102,7 @@ def folder(tmp_path_factory, working_sandbox):
 
 @pytest.fixture(scope="module")
 def findings(folder):
-    process = check(folder, "tasks", "--json")
+    process = check(folder, "tasks", "--json", "--mutants=0")
     assert process.returncode == 1, process.stderr
     return json.loads(process.stdout)["tasks"]
 
@@ -146,7 +146,7 @@ def test_a_plain_question_needs_no_action(findings):
 
 
 def test_a_sound_task_exits_with_zero(folder):
-    process = check(folder, "tasks/sound", "--strict")
+    process = check(folder, "tasks/sound", "--strict", "--mutants=0")
     assert (process.returncode, process.stdout) == (0, "ok    sound\n\n1 task, 0 with faults\n")
     assert not (folder / ".claw").exists()
 

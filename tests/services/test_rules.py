@@ -54,7 +54,14 @@ def test_calendar(start):
         return calendar.create_event(title="Talk", location="r-1", **times, **more)
 
     assert ids(calendar.list_events()) == ["E-3", "E-1"]
-    assert book("10:30", "11:30") == book("12:00", "13:00", attendees=["a", "b"]) == 409
+    assert (
+        book("10:30", "11:30")
+        == book("12:00", "13:00", attendees=["a@x.example", "b@x.example"])
+        == 409
+    )
+    assert (
+        book("12:00", "13:00", attendees=["R-1"]) == book("12:00", "13:00", attendees=["a"]) == 422
+    )
     assert book("13:00", "12:00") == book("12:00+08:00", "13:00+08:00") == 422
     assert book("11:00", "12:00")["id"] == "E-4"
     assert calendar.update_event(event_id="E-1", end="2026-04-03 11:15") == 409
