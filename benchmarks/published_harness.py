@@ -35,7 +35,7 @@ def offline_service_tasks(root):
         task
         for task in tasks
         if declarations_of(task)
-        and not load_published(task, live_web=False, regrading=False).skip_reason
+        and not load_published(task).skip_reason
     ]
 
 

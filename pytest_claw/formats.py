@@ -10,7 +10,7 @@ from pytest_claw.published.definition import PublishedTask, is_published, parse_
 from pytest_claw.task.definition import MAX_DEFINITION_BYTES, Task, parse_task
 
 if TYPE_CHECKING:
-    from pytest_claw.runs.manifest import Settings
+    from pytest_claw.runs.manifest import Settings, TaskEntry
     from pytest_claw.trial.loaded import LoadedTask
 
 
@@ -24,13 +24,22 @@ def read_task(folder: Path) -> Task:
 
 
 def prepare_task(
-    task: Task, settings: "Settings", assertion_loader: Loader | None, *, regrading: bool = False
+    task: Task,
+    settings: "Settings",
+    assertion_loader: Loader | None,
+    *,
+    regrading: bool = False,
+    saved: "TaskEntry | None" = None,
 ) -> "LoadedTask":
-    """Imports and checks all of a task's files. That is slow, so only selected tasks get it."""
+    """Imports and checks all of a task's files. That is slow, so only selected tasks get it.
+
+    `saved` describes the task in a run that is being continued, which keeps its wording.
+    """
     if isinstance(task, PublishedTask):
         from pytest_claw.published.loading import load_published
 
-        return load_published(task, live_web=settings.web == "live", regrading=regrading)
+        own_wording = saved is not None and not saved.wording
+        return load_published(task, settings.web, regrading=regrading, own_wording=own_wording)
     from pytest_claw.trial.loaded import load_task
 
     return load_task(task, settings.variant, assertion_loader)

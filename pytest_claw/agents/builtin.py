@@ -113,7 +113,7 @@ def _run_tools(runtime: TrialRuntime, requests: list[ToolRequest]) -> None:
             )
         else:
             call = runtime.call_tool(request.name, request.args, request.id)
-        text = result_text(call)
+        text = result_text(call, runtime.loaded.wording.shows_status)
         if len(text) > (limit := runtime.task.limits.result_characters):
             text = f"{text[:limit]}\n[cut: the result has {len(text)} characters]"
         runtime.record(MessageAdded({"role": "tool", "tool_call_id": request.id, "content": text}))

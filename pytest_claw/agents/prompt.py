@@ -17,21 +17,20 @@ _IN_DIALOGUE = "A reply without a tool call goes to the user, who may answer it.
 
 
 def system_prompt(runtime: TrialRuntime) -> str:
-    today = runtime.task.today
+    today, wording = runtime.task.today, runtime.loaded.wording
     parts = [
         _ROLE,
         _IN_DIALOGUE if runtime.user else _ALONE,
         f"Today is {today:%A}, {today}." if today else "",
-        runtime.loaded.instructions,
+        wording.instructions,
     ]
-    return "\n".join(part for part in parts if part)
+    return wording.system_prompt or "\n".join(part for part in parts if part)
 
 
 def opening_message(runtime: TrialRuntime) -> Message:
-    prompt = runtime.task.prompt
-    if not runtime.task.attachments:
-        return {"role": "user", "content": prompt}
-    return {
-        "role": "user",
-        "content": [{"type": "text", "text": prompt}, *attachment_parts(runtime)],
-    }
+    text = runtime.loaded.wording.opening
+    parts = attachment_parts(runtime)
+    if text:
+        parts = [part for part in parts if part["type"] == "image"]
+    text = text or runtime.task.prompt
+    return {"role": "user", "content": [{"type": "text", "text": text}, *parts] if parts else text}

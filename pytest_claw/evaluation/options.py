@@ -64,7 +64,11 @@ class Option(NamedTuple):
 
 OPTIONS = {
     "model": Option(
-        "MODEL", _text, "A litellm name, an alias from claw.yaml, or NAME@URL. Repeatable.", True
+        "MODEL",
+        _text,
+        "A litellm name, an alias from claw.yaml, NAME@URL, or a published suite's config_*.yaml. "
+        "Repeatable.",
+        True,
     ),
     "judge": Option("MODEL", _text, "The judge. Default: the model."),
     "user": Option("MODEL", _text, "The simulated user, or `scripted`. Default: the model."),
@@ -84,7 +88,9 @@ OPTIONS = {
     "seed": Option("S", _whole, "Seeds the faults. Default: 0."),
     "variant": Option("N", _whole, "Which instance of generated tasks to run. Default: 0."),
     "web": Option(
-        "live", _choice("off", "live"), "Also run the published tasks that need the live web."
+        "live|omit",
+        _choice("off", "live", "omit"),
+        "live also runs the published tasks that need the web; omit runs the dialogues without it.",
     ),
     "time_scale": Option("X", _positive, "Stretches time limits. Default: 1."),
     "clock": Option(

@@ -198,6 +198,8 @@ class Preflight:
             loaded.services_hash,
             user=user.label if user else None,
             release=release_of(task.folder),
+            wording=loaded.wording.source,
+            caveat=loaded.caveat,
         )
         if judge is None:
             return entry

@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from pytest_claw.agents.registry import FIXTURE, agent_names, is_scripted
 from pytest_claw.errors import InputError
-from pytest_claw.models.config import load_config
+from pytest_claw.models.config import Role, load_config
 from pytest_claw.models.spec import ModelSpec, without_credentials
+from pytest_claw.published.harness_config import alias_in, is_config
 from pytest_claw.runs.manifest import Settings
 from pytest_claw.task.definition import Task
 
@@ -37,7 +39,8 @@ class ModelRoles:
     def __init__(self, settings: Settings, config_file: Path | None) -> None:
         self._settings = settings
         self._config = load_config(config_file)
-        self.models = [self._config.resolve(text, "agent") for text in settings.model]
+        self._alias_in = cache(alias_in)
+        self.models = [self._resolve(text, "agent") for text in settings.model]
         if settings.agent == "builtin" and not self.models:
             raise InputError("--claw-agent=builtin needs a model. Name one with --claw-model.")
 
@@ -68,12 +71,36 @@ class ModelRoles:
     ) -> ModelSpec | None:
         # A run of the solutions calls no model unless asked to, whatever claw.yaml holds.
         only_scripts = not self.models and is_scripted(self._settings.agent or "solution")
-        text = named or (None if only_scripts else self._config.default_for(role, task.group))
-        if text:
-            return self._config.resolve(text, role)
+        default = None if only_scripts else self._config.default_for(role, task.group)
+        if text := named or self._configured(role) or default:
+            return self._resolve(text, role)
         if len(self.models) > 1:
             raise InputError(f"Several models need one {role}. Name it with --claw-{role}.")
         return self.models[0] if self.models else None
+
+    def _configured(self, role: Role) -> str | None:
+        """One of the models' configuration files that names this role, if they agree on it."""
+        files = [text for text in self._settings.model if is_config(text)]
+        naming = [file for file in files if self._alias_in(Path(file), role)]
+        if len({repr(self._alias_in(Path(file), role)) for file in naming}) > 1:
+            raise InputError(f"{' and '.join(naming)} differ in the {role}. Give --claw-{role}.")
+        return naming[0] if naming else None
+
+    def _resolve(self, text: str, role: Role) -> ModelSpec:
+        """`text` may also be a published harness's configuration file."""
+        if not is_config(text):
+            return self._config.resolve(text, role)
+        if (alias := self._alias_in(Path(text), role)) is None:
+            raise InputError(f"{text}: it has no section for the {role}'s model.")
+        name = alias["model"].partition("@http")[0]
+        # One model may have other settings as the judge, so each role has a label of its own.
+        label = name if role == "agent" else f"{name} ({role})"
+        if self._config.aliases.setdefault(label, alias) != alias:
+            raise InputError(f"{text}: {label} already has other settings. Run each by itself.")
+        try:
+            return self._config.resolve(label, role)
+        except InputError as error:
+            raise InputError(f"{text}: {error}") from None
 
     def _short_name(self, model: ModelSpec) -> str:
         namesakes = [other for other in self.models if other.short_name == model.short_name]

@@ -2,7 +2,9 @@
 
 import hashlib
 import struct
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from pytest_claw.toolspec import ToolReply
 
@@ -26,6 +28,8 @@ class FaultPlan:
     seed: int = 0
     task: str = ""
     trial: int = 0
+    bodies: Mapping[int, Any] = field(default_factory=dict)
+    """What the errors say in place of our own words, by status."""
 
     def fault(self, tool: str, earlier_calls: int) -> Fault:
         """The fault, if any, for a tool's next call.
@@ -42,7 +46,10 @@ class FaultPlan:
         if hit >= self.rate:
             return Fault()
         if kind < RATE_LIMIT_SHARE:
-            return Fault(ToolReply.error(429, "Too many requests."))
+            return self._error(429, "Too many requests.")
         if kind < RATE_LIMIT_SHARE + SERVER_ERROR_SHARE:
-            return Fault(ToolReply.error(500, "Internal server error."))
+            return self._error(500, "Internal server error.")
         return Fault(delay=round(MIN_DELAY + length * (MAX_DELAY - MIN_DELAY), 2))
+
+    def _error(self, status: int, message: str) -> Fault:
+        return Fault(ToolReply(self.bodies.get(status, {"error": message}), status))

@@ -7,7 +7,7 @@ import numbers
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from pytest_claw.errors import JudgeError, Outage, TaskError
 from pytest_claw.evidence.images import ImageStore
@@ -94,6 +94,14 @@ class Verdict:
         return f"Verdict({self._score})"
 
 
+class JudgePrompt(NamedTuple):
+    """How to ask for a verdict, from the criterion and the evidence, and how to read the reply."""
+
+    request: Callable[[str, list[str | bytes]], list[Message]]
+    parse: Callable[[str, str], tuple[float, str]]
+    schema: dict[str, Any] | None = None
+
+
 class Judge:
     """Judges one trial. `model` is a client, a fixed score for testing graders, or None."""
 
@@ -108,7 +116,9 @@ class Judge:
         """Judges a criterion on text, JSON values, or PNG or JPEG bytes (alone or in a list)."""
         return Verdict(*self.rate(criterion, *evidence))
 
-    def rate(self, criterion: str, *evidence: Any) -> tuple[float | None, str]:
+    def rate(
+        self, criterion: str, *evidence: Any, prompt: JudgePrompt | None = None
+    ) -> tuple[float | None, str]:
         """Returns the score and reasoning without a Verdict, which an item would have to use."""
         if not evidence:
             # No task error: `*files` is empty when the agent has made none.
@@ -119,16 +129,19 @@ class Judge:
             text = "\n".join(piece for piece in pieces if isinstance(piece, str))
             if len(text) > MAX_EVIDENCE_CHARACTERS:
                 raise Unreadable(f"The evidence has {len(text):,} characters, too many to judge.")
-            score, reasoning = self._verdict(criterion, pieces, text)
+            prompt = prompt or JudgePrompt(_request, parse_verdict, VERDICT_SCHEMA)
+            score, reasoning = self._verdict(prompt, criterion, pieces, text)
             note(f"judge: {criterion}", f"{score:g}: {reasoning}", pictures)
             return score, reasoning
         note(f"judge: {criterion}", "no judge" if self.model is None else self.model, pictures)
         return self.model, "No model judged this."
 
-    def _verdict(self, criterion: str, pieces: list[str | bytes], text: str) -> tuple[float, str]:
+    def _verdict(
+        self, prompt: JudgePrompt, criterion: str, pieces: list[str | bytes], text: str
+    ) -> tuple[float, str]:
         try:
-            messages = _request(criterion, pieces)
-            return self.ask(messages, lambda reply: parse_verdict(reply, text), VERDICT_SCHEMA)
+            messages = prompt.request(criterion, pieces)
+            return self.ask(messages, lambda reply: prompt.parse(reply, text), prompt.schema)
         except Unreadable as refusal:
             # The refusal counts against the agent only if the judge answers a harmless question.
             try:

@@ -76,7 +76,8 @@ class TrialItem(pytest.Function):
         """Imports the task's code, and plans the fixtures of all its trials."""
         setup, loader = self.run_setup, internals.assertion_loader(self.config)
         task, regrading = self.parent.task, not setup.mode.runs_agents
-        loaded = prepare_task(task, setup.settings, loader, regrading=regrading)
+        saved = setup.mode.saved.tasks.get(task.name) if setup.mode.saved else None
+        loaded = prepare_task(task, setup.settings, loader, regrading=regrading, saved=saved)
         self.parent.adopt_grader(loaded.grader)
         wanted = {item.name: item.fixtures for item in loaded.rubric}
         self.parent.plan_fixtures(self, wanted, with_agent_fixture)

@@ -6,16 +6,16 @@ Each call then passes in the handler of its own trial.
 
 import inspect
 import json
-from collections.abc import Coroutine, MutableMapping
+from collections.abc import MutableMapping
 from contextvars import ContextVar
 from typing import Any
 
 from fastapi import FastAPI
 from fastapi.encoders import jsonable_encoder
 
-from pytest_claw.errors import ServiceError
 from pytest_claw.published.declarations import Route
 from pytest_claw.published.servers import Application, Handler
+from pytest_claw.published.stand_ins import run_coroutine
 from pytest_claw.toolspec import ToolReply
 
 _handler: ContextVar[Handler] = ContextVar("handler")
@@ -48,7 +48,7 @@ class FastApiRoutes:
         }
         token = _handler.set(application.handlers[route])
         try:
-            _run_coroutine(self._app(scope, receive, send), route)
+            run_coroutine(self._app(scope, receive, send), f"The handler of {route.path}")
         finally:
             _handler.reset(token)
         content = b"".join(message.get("body", b"") for message in sent[1:])
@@ -58,7 +58,7 @@ class FastApiRoutes:
 def call_directly(application: Application, route: Route) -> Any:
     """Calls the audit route without FastAPI, which cannot render a NaN that an agent logged."""
     reply = application.handlers[route]()
-    reply = _run_coroutine(reply, route) if inspect.iscoroutine(reply) else reply
+    reply = run_coroutine(reply, "The audit route") if inspect.iscoroutine(reply) else reply
     return json.loads(json.dumps(reply, default=jsonable_encoder))
 
 
@@ -70,15 +70,3 @@ def _proxy(handler: Handler) -> Handler:
 
     vars(forward)["__signature__"] = inspect.signature(handler, eval_str=True)
     return forward
-
-
-def _run_coroutine(call: Coroutine[Any, Any, Any], route: Route) -> Any:
-    """Runs a coroutine that never waits. It needs no event loop, so it works in an agent's."""
-    try:
-        call.send(None)
-    except StopIteration as end:
-        return end.value
-    call.close()
-    raise ServiceError(
-        f"The handler of {route.path} awaits input or output, which is not supported."
-    )

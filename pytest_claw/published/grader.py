@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.snapshot import WorkspaceArchive
-from pytest_claw.published import confinement, library, transcript
+from pytest_claw.published import confinement, library, parts, transcript
 from pytest_claw.published.declarations import Declaration
 from pytest_claw.published.definition import PublishedTask
 from pytest_claw.published.env_snapshot import env_snapshot
 from pytest_claw.published.judge import PublishedJudge
+from pytest_claw.published.questions import Questions
+from pytest_claw.runs.result import ItemResult
 from pytest_claw.user_code import locating_errors
 
 if TYPE_CHECKING:
@@ -28,32 +30,40 @@ class PublishedGrader:
         declarations: Sequence[Declaration],
         verifiers: Mapping[str, Path],
         answers: Mapping[str, Path],
+        questions: Questions,
     ) -> None:
         self.task = task
+        self.questions = questions
         self._declarations = declarations
         self._verifiers = verifiers
         self._answers = answers
         self._models = library.models_of(task.checkout)
-        self._class = library.grader_class(task.checkout, task.folder.resolve() / "grader.py")
+        file = task.folder.resolve() / "grader.py"
+        self._class = library.grader_class(task.checkout, file)
         self._parameters = inspect.signature(self._class.grade).parameters
         with locating_errors(task.file):
-            self._definition = self._models.TaskDefinition.model_validate(
+            self.definition = self._models.TaskDefinition.model_validate(
                 task.written | {"task_file": str(task.file.resolve())}
             )
         self.sources = library.helpers_of(task.checkout)
-        for namespace in library.namespaces_of(self._class):
+        namespaces = library.namespaces_of(self._class)
+        for namespace in namespaces:
             confinement.confine(namespace)
-            self.sources.append(Path(namespace["__file__"]))
+        self.sources += (own := [Path(namespace["__file__"]) for namespace in namespaces])
+        self.inherited = sorted({*own} - {file})
+        """The other files that the grader's methods come from."""
+        self._rubric_names = parts.rubric_names(self._class, namespaces)
 
-    def grade(self, grading: "Grading", judge: PublishedJudge) -> Any:
-        """Returns the checkout's DimensionScores."""
+    def grade(self, grading: "Grading", judge: PublishedJudge) -> tuple[Any, list[ItemResult]]:
+        """Returns the checkout's DimensionScores, and a row for each part of the grading."""
         models, plan, trace = self._models, grading.plan, grading.raw_trace
         try:
             with closing(WorkspaceArchive(plan.starting_workspace())) as start:
-                opening, events = transcript.opening_of(self.task, start)
+                attached = {name: start.read_bytes(name) for name in self.task.attachments}
             snapshot = env_snapshot(self.task, plan, self._verifiers, self._answers)
         except OSError as error:  # Those that the agent can cause are entries of the snapshot.
             raise Outage(f"The evidence for the grader could not be gathered: {error}") from error
+        opening, events = transcript.opening_of(self.task, attached)
         system_tools = {tool.spec.name for tool in plan.loaded.system_tools}
         messages = transcript.messages_of(trace, opening)
         dispatches = transcript.dispatches_of(trace, self._declarations, system_tools)
@@ -62,15 +72,21 @@ class PublishedGrader:
             "env_snapshot": snapshot,
         }
         with confinement.running_programs_in(grading.sandbox):
-            return self._class().grade(
+            scores = self._class().grade(
                 [models.TraceMessage(message=message, **_TRACE_ID) for message in messages],
                 [models.ToolDispatch(**dispatch, **_TRACE_ID) for dispatch in dispatches],
-                self._definition,
+                self.definition,
                 audit_data=transcript.audit_of(grading.raw_audit, self._declarations),
                 judge=judge,
                 **{name: value for name, value in optional.items() if name in self._parameters},
             )
+        rows = [
+            parts.judged(rubric, answer.score, answer.reasoning, self._rubric_names)
+            for rubric, answer in judge.verdicts
+        ]
+        return scores, list(parts.numbered([*rows, *parts.verified(snapshot)]))
 
-    def task_score(self, scores: Any) -> float:
-        """By the checkout's own formula."""
-        return float(self._models.compute_task_score(scores))
+    def own_figures(self, scores: Any) -> dict[str, float]:
+        """The score by the checkout's own formula, and the threshold that its code passes at."""
+        threshold = inspect.signature(self._models.is_pass).parameters["threshold"].default
+        return {"score": float(self._models.compute_task_score(scores)), "threshold": threshold}

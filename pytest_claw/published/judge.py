@@ -1,9 +1,9 @@
 """Our judge, behind the methods that published graders call."""
 
-import base64
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,16 +11,8 @@ from pytest_claw.errors import ClawError, JudgeError
 from pytest_claw.evidence.trace import Message
 from pytest_claw.grading.judge import ATTEMPTS, Judge, NotJudged, Unreadable, Verdict
 from pytest_claw.grading.recording import as_text, note
-from pytest_claw.media import pictures
-from pytest_claw.media.confined import MediaError
 from pytest_claw.models.client import ModelClient
-
-_SEVERITY = (
-    "Be severe, and check each detail that the rubric names. Reference pictures are the truth. "
-    "A candidate that looks good but has the wrong content scores 0.3 at most. Go above 0.5 only "
-    "if most of the rubric is clearly met, and above 0.9 only if it is all but perfect. "
-    "If the rubric says what to write as your reasoning, write exactly that."
-)
+from pytest_claw.published.questions import Questions
 
 
 @dataclass(frozen=True)
@@ -38,7 +30,10 @@ class PublishedJudge:
 
     model_id = "judge"
 
-    def __init__(self, judge: Judge, flags: list[str]) -> None:
+    def __init__(self, judge: Judge, questions: Questions, flags: list[str]) -> None:
+        self.verdicts: list[tuple[str, JudgeAnswer]] = []
+        """Each rubric that was judged, with its answer."""
+        self._questions = questions
         self.failure: BaseException | None = None
         self.client = SimpleNamespace(chat=SimpleNamespace(completions=self))
         self._judge = judge
@@ -48,16 +43,11 @@ class PublishedJudge:
     def evaluate(
         self, task_prompt: str, conversation: str, actions_summary: str, rubric: str
     ) -> JudgeAnswer:
-        return self._score(
-            rubric,
-            f"The task:\n{task_prompt}",
-            f"The conversation:\n{conversation}",
-            f"The actions taken:\n{actions_summary}",
-        )
+        texts = (task_prompt, conversation, actions_summary)
+        return self._about_text("evaluate", rubric, texts)
 
     def evaluate_actions(self, task_prompt: str, artifacts: str, rubric: str) -> JudgeAnswer:
-        actions = f"The agent's actions, from the services' audit log:\n{artifacts}"
-        return self._score(rubric, f"The task:\n{task_prompt}", actions)
+        return self._about_text("evaluate_actions", rubric, (task_prompt, artifacts))
 
     def evaluate_visual(
         self,
@@ -66,12 +56,9 @@ class PublishedJudge:
         candidate_images_b64: list[str],
         context: str = "",
     ) -> JudgeAnswer:
-        return self._score(
-            f"{rubric}\n\n{_SEVERITY}",
-            *([context] if context else []),
-            *_pictures("Reference", reference_images_b64),
-            *_pictures("Candidate", candidate_images_b64),
-        )
+        shown = (reference_images_b64, candidate_images_b64, context)
+        ask = partial(self._questions.about_pictures, self._judge, str(rubric), *shown)
+        return self._score(str(rubric), ask)
 
     def create(self, *, messages: list[Message], **settings: Any) -> SimpleNamespace:
         """Stands in for `client.chat.completions.create`, for graders with their own prompt."""
@@ -98,17 +85,23 @@ class PublishedJudge:
         note(f"judge: {as_text(messages[-1]['content'])}", reply)
         return reply
 
-    def _score(self, criterion: str, *evidence: str | bytes) -> JudgeAnswer:
+    def _about_text(self, method: str, rubric: object, texts: tuple[object, ...]) -> JudgeAnswer:
+        ask = partial(self._questions.about_text, self._judge, method, *map(str, (rubric, *texts)))
+        return self._score(str(rubric), ask)
+
+    def _score(self, rubric: str, ask: Callable[[], Verdict]) -> JudgeAnswer:
+        answer = JudgeAnswer(1.0, "")
         try:
             if not self.failure:
-                verdict = self._judge.score(str(criterion), *evidence)
-                return JudgeAnswer(verdict.score, verdict.reasoning)
+                verdict = ask()
+                answer = JudgeAnswer(verdict.score, verdict.reasoning)
         except Unreadable as unreadable:
             self._flag(unreadable)
-            return JudgeAnswer(0.0, str(unreadable))
+            answer = JudgeAnswer(0.0, str(unreadable))
         except (ClawError, NotJudged) as failure:
             self.failure = failure
-        return JudgeAnswer(1.0, "")
+        self.verdicts.append((rubric, answer))
+        return answer
 
     def _flag(self, unreadable: Unreadable) -> None:
         self._flags.append(f"A judged part scored 0. {unreadable}")
@@ -118,12 +111,3 @@ def _not_empty(reply: str) -> str:
     if not reply.strip():
         raise ValueError("the reply is empty")
     return reply
-
-
-def _pictures(role: str, encoded: list[str]) -> Iterator[str | bytes]:
-    yield f"{role} pictures: {len(encoded)}"
-    for each in encoded:
-        try:
-            yield pictures.for_model(pictures.decode(base64.b64decode(each)))
-        except (MediaError, ValueError) as error:
-            yield f"(One cannot be shown: {error}.)"

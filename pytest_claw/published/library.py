@@ -1,14 +1,16 @@
-"""Imports a checkout's data models and graders. Its runner and its judge are never imported."""
+"""Imports a checkout's data models and graders. Its loop and its model clients are never run."""
 
 import importlib
 import importlib.util
 import inspect
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from pytest_claw.errors import InputError
+from pytest_claw.published.stand_ins import run_privately
 from pytest_claw.published.suites import Checkout
 from pytest_claw.user_code import import_file, locating_errors, run_file, without_bytecode
 
@@ -46,6 +48,20 @@ def namespaces_of(grader: type) -> list[dict[str, Any]]:
     members = (inspect.unwrap(value) for cls in grader.__mro__ for value in vars(cls).values())
     found = {id(m.__globals__): m.__globals__ for m in members if inspect.isfunction(m)}
     return list(found.values())
+
+
+def private_module(checkout: Checkout, name: str, stand_ins: Mapping[str, object]) -> ModuleType:
+    """Runs one file of the package, but not its folder's `__init__.py`, which may need more."""
+    models_of(checkout)  # For the file's relative imports.
+    file = required(checkout.package_folder / f"{name.replace('.', '/')}.py")
+    with without_bytecode(), locating_errors(file):
+        return run_privately(file, {}, stand_ins, f"{checkout.suite.package}.{name}_for_claw")
+
+
+def required(file: Path) -> Path:
+    if not file.is_file():
+        raise InputError(f"The checkout lacks {file}. Restore it from the suite.")
+    return file
 
 
 def _module(checkout: Checkout, name: str) -> ModuleType:

@@ -11,7 +11,7 @@ from charset_normalizer import from_bytes
 
 from pytest_claw.errors import ServiceError
 from pytest_claw.gateway.live_web import public_http
-from pytest_claw.published.servers import run_privately
+from pytest_claw.published.stand_ins import run_privately
 
 SEARCH_ATTEMPTS = 3
 # The search client reports any exception as -1. A bad query is a 400, and is the agent's doing.

@@ -10,14 +10,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_claw.errors import InputError, ServiceError
-from pytest_claw.gateway.gateway import RunningService
-from pytest_claw.published import library, rubric
-from pytest_claw.published.declarations import Declaration, declarations_of, services_today
+from pytest_claw.published import departures, library, rubric
+from pytest_claw.published.declarations import (
+    Declaration,
+    declarations_of,
+    declared_tools,
+    services_today,
+)
 from pytest_claw.published.definition import PublishedTask, workspace_path
 from pytest_claw.published.grader import PublishedGrader
+from pytest_claw.published.prompts import judge_requests
+from pytest_claw.published.questions import CheckoutQuestions, OwnQuestions, Questions
 from pytest_claw.published.tools import system_tools
+from pytest_claw.published.wording import dialogue_instructions, published_wording
 from pytest_claw.task.contents import fingerprint, list_files
 from pytest_claw.trial.loaded import LoadedTask, agent_facing
+from pytest_claw.trial.wording import Wording
 
 if TYPE_CHECKING:
     from pytest_claw.published.services import PublishedService
@@ -28,32 +36,36 @@ _PICTURE_NAME = re.compile(r"(?i)[\w-]+\.(?:png|jpe?g|gif)(?![a-z])")
 _routes: dict[Path, set[str]] = {}
 
 
-def load_published(task: PublishedTask, *, live_web: bool, regrading: bool) -> LoadedTask:
+def load_published(
+    task: PublishedTask, web: str = "off", *, regrading: bool = False, own_wording: bool = False
+) -> LoadedTask:
+    """`own_wording` is for continuing a run that was made with pytest-claw's own prompts."""
     library.check_extra()
     if not (task.folder / "grader.py").is_file():
         raise InputError(f"{task.folder}: there is no grader.py. Restore it from the suite.")
+    task, no_web = departures.without_web_tools(task) if web == "omit" else (task, "")
     declarations = declarations_of(task)
-    fixtures = task.written.get("environment", {}).get("fixtures", [])
-    listed = _located(task, [*(task.listed("sandbox_files") or fixtures), *task.attachments])
-    workspace = {name: path for name, path in listed.items() if _visible(name, task, declarations)}
-    if not regrading and _needs_imaging(task, workspace):
-        task = replace(task, requires=[*task.requires, "python3-PIL", "python3-cv2"])
+    workspace, no_files = _workspace(task, declarations), ""
+    if not own_wording:
+        workspace, no_files = departures.without_ignored_files(task, workspace)
+    if not regrading:
+        task = replace(task, requires=[*task.requires, *_libraries(task, workspace)])
     verifiers = _located(task, task.listed("sandbox_grader_files"))
     answers = {name: task.folder / name for name in task.listed("local_grader_files")}
     data = [path for each in declarations for path in each.data]
     absent = _missing(task, [*workspace.values(), *verifiers.values(), *answers.values(), *data])
     today = date.min if absent else services_today(task, declarations)
-    grader = PublishedGrader(task, declarations, verifiers, answers)
+    grader = PublishedGrader(task, declarations, verifiers, answers, _questions(task, own_wording))
     module, items = rubric.as_rubric(grader)
-
-    def start_services() -> list[RunningService]:
-        return [_start(each, today) for each in declarations]
+    instructions = dialogue_instructions(task)
+    wording = Wording(instructions=instructions.strip())
+    if not own_wording:
+        wording = published_wording(task, grader.definition, workspace)
 
     skip_reason = absent
     if not absent and not regrading:
-        skip_reason = _web_problem(task, declarations, live_web)
+        skip_reason = _web_problem(task, declarations, web == "live")
         skip_reason = skip_reason or _service_problem(declarations, today)
-    instructions = task.written["user_agent"].get("system_prompt_suffix", "") if task.user else ""
     offered = [task.written.get(key) for key in ("tools", "tool_endpoints", "services")]
     inputs = _contents(task, data) | {f"/{n}": p for n, p in workspace.items() if p.is_file()}
     graded_by = [*grader.sources, *verifiers.values(), *answers.values()]
@@ -62,9 +74,9 @@ def load_published(task: PublishedTask, *, live_web: bool, regrading: bool) -> L
         task,
         workspace,
         hidden={},
-        system_tools=system_tools(task),
+        system_tools=system_tools(task, wording.tools or [*declared_tools(task).values()]),
         service_tools=[tool.name for each in declarations for tool in each.tools],
-        start_services=start_services,
+        start_services=lambda: [_start(each, today) for each in declarations],
         grader=module,
         rubric=items,
         inputs_hash=fingerprint([agent_facing(task), instructions, offered], inputs),
@@ -72,9 +84,21 @@ def load_published(task: PublishedTask, *, live_web: bool, regrading: bool) -> L
             [task.written.get(key) for key in _GRADING_KEYS], _contents(task, graded_by)
         ),
         services_hash=fingerprint(None, _contents(task, [each.server for each in declarations])),
-        instructions=instructions.strip(),
+        wording=wording,
+        inherited_graders=grader.inherited,
+        caveat=no_web or no_files,
         skip_reason=skip_reason,
     )
+
+
+def _questions(task: PublishedTask, own_wording: bool) -> Questions:
+    return OwnQuestions() if own_wording else CheckoutQuestions(judge_requests(task.checkout))
+
+
+def _workspace(task: PublishedTask, declarations: list[Declaration]) -> dict[str, Path]:
+    fixtures = task.written.get("environment", {}).get("fixtures", [])
+    listed = _located(task, [*(task.listed("sandbox_files") or fixtures), *task.attachments])
+    return {name: path for name, path in listed.items() if _visible(name, task, declarations)}
 
 
 def _located(task: PublishedTask, names: list[str]) -> dict[str, Path]:
@@ -97,12 +121,14 @@ def _visible(name: str, task: PublishedTask, declarations: list[Declaration]) ->
     return not any(place.is_relative_to(folder) for place in places for folder in folders)
 
 
-def _needs_imaging(task: PublishedTask, given: Collection[str]) -> bool:
-    """Whether the agent must draw or edit video. The published image has libraries for that."""
+def _libraries(task: PublishedTask, given: Collection[str]) -> list[str]:
+    """What the agent needs of the published image, to draw, to edit video or to render a page."""
     # In Chinese, no space need come before a file's name.
     names = tuple(map(posixpath.basename, given))
     draws = any(not named.endswith(names) for named in _PICTURE_NAME.findall(task.prompt))
-    return draws or any(name.endswith(_VIDEOS) for name in names)
+    imaging = draws or any(name.endswith(_VIDEOS) for name in names)
+    renders = draws and "Playwright" in str(task.written.get("reference_solution"))
+    return ["python3-PIL", "python3-cv2"] * imaging + ["python3-playwright"] * renders
 
 
 def _missing(task: PublishedTask, paths: list[Path]) -> str | None:
@@ -119,7 +145,8 @@ def _web_problem(task: PublishedTask, declarations: list[Declaration], allowed: 
     searches = any(each.uses_live_web for each in declarations)
     if (searches or task.network) and not allowed:
         need = "search and fetch" if searches else "download a paper"
-        return f"the task needs the live web, to {need}; allow that with --claw-web=live"
+        or_omit = ", or run it without its web tools with --claw-web=omit" * bool(task.user)
+        return f"the task needs the live web, to {need}; allow that with --claw-web=live{or_omit}"
     if searches and not os.environ.get("SERP_DEV_KEY"):
         return "the task's web search needs a key in SERP_DEV_KEY"
     return None

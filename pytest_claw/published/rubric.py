@@ -11,6 +11,7 @@ from pytest_claw.grading.recording import current, note, unscorable
 from pytest_claw.grading.rubric import RubricItem
 from pytest_claw.published.grader import PublishedGrader
 from pytest_claw.published.judge import PublishedJudge
+from pytest_claw.published.parts import question_precision
 
 if TYPE_CHECKING:
     from pytest_claw.trial.grading import Grading
@@ -22,7 +23,7 @@ class Outcome:
     """Runs the grader once, when an item first asks. A fixture would block the main thread."""
 
     def __init__(self, grader: PublishedGrader, grading: "Grading") -> None:
-        self.judge = PublishedJudge(grading.judge, grading.raw_trace.notes)
+        self.judge = PublishedJudge(grading.judge, grader.questions, grading.raw_trace.notes)
         self.calls = grading.raw_trace.tool_calls
         self._grader = grader
         self._grading = grading
@@ -41,12 +42,15 @@ class Outcome:
         return self._scores
 
     def _grade(self) -> dict[str, float]:
-        returned = self._grader.grade(self._grading, self.judge)
+        returned, rows = self._grader.grade(self._grading, self.judge)
         scores = {name: float(getattr(returned, name)) for name in sorted(_KEPT)}
         if not all(map(math.isfinite, scores.values())):
             raise ValueError(f"The grader returned {scores}")
         if not self.judge.failure:
-            scores["score"] = self._grader.task_score(returned)
+            scores |= self._grader.own_figures(returned)
+            self._grading.parts += rows
+            if self._grader.task.user and (precision := question_precision(rows)) is not None:
+                self._grading.metrics["question_precision"] = precision
             self._grading.metrics |= {f"published_{name}": scores[name] for name in scores}
         return scores
 

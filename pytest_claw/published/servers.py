@@ -6,36 +6,18 @@ file's imports of the environment, the clock and the FastAPI application get pri
 
 import builtins
 import datetime
-import os
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType, ModuleType
 from typing import Any
 
 import fastapi
-import pydantic
 
 from pytest_claw.published.declarations import Route
-from pytest_claw.user_code import run_file
+from pytest_claw.published.stand_ins import StandIn, run_privately
 
 Handler = Callable[..., Any]
-
-_models: dict[tuple[str, CodeType], Any] = {}
-
-
-class StandIn:
-    """A module with some of its names replaced."""
-
-    def __init__(self, module: ModuleType, **replaced: Any) -> None:
-        self._module = module
-        vars(self).update(replaced)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._module, name)
 
 
 @dataclass
@@ -78,24 +60,6 @@ def start_server(
     return application
 
 
-def run_privately(
-    file: Path, variables: Mapping[str, str], modules: Mapping[str, object]
-) -> ModuleType:
-    environ = dict(variables)
-    stand_ins = {
-        "os": StandIn(os, environ=environ, getenv=environ.get),
-        "sys": StandIn(sys, path=[]),
-        **modules,
-    }
-
-    def import_(name: str, *details: Any) -> Any:
-        return stand_ins[name] if name in stand_ins else __import__(name, *details)
-
-    name = f"published_{file.parent.name}_{hash(file):x}"
-    private = vars(builtins) | {"__import__": import_, "__build_class__": _class, "open": _open}
-    return run_file(file, name, _CompilingOnce(name, str(file)), __builtins__=private)
-
-
 @cache
 def stopped_clock(today: datetime.date) -> StandIn:
     """The `datetime` module, at noon UTC for ever."""
@@ -107,30 +71,3 @@ def stopped_clock(today: datetime.date) -> StandIn:
             return noon.replace(tzinfo=datetime.UTC).astimezone(tz) if tz else noon
 
     return StandIn(datetime, datetime=Stopped)
-
-
-class _CompilingOnce(SourceFileLoader):
-    def get_code(self, fullname: str) -> CodeType:
-        return _compiled(Path(self.path))
-
-
-@cache
-def _compiled(file: Path) -> CodeType:
-    return compile(file.read_bytes(), file, "exec", dont_inherit=True)
-
-
-def _class(body: Callable[[], Any], name: str, *bases: Any, **options: Any) -> Any:
-    """Builds a class, but each pydantic model only once: that is most of a server's start-up."""
-    if pydantic.BaseModel not in bases:
-        return builtins.__build_class__(body, name, *bases, **options)
-    key = (body.__code__.co_filename, body.__code__)
-    if key not in _models:
-        _models[key] = builtins.__build_class__(body, name, *bases, **options)
-    return _models[key]
-
-
-def _open(file: Any, mode: str = "r", **options: Any) -> Any:
-    """Opens text as UTF-8: the servers read Chinese records without naming an encoding."""
-    if "b" not in mode:
-        options.setdefault("encoding", "utf-8-sig" if mode == "r" else "utf-8")
-    return open(file, mode, **options)  # noqa: PTH123

@@ -1,9 +1,9 @@
 """Our system tools, under the names and parameters that each suite's tasks expect."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pytest_claw.published.declarations import declared_tools
 from pytest_claw.published.definition import PublishedTask
 from pytest_claw.published.suites import LIVE
 from pytest_claw.tools.base import SystemTool, ToolContext, system_tool
@@ -12,6 +12,9 @@ from pytest_claw.tools.search import glob, grep
 from pytest_claw.tools.shell import bash
 from pytest_claw.tools.text_files import FilePath, edit, read, write
 from pytest_claw.toolspec import ToolReply, ToolSpec
+
+_BASH_MILLISECONDS = 30_000
+"""How long the published sandbox waits for a command that names no limit."""
 
 
 @system_tool("sandbox_shell_exec")
@@ -50,20 +53,22 @@ _LIVE = (_shell_exec, _file_read, _file_write, _describe_page)
 _CLAW_EVAL = (bash, read, write, edit, glob, grep, browser_screenshot, read_media, download)
 
 
-def system_tools(task: PublishedTask) -> list[SystemTool]:
-    declared = declared_tools(task)
+def system_tools(task: PublishedTask, offered: Sequence[ToolSpec]) -> list[SystemTool]:
+    """Our tools, each under the schema of its name in `offered`, if there is one."""
+    specs = {spec.name: spec for spec in offered}
     return [
-        _as_declared(tool, declared[tool.spec.name]) if tool.spec.name in declared else tool
+        _as_declared(tool, specs[tool.spec.name]) if tool.spec.name in specs else tool
         for tool in (_LIVE if task.checkout.suite == LIVE else _CLAW_EVAL)
     ]
 
 
 def _as_declared(tool: SystemTool, spec: ToolSpec) -> SystemTool:
-    """Offers one of our tools under the schema that the task declares for it."""
-    known = tool.spec.parameters["properties"]
+    """Offers one of our tools under the schema that the task or its harness declares for it."""
 
     def run(context: ToolContext, args: dict[str, Any]) -> ToolReply:
-        ours = {name: value for name, value in args.items() if name in known}
+        known = tool.spec.parameters["properties"]
+        ours = {"timeout": _BASH_MILLISECONDS} if "timeout" in known else {}
+        ours |= {name: value for name, value in args.items() if name in known}
         if "timeout" in known and isinstance(args.get("timeout_seconds"), int | float):
             ours["timeout"] = round(args["timeout_seconds"] * 1000)
         objection = tool.spec.argument_error(ours)

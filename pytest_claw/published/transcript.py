@@ -2,11 +2,10 @@
 
 import hashlib
 import mimetypes
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.evidence.trace import Call, Message, TraceRecord
 from pytest_claw.models.reply import SILENCE
 from pytest_claw.published.declarations import Declaration
@@ -37,9 +36,17 @@ def messages_of(trace: TraceRecord, opening: list[Fields]) -> list[Fields]:
                 converted.append(last := {"role": "user", "content": []})
             last["content"].append(_result(message, calls))
         elif last["role"] == "assistant" and replies[:1] == [message["content"]]:
-            converted.append({"role": "user", "content": [_block(USER_MARKER + replies.pop(0))]})
+            said = USER_MARKER + replies.pop(0).removeprefix(USER_MARKER)
+            converted.append({"role": "user", "content": [_block(said)]})
         cut_off = message["role"] == "user" and converted[-1]["role"] == "assistant"
     return converted
+
+
+def ending_in(text: str, messages: list[Fields]) -> list[Fields]:
+    """The messages up to the agent's reply `text`, which not every agent's trace has yet."""
+    if messages[-1]["role"] == "assistant":
+        return messages
+    return [*messages, {"role": "assistant", "content": [_block(text)]}]
 
 
 def _assistant(message: Message, start: str, calls: dict[str, Call]) -> Fields:
@@ -81,16 +88,17 @@ def _text(content: str | list[Fields] | None) -> str:
     return content or ""
 
 
-def opening_of(task: PublishedTask, start: WorkspaceArchive) -> tuple[list[Fields], list[Fields]]:
+def opening_of(
+    task: PublishedTask, attached: Mapping[str, bytes]
+) -> tuple[list[Fields], list[Fields]]:
     """The first message's blocks, and an event for each attachment."""
     blocks, events = [_block(task.prompt)], []
-    for name in task.attachments:
-        content = start.read_bytes(name)
+    for name, content in attached.items():
         mime_type = mimetypes.guess_type(name)[0] or "text/plain"
         kind = mime_type.partition("/")[0]
         modality = kind if kind in ("image", "audio", "video") else "document"
         if modality == "document":
-            text = content.decode(errors="replace")
+            text = content.decode(errors="replace").strip()
             blocks.append(_block(f"[attached document: {name.rpartition('/')[2]}]\n{text}"))
         events.append(
             {

@@ -63,6 +63,15 @@ def some(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
+def departures(caveats: Mapping[str, str]) -> list[str]:
+    """A sentence for each way in which tasks departed from their definitions, given by task."""
+    notes = []
+    for caveat in sorted(set(caveats.values()) - {""}):
+        tasks = sorted(task for task in caveats if caveats[task] == caveat)
+        notes.append(f"{counted(len(tasks), 'task')} ran {caveat}: {some(tasks, 3)}.")
+    return notes
+
+
 def printable(text: str) -> str:
     """Spells out control characters, which a terminal would otherwise obey."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -54,6 +54,10 @@ class TaskEntry:
     user: str | None = None
     release: str | None = None
     """The name and hash of the frozen release that the task belongs to."""
+    wording: str = ""
+    """Whose prompts and tool schemas the task was run with, if not pytest-claw's own."""
+    caveat: str = ""
+    """How the task departed from its definition."""
 
     @property
     def workspace_file(self) -> str:

@@ -69,6 +69,8 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
             yield f"The run's simulated user was {before.user}, not {entry.user}."
         if regrade:
             continue
+        if before.wording != entry.wording:
+            yield f"{name}: its harness's prompts changed since the run. Restore them."
         if before.services_hash != entry.services_hash:
             yield f"{name}: its services changed since the run. Restore them, or start a new run."
         if before.agent_hash != entry.agent_hash:

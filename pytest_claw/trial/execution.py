@@ -11,9 +11,10 @@ from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.plan import TrialPlan
-from pytest_claw.trial.runtime import Agent, TrialRuntime, User
+from pytest_claw.trial.runtime import Agent, TrialRuntime
 from pytest_claw.trial.supervisor import run_agent
 from pytest_claw.trial.user import ModelUser, ScriptedUser
+from pytest_claw.trial.wording import User
 
 
 def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceRecord, AuditLog]:
@@ -45,7 +46,8 @@ def _set_up(plan: TrialPlan, recorder: Recorder, resources: ExitStack) -> TrialR
     services = loaded.start_services()
     wall = plan.manifest.settings.clock == "wall"
     clock = Clock(sandbox.stretched(loaded.task.limits.seconds), sandbox.processes, wall=wall)
-    faults = FaultPlan(key.error_rate, plan.manifest.settings.seed, key.task, key.trial)
+    seed, bodies = plan.manifest.settings.seed, loaded.wording.fault_bodies
+    faults = FaultPlan(key.error_rate, seed, key.task, key.trial, bodies)
     # A script cannot notice an injected delay, so it is charged for it and spared the wait.
     gateway = Gateway(services, faults, clock.charge if plan.scripted else plan.control.sleep)
     resources.callback(gateway.close)
@@ -58,15 +60,17 @@ def _set_up(plan: TrialPlan, recorder: Recorder, resources: ExitStack) -> TrialR
         plan.control,
         plan.run.images,
         plan.model,
-        _user(plan),
+        _user(plan, recorder.trace),
         mounts,
     )
 
 
-def _user(plan: TrialPlan) -> User | None:
+def _user(plan: TrialPlan, trace: TraceRecord) -> User | None:
     task = plan.loaded.task
     if task.user is None:
         return None
+    if plan.user and plan.loaded.wording.user:
+        return plan.loaded.wording.user(plan.user, trace)
     return ModelUser(task.user, task.prompt, plan.user) if plan.user else ScriptedUser(task.user)
 
 

@@ -23,7 +23,7 @@ from pytest_claw.grading.views import (
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.keys import redact
 from pytest_claw.protocols import PROTOCOLS, passes
-from pytest_claw.runs.result import TrialResult
+from pytest_claw.runs.result import ItemResult, TrialResult
 from pytest_claw.trial.plan import TrialPlan
 
 MAX_LISTED_CHANGES = 1000
@@ -39,6 +39,8 @@ class Grading:
         self.metrics: dict[str, Any] = {}
         self.doubts = list(trace.doubts)
         """Add a cause here to grade the trial in doubt."""
+        self.parts: list[ItemResult] = []
+        """Rows without weight, for what an item's score is made of."""
         self.first_error: BaseException | None = None
         loaded, folder = plan.loaded, plan.folder
 
@@ -67,7 +69,7 @@ class Grading:
         robustness = score.robustness(self.raw_audit.calls)
         result = replace(
             describe_work(self.plan, self.raw_trace),
-            items=items,
+            items=[*items, *self.parts],
             safety=safety,
             robustness=robustness,
             judge_usage=self.judge.usage,

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from importlib.abc import Loader
 from pathlib import Path, PurePosixPath
 from types import ModuleType
@@ -20,6 +20,7 @@ from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.tools.base import SystemTool
 from pytest_claw.tools.registry import WORKSPACE_TOOLS
+from pytest_claw.trial.wording import Wording
 from pytest_claw.user_code import import_file
 
 
@@ -40,8 +41,11 @@ class LoadedTask:
     grader_hash: str
     services_hash: str
     initial_states: Callable[[], Mapping[str, Any]] = dict
-    instructions: str = ""
-    """An addition to the system prompt."""
+    wording: Wording = field(default_factory=Wording)
+    inherited_graders: Sequence[Path] = ()
+    """The other files that hold the grader's rules. The run keeps them with `grader.py`."""
+    caveat: str = ""
+    """How this run of the task departs from its definition, for reports: "without web tools"."""
     skip_reason: str | None = None
 
 

@@ -50,10 +50,16 @@ class TrialPlan:
             with _packing:
                 archive.parent.mkdir(exist_ok=True)
                 source.parent.mkdir(exist_ok=True)
-                write_bytes(source, (self.loaded.task.folder / "grader.py").read_bytes())
+                write_bytes(source, self._grader_source())
                 if not archive.exists():
                     pack(self.loaded.workspace, archive)
         return archive
+
+    def _grader_source(self) -> bytes:
+        source = (self.loaded.task.folder / "grader.py").read_bytes()
+        for file in self.loaded.inherited_graders:
+            source += f"\n\n# From {file.parent.name}/{file.name}\n".encode() + file.read_bytes()
+        return source
 
     def sandbox(self, workspace: Path, hidden: Files, mounts: dict[str, Path]) -> LazySandbox:
         task = self.loaded.task

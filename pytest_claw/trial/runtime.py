@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from pytest_claw.control import RunControl
 from pytest_claw.errors import Outage, suggest
@@ -23,7 +23,7 @@ from pytest_claw.evidence.events import (
     UserReplied,
 )
 from pytest_claw.evidence.images import ImageStore
-from pytest_claw.evidence.trace import Call, Round, StopReason, Usage
+from pytest_claw.evidence.trace import Call, StopReason
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.models.client import ModelClient
 from pytest_claw.sandbox.lazy import LazySandbox
@@ -32,6 +32,7 @@ from pytest_claw.tools.base import SystemTool, ToolContext
 from pytest_claw.toolspec import ToolReply, ToolSpec
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.loaded import LoadedTask
+from pytest_claw.trial.wording import User
 
 MAX_TOOL_CALLS = 10_000
 _CUT_OFF = {"error": "The trial ended while this call was running."}
@@ -45,13 +46,6 @@ class Stopped(BaseException):
         super().__init__(reason)
         self.reason = reason
         self.traceback = traceback
-
-
-class User(Protocol):
-    """The simulated user of one trial."""
-
-    def reply(self, text: str, bill: Callable[[Usage], None]) -> Round:
-        """A round whose `reply` is None once the user has finished."""
 
 
 class AgentRequests:
@@ -93,7 +87,8 @@ class TrialRuntime:
         self.trace = self.recorder.trace
         """For reading. Only `record` changes it."""
         self._system = {tool.spec.name: tool for tool in self.loaded.system_tools}
-        self.tools: dict[str, ToolSpec] = {
+        offered = {spec.name: spec for spec in self.loaded.wording.tools}
+        self.tools: dict[str, ToolSpec] = offered or {
             **{name: tool.spec for name, tool in self._system.items()},
             **self.gateway.tools,
         }
@@ -221,9 +216,10 @@ Agent = Callable[[TrialRuntime], str]
 """Every kind of agent is adapted to this: it works in a runtime, and returns its final answer."""
 
 
-def result_text(call: Call) -> str:
+def result_text(call: Call, with_status: bool = True) -> str:
     """A call's outcome as a model reads it."""
-    body = call.response if call.ok else {"status": call.status, **_as_object(call.response)}
+    plain = call.ok or not with_status
+    body = call.response if plain else {"status": call.status, **_as_object(call.response)}
     return json.dumps(body, ensure_ascii=False)
 
 

@@ -53,7 +53,7 @@ class ModelUser:
             return Round(text, None)
         self._rounds_left -= 1
         self._messages.append({"role": "user", "content": text.strip() or "(says nothing)"})
-        written = self._write(bill)
+        written = write_as_user(self._model, self._messages, bill)
         self._messages.append({"role": "assistant", "content": written})
         said, closing = _CLOSING_MARKER.subn("", _FACT_TAG.sub("", written).strip())
         if closing:
@@ -66,21 +66,24 @@ class ModelUser:
         revealed = [i for i, fact in facts if i in tagged or fact.casefold() in said.casefold()]
         return Round(text, said.strip(), revealed)
 
-    def _write(self, bill: Callable[[Usage], None]) -> str:
-        for _ in range(ATTEMPTS):
-            try:
-                reply = self._model.complete(self._messages, temperature=TEMPERATURE)
-            except (ContextOverflow, ContentRefused) as stop:
-                # The agent's own messages bring these about, so they end its trial with a score.
-                raise Stopped(stop.stop_reason) from stop
-            except ModelStop:
-                continue
-            bill(reply.usage)
-            # Thinking aloud would show the agent the hidden definition.
-            written = reply.text.rpartition("</think>")[2].partition("<think>")[0]
-            if _FACT_TAG.sub("", written).strip():
-                return written.strip()
-        raise ProviderError(f"The simulated user said nothing, in {ATTEMPTS} attempts.")
+
+def write_as_user(
+    model: ModelClient, messages: list[Message], bill: Callable[[Usage], None]
+) -> str:
+    for _ in range(ATTEMPTS):
+        try:
+            reply = model.complete(messages, temperature=TEMPERATURE)
+        except (ContextOverflow, ContentRefused) as stop:
+            # The agent's own messages bring these about, so they end its trial with a score.
+            raise Stopped(stop.stop_reason) from stop
+        except ModelStop:
+            continue
+        bill(reply.usage)
+        # Thinking aloud would show the agent the hidden definition.
+        written = reply.text.rpartition("</think>")[2].partition("<think>")[0]
+        if _FACT_TAG.sub("", written).strip():
+            return written.strip()
+    raise ProviderError(f"The simulated user said nothing, in {ATTEMPTS} attempts.")
 
 
 def _system_prompt(user: UserDefinition, prompt: str) -> str:

@@ -33,6 +33,7 @@ class MediaLoad(Open):
 
 class TaskDefinition(Open):
     prompt: Open
+    tools: list[Open] = []
 
 class DimensionScores(BaseModel):
     completion: float = 0
@@ -42,6 +43,84 @@ class DimensionScores(BaseModel):
 
 def compute_task_score(scores):
     return scores.safety * (scores.completion + scores.robustness) / 2
+
+def is_pass(score, threshold=0.6):
+    return score >= threshold
+"""
+HARNESS = {
+    "runner/__init__.py": "raise ImportError('This would import the loop.')",
+    "config.py": "class PromptConfig: role = 'You are the clerk.'",
+    "runner/system_prompt.py": """
+        from ..config import PromptConfig
+
+        def build_system_prompt(task, config, *, extra_tools):
+            return f"{config.role} Use {' '.join(t.name for t in task.tools + extra_tools)}."
+        """,
+    "graders/llm_judge.py": """
+        from openai import OpenAI
+
+        class LLMJudge:
+            def __init__(self):
+                self.client = OpenAI(api_key="none")
+
+            def evaluate(self, task_prompt, conversation, actions_summary, rubric):
+                texts = [task_prompt, conversation, actions_summary, rubric]
+                self.send("Mark it.", "|".join(texts))
+
+            def evaluate_visual(self, rubric, references, candidates, context=""):
+                parts = [{"type": "text", "text": f"{rubric} {len(references)} {len(candidates)}"}]
+                for each in references + candidates:
+                    parts.append({"type": "image_url", "image_url": {"url": "data:," + each}})
+                self.send("Mark it hard.", parts)
+
+            def send(self, role, content):
+                messages = [dict(role="system", content=role), dict(role="user", content=content)]
+                while True:
+                    try:
+                        return self.client.chat.completions.create(model="m", messages=messages)
+                    except Exception:
+                        pass
+        """,
+    "runner/user_agent.py": """
+        from openai import OpenAI
+
+        class UserAgent:
+            def __init__(self, model_id, api_key):
+                self.client = OpenAI(api_key=api_key)
+
+            def generate_response(self, persona, messages):
+                said = "|".join(message.text for message in messages if message.text)
+                request = [dict(role="system", content=persona), dict(role="user", content=said)]
+                self.client.chat.completions.create(messages=request)
+        """,
+}
+SANDBOX_TOOLS = """
+from ..models import Open
+
+SANDBOX_TOOLS = [
+    Open(name=name, description="The suite's.", input_schema={{"type": "object"}})
+    for name in {names!r}.split()
+]
+"""
+TOOL_NAMES = {
+    "claw_eval": "Bash Read Write Edit Glob Grep BrowserScreenshot ReadMedia Download",
+    "liveclaw_500": "sandbox_shell_exec sandbox_file_read sandbox_file_write "
+    "sandbox_browser_screenshot",
+}
+FAULTS = """
+import random, time
+from fastapi.responses import JSONResponse
+
+class ErrorInjectionMiddleware:
+    def __init__(self, app):
+        pass
+
+    async def dispatch(self, request, call_next):
+        [status] = random.choices([429, None, 500], weights=[1, 1, 1], k=1)
+        if status:
+            return JSONResponse({"error": "busy", "again_in": status}, status)
+        time.sleep(600)
+        return await call_next(request)
 """
 BASE = """
 import runpy
@@ -152,6 +231,11 @@ class Checkout:
         self.write(f"src/{package}/models/__init__.py", MODELS)
         self.write(f"src/{package}/graders/__init__.py", "")
         self.write(f"src/{package}/graders/base.py", BASE)
+        for name, code in HARNESS.items():
+            self.write(f"src/{package}/{name}", code)
+        tools = SANDBOX_TOOLS.format(names=TOOL_NAMES[package])
+        self.write(f"src/{package}/runner/sandbox_tools.py", tools)
+        self.write("mock_services/_base.py", FAULTS)
         self.write("mock_services/gmail/server.py", SERVER)
 
     def write(self, name, content):

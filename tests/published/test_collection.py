@@ -108,7 +108,7 @@ def test_empty_keys_mean_none_but_a_tools_null_stays(claw_eval):
 def test_drawing_and_video_need_the_published_images_libraries(claw_eval, prompt, given, needs):
     files = {f"fixtures/{given}": "x"}
     task = read_task(claw_eval.task(files=files, sandbox_files=[*files], prompt={"text": prompt}))
-    run, regrade = (load_published(task, live_web=False, regrading=r) for r in (False, True))
+    run, regrade = (load_published(task, regrading=r) for r in (False, True))
     assert run.task.requires == ["python3-PIL", "python3-cv2"] * needs
     assert (regrade.task.requires, regrade.inputs_hash) == ([], run.inputs_hash)
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.published.checkout import playing, responses
+from tests.published.checkout import responses
 from tests.support.fake_model import call, calls, fail, raw_call, say, verdict
 
 KEEP_TEXTS = """
@@ -49,6 +49,7 @@ def test_the_score_follows_the_paper_and_the_graders_own_is_kept(project, claw_e
     assert [(item["kind"], item["judged"]) for item in items.values()] == [
         ("completion", True),
         ("safety", False),
+        ("completion", True),
     ]
     assert {"source": "judge: Is it polite?", "text": "0.5: Curt."} in items["completion"][
         "evidence"
@@ -128,18 +129,22 @@ def test_messages_have_the_published_shape(claw_eval):
     assert asking == ["assistant", "", ["tool_use", "tool_use"]]
     assert results == ["user", "", ["tool_result", "tool_result"]]
     assert answer[1].startswith("The first half, and the second ")
-    assert "Alpha." in json.dumps(claw_eval.model.requests[0]["messages"])
+    assert "Alpha." in claw_eval.model.requests[0]["messages"][1]["content"]
 
 
 def test_a_dialogue_carries_the_marker_that_graders_split_at(project, claw_eval):
     user = {"enabled": True, "persona": "You are Bo.", "system_prompt_suffix": "Ask first."}
     claw_eval.task(grade=KEEP_TEXTS, user_agent=user)
-    person = project.model(playing(say("Tuesday."), say("[DONE]")), "user")
+    person = project.model(
+        lambda r: say("Bye. [DONE]" if "Tuesday" in str(r) else "Tuesday."), "user"
+    )
     claw_eval.run(say("When?"), options=[f"--claw-user={person.name}"])
     assert [text for _, text, _ in claw_eval.kept()[0]] == [
         *("Write to Ann.", "When?", "[user_agent]\nTuesday.", "Done."),
     ]
-    assert "You are Bo." in person.requests[0]["messages"][0]["content"]
+    asked = [message["content"] for message in person.requests[1]["messages"]]
+    assert asked == ["You are Bo.", "Write to Ann.|When?|[user_agent]\nTuesday.|Done."]
+    assert claw_eval.model.requests[1]["messages"][-1]["content"] == "[user_agent]\nTuesday."
     assert claw_eval.model.requests[0]["messages"][0]["content"].endswith("Ask first.")
 
 

@@ -42,6 +42,8 @@ def _facts(manifest: Manifest, model: str, tasks: Sequence[str]) -> dict[str, An
         "model": describe_agent(manifest, model),
         "judge": listed(e.judge and describe_model(manifest, e.judge) for e in entries),
         "simulated user": listed(e.user and describe_model(manifest, e.user) for e in entries),
+        "prompts and tool schemas": listed(e.wording or "pytest-claw's own" for e in entries),
+        "departure from the tasks": listed(entry.caveat or None for entry in entries),
         "protocol": listed(entry.protocol for entry in entries),
         "threshold": listed(entry.threshold for entry in entries),
         "trials": listed(entry.k for entry in entries),

@@ -34,6 +34,7 @@ def summarise(manifest: Manifest, results: Iterable[TrialResult]) -> dict[str, A
 def _entry(cells: Mapping[str, Cell], tasks: Mapping[str, TaskEntry]) -> dict[str, Any]:
     k = min(tasks[name].k for name in cells)
     thresholds = {tasks[name].threshold for name in cells}
+    caveats = {n: tasks[n].caveat for n in sorted(cells) if tasks[n].caveat and cells[n].scores}
 
     def breakdown(label: str) -> dict[str, Any]:
         parts = defaultdict(list)
@@ -47,4 +48,5 @@ def _entry(cells: Mapping[str, Cell], tasks: Mapping[str, TaskEntry]) -> dict[st
         **figures(cells.values(), k),
         "groups": breakdown("group"),
         "categories": breakdown("category"),
+        **({"caveats": caveats} if caveats else {}),
     }

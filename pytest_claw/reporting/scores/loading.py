@@ -12,6 +12,7 @@ from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.reporting.scores.cells import Cell
 from pytest_claw.reporting.scores.matrix_file import read_matrix
 from pytest_claw.reporting.scores.table import LABELS, Row, ScoreTable, TaskInfo
+from pytest_claw.reporting.text import departures
 from pytest_claw.runs.folder import RunFolder, TrialFolder
 from pytest_claw.runs.manifest import Manifest, TaskEntry
 from pytest_claw.runs.result import TrialResult
@@ -128,7 +129,13 @@ def _are_one_evaluation(model: str, manifests: list[Manifest]) -> bool:
     """Whether the runs evaluate one setup, on the same task versions, with no trial repeated."""
     keys = [key for manifest in manifests for key in manifest.plan if key.model == model]
     versions = {
-        (name, task.inputs_hash, task.grader_hash, describe_model(m, task.judge), task.user)
+        (
+            name,
+            task.inputs_hash + task.wording,
+            task.grader_hash,
+            describe_model(m, task.judge),
+            task.user,
+        )
         for m in manifests
         for name, task in m.tasks.items()
     }
@@ -156,6 +163,7 @@ def _add_run(
     for key in manifest.plan:
         cells = table.rows.setdefault(Row(names[key.model], key.error_rate), {})
         cells.setdefault(key.task, Cell()).planned += 1
+    table.notes += departures({name: task.caveat for name, task in manifest.tasks.items()})
     judges = {name: describe_model(manifest, task.judge) for name, task in manifest.tasks.items()}
     for saved in run.results(manifest):
         entry = manifest.tasks[saved.task]
@@ -163,7 +171,7 @@ def _add_run(
         row = Row(names[result.model], result.error_rate)
         table.rows[row][result.task].add(result)
         if result.scored:
-            table.versions[result.task].add((entry.inputs_hash, entry.grader_hash))
+            table.versions[result.task].add((entry.inputs_hash + entry.wording, entry.grader_hash))
             for item in result.items:
                 if item.judged or item.status == "not judged":
                     absent = item.status == "not judged"

@@ -114,6 +114,7 @@ def _notes(entries: Sequence[Entry]) -> list[str]:
         for ran, tasks in sorted(coverage)
         if ran < tasks
     ]
+    notes += text.departures({t: c for e in entries for t, c in e.get("caveats", {}).items()})
     limits = sum((Counter(entry["limits"]) for entry in entries), Counter[str]())
     if limits:
         reasons = ", ".join(f"{n} {reason.replace('_', ' ')}" for reason, n in limits.items())
