@@ -15,9 +15,8 @@ from pathlib import Path
 import yaml
 
 from pytest_claw.formats import read_task
-from pytest_claw.published.declarations import declarations_of
 from pytest_claw.published.loading import load_published
-from pytest_claw.published.suites import LIVE, checkout_of
+from pytest_claw.published.suites import checkout_of
 
 VARIABLES = {"claw-eval": "CLAW_EVAL", "live": "CLAW_EVAL_LIVE"}
 IN_FLIGHT = 8
@@ -29,14 +28,9 @@ def root_of(suite):
     return Path(os.environ.get(VARIABLES[suite]) or sys.exit(f"Set {VARIABLES[suite]}."))
 
 
-def offline_service_tasks(root):
+def offline_tasks(root, web="off"):
     tasks = [read_task(file.parent) for file in sorted(root.glob("tasks/*/task.yaml"))]
-    return [
-        task
-        for task in tasks
-        if declarations_of(task)
-        and not load_published(task).skip_reason
-    ]
+    return [task for task in tasks if not load_published(task, web).skip_reason]
 
 
 class Copy:
@@ -44,7 +38,7 @@ class Copy:
 
     def __init__(self, root, names, folder):
         self.root = folder
-        large = shutil.ignore_patterns(".git", ".venv", "*.mp4", "*.webm", "*.pdf", "traces*")
+        large = shutil.ignore_patterns(".git", ".venv", "traces*")
         shutil.copytree(root, folder, ignore=large, copy_function=shutil.copyfile)
         self.suite = checkout_of(folder / "tasks").suite
         for server in folder.glob("mock_services/*/server.py"):
@@ -55,14 +49,22 @@ class Copy:
             # On a busy machine the servers can take longer to start than the tasks allow.
             file.write_bytes(re.sub(rb"(ready_timeout:) \d+", rb"\1 120", file.read_bytes()))
 
+    def leave_out(self, names):
+        for name in names:
+            shutil.rmtree(self.root / "chosen" / name)
+
     def theirs(self, models, agent, trials):
-        """The command, and what Popen needs besides. It runs without any sandbox."""
+        """The command, and what Popen needs besides. It has no sandbox, and no script uses one."""
         for port in _PORTS:  # The harness would adopt whatever already listens.
             with socket.socket() as probe:
                 probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
                 probe.bind(("127.0.0.1", port))
         server = {"api_key": "none", "base_url": models.url}
-        settings = {"model": server | {"model_id": agent}, "judge": server | {"model_id": "judge"}}
+        settings = {
+            "model": server | {"model_id": agent, "input_modalities": ["text", "image"]},
+            "judge": server | {"model_id": "judge"},
+            "user_agent_model": server | {"model_id": "user"},
+        }
         (self.root / "scripted.yaml").write_text(yaml.safe_dump(settings))
         shutil.rmtree(self.root / "traces", ignore_errors=True)
         command = [
@@ -70,7 +72,7 @@ class Copy:
             *(f"{self.suite.package}.cli", "batch", "--tasks-dir=chosen", "--config=scripted.yaml"),
             *(f"--parallel={IN_FLIGHT}", f"--trials={trials}", "--trace-dir=traces"),
             f"--port-base-offset={_PORT_OFFSET}",
-            *["--sandbox-mode=off"] * (self.suite == LIVE),
+            "--sandbox-tools",
         ]
         return command, {"cwd": self.root, "env": _environment(PYTHONPATH=str(self.root / "src"))}
 
@@ -93,4 +95,4 @@ class Copy:
 
 def _environment(**added):
     kept = {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ}
-    return kept | added
+    return kept | {"PYTHONHASHSEED": "0"} | added  # A published service lists a set.

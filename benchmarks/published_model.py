@@ -27,7 +27,7 @@ _TEXTS = {
 def act(request, script):
     tools = [each["function"] for each in request.get("tools", [])]
     tools = [tool for tool in tools if not _SYSTEM_TOOL.match(tool["name"])]
-    tools.sort(key=lambda tool: tool["name"])  # Harnesses list them in different orders.
+    tools.sort(key=lambda tool: tool["name"])
     seen = [json.loads(m["content"]) for m in request["messages"] if _is_result(m)]
     looks = [tool for tool in tools if _LOOKS.search(tool["name"])]
     steps = [[tool] for tool in sorted(looks, key=lambda tool: bool(_identifier(tool)))]
@@ -92,25 +92,9 @@ def _facts(seen):
     return dict.fromkeys(f"{name}: {text}" for name, text in leaves if not done.fullmatch(text))
 
 
-def _question(content):
-    """The rubric and the evidence, out of either harness's wording."""
-    if not isinstance(content, str):
-        content = "\n\n".join(part.get("text", "") for part in content)
-    if content.startswith("Criterion: "):
-        rubric = content.removeprefix("Criterion: ").partition("\n\n<evidence-")[0]
-        evidence = re.findall(r"(?s)<evidence-\w+>\n[^\n]*\n(.*?)\n</evidence-", content)
-    else:
-        before, _, rubric = content.partition("\n\n## Rubric\n")
-        headings = r"(?:^|\n\n)## (?:Task Prompt|Conversation|Actions Taken|Agent Actions .*)\n"
-        evidence = re.split(headings, before)[1:]
-    return tuple(text.strip() for text in (rubric, *evidence))
-
-
 class ScriptedModels(FakeModel):
     def __init__(self):
         super().__init__(self._reply)
-        self.questions = set()
-        """What the judge was asked."""
         self._trials = Counter()
 
     def options(self, agent):
@@ -127,12 +111,13 @@ class ScriptedModels(FakeModel):
         return act(request, scripts[(self._trials[task] - 1) % len(scripts)])
 
     def _user(self, request):
-        return say("It is about 40." if turn(request) == 0 else "[DONE]")
+        return say("[DONE]" if "It is about 40." in str(request) else "It is about 40.")
 
     def _judge(self, request):
         content = request["messages"][-1]["content"]
         if len(request["messages"]) == 1:  # A grader's own question, about some mails' kinds.
             kinds = re.findall(r'^  "(.+?)" ', content, re.MULTILINE) or [""]
             return say(json.dumps(dict.fromkeys(re.findall(r"msg_\d+", content), kinds[0])))
-        self.questions.add(question := _question(content))
-        return verdict(round(hashlib.sha256(question[0].encode()).digest()[0] / 255, 2))
+        text = content if isinstance(content, str) else content[0]["text"]
+        rubric = text.partition("\n## Rubric\n")[2].strip()
+        return verdict(round(hashlib.sha256(rubric.encode()).digest()[0] / 255, 2))

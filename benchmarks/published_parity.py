@@ -1,27 +1,31 @@
-"""Compares our completion and safety with a published harness's, on its offline service tasks.
+"""Compares our requests and scores with a published harness's, on all its offline tasks.
 
 python -m benchmarks.published_parity claw-eval|live
 
-The harness runs three trials of each task: the reader twice, since only a first trial has the
-readiness probe in its audit log, and then the writer. Tasks that differ are run again with the
-services' clock set as we set it. A difference that remains makes the exit status 1.
+Both harnesses run each task with the reader and with the writer. The copy that they run has the
+listed differences taken out: its services' clock stands as we set it, its readiness probe leaves
+no trace, and its dialogues have no web tools. It has no verifiers either, which the published
+harness would run on the host. The exit status is 1 if a score differs, or over 5% of the requests.
 """
 
 import argparse
+import json
 import re
 import subprocess
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 
 import yaml
 
-from benchmarks.published_harness import VARIABLES, Copy, offline_service_tasks, root_of
+from benchmarks.published_harness import VARIABLES, Copy, offline_tasks, root_of
 from benchmarks.published_model import ScriptedModels
 from pytest_claw.published.declarations import declarations_of, services_today
+from pytest_claw.published.departures import without_web_tools
 
 TOLERANCE = 0.001
-SCRIPTS = ("reader", "reader", "writer")
+SCRIPTS = ("reader", "writer")
+ROLES = ("agent", "judge", "user")
+_NOT_COMPARED = ("model", "stream", "stream_options", "max_tokens")
 _STOPPED_CLOCK = """
 class datetime(datetime):
     @classmethod
@@ -35,6 +39,58 @@ def run(command, options):
     subprocess.run(command, **options, stdout=subprocess.DEVNULL, check=False)
 
 
+def take_out_differences(copy, tasks):
+    for server in copy.root.glob("mock_services/*/server.py"):
+        code = server.read_text("utf-8")
+        stopped = re.sub(r"(?m)^from datetime import .*$", lambda m: m[0] + _STOPPED_CLOCK, code)
+        server.write_text(stopped, "utf-8")
+    for task, _ in map(without_web_tools, tasks):
+        written = task.written | {"env_snapshot_commands": [], "sandbox_grader_files": []}
+        for service in written.get("services", []):
+            service["health_check"] = f"http://localhost:{service['port']}/openapi.json"
+            service |= {"health_check_method": "GET", "ready_timeout": 120}
+            service["env"] = service.get("env", {}) | {
+                "MOCK_TODAY": str(services_today(task, declarations_of(task))),
+                "GMAIL_DISABLE_DATE_SHIFT": "1",
+                "CALENDAR_DISABLE_DATE_SHIFT": "1",
+            }
+        file = copy.root / "chosen" / task.name / "task.yaml"
+        file.write_text(yaml.safe_dump(written, sort_keys=False))
+
+
+def distinct_requests(models):
+    """By role, as JSON. A picture counts as any other, since we encode each anew."""
+    found = {role: set() for role in ROLES}
+    for request in models.requests:
+        kept = {name: value for name, value in request.items() if name not in _NOT_COMPARED}
+        text = json.dumps(kept | {"temperature": float(kept["temperature"])}, sort_keys=True)
+        role = request["model"] if request["model"] in ROLES else "agent"
+        found[role].add(re.sub(r"data:image/\w+;base64,[\w+/=]+", "a picture", text))
+    return found
+
+
+def our_side(copy):
+    """The results by script and task, and the requests."""
+    results = {}
+    with ScriptedModels() as models:
+        for script in SCRIPTS:
+            run(*copy.ours(models, script, 1))
+            results |= {(script, result["task"]): result for result in copy.our_results()}
+    return results, distinct_requests(models)
+
+
+def their_side(copy, tasks):
+    with ScriptedModels() as models:
+        run(*copy.theirs(models, "+".join(SCRIPTS), len(SCRIPTS)))
+    by_id = copy.their_results()
+    results = {
+        (script, task.name): trial
+        for task in tasks
+        for script, trial in zip(SCRIPTS, by_id[task.written["task_id"]], strict=False)
+    }
+    return results, distinct_requests(models)
+
+
 def agree(ours, theirs):
     return all(
         name in theirs and ours[name] is not None and abs(ours[name] - theirs[name]) <= TOLERANCE
@@ -42,88 +98,44 @@ def agree(ours, theirs):
     )
 
 
-def stop_clocks(copy, tasks):
-    for server in copy.root.glob("mock_services/*/server.py"):
-        code = server.read_text("utf-8")
-        stopped = re.sub(r"(?m)^from datetime import .*$", lambda m: m[0] + _STOPPED_CLOCK, code)
-        server.write_text(stopped, "utf-8")
-    for task in tasks:
-        file = copy.root / "chosen" / task.name / "task.yaml"
-        written = yaml.safe_load(file.read_bytes())
-        for service in written["services"]:
-            service["env"] = (service.get("env") or {}) | {
-                "MOCK_TODAY": str(services_today(task, declarations_of(task))),
-                "GMAIL_DISABLE_DATE_SHIFT": "1",
-                "CALENDAR_DISABLE_DATE_SHIFT": "1",
-            }
-        file.write_text(yaml.safe_dump(written, sort_keys=False))
-
-
-def our_side(copy):
-    """The results by script and task, and the judge's questions."""
-    results = {}
-    with ScriptedModels() as models:
-        for script in set(SCRIPTS):
-            run(*copy.ours(models, script, 1))
-            results |= {(script, result["task"]): result for result in copy.our_results()}
-    return results, models.questions
-
-
-def their_side(copy, tasks, ours):
-    """For each task, whether each trial agrees with ours; and the judge's questions."""
-    with ScriptedModels() as models:
-        run(*copy.theirs(models, "+".join(SCRIPTS), len(SCRIPTS)))
-    theirs, agreements = copy.their_results(), {}
-    for task in tasks:
-        trials = theirs[task.written["task_id"]] or [{}] * len(SCRIPTS)
-        pairs = zip(SCRIPTS, trials, strict=True)
-        agreements[task.name] = [agree(ours[script, task.name], trial) for script, trial in pairs]
-    return agreements, models.questions
-
-
-def cause(trial, plain, stopped):
-    if plain[trial]:
-        return "equal"
-    if trial == 0 and (plain[1] or (stopped[1] and not stopped[0])):
-        return "readiness probe"
-    return "shifted dates" if stopped[trial] else "unexplained"
+def report(tasks, ours, theirs):
+    """Prints the figures, and returns whether they are good enough."""
+    good = True
+    # Without a container, the published harness gives graders no workspace to read.
+    compared = [task.name for task in tasks if declarations_of(task) or task.user]
+    for script in SCRIPTS:
+        unlike = [
+            n for n in compared if not agree(ours[0][script, n], theirs[0].get((script, n), {}))
+        ]
+        print(f"{script}: {len(compared) - len(unlike)} of {len(compared)} scores agree", *unlike)
+        good &= not unlike
+    for role in ROLES:
+        our, their = ours[1][role], theirs[1][role]
+        print(f"{role}: {len(our & their)} of our {len(our)} and their {len(their)} are equal")
+        good &= len(our & their) >= 0.95 * max(len(our), len(their))
+    return good
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=VARIABLES)
     parser.add_argument("--only", default="", metavar="REGEX", help="of the tasks' names")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="the requests, as JSON")
     args = parser.parse_args()
     root = root_of(args.suite)
-    tasks = [task for task in offline_service_tasks(root) if re.search(args.only, task.name)]
+    tasks = [task for task in offline_tasks(root, "omit") if re.search(args.only, task.name)]
     with tempfile.TemporaryDirectory() as scratch:
-        copy = Copy(root, [task.name for task in tasks], Path(scratch, "plain"))
-        ours, asked = our_side(copy)
-        plain, also_asked = their_side(copy, tasks, ours)
-        stopped = dict(plain)
-        if differing := [task for task in tasks if not all(plain[task.name][1:])]:
-            control = Copy(root, [task.name for task in differing], Path(scratch, "control"))
-            stop_clocks(control, differing)
-            stopped |= their_side(control, differing, ours)[0]
-    unexplained = 0
-    for trial, script in enumerate(SCRIPTS):
-        causes = defaultdict(list)
-        for name in plain:
-            causes[cause(trial, plain[name], stopped[name])].append(name)
-        print(f"{args.suite}, {len(tasks)} tasks, {script}, trial {trial + 1}")
-        for heading, names in sorted(causes.items()):
-            print(f"  {heading}: {len(names)}", *(names if heading != "equal" else ()))
-        unexplained += len(causes["unexplained"])
-    # A mail's or an event's shifted date is quoted in the answer, which the judge reads.
-    moving = {t.prompt.strip() for t in tasks if {"gmail", "calendar"} & set(_kinds(t))}
-    steady = {question for question in asked if question[1] not in moving}
-    print(f"judge's questions, word for word the same: {len(asked & also_asked)} of {len(asked)}")
-    print(f"  without mail or calendar: {len(steady & also_asked)} of {len(steady)}")
-    return int(unexplained > 0)
-
-
-def _kinds(task):
-    return [declaration.kind for declaration in declarations_of(task)]
+        copy = Copy(root, [task.name for task in tasks], Path(scratch, "copy"))
+        take_out_differences(copy, tasks)
+        ours = our_side(copy)
+        skipped = {name for (_, name), result in ours[0].items() if result["status"] == "skipped"}
+        print(f"{args.suite}: {len(tasks)} tasks, {len(skipped)} skipped here", *sorted(skipped))
+        copy.leave_out(skipped)
+        tasks = [task for task in tasks if task.name not in skipped]
+        theirs = their_side(copy, tasks)
+    if args.save:
+        args.save.write_text(json.dumps({"ours": ours[1], "theirs": theirs[1]}, default=sorted))
+    return int(not report(tasks, ours, theirs))
 
 
 if __name__ == "__main__":

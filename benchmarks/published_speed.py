@@ -12,8 +12,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measuring import measure
-from benchmarks.published_harness import Copy, offline_service_tasks, root_of
+from benchmarks.published_harness import Copy, offline_tasks, root_of
 from benchmarks.published_model import ScriptedModels
+from pytest_claw.published.declarations import declarations_of
 
 TASKS, TRIALS = 60, 3
 SETS = {
@@ -29,7 +30,8 @@ def _cost(command, options):
 
 def compare(suite, pattern, scratch, only_ours):
     root = root_of(suite)
-    names = [task.name for task in offline_service_tasks(root) if re.match(pattern, task.name)]
+    served = filter(declarations_of, offline_tasks(root))
+    names = [task.name for task in served if re.match(pattern, task.name)]
     names = names[:TASKS]
     print(f"{len(names)} tasks x {TRIALS} trials", flush=True)
     warm, copy = Copy(root, names[:1], scratch / "warm"), Copy(root, names, scratch / "timed")

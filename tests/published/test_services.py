@@ -54,21 +54,20 @@ def test_no_argument_makes_the_audit_log_unreadable(project, claw_eval):
 
 
 @pytest.mark.parametrize(
-    ("suite", "keys", "today", "told"),
+    ("suite", "keys", "today"),
     [
-        ("claw_eval", {"environment": {"mock_today": "2026-04-05"}}, "2026-04-05", True),
-        ("claw_eval", {}, "2026-04-02", False),
-        ("live", {}, "2026-03-20", False),
+        ("claw_eval", {"environment": {"mock_today": "2026-04-05"}}, "2026-04-05"),
+        ("claw_eval", {}, "2026-04-02"),
+        ("live", {}, "2026-03-20"),
     ],
 )
-def test_the_clock_stands_still_and_no_host_variable_shows(request, suite, keys, today, told):
+def test_the_clock_stands_still_and_no_host_variable_shows(request, suite, keys, today):
     checkout = request.getfixturevalue(suite)
     checkout.mail_task(**keys)
     [(_, reply)] = responses(checkout.run(call("gmail_list")))
     assert (reply["inbox"], reply["now"]) == (INBOX, f"{today}T12:00:00+00:00")
     assert reply["variables"]["MOCK_TODAY"] == today
     assert "PATH" not in reply["variables"]
-    assert (today in checkout.model.requests[0]["messages"][0]["content"]) == told
 
 
 def test_the_grader_sees_attempts_that_met_faults_in_order(claw_eval):
