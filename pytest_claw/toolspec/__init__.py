@@ -23,6 +23,8 @@ from typing import (
     is_typeddict,
 )
 
+from pytest_claw.toolspec.lenient import read_leniently
+
 _JSON_HINTS = (str, int, float, bool, list, dict, NoneType, Any)
 
 
@@ -54,6 +56,10 @@ class ToolSpec:
         """The tool as the chat-completions API takes it."""
         function = {"name": self.name, "description": self.description}
         return {"type": "function", "function": {**function, "parameters": self.parameters}}
+
+    def read_arguments(self, args: dict[str, Any]) -> dict[str, Any]:
+        """The arguments as they were meant: 5 for "5", and no entry for an optional `null`."""
+        return dict(read_leniently(args, self.parameters, self.parameters))
 
     def argument_error(self, args: Any) -> str | None:
         """Why these arguments break the schema, in words for the agent; None if they do not."""

@@ -128,6 +128,8 @@ class TrialRuntime:
         """Runs any tool. A failure that the agent should see is a status, not an exception."""
         self.check()
         started = time.monotonic()
+        if name in self.tools:
+            args = self.tools[name].read_arguments(args)
         index = self.start_call(name, args, call_id)
         with self.noting_outages():
             call = self._dispatch(name, args)

@@ -140,11 +140,11 @@ def test_webfetch_gives_the_text_of_a_live_page(site, start):
     assert [web.WebFetch(url=f"http://site.test/{path}") for path in paths] == [415, 405, 502, 403]
 
 
-def fake_search(monkeypatch, answers):
+def fake_search(monkeypatch, answers, url="http://site.test/"):
     def text(query, max_results):
         if not answers(query):
             raise RuntimeError("No results found.")
-        return [{"title": query, "href": "http://site.test/", "body": "An excerpt."}]
+        return [{"title": query, "href": url, "body": "An excerpt."}]
 
     library = SimpleNamespace(DDGS=lambda timeout: SimpleNamespace(text=text))
     monkeypatch.setitem(sys.modules, "ddgs", library)
@@ -161,6 +161,13 @@ def test_a_search_that_answers_nothing_is_an_outage(start, monkeypatch):
     fake_search(monkeypatch, lambda query: False)
     with pytest.raises(ServiceError):
         start("web", {}, live=True).WebSearch(query="tea")
+
+
+@pytest.mark.parametrize("query", ["tea", "zzz"])
+def test_a_search_that_only_encyclopaedias_answer_is_an_outage(start, monkeypatch, query):
+    fake_search(monkeypatch, lambda query: query != "zzz", "https://en.wikipedia.org/wiki/Tea")
+    with pytest.raises(ServiceError, match="every search engine is blocked"):
+        start("web", {}, live=True).WebSearch(query=query)
 
 
 def test_only_the_live_web_needs_the_extra(start, monkeypatch):

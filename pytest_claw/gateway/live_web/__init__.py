@@ -1,5 +1,7 @@
 """The live web for the `web` service: searching with ddgs, reading pages with trafilatura."""
 
+import re
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any, NoReturn
 
@@ -10,8 +12,10 @@ from pytest_claw.errors import ServiceError
 from pytest_claw.gateway.live_web.public_http import FetchError, download
 
 _SEARCH_SECONDS = 10
-# Any working search has results for this.
-_CONTROL_QUERY = "wikipedia"
+# Any working search engine has results for this.
+_CONTROL_QUERY = "weather forecast"
+# ddgs also asks these, and they answer when every search engine blocks us.
+_ENCYCLOPAEDIA = re.compile(r"https?://([\w-]+\.)*(wikipedia\.org|grokipedia\.com)/")
 
 
 def missing() -> str | None:
@@ -28,13 +32,15 @@ def search(query: str, max_results: int) -> list[dict[str, Any]]:
 
     ddgs raises the same error for an outage and for no results, so a control query decides.
     """
+    with suppress(Exception):
+        if _has_engine_results(results := _query_ddgs(query, max_results)):
+            return results
     try:
-        return _query_ddgs(query, max_results)
-    except Exception:
-        try:
-            _query_ddgs(_CONTROL_QUERY, 1)
-        except Exception as error:
-            raise ServiceError(f"The live web search is not answering: {error}") from error
+        control = _query_ddgs(_CONTROL_QUERY, 10)
+    except Exception as error:
+        raise ServiceError(f"The live web search is not answering: {error}") from error
+    if not _has_engine_results(control):
+        raise ServiceError("The live web search is not answering: every search engine is blocked.")
     try:
         return _query_ddgs(query, max_results)
     except Exception:
@@ -73,6 +79,10 @@ def fail(status: int, message: str) -> NoReturn:
 
 def _is_data(media_type: str) -> bool:
     return media_type.endswith(("json", "xml"))
+
+
+def _has_engine_results(results: list[dict[str, Any]]) -> bool:
+    return any(not _ENCYCLOPAEDIA.match(result["url"]) for result in results)
 
 
 def _query_ddgs(query: str, max_results: int) -> list[dict[str, Any]]:
