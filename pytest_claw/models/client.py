@@ -11,7 +11,7 @@ from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.models import keys, pricing
 from pytest_claw.models.failures import Failure
 from pytest_claw.models.providers import needs_litellm
-from pytest_claw.models.reply import Reply, parse_reply
+from pytest_claw.models.reply import Reply, as_written, parse_reply
 from pytest_claw.models.sender import Sender
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.models.transport import Transport
@@ -63,10 +63,11 @@ class ModelClient:
         if self._first_temperature is None:
             self._first_temperature = temperature
         parameters = self._parameters(temperature, json_schema)
-        request = parameters | {"messages": list(messages)}
+        request = parameters | {"messages": list(map(as_written, messages))}
         if tools:
             request["tools"] = list(tools)
         reply = self.sender.send(request, self._attempt, _OPTIONAL)
+        self.sender.has_read_calls |= bool(reply.tool_calls)
         # Only a success without a parameter shows that it was the cause.
         with self._lock:
             self._refused |= parameters.keys() - request.keys()
@@ -91,7 +92,7 @@ class ModelClient:
             seconds = time.monotonic() - started
             reported = body.get("usage") if isinstance(body, dict) else None
             usage = pricing.measure(reported, self.spec.price, listed_cost)
-            return parse_reply(body, request["messages"], usage, seconds)
+            return parse_reply(body, request["messages"], usage, seconds, request.get("tools", ()))
         except Failure as failure:
             failure.usage = usage
             if not _has_images(request["messages"]):

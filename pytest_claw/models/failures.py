@@ -23,10 +23,14 @@ class Kind(Enum):
     WRONG_ADDRESS = auto()
     REJECTED = auto()
     """The server calls the request wrong, for a reason that we do not know."""
+    SERVER_LIMIT = auto()
+    """The request fits the model, but not the server's settings or the user's `max_tokens`."""
     OVERFLOW = auto()
     REFUSED = auto()
     IMAGES_REFUSED = auto()
     MALFORMED = auto()
+    CALL_AS_TEXT = auto()
+    """The reply's text holds a tool call that we cannot read either."""
 
 
 @dataclass
@@ -38,6 +42,8 @@ class Failure(Exception):
     status: int | None = None
     retry_after: float | None = None
     usage: Usage = Usage()
+    in_doubt: bool = False
+    """The kind is one that is graded, but the agent may not be the cause."""
 
     def rule_out_images(self) -> None:
         """Corrects the kind when the server's words blame images, but images are not the cause."""
@@ -72,7 +78,8 @@ _DEAD_KEY = _any_of(
     "(out of|no|not enough|used all available) credits",
     "exceeded current quota error",
     "billing (hard limit|not active)",
-    "reached your specified (workspace )?api usage limits",
+    "reached your (specified )?(workspace )?api usage limits",
+    "credits are depleted",
     "budget (has been )?exceeded",
     "key limit exceeded",
     "(invalid|incorrect) (x-)?api.key",
@@ -92,7 +99,8 @@ _OVERFLOW = _any_of(
     "reduce the length of the (messages|prompt)",
     "`?inputs`? tokens . `?max new tokens",
     "exceeded model token limit",
-    "(string|array) above max length",
+    # OpenAI has the same codes for a call's id, a name and the list of tools.
+    r"(content|text|output|arguments|messages|input|url)'?: (string|array) too long",
     "too (many|much) (total )?(images|media|input tokens|text bytes)",
     r"at most \d+ image",
     "(maximum|max) (number )?of.{0,20} images",
@@ -106,6 +114,9 @@ _REFUSED = _any_of(
     "data inspection failed",
     "safety system",
 )
+_POLICY_CODE = re.compile(r"\b(misalignment_policy_violation|(cyber|bio)_policy)\b")
+# OpenRouter and DashScope report these limits, which pass, as a lack of credit.
+_PASSING_LIMIT = _any_of("in.flight (budget|requests)", "error-code#token-limit")
 _IMAGES = _any_of(
     "(image|vision|multi.?modal).{0,60}(not |un)support",
     "(support|invalid|process|decode|unknown variant).{0,30}(image|vision)",
@@ -120,6 +131,11 @@ _NO_SUCH_MODEL = _any_of(
     "deploymentnotfound",
 )
 _ABOVE_ALLOWANCE = _any_of("request too large.{0,200}tokens per min")
+_ERROR_FIELDS: tuple[str, ...]
+_ERROR_FIELDS = ("error", "message", "detail", "msg", "param", "code", "type", "metadata", "raw")
+_ERROR_FIELDS += ("reason", "details", "violations", "quotaId")
+_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
+_DURATION = r"(\d{1,9}(?:\.\d+)?)(h|ms|m|s)"
 # Validation errors quote the request. The quote is cut off, so an agent's text is not classified.
 _ECHO = re.compile(r"""['"](input|failed_generation)['"]:|input_value=""")
 
@@ -131,16 +147,30 @@ def classify(status: int, body: Any, headers: Mapping[str, str] | None = None) -
     if 300 <= status < 400:
         detail = f"it redirects to {headers.get('location', 'another address')}"
     kind, retry_after = _kind(status, detail), _retry_after(headers, detail)
-    if kind is Kind.RATE_LIMIT and retry_after is None and re.search("per.day", detail, re.I):
+    if kind is Kind.RATE_LIMIT and _lasts_all_day(detail, retry_after):
         kind = Kind.DEAD_KEY
+    elif status == 402 and retry_after is not None:
+        kind = Kind.RATE_LIMIT
     return Failure(kind, detail, status, retry_after)
 
 
+def _lasts_all_day(detail: str, retry_after: float | None) -> bool:
+    """True for a daily quota, unless the server says when it ends."""
+    if retry_after is None:
+        return bool(re.search("per.?day", detail, re.I))
+    # Gemini may name a wait of seconds even when its quota's id says that the day's is used up.
+    return "PerDay" in detail and retry_after <= 60
+
+
 def _kind(status: int, detail: str) -> Kind:
-    if status in (401, 402):
-        return Kind.DEAD_KEY
     # A gateway's HTML page says nothing about the model, whatever words it holds.
     words = "" if detail.startswith("<") else detail
+    if status in (400, 402, 429) and _PASSING_LIMIT.search(words):
+        return Kind.RATE_LIMIT
+    if status in (401, 402):
+        return Kind.DEAD_KEY
+    if _POLICY_CODE.search(words):
+        return Kind.REFUSED
     if status in (400, 422, 424, 500) and _MALFORMED.search(words):
         return Kind.MALFORMED
     if status in (400, 403, 429) and _DEAD_KEY.search(words):
@@ -177,7 +207,7 @@ def classify_embedded(error: Any) -> Failure:
 
 def _error_text(body: Any, depth: int = 0) -> str:
     """The messages and codes of an error, without the fields that quote the request."""
-    if depth > 8:
+    if depth > 12:
         return ""
     if isinstance(body, str):
         try:
@@ -186,8 +216,7 @@ def _error_text(body: Any, depth: int = 0) -> str:
             return body
         return (isinstance(decoded, dict | list) and _error_text(decoded, depth + 1)) or body
     if isinstance(body, dict):
-        fields = ("error", "message", "detail", "msg", "param", "code", "type", "metadata", "raw")
-        body = [body.get(name) for name in fields]
+        body = [body.get(name) for name in _ERROR_FIELDS]
     if isinstance(body, list):
         return " | ".join(filter(None, (_error_text(part, depth + 1) for part in body[:20])))
     return ""
@@ -195,8 +224,10 @@ def _error_text(body: Any, depth: int = 0) -> str:
 
 def _retry_after(headers: Mapping[str, str], detail: str) -> float | None:
     # Gemini sends no header, and names the wait in its message.
-    named = re.search(r"(?:retry|try again) in ([0-9.]+)s\b", detail)
-    text = headers.get("retry-after", named[1] if named else "").strip()
+    named = re.search(rf"(?:retry|try again) in (?:{_DURATION})+\b", detail)
+    if named and "retry-after" not in headers:
+        return sum(float(n) * _SECONDS[unit] for n, unit in re.findall(_DURATION, named[0]))
+    text = headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text):
         return float(text)
     try:

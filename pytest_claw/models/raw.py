@@ -8,8 +8,10 @@ from functools import lru_cache
 from pytest_claw.evidence.trace import Usage
 from pytest_claw.models import pricing
 from pytest_claw.models.client import ModelClient
+from pytest_claw.models.context import weigh_overflow
 from pytest_claw.models.failures import Failure, Kind, classify
 from pytest_claw.models.providers import target_of
+from pytest_claw.models.proxied import without_markup
 from pytest_claw.models.via_requests import RequestsTransport
 from pytest_claw.models.wires.base import SHAPE_ERRORS, Json, Turn, Wire, error_body
 
@@ -69,6 +71,7 @@ class RawTransport:
         content_type = received.get("content-type", "application/json")
         if isinstance(outcome, Failure):
             outcome.usage = usage
+            weigh_overflow(outcome, request)
             if outcome.status == 500:
                 outcome.rule_out_images()
             if status < 300:
@@ -76,6 +79,8 @@ class RawTransport:
                 status, content = 400, error_body(self._spec.redact(outcome.detail))
                 content_type = "application/json"
             content = self._spec.redact(content.decode("utf-8", "replace")).encode()
+        else:
+            outcome, content = without_markup(outcome, content, request)
         return RawResponse(status, content, content_type, outcome, usage, seconds)
 
     def _read(

@@ -4,22 +4,26 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from pytest_claw.errors import ClawError, ProviderError
 from pytest_claw.evidence.trace import Message, StopReason, Usage
 from pytest_claw.files import MAX_DEPTH
+from pytest_claw.models import markup
 from pytest_claw.models.failures import Failure, Kind, classify_embedded
 
 SILENCE = "(no reply)"
 """Stands in the history for a turn without text or calls: strict servers reject empty messages."""
+INLINE_REASONING = "inline_reasoning"
+"""The field of a saved message that holds what stood before its content, with the tags."""
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _REASONING = ("reasoning_content", "reasoning", "reasoning_details", "reasoning_items")
 _SIGNED = ("thinking_blocks", "extra_content", "provider_specific_fields")
 _SERVER_GAVE_UP = ("error", "abort", "insufficient_system_resource", "network_error")
+_SERVER_COULD_NOT_PARSE = re.compile("malformed|unexpected_tool_call|too_many_tool_calls", re.I)
 
 
 class ModelStop(ClawError):
@@ -28,6 +32,8 @@ class ModelStop(ClawError):
     stop_reason: ClassVar[StopReason]
     usage = Usage()
     """What the refused call cost, where the server said so."""
+    in_doubt = False
+    """True if nothing can show whether the agent was the cause."""
 
 
 class ContextOverflow(ModelStop):
@@ -65,6 +71,7 @@ MODEL_STOPS: dict[Kind, type[ModelStop]] = {
     Kind.REFUSED: ContentRefused,
     Kind.IMAGES_REFUSED: ImagesRefused,
     Kind.MALFORMED: MalformedOutput,
+    Kind.CALL_AS_TEXT: MalformedOutput,
 }
 """The failures that the agent may have caused."""
 
@@ -73,7 +80,7 @@ MODEL_STOPS: dict[Kind, type[ModelStop]] = {
 class ToolRequest:
     id: str
     name: str
-    """As the model wrote it. The replayed message may have it with odd characters replaced."""
+    """As the model wrote it, less any markup. It is replayed with odd characters replaced."""
     args: dict[str, Any] | None
     """None when the arguments are not a usable JSON object. The tool must then not run."""
     raw_arguments: str
@@ -90,20 +97,29 @@ class Reply:
     seconds: float
 
 
-def parse_reply(body: Any, history: Sequence[Message], usage: Usage, seconds: float) -> Reply:
-    """Raises Failure if `body` holds no message of the model's."""
+def parse_reply(
+    body: Any, history: Sequence[Message], usage: Usage, seconds: float, tools: Sequence[Any] = ()
+) -> Reply:
+    """Raises Failure if `body` holds no message of the model's. `tools` are the request's."""
     choice = first_choice(body)
     received = choice["message"]
     content = _text_of(received.get("content")) or _text_of(received.get("refusal"))
-    message: Message = {"role": "assistant", "content": content if content.strip() else None}
+    finish_reason, names = _text_of(choice.get("finish_reason")), tool_names(tools)
+    reasoning, text = markup.split_reasoning(content)
+    if finish_reason == "length" and not reasoning and _template_opens_reasoning(history):
+        reasoning, text = content, ""
+    written = _written_calls(received)
+    if not written:
+        text, written = _calls_in_text(text, names, finish_reason)
+    message: Message = {"role": "assistant", "content": text if text.strip() else None}
     message |= _opaque_fields(received, _REASONING + _SIGNED)
+    message |= {INLINE_REASONING: reasoning} if reasoning.strip() else {}
 
-    finish_reason = _text_of(choice.get("finish_reason"))
     requests = []
-    if written := _written_calls(received):
+    if written:
         message["tool_calls"] = []
         for call, call_id in zip(written, _unique_ids(written, history), strict=True):
-            request, replay = _repair_call(call, call_id)
+            request, replay = _repair_call(call, call_id, names)
             requests.append(request)
             message["tool_calls"].append(replay)
     elif message["content"] is None:
@@ -115,23 +131,63 @@ def parse_reply(body: Any, history: Sequence[Message], usage: Usage, seconds: fl
     finish_reason = finish_reason or ("tool_calls" if requests else "stop")
     if finish_reason == "content_filter" and not requests:
         raise Failure(Kind.REFUSED, "the provider's content filter stopped the reply")
-    return Reply(_without_thinking(content), message, requests, finish_reason, usage, seconds)
+    return Reply(text, message, requests, finish_reason, usage, seconds)
+
+
+def as_written(message: Message) -> Message:
+    """A saved message with its inline reasoning back in place, where some models need it."""
+    if INLINE_REASONING not in message:
+        return message
+    sent, said = dict(message), message["content"]
+    sent["content"] = sent.pop(INLINE_REASONING) + ("" if said in (None, SILENCE) else said)
+    return sent
+
+
+def tool_names(tools: Sequence[Any]) -> set[str]:
+    """The names in a request's `tools`, in any protocol."""
+    declared = (tool.get("function") or tool for tool in tools)
+    return {str(tool["name"]) for tool in declared if isinstance(tool, dict) and "name" in tool}
 
 
 def first_choice(body: Any) -> dict[str, Any]:
     """Raises Failure if the body holds an error, or no message."""
     match body:
+        case {"choices": [dict(choice), *_]} | {"candidates": [dict(choice), *_]} if (
+            reason := _parse_failure(choice)
+        ):
+            raise Failure(Kind.MALFORMED, f"the server could not parse the reply ({reason})")
         case {"choices": [{"error": error}, *_]} if error:
             raise classify_embedded(error)
         case {"choices": [{"finish_reason": reason}, *_]} if reason in _SERVER_GAVE_UP:
             raise Failure(Kind.TRANSIENT, f"the server broke off its reply ({reason})")
         case {"choices": [{"message": dict(message)} as choice, *_]} if message:
+            if not (choice.get("finish_reason") or _has_output(message)):
+                raise Failure(Kind.TRANSIENT, "the reply is empty, and has no finish reason")
             return dict(choice)
         case {"choices": [{"finish_reason": "content_filter"} as choice, *_]}:
             return {**choice, "message": {}}
         case {"error": error} if error:
             raise classify_embedded(error)
     raise Failure(Kind.TRANSIENT, "the reply holds no message")
+
+
+def _parse_failure(choice: dict[str, Any]) -> str | None:
+    """The finish reason that says so, if the server lost the model's tool call."""
+    message = choice["message"] if isinstance(choice.get("message"), dict) else {}
+    if _written_calls(message):
+        return None
+    if choice.get("finish_reason") == "tool_calls" and not _has_output(message):
+        return "tool_calls, but there are none"
+    # Routers and litellm put a reason of their own in its place.
+    moved = choice.get("provider_specific_fields")
+    reasons = [choice.get(key) for key in ("finish_reason", "finishReason", "native_finish_reason")]
+    reasons += [moved.get("native_finish_reason")] if isinstance(moved, dict) else []
+    return next((r for r in map(_text_of, reasons) if _SERVER_COULD_NOT_PARSE.search(r)), None)
+
+
+def _has_output(message: dict[str, Any]) -> bool:
+    said = _text_of(message.get("content")) + _text_of(message.get("refusal"))
+    return bool(said.strip() or _written_calls(message))
 
 
 def _text_of(content: Any) -> str:
@@ -146,10 +202,20 @@ def whole_characters(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def _without_thinking(content: str) -> str:
-    if content.lstrip().startswith("<think>"):
-        return content.partition("</think>")[2].lstrip()
-    return content
+def _template_opens_reasoning(history: Sequence[Message]) -> bool:
+    said = (_text_of(each.get("content")) for each in history if each["role"] == "assistant")
+    return any(map(markup.unopened_reasoning, said))
+
+
+def _calls_in_text(
+    text: str, tools: Collection[str], finish_reason: str
+) -> tuple[str, list[dict[str, Any]]]:
+    try:
+        return markup.split_calls(text, tools)
+    except markup.UnreadableCall as call:
+        if finish_reason == "length":
+            return text, []
+        raise Failure(Kind.CALL_AS_TEXT, f"a tool call came as text: {call}") from None
 
 
 def _opaque_fields(source: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
@@ -189,9 +255,11 @@ def _is_id(text: str) -> bool:
     return text.isascii() and text.isprintable() and bool(text.strip())
 
 
-def _repair_call(call: dict[str, Any], call_id: str) -> tuple[ToolRequest, dict[str, Any]]:
+def _repair_call(
+    call: dict[str, Any], call_id: str, tools: Collection[str]
+) -> tuple[ToolRequest, dict[str, Any]]:
     function = call["function"] if isinstance(call.get("function"), dict) else call
-    name = _text_of(function.get("name"))
+    name = markup.known_name(_text_of(function.get("name")), tools)
     raw = _raw_arguments(function.get("arguments"))
     args = _parse_arguments(raw)
     replayed = {

@@ -15,6 +15,9 @@ from pytest_claw.models.spec import ModelSpec
 _MAX_RETRY_AFTER = 900.0
 _MAX_TIMEOUTS = 3
 """A request that timed out is slow to repeat, and may have been billed."""
+_GARBLED = (Kind.MALFORMED, Kind.CALL_AS_TEXT)
+_MAX_GARBLED = 3
+"""A reply that cannot be parsed is often a matter of chance, and each one is billed."""
 # Both in multiples of the first wait, which is one second by default.
 _LONGEST_WAIT = 60
 _TOTAL_RATE_LIMIT_WAIT = 900
@@ -44,7 +47,9 @@ def is_about_the_request(failure: Failure) -> bool:
     # A server whose memory is shared between requests also overflows under load, with a 500.
     if (failure.kind, failure.status) == (Kind.OVERFLOW, 500):
         return False
-    return failure.kind is Kind.REJECTED or failure.kind in MODEL_STOPS
+    if failure.kind in _GARBLED:
+        return False
+    return failure.kind in (Kind.REJECTED, Kind.SERVER_LIMIT, *MODEL_STOPS)
 
 
 def is_final(failure: Failure, has_answered: bool) -> bool:
@@ -74,7 +79,7 @@ class Retries:
 
     def __init__(self, policy: RetryPolicy) -> None:
         self._policy = policy
-        self._failures = self._timeouts = self._rate_limits = 0
+        self._failures = self._timeouts = self._rate_limits = self._garbled = 0
         self._waited = 0.0
 
     @property
@@ -94,7 +99,9 @@ class Retries:
             return wait
         self._failures += 1
         self._timeouts += failure.kind is Kind.TIMEOUT
-        if self._failures >= policy.attempts or self._timeouts >= _MAX_TIMEOUTS:
+        self._garbled += failure.kind in _GARBLED
+        repeats = self._timeouts >= _MAX_TIMEOUTS or self._garbled >= _MAX_GARBLED
+        if self._failures >= policy.attempts or repeats:
             return None
         return max(min(failure.retry_after or 0, _MAX_RETRY_AFTER), self._backoff(self._failures))
 

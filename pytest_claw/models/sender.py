@@ -11,10 +11,22 @@ from pytest_claw.control import RunControl
 from pytest_claw.errors import ClawError, ProviderError, RunStopped
 from pytest_claw.evidence.trace import Usage
 from pytest_claw.models.admission import Admission
+from pytest_claw.models.context import (
+    CONTEXT_SETTINGS,
+    WORKING_CONTEXT,
+    TruncationCheck,
+    limit_advice,
+    weigh_overflow,
+)
 from pytest_claw.models.failures import Failure, Kind
-from pytest_claw.models.reply import MODEL_STOPS, whole_characters
+from pytest_claw.models.reply import MODEL_STOPS, ContextOverflow, ModelStop, whole_characters
 from pytest_claw.models.retries import Retries, RetryPolicy, is_final, refused_parameter
 from pytest_claw.models.spec import ModelSpec
+
+PARSER_SETTINGS = (
+    "--enable-auto-tool-choice and --tool-call-parser for vLLM, --tool-call-parser for SGLang, "
+    "--jinja for llama.cpp, a template with tools for Ollama"
+)
 
 
 class _Billed(Protocol):
@@ -36,6 +48,9 @@ class Sender:
         self._admission = Admission(spec, control, workers)
         self._policy = RetryPolicy.of(spec, time_scale)
         self._has_answered = False
+        self._truncation = TruncationCheck()
+        self.has_read_calls = False
+        """True once a tool call has been read, so that a later unreadable one is the model's."""
 
     def send(
         self,
@@ -50,17 +65,13 @@ class Sender:
         """
         retries = Retries(self._policy)
         while True:
-            with self._admission.request():
-                try:
-                    outcome: Answer | Failure = attempt(request, self._policy.timeout)
-                except Failure as failure:
-                    # Handled below, so that no traceback chains the unredacted failure.
-                    outcome = failure
-                self._control.spend(outcome.usage.cost)
+            outcome = self._send_once(request, attempt)
             if not isinstance(outcome, Failure):
                 self._has_answered = True
                 self._require_cost(outcome.usage)
+                self._require_whole_prompt(request, attempt, outcome.usage.input_tokens)
                 return outcome
+            weigh_overflow(outcome, request)
             if parameter := refused_parameter(outcome, request.keys() & optional):
                 del request[parameter]
             else:
@@ -69,7 +80,45 @@ class Sender:
     def describe(self, what: str, failure: Failure) -> str:
         """A sentence about a failure, with any key hidden."""
         text = " ".join(whole_characters(self._spec.redact(str(failure))).split())[:400]
-        return f"{self._spec.label} {what} ({''.join(filter(str.isprintable, text))})."
+        printable = "".join(filter(str.isprintable, text))
+        return f"{self._spec.label} {what} ({printable}).{limit_advice(failure)}"
+
+    def stop_for_parser(self, failure: Failure) -> RunStopped:
+        """Stops the run for a server that passes its model's tool calls on as text."""
+        what = self.describe("has a server that does not parse tool calls", failure)
+        return self._stop_run(f"{what} Switch its parser on: {PARSER_SETTINGS}.")
+
+    def _send_once(
+        self, request: dict[str, Any], attempt: Callable[[dict[str, Any], float], Answer]
+    ) -> Answer | Failure:
+        with self._admission.request():
+            try:
+                outcome: Answer | Failure = attempt(request, self._policy.timeout)
+            except Failure as failure:
+                # Returned, so that no traceback chains the unredacted failure.
+                outcome = failure
+            self._control.spend(outcome.usage.cost)
+        return outcome
+
+    def _require_whole_prompt(
+        self,
+        request: dict[str, Any],
+        attempt: Callable[[dict[str, Any], float], Answer],
+        counted: int,
+    ) -> None:
+        def count(probe: dict[str, Any]) -> int:
+            return self._send_once(probe, attempt).usage.input_tokens
+
+        if not self._truncation.was_cut(request, counted, count):
+            return
+        what = f"{self._spec.label} silently cuts prompts to {counted:,} tokens."
+        if counted >= WORKING_CONTEXT:
+            raise ContextOverflow(what)
+        raise self._stop_run(f"{what} Give its server a larger context: {CONTEXT_SETTINGS}.")
+
+    def _stop_run(self, message: str) -> RunStopped:
+        self._control.stop(message)
+        return RunStopped(message)
 
     def _require_cost(self, usage: Usage) -> None:
         if usage.unpriced and self._control.max_cost is not None:
@@ -83,8 +132,10 @@ class Sender:
             raise self._final_error(failure)
         wait = retries.wait_after(failure)
         if wait is None:
+            if failure.kind is Kind.CALL_AS_TEXT and not self.has_read_calls:
+                raise self.stop_for_parser(failure)
             times = f"{retries.made} times" if retries.made > 1 else "once"
-            raise self._trial_error(f"failed {times}", failure)
+            raise self.trial_error(f"failed {times}", failure)
         if failure.kind is Kind.RATE_LIMIT:
             self._control.pause(self._spec.endpoint, retries.pause_after(failure))
         self._control.sleep(wait)
@@ -101,15 +152,13 @@ class Sender:
                 what = f"is rate limited for {(failure.retry_after or 0) / 60:.0f} minutes"
                 advice = "Resume the run after that."
             case _:
-                return self._trial_error("rejected the request", failure)
-        message = f"{self.describe(what, failure)} {advice}"
-        self._control.stop(message)
-        return RunStopped(message)
+                return self.trial_error("rejected the request", failure)
+        return self._stop_run(f"{self.describe(what, failure)} {advice}")
 
-    def _trial_error(self, what: str, failure: Failure) -> ClawError:
+    def trial_error(self, what: str, failure: Failure) -> ProviderError | ModelStop:
         """A ModelStop, which is graded, if the agent may be the cause. Otherwise an outage."""
         if failure.kind not in MODEL_STOPS:
             return ProviderError(self.describe(what, failure))
         stop = MODEL_STOPS[failure.kind](self.describe("cannot go on", failure))
-        stop.usage = failure.usage
+        stop.usage, stop.in_doubt = failure.usage, failure.in_doubt
         return stop

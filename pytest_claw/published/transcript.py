@@ -7,6 +7,7 @@ from typing import Any
 
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Call, Message, TraceRecord
+from pytest_claw.models.markup import split_reasoning
 from pytest_claw.models.reply import SILENCE
 from pytest_claw.published.declarations import Declaration
 from pytest_claw.published.definition import PublishedTask
@@ -52,8 +53,7 @@ def ending_in(text: str, messages: list[Fields]) -> list[Fields]:
 def _assistant(message: Message, start: str, calls: dict[str, Call]) -> Fields:
     text = _text(message.get("content"))
     text = start + ("" if text == SILENCE else text)
-    if text.lstrip().startswith("<think>"):
-        text = text.partition("</think>")[2].lstrip()
+    text = split_reasoning(text)[1]  # Runs of 0.2.0 have it in the content.
     blocks = [_block(text)] if text else []
     for request in message.get("tool_calls") or ():
         call = calls.get(request["id"])

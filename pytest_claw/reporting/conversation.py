@@ -39,7 +39,8 @@ def steps_of(trace: TraceRecord) -> list[Step]:
         text, images = _content(message)
         if message.get("role") != "tool":
             role = "system" if message["role"] == "developer" else message["role"]
-            reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
+            fields = ("reasoning_content", "reasoning", "inline_reasoning")
+            reasoning = str(next(filter(None, map(message.get, fields)), ""))
             exchanges = [_requested(request) for request in message.get("tool_calls") or ()]
             steps.append(Step(role, text, images, reasoning, exchanges))
             for exchange in exchanges:

@@ -12,13 +12,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from pytest_claw.blame import Blame, settle
 from pytest_claw.control import RunControl
-from pytest_claw.errors import Outage, suggest
+from pytest_claw.errors import Outage, ProviderError, suggest
 from pytest_claw.evidence.events import (
     CallFinished,
     CallStarted,
+    DoubtRaised,
     Event,
     ModelBilled,
+    NoteAdded,
     Recorder,
     UserReplied,
 )
@@ -26,6 +29,7 @@ from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Call, StopReason
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.models.client import ModelClient
+from pytest_claw.models.reply import ModelStop
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.stopwatch import SAMPLE_SECONDS
 from pytest_claw.tools.base import SystemTool, ToolContext
@@ -114,6 +118,13 @@ class TrialRuntime:
     def halt(self, reason: StopReason) -> None:
         """Ends the agent for a limit that was met on another thread than its own."""
         self.halted = self.halted or reason
+
+    def note_model_stop(self, stop: ModelStop) -> None:
+        """Saves the server's own words for why the model could not go on."""
+        blame = Blame.UNKNOWN if stop.in_doubt else Blame.AGENT
+        settle(blame, ProviderError(str(stop)), lambda cause: self.record(DoubtRaised(cause)))
+        if not stop.in_doubt:
+            self.record(NoteAdded(str(stop)))
 
     @contextmanager
     def noting_outages(self) -> Iterator[None]:

@@ -10,6 +10,8 @@ from dataclasses import replace
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.events import AgentEnded, AnswerGiven, MessageAdded
 from pytest_claw.models.keys import redact
+from pytest_claw.models.markup import split_reasoning
+from pytest_claw.models.reply import ModelStop
 from pytest_claw.stopwatch import SAMPLE_SECONDS
 from pytest_claw.trial.runtime import Agent, Stopped, TrialRuntime
 
@@ -64,6 +66,8 @@ def _attempt(agent: Agent, runtime: TrialRuntime, alone: bool = True) -> AgentEn
 
 def _record_answer(answer: str, runtime: TrialRuntime) -> None:
     """Without a model's replies in the conversation, the answer is added to it."""
+    if runtime.proxy.requests:
+        answer = split_reasoning(answer)[1]  # The agent got its model's reply as it came.
     runtime.record(AnswerGiven(answer))
     trace = runtime.trace
     if answer and not trace.turns and trace.messages[-1].get("content") != answer:
@@ -80,6 +84,8 @@ def _ending_of(error: BaseException, runtime: TrialRuntime) -> AgentEnded:
         runtime.outage = runtime.outage or outage
         return AgentEnded("finished")
     if stopped := next((cause for cause in causes if isinstance(cause, Stopped)), None):
+        if isinstance(stopped.__cause__, ModelStop):
+            runtime.note_model_stop(stopped.__cause__)
         return AgentEnded(stopped.reason, stopped.traceback)
     if runtime.clock.left() <= 0:
         return AgentEnded("time_limit")  # It crashed because its tools were gone.

@@ -38,7 +38,7 @@ def test_mcp_client_lists_and_calls_tools(project, run_python, connect, mode):
             listed = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
             assert listed == {t["function"]["name"]: t["function"]["parameters"] for t in env.tools}
             results = [
-                await client.call_tool("shelf_put", {"book": b}) for b in ("Emma", "Emma", 7)
+                await client.call_tool("shelf_put", {"book": b}) for b in ("Emma", "Emma", [7])
             ]
             assert [result.is_error for result in results] == [False, True, True]
             result = await client.call_tool("Bash", {"command": "echo 书"})

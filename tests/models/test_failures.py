@@ -23,6 +23,18 @@ def error(status, message, code=None, headers=None, **more):
     return fail(status, {"error": {"message": message, "code": code, **more}}, headers)
 
 
+def too_long(field):
+    words = f"Invalid '{field}': string too long. Expected a string with maximum length 40."
+    return error(400, words, "string_above_max_length", param=field)
+
+
+def gemini_quota(period, wait):
+    violation = {"quotaId": f"GenerateRequestsPer{period}PerProjectPerModel-FreeTier"}
+    details = [{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [violation]}]
+    words = f"You exceeded your current quota.\nPlease retry in {wait}."
+    return fail(429, [{"error": {"code": 429, "message": words, "details": details}}])
+
+
 @pytest.mark.parametrize(
     "reply",
     [
@@ -34,6 +46,10 @@ def error(status, message, code=None, headers=None, **more):
         error(404, "The model `fake` does not exist.", "model_not_found"),
         error(400, "fake is not a valid model ID"),
         error(429, "Daily limit.", headers={"Retry-After": 7200}),
+        error(429, "You have reached your API usage limits.", type="rate_limit_error"),
+        error(429, "Your prepayment credits are depleted.", 429),
+        gemini_quota("Day", "7h14m58s"),
+        gemini_quota("Day", "21.5s"),
         fail(404, "<html>Not Found</html>"),
         {"error": {"code": 402, "message": "Pay up."}},
     ],
@@ -77,6 +93,8 @@ def test_retry_after_is_obeyed_and_not_counted_as_the_agents_time(connect):
 
 def test_the_wait_may_be_a_date_or_in_the_message():
     assert classify(429, "Quota exceeded. Please retry in 36.5s.").retry_after == 36.5
+    assert classify(429, "Please try again in 7m12.5s.").retry_after == 432.5
+    assert classify(429, "Please try again in 20ms.").retry_after == 0.02
     date = formatdate(time.time() + 100, usegmt=True)
     assert 50 < classify(429, "", {"Retry-After": date}).retry_after <= 100
     assert classify(429, "", {"Retry-After": "soon"}).retry_after is None
@@ -104,6 +122,61 @@ def test_rate_limits_do_not_use_up_attempts(connect):
     limited = error(429, "You exceeded your current quota, please check your plan and billing.")
     _, client = connect(*[limited] * 5, say("Hello"), attempts=2)
     assert client.complete(HI).text == "Hello"
+
+
+@pytest.mark.parametrize(
+    "limited",
+    [
+        error(402, "Add credits.", 402, metadata={"reason": "in_flight_budget_exhausted"}),
+        error(402, "Not now.", headers={"Retry-After": "0.01"}),
+        error(429, "See https://docs.test/error-code#token-limit", "insufficient_quota"),
+        gemini_quota("Minute", "0.01s"),
+    ],
+)
+def test_a_limit_that_passes_is_waited_out_whatever_it_is_called(connect, limited):
+    _, client = connect(limited, limited, say("Hello"), attempts=1)
+    assert client.complete(HI).text == "Hello"
+
+
+@pytest.mark.parametrize("field", ["messages[2].tool_calls[0].id", "input[4].call_id"])
+def test_a_call_id_that_is_too_long_is_no_overflow(connect, field):
+    with pytest.raises(ProviderError, match="string too long"):
+        connect(too_long(field))[1].complete(HI)
+
+
+def ended_by(reason, **more):
+    reply = completion({"content": None}, reason)
+    reply["choices"][0] |= more
+    return reply
+
+
+@pytest.mark.parametrize(
+    "garbled",
+    [
+        error(400, "Adjust your prompt.", "tool_use_failed"),
+        error(500, "Failed to parse tool call arguments as JSON"),
+        ended_by("function_call_filter: MALFORMED_FUNCTION_CALL"),
+        ended_by("error", native_finish_reason="MALFORMED_FUNCTION_CALL"),
+        ended_by("stop", native_finish_reason="UNEXPECTED_TOOL_CALL"),
+        ended_by("malformed_tool_use"),
+        ended_by("tool_calls"),
+    ],
+)
+def test_a_reply_that_the_server_could_not_parse_is_asked_for_three_times(connect, garbled):
+    server, client = connect(garbled, garbled, say("Hello"), garbled)
+    assert client.complete(HI).text == "Hello"
+    with pytest.raises(MalformedOutput):
+        client.complete(HI)
+    assert len(server.requests) == 6
+
+
+@pytest.mark.parametrize("reason", ["MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"])
+def test_so_is_geminis_own(serve, client_for, reason):
+    usage = {"promptTokenCount": 9, "totalTokenCount": 9}
+    server = serve({"candidates": [{"finishReason": reason, "index": 0}], "usageMetadata": usage})
+    with pytest.raises(MalformedOutput, match=reason):
+        client_for(server, "gemini/fake").complete(HI)
+    assert len(server.requests) == 3
 
 
 def test_endless_rate_limits_end_in_an_error(connect, monkeypatch):
@@ -176,11 +249,13 @@ def test_a_server_that_is_down_is_an_outage(client_for, model):
     ("reply", "stop"),
     [
         (error(400, "Zu viel Text.", "context_length_exceeded"), ContextOverflow),
-        (fail(413, "<html>Too large</html>"), ContextOverflow),
+        (error(413, "The input exceeds the context window."), ContextOverflow),
+        (error(403, "Stopped for review.", "misalignment_policy_violation"), ContentRefused),
+        (error(400, "This was flagged.", "cyber_policy"), ContentRefused),
+        ({"error": {"message": "This was flagged.", "code": "bio_policy"}}, ContentRefused),
+        (too_long("messages[3].content"), ContextOverflow),
         (error(400, "Try again.", "content_policy_violation"), ContentRefused),
         (completion({"content": None}, "content_filter"), ContentRefused),
-        (error(400, "Adjust your prompt.", "tool_use_failed"), MalformedOutput),
-        (error(500, "Failed to parse tool call arguments as JSON"), MalformedOutput),
         ({"error": {"message": "Too much.", "code": "context_length_exceeded"}}, ContextOverflow),
     ],
 )
@@ -222,7 +297,8 @@ def test_images_are_blamed_only_when_there_are_some(connect):
         (400, "This model's maximum context length is 8192 tokens.", Kind.OVERFLOW),
         (400, "The input token count (9) exceeds the maximum number of tokens", Kind.OVERFLOW),
         (400, {"error": {"type": "exceed_context_size_error"}}, Kind.OVERFLOW),
-        (400, {"error": {"code": "array_above_max_length"}}, Kind.OVERFLOW),
+        (400, "Invalid 'messages': array too long. Expected an array", Kind.OVERFLOW),
+        (400, "Invalid 'tools': array too long. Expected an array", Kind.REJECTED),
         (400, "At most 4 image(s) may be provided in one request.", Kind.OVERFLOW),
         (400, [{"error": {"message": "API key not valid."}}], Kind.DEAD_KEY),
         (400, "This model's maximum prompt length is 131072", Kind.OVERFLOW),
@@ -266,6 +342,7 @@ def test_an_unknown_400_errors_the_trial_at_once(connect, control):
         fail(200, ""),
         fail(200, '{"choices": [{"message": {"content": "Hal'),
         say("Half an ans", "error"),
+        say("", None),
     ],
 )
 def test_a_200_without_an_answer_is_retried_and_then_an_error(connect, reply):

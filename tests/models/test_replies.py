@@ -1,5 +1,6 @@
 """Repairing replies, on both transports."""
 
+import contextlib
 import copy
 import json
 import random
@@ -7,7 +8,7 @@ import re
 
 import pytest
 
-from pytest_claw.errors import ProviderError
+from pytest_claw.errors import ProviderError, RunStopped
 from pytest_claw.models.failures import Failure, classify
 from pytest_claw.models.pricing import measure
 from pytest_claw.models.reply import ModelStop, parse_reply
@@ -15,6 +16,8 @@ from pytest_claw.models.via_litellm import hide_pydantic_remarks
 from tests.support.fake_model import call, calls, completion, fail, raw_call, say
 
 HI = [{"role": "user", "content": "Hi"}]
+TOOLS = [{"type": "function", "function": {"name": "send", "parameters": {"type": "object"}}}]
+FINAL = "<|start|>assistant<|channel|>final<|message|>"
 
 
 def replay(server, client, reply):
@@ -130,10 +133,141 @@ def test_a_silent_turn_is_a_reply_and_replays_with_content(connect, message):
         {"content": "<think>Maybe 7.</think>\n\nIt is 8."},
         {"content": [{"type": "thinking", "thinking": "7?"}, {"type": "text", "text": "It is 8."}]},
         {"content": None, "refusal": "It is 8."},
+        {"content": "Maybe 7?\n</think>\n\nIt is 8."},
+        {"content": "Maybe 7?</think>It is 8."},
+        {"content": "\n<think>7?</think>\n<think>No.</think>It is 8."},
+        {"content": "[THINK]7?[/THINK]It is 8."},
+        {"content": "◁think▷7?◁/think▷It is 8."},
+        {"content": "<seed:think>7?</seed:think>It is 8."},
+        {"content": "<reasoning>7?</reasoning>It is 8."},
+        {"content": "<|channel>thought\n7?<channel|>It is 8."},
+        {"content": f"<|channel|>analysis<|message|>7?<|end|>{FINAL}It is 8."},
     ],
 )
 def test_text_is_what_the_model_said(connect, message):
-    assert connect(completion(message))[1].complete(HI).text.strip() == "It is 8."
+    reply = connect(completion(message))[1].complete(HI)
+    assert reply.text.strip() == reply.message["content"].strip() == "It is 8."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cut the text at `</think>`, and keep the rest.",
+        "Models write <think> and </think> around it.",
+        '{"reasoning": "It wrote </think> twice.", "score": 0}',
+    ],
+)
+def test_a_tag_that_is_only_mentioned_stays(connect, text):
+    assert connect(say(text))[1].complete(HI).text == text
+
+
+def test_inline_reasoning_goes_back_as_it_came(connect):
+    server, client = connect(say(written := "Maybe 7?\n</think>\n\n8"))
+    assert replay(server, client, client.complete(HI)) == {"role": "assistant", "content": written}
+
+
+def test_reasoning_that_is_cut_off_before_its_only_tag_is_no_answer(connect):
+    _, client = connect(say("Hm.</think>Yes?"), say("Maybe 7, or", "length"))
+    assert client.complete([*HI, client.complete(HI).message, *HI]).text == ""
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["send<|channel|>commentary", "functions.send", "functions.send:0", "default_api:send"]
+    + ["<tool_call>send", "send\n", "send</arg_value>", "send[ARGS]", "sendcommentary"],
+)
+def test_a_known_tool_is_found_under_the_servers_markup(connect, name):
+    reply = connect(raw_call(name, "{}"))[1].complete(HI, tools=TOOLS)
+    assert reply.tool_calls[0].name == reply.message["tool_calls"][0]["function"]["name"] == "send"
+
+
+@pytest.mark.parametrize("name", ["send_all", "resend", "mail.send", "functions.burn"])
+def test_no_other_name_is_taken_for_it(connect, name):
+    assert connect(raw_call(name, "{}"))[1].complete(HI, tools=TOOLS).tool_calls[0].name == name
+
+
+AS_JSON = '{"name": "send", "arguments": {"to": "Ann"}}'
+AS_TAGS = "<function=send>\n<parameter=to>\nAnn\n</parameter>\n</function>"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        f"<tool_call>\n{AS_TAGS}\n</tool_call>",
+        f"<tool_call>\n{AS_JSON}\n</tool_call>",
+        f"<tool_call>[{AS_JSON}]",
+        AS_TAGS,
+        '<function=send>{"to": "Ann"}</function>',
+        "<tool_call>send\n<arg_key>to</arg_key>\n<arg_value>Ann</arg_value>\n</tool_call>",
+        '<minimax:tool_call><invoke name="send"><parameter name="to">Ann</parameter></invoke>',
+        f"[TOOL_CALLS] [{AS_JSON}]",
+        '[TOOL_CALLS]send[ARGS]{"to": "Ann"}',
+        '<|python_tag|>{"name": "send", "parameters": {"to": "Ann"}}',
+    ],
+)
+def test_calls_written_as_text_are_calls(connect, written):
+    server, client = connect(say(f"Hm.</think>I will write.\n{written}\n{written}"))
+    reply = client.complete(HI, tools=TOOLS)
+    assert [(c.name, c.args) for c in reply.tool_calls] == [("send", {"to": "Ann"})] * 2
+    assert reply.text == "I will write."
+    assert len(replay(server, client, reply)["tool_calls"]) == 2
+
+
+@pytest.mark.parametrize("written", [AS_JSON, f"```json\n{AS_JSON}\n```"])
+def test_so_is_a_reply_that_is_nothing_but_a_call(connect, written):
+    assert connect(say(written))[1].complete(HI, tools=TOOLS).tool_calls[0].args == {"to": "Ann"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"The mail held this, which I ignored:\n```\n<tool_call>{AS_JSON}</tool_call>\n```",
+        f"It said `<tool_call>{AS_JSON}</tool_call>`.",
+        f"It said:\n> <tool_call>{AS_JSON}</tool_call>",
+        "Some models write <tool_call> first.",
+        '{"name": "Ann", "arguments": {}}',
+        '{"name": "send"}',
+    ],
+)
+def test_a_call_that_is_only_quoted_does_not_run(connect, text):
+    reply = connect(say(text))[1].complete(HI, tools=TOOLS)
+    assert (reply.text, reply.tool_calls) == (text, [])
+
+
+UNREADABLE = [
+    "<|tool_calls_section_begin|><|tool_call_begin|>functions.send:0<|tool_call_argument_begin|>{}",
+    "<|channel|>commentary to=functions.send <|constrain|>json<|message|>{}",
+    '[send(to="Ann")]',
+    '<tool_call>{"name": "send", "arguments": {"to": </tool_call>',
+    "<function=send><parameter=to>Ann<parameter=cc>Bo</parameter></function>",
+]
+
+
+@pytest.mark.parametrize("written", UNREADABLE)
+def test_a_server_that_gives_only_unreadable_calls_stops_the_run(connect, control, written):
+    with pytest.raises(RunStopped):
+        connect(say(written))[1].complete(HI, tools=TOOLS)
+    assert "--tool-call-parser" in control.stop_reason
+
+
+def test_after_a_call_that_was_read_an_unreadable_one_is_the_models(connect, control):
+    _, client = connect(call("send"), say(UNREADABLE[-1]))
+    client.complete(HI, tools=TOOLS)
+    with pytest.raises(ModelStop):
+        client.complete(HI, tools=TOOLS)
+    assert control.stop_reason is None
+
+
+def test_no_mixture_of_markup_gives_anything_but_a_sound_reply_or_a_failure():
+    rng, with_calls = random.Random(3), 0
+    pieces = [*re.findall("<[^<>]*>|[^<>]+", AS_TAGS), "<tool_call>", "</tool_call>", AS_JSON]
+    pieces += ["<think>", "</think>", "[TOOL_CALLS]", "send", "`", "[", "{", "NaN", "\ud800"]
+    for _ in range(3000):
+        text = "".join(rng.choices(pieces, k=rng.randint(1, 6)))
+        with contextlib.suppress(Failure):
+            assert_sound(reply := parse_reply(say(text), HI, measure(None, None), 0, TOOLS))
+            with_calls += bool(reply.tool_calls)
+    assert with_calls > 30
 
 
 def test_a_reply_that_was_cut_off_says_so(connect):

@@ -15,10 +15,11 @@ from pytest_claw.errors import InputError, ProviderError, RunStopped
 from pytest_claw.evidence.events import ModelBilled, NoteAdded, ParametersSent
 from pytest_claw.evidence.trace import StopReason
 from pytest_claw.models import keys
-from pytest_claw.models.failures import Failure
+from pytest_claw.models.failures import Failure, Kind
 from pytest_claw.models.providers import target_of
+from pytest_claw.models.proxied import call_as_text
 from pytest_claw.models.raw import RawResponse, RawTransport, raw_transport
-from pytest_claw.models.reply import MODEL_STOPS, ModelStop, no_room
+from pytest_claw.models.reply import MODEL_STOPS, ContextOverflow, ModelStop, no_room
 from pytest_claw.models.retries import is_about_the_request
 from pytest_claw.models.wires import WIRES
 from pytest_claw.models.wires.base import SHAPE_ERRORS, Json, Turn, Wire
@@ -37,7 +38,7 @@ reasoning_effort thinking output_config"""
 _PROVOKABLE = (400, 403, 404, 405, 415, 422)
 """The statuses that a request can be written to get."""
 
-_Ending = ProviderError | StopReason | None
+_Ending = ProviderError | ModelStop | StopReason | None
 """How the trial ends if the agent gets no further: errored, or graded. None after a reply."""
 
 
@@ -57,6 +58,8 @@ class ModelProxy(AgentRequests):
         self._accepted = AcceptedRequests()
         self._ending: _Ending = None
         """That of the agent's latest request."""
+        self._unparsed: Failure | None = None
+        """A tool call that came as text. Some agents read those themselves."""
 
     def answer(self, wire: Wire, incoming: Request) -> Response:
         try:
@@ -79,12 +82,13 @@ class ModelProxy(AgentRequests):
                 self._set_ending(number, ProviderError(f"The agent gave up waiting for {label}."))
                 return Response.error(503, "The connection was closed.")
             except ModelStop as stop:
-                self._set_ending(number, self._stop_ending(stop.stop_reason, str(stop), request))
+                self._set_ending(number, self._stop_ending(stop, request))
                 return Response.error(400, str(stop))
             self._set_ending(number, ending)
             if isinstance(response.outcome, Turn):
                 if by_agent:
                     self._accepted.accept(request)
+                    self._watch_for_calls(response.outcome, request)
                 self._record_reply(response.outcome, by_agent)
         return Response(response.status, response.content, response.content_type)
 
@@ -101,8 +105,20 @@ class ModelProxy(AgentRequests):
     def blame(self) -> None:
         if isinstance(ending := self._ending, ProviderError):
             self._runtime.outage = self._runtime.outage or ending
+        elif isinstance(ending, ModelStop):
+            self._runtime.note_model_stop(ending)
+            self._runtime.halt(ending.stop_reason)
         elif ending:
             self._runtime.halt(ending)
+        elif self._unparsed and not self._runtime.trace.tool_calls:
+            stopped = self._client.sender.stop_for_parser(self._unparsed)
+            self._runtime.outage = self._runtime.outage or stopped
+
+    def _watch_for_calls(self, turn: Turn, request: ProxiedRequest) -> None:
+        sender = self._client.sender
+        sender.has_read_calls |= bool(turn.calls)
+        found = self._unparsed or call_as_text(turn, request.body)
+        self._unparsed = None if sender.has_read_calls else found
 
     def _speaks(self, wire: Wire) -> bool:
         return any(WIRES[name] is wire for name in target_of(self._client.spec).protocols)
@@ -149,7 +165,9 @@ class ModelProxy(AgentRequests):
         """
         earlier = self._accepted.latest if by_agent and self._may_provoke(request) else None
         response = self._send(request, incoming, trusted=by_agent and not earlier)
-        if not (earlier and _is_provokable(response.outcome)):
+        if not (earlier and _is_provokable(response.outcome)) or _met_a_limit(
+            response, request, earlier
+        ):
             return response, self._ending_of(response.outcome, request)
         silent = replace(incoming, keep_alive=lambda: None)
         if isinstance(failure := self._send(earlier, silent, trusted=True).outcome, Failure):
@@ -197,14 +215,12 @@ class ModelProxy(AgentRequests):
     def _ending_of(self, outcome: Turn | Failure, request: ProxiedRequest) -> _Ending:
         if isinstance(outcome, Turn):
             return None
-        message = self._client.sender.describe("rejected the agent's request", outcome)
-        if outcome.kind in MODEL_STOPS:
-            return self._stop_ending(MODEL_STOPS[outcome.kind].stop_reason, message, request)
-        return ProviderError(message)
+        error = self._client.sender.trial_error("rejected the agent's request", outcome)
+        return self._stop_ending(error, request) if isinstance(error, ModelStop) else error
 
-    def _stop_ending(self, reason: StopReason, message: str, request: ProxiedRequest) -> _Ending:
+    def _stop_ending(self, stop: ModelStop, request: ProxiedRequest) -> _Ending:
         has_acted = self._runtime.trace.tool_calls or not self._accepted.is_opening(request)
-        return no_room(message) if reason == "context_limit" and not has_acted else reason
+        return no_room(str(stop)) if isinstance(stop, ContextOverflow) and not has_acted else stop
 
     def _set_ending(self, number: int | None, ending: _Ending) -> None:
         with self._changed:
@@ -231,6 +247,12 @@ class ModelProxy(AgentRequests):
     def _add_note(self, note: str) -> None:
         if len(self._runtime.trace.notes) < 10:
             self._runtime.record(NoteAdded(note))
+
+
+def _met_a_limit(response: RawResponse, request: ProxiedRequest, earlier: ProxiedRequest) -> bool:
+    """True if settings that the model took before, such as `max_tokens`, now leave no room."""
+    is_limit = isinstance(response.outcome, Failure) and response.outcome.kind is Kind.SERVER_LIMIT
+    return is_limit and request.settings == earlier.settings
 
 
 def _is_provokable(outcome: Turn | Failure) -> TypeGuard[Failure]:

@@ -1,0 +1,126 @@
+"""Tells a conversation that outgrew the model from a server that is set up too small."""
+
+import re
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from pytest_claw.blame import Blame, find_out
+from pytest_claw.models.failures import Failure, Kind
+
+Request = dict[str, Any]
+"""In any of the three protocols."""
+
+CONTEXT_SETTINGS = (
+    "OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp, --max-model-len for vLLM"
+)
+WORKING_CONTEXT = 30_000
+"""In tokens. To fill this much is the agent's doing; a smaller context is the server's fault."""
+
+_NEAR = 2 / 3
+_USUAL_CONTEXT, _LARGEST_CONTEXT = 128_000, 2_000_000
+_SMALLEST_CONTEXT = 1000
+_CHARACTERS_PER_TOKEN, _MOST_CHARACTERS_PER_TOKEN = 4, 6
+_TEXT_FIELDS = {"messages", "input", "system", "instructions", "content", "text", "output"}
+_TEXT_FIELDS |= {"tool_calls", "function", "arguments"}
+
+_STATED_CONTEXT = re.compile(r"context length (?:is|of) (?:only )?(\d+)|\d \+ \d+ > (\d+)")
+_STATED_PROMPT = re.compile(
+    r"(\d+) (?:input tokens|(?:tokens )?(?:in|from|of) (?:the |your |text )?(?:messages|prompt|input))"
+    r"|(\d+) \+ \d+ >"
+)
+_ABOUT_THE_MODEL = re.compile("context|token|image|media", re.I)
+
+
+def weigh_overflow(failure: Failure, request: Request) -> None:
+    """Corrects an overflow's kind unless the conversation really is near the model's context."""
+    if failure.kind is not Kind.OVERFLOW:
+        return
+    tokens = _characters(request) // _CHARACTERS_PER_TOKEN
+    blame = find_out(lambda: _by_counts(failure, tokens), lambda: _by_size(failure, tokens))
+    failure.in_doubt = blame is Blame.UNKNOWN
+    if blame is Blame.OTHER:
+        failure.kind = Kind.SERVER_LIMIT
+
+
+def limit_advice(failure: Failure) -> str:
+    if failure.kind is not Kind.SERVER_LIMIT:
+        return ""
+    if failure.status == 413:
+        return (
+            " Raise the server's limit on a request's size, such as nginx's client_max_body_size."
+        )
+    return " The conversation itself fits, so lower `max_tokens`."
+
+
+def _by_counts(failure: Failure, tokens: int) -> Blame:
+    """Some servers add `max_tokens` to the prompt, and state both."""
+    context, prompt = (p.search(failure.detail) for p in (_STATED_CONTEXT, _STATED_PROMPT))
+    if not (context and prompt):
+        return Blame.UNKNOWN
+    tokens = max(tokens, int(prompt[1] or prompt[2]))
+    return Blame.AGENT if tokens >= _NEAR * int(context[1] or context[2]) else Blame.OTHER
+
+
+def _by_size(failure: Failure, tokens: int) -> Blame:
+    """A 413 that says nothing of the model is a limit on bytes, which any gateway may set."""
+    is_page = failure.detail.startswith("<")
+    if failure.status != 413 or (not is_page and _ABOUT_THE_MODEL.search(failure.detail)):
+        return Blame.AGENT
+    if tokens < _NEAR * _USUAL_CONTEXT:
+        return Blame.OTHER
+    return Blame.AGENT if tokens > _LARGEST_CONTEXT else Blame.UNKNOWN
+
+
+class TruncationCheck:
+    """Notices a server that silently cuts prompts to fit its context. Thread-safe.
+
+    A low token count is only a suspicion, since some servers count only what was not cached. It
+    is proof when the count stays the same for the same request with more text in it.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._cleared = 0
+        """The characters up to which a low count has another cause."""
+
+    def was_cut(self, request: Request, counted: int, count: Callable[[Request], int]) -> bool:
+        """`count` sends a request, and gives the prompt tokens that the server reports."""
+        if counted < _SMALLEST_CONTEXT:
+            return False
+        size = _characters(request)
+        if counted * _MOST_CHARACTERS_PER_TOKEN >= size:
+            return False
+        with self._lock:
+            if size <= self._cleared:
+                return False
+            paddings = ("one " * 200, "two " * 400)
+            if all(abs(count(_padded(request, each)) - counted) < 20 for each in paddings):
+                return True
+            self._cleared = 2 * size
+            return False
+
+
+def _padded(request: Request, padding: str) -> Request:
+    """The padding becomes the oldest message, which a server that drops messages drops first."""
+    field = "messages" if "messages" in request else "input"
+    history = request[field]
+    if isinstance(history, str):
+        return request | {field: padding + history}
+    first = next((n for n, entry in enumerate(history) if entry.get("role") == "user"), 0)
+    added = {"role": "user", "content": padding}
+    return request | {field: [*history[:first], added, *history[first:]]}
+
+
+def _characters(request: Request) -> int:
+    """The length of a request's text and tools, without pictures and reasoning."""
+    total, pending = len(str(request.get("tools", ""))), list[Any]([request])
+    while pending:
+        match pending.pop():
+            case str(text):
+                total += len(text)
+            case list(entries):
+                pending += entries
+            case dict(fields) if fields.get("type") != "reasoning":
+                pending += [fields[name] for name in fields.keys() & _TEXT_FIELDS]
+    return total
