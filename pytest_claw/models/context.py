@@ -26,7 +26,7 @@ _TEXT_FIELDS |= {"tool_calls", "function", "arguments"}
 
 _STATED_CONTEXT = re.compile(r"context length (?:is|of) (?:only )?(\d+)|\d \+ \d+ > (\d+)")
 _STATED_PROMPT = re.compile(
-    r"(\d+) (?:input tokens|(?:tokens )?(?:in|from|of) (?:the |your |text )?(?:messages|prompt|input))"
+    r"(\d+) (?:input tokens|(?:tokens )?(?:in|from|of) (?:\w+ )?(?:messages|prompt|input))"
     r"|(\d+) \+ \d+ >"
 )
 _ABOUT_THE_MODEL = re.compile("context|token|image|media", re.I)
@@ -47,9 +47,7 @@ def limit_advice(failure: Failure) -> str:
     if failure.kind is not Kind.SERVER_LIMIT:
         return ""
     if failure.status == 413:
-        return (
-            " Raise the server's limit on a request's size, such as nginx's client_max_body_size."
-        )
+        return " Raise the server's limit on a request's size, as in nginx's client_max_body_size."
     return " The conversation itself fits, so lower `max_tokens`."
 
 

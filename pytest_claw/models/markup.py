@@ -27,8 +27,9 @@ _NAME_MARKUP = re.compile(
 )
 _CALL_START = re.compile(
     r"<(?:\w+:)?tool_call>|<function\s*=|<[^\s<>/]{0,12}invoke name=|\[TOOL_CALLS\]"
-    r"|<\|python_tag\|>|<\W?tool.calls?(?:.section)?(?:.begin|.start)?\W?>|<start_function_call>"
-    r"|<(?:\W\w{1,8}\W)?function_calls>|(?:<\|channel\|>\w{1,12} )?to=functions\.",
+    r"|<\|python_tag\|>|<[|\uff5c]?tool.calls?(?:.section)?(?:.begin|.start)?\W?>"
+    r"|<start_function_call>|<(?:\W\w{1,8}\W)?function_calls>"
+    r"|(?:<\|channel\|>\w{1,12} )?to=functions\.",
     re.I,
 )
 _CALL_END = re.compile(r"</(?:\w+:)?tool_call>|</function>|</[^\s<>]{0,12}invoke>", re.I)

@@ -173,8 +173,17 @@ def test_reasoning_that_is_cut_off_before_its_only_tag_is_no_answer(connect):
 
 @pytest.mark.parametrize(
     "name",
-    ["send<|channel|>commentary", "functions.send", "functions.send:0", "default_api:send"]
-    + ["<tool_call>send", "send\n", "send</arg_value>", "send[ARGS]", "sendcommentary"],
+    [
+        "send<|channel|>commentary",
+        "functions.send",
+        "functions.send:0",
+        "default_api:send",
+        "<tool_call>send",
+        "send\n",
+        "send</arg_value>",
+        "send[ARGS]",
+        "sendcommentary",
+    ],
 )
 def test_a_known_tool_is_found_under_the_servers_markup(connect, name):
     reply = connect(raw_call(name, "{}"))[1].complete(HI, tools=TOOLS)
