@@ -203,7 +203,7 @@ def test_overflow_that_ends_the_agent_is_graded(model, run):
     assert (result["status"], result["stop_reason"], result["flags"]) == (
         "failed",
         "context_limit",
-        [],
+        ["m cannot go on (HTTP 400: Too much. | context_length_exceeded)."],
     )
 
 
