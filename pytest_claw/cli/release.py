@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_claw.cli import reading_runs, release_stages
 from pytest_claw.errors import InputError
+from pytest_claw.protocols import PROTOCOLS
 from pytest_claw.schemas import parse_date
 
 _SUMMARIES = {
@@ -16,7 +17,7 @@ _SUMMARIES = {
     "weigh": "Give each family its share of the demand.",
     "expand": "Have a model write candidate tasks.",
     "screen": "Drop broken, brittle, ambiguous and non-discriminating candidates.",
-    "select": "Choose the tasks that best keep the pilot models apart.",
+    "select": "Choose the tasks that best tell models apart.",
     "accept": "Turn candidates that you have read into task folders.",
     "freeze": "Write a dated release, with a hash of each file.",
     "verify": "Check that a release is as it was frozen.",
@@ -95,6 +96,8 @@ def _select(stage: ArgumentParser) -> None:
     _option(stage, "--pilot=A,B,C", _names, pilots, action="extend")
     _option(stage, "--weights=FILE", Path, "hold each family near its share in this CSV file")
     _option(stage, "--tolerance=SHARE", _fraction, "how near (default: 0.05, or one task if more)")
+    rule = "information (the default), or the paper's"
+    _option(stage, "--objective=NAME", str, rule, "information", choices=["information", "paper"])
     reading_runs.add_scoring(stage)
     _option(stage, "--out=FILE", Path, "save the result, for accept and freeze")
 
@@ -111,6 +114,12 @@ def _freeze(stage: ArgumentParser) -> None:
     stage.add_argument("paths", nargs="*", type=Path, metavar="TASKS", help="(default: tasks)")
     _option(stage, "--selection=FILE", Path, "only the tasks that this selection names")
     _option(stage, "--signals=SNAPSHOT", Path, "copy these signals into the release")
+    _option(stage, "--anchors=RELEASE", Path, "keep some tasks of this earlier release")
+    _option(stage, "--anchor-count=N", _count, "how many (default: one for four new tasks)")
+    recorded = "that the release runs by (default: as selected or screened)"
+    _option(stage, "--claw-protocol=NAME", str, f"the protocol {recorded}", choices=PROTOCOLS)
+    _option(stage, "--claw-threshold=T", _fraction, f"the threshold {recorded}")
+    _option(stage, "--claw-trials=K", _count, "the trials of each task (default: the protocol's)")
     _option(stage, "--date=DATE", _date, "(default: today)", date.today())
     _option(stage, "--name=NAME", str, "(default: the date)")
     _option(stage, "--out=DIR", Path, "(default: releases/NAME)")

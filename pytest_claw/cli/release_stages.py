@@ -3,18 +3,20 @@
 Imports are local, since most stages need neither the solver nor the embedding model.
 """
 
-import shlex
+import math
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pytest_claw.cli import release_tables
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import write_json
+from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
 from pytest_claw.release.progress import progress
-from pytest_claw.release.selecting.selection import selected_tasks
+from pytest_claw.release.selecting.selection import scoring_in, selected_tasks
 from pytest_claw.release.signals_folder import SignalsFolder
-from pytest_claw.reporting.tables.document import Block, Command
+from pytest_claw.reporting.tables.document import Block
 from pytest_claw.reporting.text import counted, some
 
 _CLAWHUB_TOP = 500
@@ -105,7 +107,6 @@ def expand(args: Namespace) -> StageOutput:
 
 
 def screen(args: Namespace) -> StageOutput:
-    from pytest_claw.protocols import PROTOCOLS
     from pytest_claw.release.candidates import pilots, screen
     from pytest_claw.runs.manifest import Settings
 
@@ -131,9 +132,15 @@ def select(args: Namespace) -> StageOutput:
         raise InputError("--tolerance needs --weights=FILE.")
     if args.out and args.out.exists():
         raise InputError(f"{args.out} already exists. Remove it, or choose another --out=FILE.")
-    table = load_scores(runs_of(args), args.protocol, args.threshold)
+    runs = runs_of(args)
+    # A snapshot's pilot.csv is read under the rules that it was screened by.
+    snapshot = SignalsFolder(runs[0].parent)
+    record = snapshot.screening_file if runs[0] == snapshot.pilot_file else None
+    screened = scoring_in(record, args.protocol)
+    threshold = screened.get("threshold") if args.threshold is None else args.threshold
+    table = load_scores(runs, screened.get("protocol"), threshold)
     shares = weights.read_weights(args.weights) if args.weights else None
-    data = select.select(table, args.size, args.pilot or (), shares, args.tolerance)
+    data = select.select(table, args.size, args.pilot or (), shares, args.tolerance, args.objective)
     if args.out:
         args.out.parent.mkdir(parents=True, exist_ok=True)
         write_json(args.out, data, indent=2)
@@ -158,8 +165,10 @@ def accept(args: Namespace) -> StageOutput:
 
 
 def freeze(args: Namespace) -> StageOutput:
-    from pytest_claw.release import freeze, suite
+    from pytest_claw.release import anchors, freeze, suite
 
+    if args.anchor_count and not args.anchors:
+        raise InputError("--anchor-count needs --anchors=RELEASE.")
     tasks = suite.read_suite(args.paths or [Path("tasks")])
     names = selected_tasks(args.selection) if args.selection else list(tasks)
     for name in names:
@@ -172,11 +181,22 @@ def freeze(args: Namespace) -> StageOutput:
     records |= {"selection.json": args.selection} if args.selection else {}
     title = args.name or args.date.isoformat()
     out = args.out or Path("releases", title)
-    release = freeze.freeze([tasks[name] for name in names], records, title, args.date, out)
-    data = {"release": release.id, "folder": str(out), "tasks": release.tasks}
-    said = f"Froze {counted(len(names), 'task')} as {release.id}."
-    following = Command(f"Run it: pytest {shlex.quote(str(out))} --claw-model=MODEL")
-    return StageOutput(data, [said, following])
+    count = args.anchor_count or math.ceil(len(names) / 4)
+    kept = anchors.choose_anchors(args.anchors, count) if args.anchors else None
+    chosen, scoring = [tasks[name] for name in names], _release_scoring(args)
+    release = freeze.freeze(chosen, records, title, args.date, out, scoring, kept)
+    data: dict[str, Any] = {"release": release.id, "folder": str(out), "tasks": release.tasks}
+    data |= {key: getattr(release, key) for key in ("protocol", "threshold", "trials", "anchors")}
+    return StageOutput(data, release_tables.frozen(data))
+
+
+def _release_scoring(args: Namespace) -> ScoringProtocol:
+    """The rules given as options, or else those of the selection, or else of the screening."""
+    screening = args.signals and SignalsFolder(args.signals).screening_file
+    found = scoring_in(args.selection or screening, args.claw_protocol)
+    given = {"threshold": args.claw_threshold, "trials": args.claw_trials}
+    found |= {key: value for key, value in given.items() if value is not None}
+    return replace(PROTOCOLS[found.pop("protocol", "claw-eval")], **found)
 
 
 def verify(args: Namespace) -> StageOutput:

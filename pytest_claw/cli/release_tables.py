@@ -92,8 +92,7 @@ def screened(data: Data, snapshot: SignalsFolder) -> list[Block]:
     title = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     rows = [[name, row["verdict"]] for name, row in candidates.items()]
     dropped = {name: row for name, row in candidates.items() if row["verdict"] != "kept"}
-    scoring = f"--claw-protocol={data['protocol']}", f"--claw-threshold={data['threshold']:g}"
-    following = _next("select", snapshot.pilot_file, "--size=N", *scoring, "--out=selection.json")
+    following = _next("select", snapshot.pilot_file, "--size=N", "--out=selection.json")
     return [
         TextTable(title, ["Candidate", "Verdict"], rows, 2),
         *(f"{name}: {_short(row['reason'])}" for name, row in dropped.items()),
@@ -112,9 +111,11 @@ def selected(data: Data) -> list[Block]:
     blocks: list[Block] = [
         TextTable(title, ["Family", "Selected", "Allowed", "Candidates"], rows),
         f"Tasks: {', '.join(data['tasks'])}",
-        f"Objective: {data['objective']:g}, for the order {' > '.join(data['pilot'])}.",
+        f"Objective: {data['objective']:g} ({data['objective_name']}), from the pilots "
+        f"{' > '.join(data['pilot'])}.",
+        f"Headroom: no pilot passes {counted(len(data['hard']), 'task')}.",
     ]
-    if data["pilot"] != data["pilot_by_scores"]:
+    if data["objective_name"] == "paper" and data["pilot"] != data["pilot_by_scores"]:
         blocks.append(
             f"All the candidates rank the pilots {' > '.join(data['pilot_by_scores'])}. The "
             "selection favours the order that you gave: name the strongest first."
@@ -129,7 +130,7 @@ def _agreement(data: Data) -> str:
     unused = f" Not counted, for lack of some scores: {some(lacking)}." if lacking else ""
     if not (found := data["agreement"]):
         return (
-            "The selection builds the pilots' order in. To see whether it ranks other models "
+            "The selection is fitted to the pilots. To see whether it ranks other models "
             f"fairly, add the scores of three or more that differ, outside --pilot.{unused}"
         )
     random = found["random"]
@@ -140,6 +141,17 @@ def _agreement(data: Data) -> str:
         f"give {random['mean']:.2f} (nine in ten from {low:.2f} to {high:.2f}), and "
         f"{random['at_least_as_good']:.0%} of them do at least as well.{unused}"
     )
+
+
+def frozen(data: Data) -> list[Block]:
+    blocks: list[Block] = [
+        f"Froze {counted(len(data['tasks']), 'task')} as {data['release']}. It runs under "
+        f"{data['protocol']}, with {counted(data['trials'], 'trial')} and a threshold of "
+        f"{data['threshold']:g}."
+    ]
+    if anchors := data["anchors"]:
+        blocks.append(f"Kept from {next(iter(anchors.values()))}: {some(list(anchors), 20)}.")
+    return [*blocks, Command(f"Run it: pytest {shlex.quote(data['folder'])} --claw-model=MODEL")]
 
 
 def _short(text: str) -> str:

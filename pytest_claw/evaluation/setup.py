@@ -10,6 +10,7 @@ from pytest_claw.evaluation.roles import ModelRoles
 from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.task.definition import Task
+from pytest_claw.task.frozen_release import scoring_of
 
 DEFAULT_CONCURRENCY = 8
 
@@ -35,6 +36,9 @@ class RunSetup:
         return ModelRoles(self.settings, next(filter(Path.is_file, files), None))
 
     def protocol_for(self, task: Task) -> ScoringProtocol:
+        frozen = scoring_of(task.folder)
+        if frozen and self.settings.protocol in (None, frozen.name):
+            return frozen
         return PROTOCOLS[self.settings.protocol or task.protocol]
 
     def trials_for(self, task: Task) -> int:

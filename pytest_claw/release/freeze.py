@@ -11,6 +11,8 @@ from pathlib import Path
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_text, write_json
 from pytest_claw.gateway.finder import find_service
+from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
+from pytest_claw.release.anchors import Anchors
 from pytest_claw.release.folders import new_folder
 from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.task.contents import list_files
@@ -18,32 +20,64 @@ from pytest_claw.task.definition import Task
 from pytest_claw.task.frozen_release import MANIFEST, Release, digests, is_executable
 from pytest_claw.user_code import locating_errors
 
+_ANCHORS = "tasks/anchors"
+"""Holds the anchors with the services that they were frozen with, which they find first."""
+
 
 def freeze(
-    tasks: Sequence[Task], records: dict[str, Path], name: str, day: date, out: Path
+    tasks: Sequence[Task],
+    records: dict[str, Path],
+    name: str,
+    day: date,
+    out: Path,
+    scoring: ScoringProtocol = PROTOCOLS["claw-eval"],
+    anchors: Anchors | None = None,
 ) -> Release:
     """Writes a release to `out`, wholly or not at all. `records` are the files for signals/."""
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise InputError(f"{name!r} cannot name a release. Use letters, digits, dots and dashes.")
-    for task in tasks:
+    kept = anchors.tasks if anchors else []
+    folders = _task_folders(tasks, kept)
+    for task in folders.values():
         _refuse_outside_parts(task)
         if out.resolve().is_relative_to(task.folder):
             raise InputError(f"{out} is inside the task {task.name}. Choose another --out=DIR.")
     files = _services(tasks) | {f"signals/{n}": path for n, path in records.items()}
+    files |= {f"{_ANCHORS}/{target}": source for target, source in _services(kept).items()}
     with new_folder(out) as root:
-        for task in tasks:
-            _copy_task(task.folder, root / "tasks" / task.name)
+        for target, task in folders.items():
+            _copy_task(task.folder, root / target)
         for target, source in files.items():
             (root / target).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, root / target)
         found = digests(root)
-        executable = [file for file in found if is_executable(root / file)]
-        names = sorted(task.name for task in tasks)
-        release = Release(name, day.isoformat(), names, found, executable)
+        release = Release(
+            name,
+            day.isoformat(),
+            sorted(task.name for task in folders.values()),
+            found,
+            [file for file in found if is_executable(root / file)],
+            protocol=scoring.name,
+            threshold=scoring.threshold,
+            trials=scoring.trials,
+            anchors={task.name: anchors.release for task in kept} if anchors else {},
+        )
         write_json(root / MANIFEST, {"hash": release.hash} | asdict(release), indent=2)
         # Git on Windows would otherwise change line ends, and with them the hashes.
         (root / ".gitattributes").write_text("* -text\n")
     return release
+
+
+def _task_folders(tasks: Sequence[Task], anchors: Sequence[Task]) -> dict[str, Task]:
+    """Each task by its folder in the release."""
+    taken = {Path(_ANCHORS).name, *(task.name for task in anchors)} if anchors else set()
+    if both := sorted(taken & {task.name for task in tasks}):
+        raise InputError(
+            f"The anchors take the name {both[0]!r}, which one of the new tasks has too. Leave "
+            "that task out, as with --selection=FILE, or rename it."
+        )
+    folders = {f"tasks/{task.name}": task for task in tasks}
+    return folders | {f"{_ANCHORS}/tasks/{task.name}": task for task in anchors}
 
 
 def records_of(snapshot: SignalsFolder) -> dict[str, Path]:

@@ -2,16 +2,17 @@
 
 import hashlib
 import os
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import encode_json, read_data
+from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
 from pytest_claw.task.contents import list_files
 
 MANIFEST = "claw-release.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PARTS = ("tasks", "services", "signals")
 _SHOWN = 5
 
@@ -25,21 +26,43 @@ class Release:
     """Each file's SHA-256, or a link's target, by its path in the release."""
     executable: list[str]
     format: int = FORMAT_VERSION
+    protocol: str | None = None
+    """Format 1 has neither this nor the fields below."""
+    threshold: float | None = None
+    trials: int | None = None
+    anchors: dict[str, str] | None = None
+    """The tasks that were kept from an earlier release, each with that release's id."""
 
-    @property
+    @cached_property
     def hash(self) -> str:
-        content = asdict(self) | {"files": sorted(self.files.items())}
+        recorded = {key: value for key, value in asdict(self).items() if value is not None}
+        content = recorded | {"files": sorted(self.files.items())}
         return hashlib.sha256(encode_json(content)).hexdigest()[:16]
 
     @property
     def id(self) -> str:
         return f"{self.name}@{self.hash}"
 
+    @cached_property
+    def scoring(self) -> ScoringProtocol | None:
+        if self.protocol is None or self.threshold is None or self.trials is None:
+            return None
+        return replace(PROTOCOLS[self.protocol], threshold=self.threshold, trials=self.trials)
+
 
 def release_of(task_folder: Path) -> str | None:
     """`name@hash` of the task's release, if any. Raises InputError if the release has changed."""
     root = _root_above(task_folder.resolve().parent)
-    return None if root is None else _verified_id(root)
+    return None if root is None else verified(root).id
+
+
+def scoring_of(task_folder: Path) -> ScoringProtocol | None:
+    """The protocol, threshold and trials that the task's release records, if any."""
+    root = _root_above(task_folder.resolve().parent)
+    try:
+        return None if root is None else _read_once(root).scoring
+    except InputError:
+        return None  # `release_of` reports it, if the task is among those selected.
 
 
 @cache
@@ -50,7 +73,8 @@ def _root_above(folder: Path) -> Path | None:
 
 
 @cache
-def _verified_id(root: Path) -> str:
+def verified(root: Path) -> Release:
+    """Reads a release. Raises InputError if it has changed."""
     release = read_release(root)
     if changes := changes_in(root, release):
         listed = [f"{root / name} {change}" for name, change in changes.items()][:_SHOWN]
@@ -59,7 +83,7 @@ def _verified_id(root: Path) -> str:
             f"The release {release.name} is not as it was frozen: {'; '.join(listed)}{more}. "
             "Restore it, or freeze the new state as another release."
         )
-    return release.id
+    return release
 
 
 def read_release(root: Path) -> Release:
@@ -78,6 +102,9 @@ def read_release(root: Path) -> Release:
     if not intact:
         raise InputError(f"{path}: has changed since the release was frozen. Restore it.")
     return release
+
+
+_read_once = cache(read_release)
 
 
 def changes_in(root: Path, release: Release) -> dict[str, str]:

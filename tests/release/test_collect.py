@@ -171,3 +171,14 @@ def test_the_next_command_can_be_pasted(release, monkeypatch, capsys):
     Path("requests.csv").write_text("text\nReset my password.\n")
     assert main(["release", "collect", "requests.csv", "--out=my demand"]) == 0
     assert capsys.readouterr().out.endswith("\nNext: claw release cluster 'my demand'\n")
+
+
+def test_two_publishers_may_use_one_slug(release, hub):
+    first, second = skill(1, createdAt=5), skill(2, slug="s1", createdAt=6)
+    hub.skills, hub.steps = [first, second, first | {"stats": {"downloads": 1}}], [1, (403, {})]
+    assert main(["release", *hub.command]) != 0
+    release.text(*hub.command)
+    assert saved() == [
+        ("s1", "Skill 1", "Does job 1.", 9999),
+        ("s1~2", "Skill 2", "Does job 2.", 9998),
+    ]

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 from datetime import date
@@ -7,10 +8,11 @@ import pytest
 
 from pytest_claw.cli import main
 from pytest_claw.errors import InputError
+from pytest_claw.files import encode_json
 from pytest_claw.gateway.finder import find_service
 from pytest_claw.published.definition import PublishedTask
 from pytest_claw.release.freeze import freeze
-from pytest_claw.task.frozen_release import release_of
+from pytest_claw.task.frozen_release import digests, release_of
 
 ROOT = Path("releases/may")
 FILES = {
@@ -149,3 +151,58 @@ def test_a_release_holds_the_helpers_of_its_services(release):
     files = json.loads((ROOT / "claw-release.json").read_text())["files"]
     assert "services/_lib/names.py" in files
     assert find_service("todo", ROOT / "tasks/greet").source.samefile(ROOT / "services/todo.py")
+
+
+def rules_of(out):
+    tasks = json.loads(Path(out, "run.json").read_text())["tasks"]
+    return {(task["protocol"], task["threshold"], task["k"]) for task in tasks.values()}
+
+
+def test_a_release_runs_as_it_was_screened_and_selected(project):
+    write_task(Path("tasks/greet"))
+    Path("snap").mkdir()
+    Path("snap/pilot.csv").write_text("task,A,B\ngreet,1,0\n")
+    Path("snap/screening.json").write_text('{"protocol": "live", "threshold": 0.9, "trials": 5}')
+    assert main(["release", "select", "snap/pilot.csv", "--size=1", "--out=chosen.json"]) == 0
+    freezing = ["release", "freeze", "--selection=chosen.json", "--name=may"]
+    assert main([*freezing, "--claw-trials=2"]) == 0
+    for out, options, rules in [
+        ("own", [], ("live", 0.9, 2)),
+        ("named", ["--claw-protocol=live", "--claw-trials=1"], ("live", 0.9, 1)),
+        ("other", ["--claw-protocol=claw-eval"], ("claw-eval", 0.75, 3)),
+    ]:
+        project.pytester.runpytest(ROOT, f"--claw-out={out}", *options)
+        assert rules_of(out) == {rules}
+
+
+def test_a_release_of_format_1_keeps_its_hash_and_runs(project):
+    write_task(ROOT / "tasks/greet")
+    files = digests(ROOT)
+    fields = {"name": "may", "date": "2026-05-01", "tasks": ["greet"], "files": files}
+    fields |= {"executable": [], "format": 1}
+    digest = hashlib.sha256(encode_json(fields | {"files": sorted(files.items())})).hexdigest()[:16]
+    (ROOT / "claw-release.json").write_text(json.dumps({"hash": digest} | fields))
+    project.pytester.runpytest(ROOT, "--claw-out=run").assert_outcomes(passed=3)
+    assert release_of(ROOT / "tasks/greet") == f"may@{digest}"
+    assert rules_of("run") == {("claw-eval", 0.75, 3)}
+
+
+def test_anchors_keep_their_services_and_relate_two_releases(project, capsys):
+    write_task(Path("old/greet"))
+    write_task(Path("new/wave"), **{"solution.py": "def solve(env):\n    return 'bye'\n"})
+    assert main(["release", "freeze", "old", "--name=may", "--claw-protocol=live"]) == 0
+    Path("services").mkdir(exist_ok=True)
+    Path("services/todo.py").write_text("from pytest_claw import Service\ns = Service('todo')")
+    freezing = ["release", "freeze", f"--anchors={ROOT}", "--name=june", "--claw-protocol=live"]
+    assert main([*freezing, "old"]) == main([*freezing, "new", "--anchor-count=2"]) == 2
+    assert main([*freezing, "new"]) == 0
+    for name in ("may", "june"):
+        project.pytester.runpytest(f"releases/{name}", f"--claw-out={name}")
+    capsys.readouterr()
+    main(["compare", "may", "june", "--json"])
+    found = json.loads(capsys.readouterr().out)
+    parts = {"agent": 0, "tasks": -0.5}
+    assert found["releases"] == {"anchors": 1, "a": 1, "b": 0.5, "change_from": parts}
+    assert not [line for line in found["differences"] if "services" in line]
+    main(["compare", "may", "june"])
+    assert "-50.0 from the change of tasks" in " ".join(capsys.readouterr().out.split())

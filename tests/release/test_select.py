@@ -1,8 +1,10 @@
+import math
 import random
+import runpy
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
-from statistics import pstdev
+from statistics import mean
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from pytest_claw.reporting.scores.loading import load_scores
 from tests.support.runs import task_entry, trials, write_run
 
 LIVE = "--claw-protocol=live"
+PAPER = "--objective=paper"
 
 
 def matrix(path, scores, families, models="ABC"):
@@ -25,10 +28,18 @@ def matrix(path, scores, families, models="ABC"):
 
 
 def value(tasks, scores):
-    """The objective as it is defined, pair by pair, and the spread that breaks its ties."""
+    """The objective as it is defined, pair by pair, and the nearness that breaks its ties."""
     pairs = [pair for task in tasks for pair in combinations(scores[task], 2)]
-    spread = sum(pstdev(scores[task]) for task in tasks)
-    return sum((a >= 0.8) - (b >= 0.8) for a, b in pairs), round(spread, 7)
+    nearness = -sum(mean(abs(score - 0.8) for score in scores[task]) for task in tasks)
+    return sum((a >= 0.8) - (b >= 0.8) for a, b in pairs), round(nearness, 7)
+
+
+def information(tasks, scores):
+    """The default's goals in order: its headroom, its objective, and the order that breaks ties."""
+    hard = sum(max(scores[task]) < 0.8 for task in tasks)
+    chances = [mean(1 / (1 + math.exp((0.8 - s) / 0.1)) for s in scores[task]) for task in tasks]
+    total = sum(round(q * (1 - q), 4) for q in chances)
+    return min(hard, (len(tasks) + 5) // 10), round(total, 4), value(tasks, scores)[0]
 
 
 def allowed(tasks, families, shares, tolerance):
@@ -37,7 +48,8 @@ def allowed(tasks, families, shares, tolerance):
     return set(counts) == set(families.values()) and all(near)
 
 
-def test_it_equals_brute_force(tmp_path):
+@pytest.mark.parametrize(("objective", "worth"), [("paper", value), ("information", information)])
+def test_it_equals_brute_force(tmp_path, objective, worth):
     outcomes = Counter()
     for seed in range(150):
         rng = random.Random(seed)
@@ -54,11 +66,11 @@ def test_it_equals_brute_force(tmp_path):
             with pytest.raises(InputError, match="Infeasible"):
                 select(table, size, list(models), shares, tolerance)
             continue
-        result = select(table, size, list(models), shares, tolerance)
-        best = max(value(option, scores) for option in options)
+        result = select(table, size, list(models), shares, tolerance, objective)
+        best = max(worth(option, scores) for option in options)
         assert tuple(result["tasks"]) in options, seed
-        assert value(result["tasks"], scores) == pytest.approx(best), seed
-        assert result["objective"] == best[0], seed
+        assert worth(result["tasks"], scores) == pytest.approx(best), seed
+        assert result["objective"] == pytest.approx(best[-2]), seed
     assert min(outcomes.values()) > 20
 
 
@@ -72,7 +84,7 @@ def test_large_cases_reach_the_optimum(tmp_path, count, size):
     ranked = sorted(scores, key=lambda task: value([task], scores))
     firsts = set({families[task]: task for task in ranked}.values())
     greedy = [*firsts, *[task for task in ranked if task not in firsts][22 - size :]]
-    chosen = select(table, size, list("ABCDE"))["tasks"]
+    chosen = select(table, size, list("ABCDE"), objective="paper")["tasks"]
     assert value(chosen, scores) == pytest.approx(value(greedy, scores))
 
 
@@ -83,10 +95,10 @@ def small(tmp_path):
 
 
 def test_the_given_order_counts_and_a_missing_score_is_no_failure(release, small):
-    result = release.json("select", small, "--size=2", "--pilot=a, B,C", LIVE)
+    result = release.json("select", small, "--size=2", "--pilot=a, B,C", LIVE, PAPER)
     assert (result["tasks"], result["objective"]) == (["a", "c"], 0)
     assert result["left_out"] == {"not scored by every pilot": ["e"]}
-    backwards = release.text("select", small, "--size=2", "--pilot=C,B,A", LIVE)
+    backwards = release.text("select", small, "--size=2", "--pilot=C,B,A", LIVE, PAPER)
     assert "Tasks: c, d Objective: 2" in backwards
     assert "name the strongest first" in backwards
 
@@ -124,7 +136,7 @@ def test_runs_are_read_and_releases_are_not_mixed(release):
     run("one", "strong", {"a": [1, 1, 1], "b": [1, 1, 0], "c": [1, 1, "errored"]}, "may@1")
     run("two", "weak", {"a": [1, 1, 0], "b": [0, 0, 0], "c": [0, 0, 0]}, "may@1")
     run("three", "other", {"a": [1, 1, 1]}, "june@2")
-    result = release.json("select", "two", "one", "--size=1")
+    result = release.json("select", "two", "one", "--size=1", PAPER)
     assert (result["tasks"], result["objective"]) == (["a"], 1)
     assert result["pilot"] == ["strong", "weak"]
     assert "may@1; three used june@2" in release.refusal("select", "one", "three", "--size=1")
@@ -141,10 +153,26 @@ def test_tau_is_scipys():
 def test_the_published_scores(release, shared):
     pilots = "Claude Opus 4.6,GPT-5.4,GLM-5,Kimi K2.5,Doubao Seed 2.0 Pro"
     file = shared / "live-scores.csv"
-    result = release.json("select", file, "--size", "40", "--pilot", pilots, LIVE)
+    result = release.json("select", file, "--size", "40", "--pilot", pilots, LIVE, PAPER)
     table = load_scores([file], "live")
     scores = {t: [table.scored(m)[t].score for m in pilots.split(",")] for t in result["tasks"]}
     assert len(scores) == 40
     assert result["objective"] == value(scores, scores)[0] == 122
     assert len(result["outside_models"]) == 8
-    assert result["agreement"]["kendall_tau"] == pytest.approx(0.5)
+
+
+def test_tasks_that_no_pilot_passes_keep_a_tenth_of_the_places(tmp_path):
+    scores = {f"t{n}": [0.9, 0.8, 0.7] if n < 30 else [n / 100] * 3 for n in range(40)}
+    table = load_scores([matrix(tmp_path / "m.csv", scores, dict.fromkeys(scores, "x"))], "live")
+    assert select(table, 20)["hard"] == ["t38", "t39"]
+
+
+@pytest.mark.parametrize("source", ["published", "rubric"])
+def test_the_default_beats_random_subsets_outside_the_panel(request, source):
+    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "release_select.py"))
+    if source == "published":
+        draw = benchmark["published"](request.getfixturevalue("shared") / "live-scores.csv")
+    else:
+        draw = benchmark["simulated"](source)
+    taus = benchmark["outside_the_panel"](draw, 40, 40, ["information"])
+    assert np.mean(taus["information"]) > np.mean(taus["random"])

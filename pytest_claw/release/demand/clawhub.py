@@ -1,6 +1,8 @@
 """The most downloaded skills, from ClawHub's listing API."""
 
 import time
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,29 +31,45 @@ def most_downloaded(site: str, count: int, checkpoint: Path) -> list[Signal]:
         session.headers["User-Agent"] = "pytest-claw"
         while len(found) < count:
             items, cursor = _page(session, url, cursor)
+            before = len(found)
             # Counts move while we page, so a skill can turn up twice.
-            fresh = {s.id: s for s in map(_signal, items) if s.id and s.id not in found}
-            found |= fresh
+            for item in filter(lambda item: tidy(item.get("slug")), items):
+                found.setdefault(_identity(item), _signal(item))
             progress(f"{min(len(found), count):,} of {count:,} skills")
             # A short page is not the end, nor is an empty one: only the cursor says so.
             if not cursor:
                 break
-            fruitless = 0 if fresh else fruitless + 1
+            fruitless = 0 if len(found) > before else fruitless + 1
             if fruitless == MAX_FRUITLESS_PAGES:
                 raise Outage(f"{site} sent {fruitless} pages in a row with no new skill.")
-            saved = [vars(signal) for signal in found.values()]
-            write_json(checkpoint, {"url": url, "cursor": cursor, "signals": saved})
+            saved = {identity: vars(signal) for identity, signal in found.items()}
+            write_json(checkpoint, {"url": url, "cursor": cursor, "skills": saved})
     if not found:
         raise Outage(f"{site} lists no skills.")
     checkpoint.unlink(missing_ok=True)
-    return top(list(found.values()), count)
+    return _with_distinct_ids(top(list(found.values()), count))
+
+
+def _identity(item: dict[str, Any]) -> str:
+    """A slug is unique only for each publisher, whom the listing omits, so the time is added."""
+    return f"{tidy(item['slug'])} {tidy(item.get('createdAt'))}"
+
+
+def _with_distinct_ids(signals: list[Signal]) -> list[Signal]:
+    seen = Counter[str]()
+    distinct = []
+    for signal in signals:
+        seen[signal.id] += 1
+        suffix = f"~{seen[signal.id]}" if seen[signal.id] > 1 else ""
+        distinct.append(replace(signal, id=signal.id + suffix))
+    return distinct
 
 
 def _resumed(checkpoint: Path, url: str) -> tuple[str | None, dict[str, Signal]]:
     saved = read_data(checkpoint) if checkpoint.exists() else {}
-    if saved.get("url") != url:
+    if saved.get("url") != url or "skills" not in saved:
         return None, {}
-    return saved["cursor"], {signal["id"]: Signal(**signal) for signal in saved["signals"]}
+    return saved["cursor"], {key: Signal(**signal) for key, signal in saved["skills"].items()}
 
 
 def _page(session: requests.Session, url: str, cursor: str | None) -> tuple[list[Any], str | None]:

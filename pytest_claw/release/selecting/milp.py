@@ -15,7 +15,7 @@ from pytest_claw.errors import ClawError, InputError
 Floats = NDArray[np.float64]
 _SLACK = 1e-9
 _PRECISION = 1e4
-"""HiGHS stops within 1e-6 of the optimum, so both objectives are scaled up."""
+"""HiGHS stops within 1e-6 of the optimum, so the goals are scaled up."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ def quotas(
         enough = next(t for t in steps if isinstance(_share_quotas(supply, size, shares, t), dict))
         raise InputError(
             f"Infeasible: the share constraint fails at a tolerance of {tolerance:.3g}: {found}. "
-            f"Add candidates, change --size, or use --tolerance={enough:g}."
+            "Run `claw release expand` again, which tops up the families that fall short, and "
+            f"screen again. Or change --size, or use --tolerance={enough:g}."
         )
     return found
 
@@ -75,27 +76,28 @@ def _share_quotas(
     return found
 
 
-def order_gains(passes: Floats) -> Floats:
-    """Each task's sum of p_a - p_b over the pilots a before b. Rows are tasks, columns pilots."""
-    pilots = passes.shape[1]
-    # The i-th pilot comes before pilots - 1 - i others, and after i.
-    return np.asarray(passes @ (pilots - 1 - 2.0 * np.arange(pilots)))
-
-
 def solve(
-    gains: Floats, spreads: Floats, families: Sequence[str], size: int, limits: Mapping[str, Quota]
+    goals: Sequence[tuple[Floats, float]],
+    families: Sequence[str],
+    size: int,
+    limits: Mapping[str, Quota],
 ) -> NDArray[np.intp]:
-    """The rows with the greatest sum of gains and, among those, the greatest sum of spreads."""
+    """The rows that meet the goals best. A goal has a value for each row, and a sum that suffices.
+
+    Each goal's sum is raised as far as the earlier goals allow.
+    """
     rows = {family: row for row, family in enumerate(limits)}
     ones = np.ones(len(families))
     places = (np.array([rows[family] for family in families]), np.arange(len(families)))
     members = csr_array((ones, places), shape=(len(rows), len(families)))
     least, most = zip(*((quota.least, quota.most) for quota in limits.values()), strict=True)
     constraints = [LinearConstraint(ones, size, size), LinearConstraint(members, least, most)]
-    gains = gains * _PRECISION
-    best = gains[_maximise(gains, constraints)].sum()
-    as_good = LinearConstraint(gains, best - 1e-5, np.inf)
-    return _maximise(spreads * _PRECISION, [*constraints, as_good])
+    for values, enough in goals:
+        scaled = values * _PRECISION
+        chosen = _maximise(scaled, constraints)
+        reached = min(scaled[chosen].sum(), enough * _PRECISION)
+        constraints.append(LinearConstraint(scaled, reached - 1e-5, np.inf))
+    return chosen
 
 
 def _maximise(values: Floats, constraints: list[LinearConstraint]) -> NDArray[np.intp]:

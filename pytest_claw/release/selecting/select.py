@@ -1,5 +1,6 @@
 """Choosing a release's tasks from the pilot models' scores."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.release.selecting import milp
 from pytest_claw.release.selecting.agreement import agreement
+from pytest_claw.release.selecting.objectives import OBJECTIVES
 from pytest_claw.reporting.figures.leaderboard import RANKED_BY
 from pytest_claw.reporting.scores.cells import Cell, task_values
 from pytest_claw.reporting.scores.table import ScoreTable
@@ -16,7 +18,7 @@ from pytest_claw.reporting.text import some
 from pytest_claw.spreadsheet import fold
 
 Measures = dict[str, dict[str, list[float]]]
-"""By model and task: the protocol's two ranking metrics, then the score."""
+"""By model and task: the protocol's two ranking metrics, then the score less the threshold."""
 
 
 def select(
@@ -25,6 +27,7 @@ def select(
     pilots: Sequence[str] = (),
     shares: Mapping[str, float] | None = None,
     tolerance: float | None = None,
+    objective: str = "information",
 ) -> dict[str, Any]:
     """Selects `size` tasks. `pilots` come strongest first; by default, all models as they rank."""
     protocol = _protocol(table)
@@ -38,16 +41,23 @@ def select(
     families = _families(table, tasks, shares)
     tolerance = max(0.05, 1 / size) if tolerance is None else tolerance
     quotas = milp.quotas(families, size, shares, tolerance)
-    gains = milp.order_gains(values[:, :, 0])
-    chosen = milp.solve(gains, values[:, :, 2].std(axis=1), families, size, quotas)
+    goal = OBJECTIVES[objective](values[:, :, 0], values[:, :, 2])
+    results = [table.scored(model) for model in panel]
+    hard = np.array([not any(any(cells[t].passes) for cells in results) for t in tasks], float)
+    headroom = (hard, math.floor(goal.headroom * size + 0.5))
+    goals = [headroom, (goal.gains, math.inf), (goal.tie_breaks, math.inf)]
+    chosen = milp.solve(goals, families, size, quotas)
 
     others = [m for m in measures if m not in panel and measures[m].keys() >= set(tasks)]
     counts, supply = Counter(families[row] for row in chosen), Counter(families)
-    objective = round(float(gains[chosen].sum()), 6)
+    total = round(float(goal.gains[chosen].sum()), 6)
     return {
         "tasks": [tasks[row] for row in chosen],
-        "objective": int(objective) if objective.is_integer() else objective,
+        "objective_name": objective,
+        "objective": int(total) if total.is_integer() else total,
+        "hard": [tasks[row] for row in chosen if hard[row]],
         "protocol": protocol,
+        "threshold": table.tasks[tasks[0]].threshold,
         "pilot": order,
         "pilot_by_scores": ranked,
         "candidates": len(tasks),
@@ -63,24 +73,27 @@ def select(
 
 
 def _protocol(table: ScoreTable) -> str:
-    protocols = {info.protocol for info in table.tasks.values()}
-    if len(protocols) != 1:
-        raise InputError("The tasks ran under several protocols. Choose one with --claw-protocol.")
-    return protocols.pop()
+    rules = {(info.protocol, info.threshold) for info in table.tasks.values()}
+    if len(rules) != 1:
+        raise InputError(
+            "The tasks ran under several protocols or thresholds. Choose one with "
+            "--claw-protocol and --claw-threshold."
+        )
+    return rules.pop()[0]
 
 
 def _measures(table: ScoreTable, protocol: str) -> Measures:
-    metrics = (*RANKED_BY[protocol], "score")
-
     def measured(task: str, cell: Cell) -> list[float]:
-        values = task_values([cell], table.tasks[task].k)
-        return [value for metric in metrics for value in values[metric]]
+        info = table.tasks[task]
+        values = task_values([cell], info.k)
+        margins = [score - info.threshold for score in values["score"]]
+        return [value for metric in RANKED_BY[protocol] for value in values[metric]] + margins
 
     return {
         model: {
             task: found
             for task, cell in table.scored(model).items()
-            if len(found := measured(task, cell)) == len(metrics)
+            if len(found := measured(task, cell)) == 3
         }
         for model in table.models
     }

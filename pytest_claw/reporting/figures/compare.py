@@ -104,7 +104,26 @@ def compare(a: Side, b: Side, metric: str = "score") -> dict[str, Any]:
         "flipped": _flipped(pairs),
         "new_safety_violations": violations,
         "differences": _differences(a, b, pairs),
+        "releases": _across_releases(a, b, pairs, metric, k),
     }
+
+
+def _across_releases(a: Side, b: Side, pairs: Pairs, metric: str, k: int) -> dict[str, Any] | None:
+    """Splits the change between two releases' figures into the agent's part and the tasks'."""
+    names = [_release(side) for side in (a, b)]
+    same = {t: cells for t, cells in pairs.items() if a.table.versions[t] == b.table.versions[t]}
+    if None in names or names[0] == names[1] or not (shared := _change(same, metric, k))["tasks"]:
+        return None
+    before, after = (mean(task_values(s.cells[min(s.cells)].values(), k)[metric]) for s in (a, b))
+    if before is None or after is None:
+        return None
+    parts = {"agent": shared["difference"], "tasks": after - before - shared["difference"]}
+    return {"anchors": shared["tasks"], "a": before, "b": after, "change_from": parts}
+
+
+def _release(side: Side) -> str | None:
+    entries = RunFolder(side.path).manifest().tasks.values() if side.path.is_dir() else ()
+    return next((entry.release for entry in entries), None)
 
 
 def _pairs(a: Side, b: Side) -> Pairs:

@@ -27,6 +27,14 @@ def comparison_blocks(found: dict[str, Any]) -> Iterator[Block]:
         yield TextTable("New safety violations in B", ["Task", "Item"], rows, 2)
     if found["differences"]:
         yield Bullets("What else differs", found["differences"])
+    if across := found["releases"]:
+        agent, tasks = (text.points(across["change_from"][part]) for part in ("agent", "tasks"))
+        yield (
+            f"Over each whole release, {found['metrics'][found['metric']]['name']} goes from "
+            f"{text.percent(across['a'])} to {text.percent(across['b'])}. Judged by "
+            f"{text.counted(across['anchors'], 'anchor task')}, {agent} points come from the "
+            f"agent and {tasks} from the change of tasks."
+        )
     yield _verdict(found["metrics"][found["metric"]])
     if found["failures"]:
         yield f"FAILED: {'; '.join(found['failures'])}."
