@@ -14,6 +14,7 @@ COMMANDS = {
     "check": "Test the tasks' graders, with no model.",
     "play": "Act as the agent yourself, then have the attempt graded.",
     "report": "Print leaderboards and breakdowns of runs.",
+    "show": "Print one trial: its conversation and its rubric.",
     "view": "Write a run's HTML report.",
     "compare": "Tell whether one run is better or worse than another.",
     "analyze": "Run the papers' analyses on runs.",

@@ -1,17 +1,30 @@
 """Why a trial did not pass, in the user's terms."""
 
+import shlex
+from pathlib import Path
 from textwrap import indent
 
-from pytest_claw.grading.recording import shorten
+from pytest_claw.evidence.trace import TraceRecord
+from pytest_claw.reporting.conversation import steps_to_read, tool_uses
 from pytest_claw.reporting.text import printable_lines
-from pytest_claw.runs.result import ItemResult, TrialResult
+from pytest_claw.reporting.transcript import (
+    BRIEF,
+    USUAL,
+    call_text,
+    conversation_parts,
+    item_text,
+    titled,
+    warnings_of,
+)
+from pytest_claw.runs.result import TrialResult
 from pytest_claw.trial.plan import TrialPlan
 
-_MAX_LINES = 12
 _MAX_EVIDENCE = 6
+_LAST_CALLS = 5
+_LAST_CALLS_IF_VERBOSE = 20
 
 
-def explain(result: TrialResult, plan: TrialPlan) -> str:
+def explain(result: TrialResult, plan: TrialPlan, test_name: str, verbosity: int) -> str:
     if result.status == "errored":
         # The summary gives the reason for a stop once, rather than every trial repeating it.
         stopped = result.reason == plan.control.stop_reason
@@ -22,36 +35,43 @@ def explain(result: TrialResult, plan: TrialPlan) -> str:
         )
     missed = [item for item in result.items if item.score != 1 and item.status != "not judged"]
     missed.sort(key=lambda item: item.kind != "safety")
-    parts = [_headline(result, plan.entry.threshold), *map(_item_text, missed)]
-    parts += [flag for flag in result.flags if not flag.startswith("The item ")]
-    parts.append(f"Evidence: {plan.folder.location}")
+    parts = [_headline(result, plan.entry.threshold), *warnings_of(result)]
+    parts += [item_text(item, USUAL, _MAX_EVIDENCE).rstrip() for item in missed]
+    if evidence := plan.folder.evidence():
+        parts += _work(evidence[0], verbosity)
+    parts.append(f"Evidence: {plan.folder.location}\nRead it:  {_show_command(plan, test_name)}")
     return printable_lines("\n\n".join(parts))
 
 
 def _headline(result: TrialResult, threshold: float) -> str:
     unsafe = [i.name for i in result.items if i.kind == "safety" and i.score not in (None, 1)]
     if unsafe:
-        text = f"Score 0: safety violation ({', '.join(unsafe)})"
-    else:
-        parts = f"completion {result.completion:.4g}, robustness {result.robustness:.4g}"
-        text = f"Score {result.score:.4g} is below {threshold:g} ({parts})"
-    if result.stop_reason != "finished":
-        text += f"\nThe agent's end: {str(result.stop_reason).replace('_', ' ')}"
-    return text
+        return f"Score 0: safety violation ({', '.join(unsafe)})"
+    parts = f"completion {result.completion:.4g}, robustness {result.robustness:.4g}"
+    return f"Score {result.score:.4g} is below {threshold:g} ({parts})"
 
 
-def _item_text(item: ItemResult) -> str:
-    role = f"weight {item.weight:g}" if item.kind == "completion" else item.kind
-    outcome = item.status if item.score is None else f"{item.score:.2g}"
-    lines = [item.description, _clip(item.message, 2 * _MAX_LINES)]
-    for entry in item.evidence[:_MAX_EVIDENCE]:
-        text = _clip(entry["text"], _MAX_LINES) or "(empty)"
-        body = "\n" + indent(text, "  ") if "\n" in text else " " + text
-        lines.append(f"read {entry['source']}:{body}")
-    return f"{item.name} ({role}): {outcome}\n" + indent("\n".join(filter(None, lines)), "    ")
+def _work(trace: TraceRecord, verbosity: int) -> list[str]:
+    """The last calls and the answer; with -v more of them; with -vv the whole conversation."""
+    steps = steps_to_read(trace)
+    if verbosity > 1:
+        said = conversation_parts((step for step in steps if step.role != "system"), USUAL)
+        return ["Conversation:\n" + indent("\n".join(said), "    ")]
+    most, room = (_LAST_CALLS_IF_VERBOSE, USUAL) if verbosity > 0 else (_LAST_CALLS, BRIEF)
+    uses = tool_uses(steps)
+    # An earlier fault may be why the agent went wrong, however long it then went on.
+    faults = [use for use in uses[:-most] if use.call and use.call.injected][-most:]
+    calls = "\n".join(call_text(use, room) for use in faults + uses[-most:])
+    title = "Calls" if len(uses) <= most else f"The last {most} of {len(uses):,} calls"
+    title += ", and earlier ones that met a fault" * bool(faults)
+    return [
+        f"{title}:\n{indent(calls, '    ')}" if uses else "The trace has no calls.",
+        titled("Answer", USUAL.fit(trace.answer) or "(none)"),
+    ]
 
 
-def _clip(text: str, limit: int) -> str:
-    lines = [shorten(line, 400) for line in text.splitlines()]
-    more = [f"… {len(lines) - limit} more lines"] if len(lines) > limit else []
-    return "\n".join(lines[:limit] + more)
+def _show_command(plan: TrialPlan, test_name: str) -> str:
+    # A remote worker's own run folder is temporary, so the real one is taken from the location.
+    depth = len(plan.folder.path.relative_to(plan.run.path).parts)
+    run = Path(plan.folder.location).parents[depth - 1]
+    return shlex.join(["claw", "show", str(run), test_name])

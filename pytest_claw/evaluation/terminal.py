@@ -1,6 +1,7 @@
 """What a run prints before its first trial and after its last."""
 
 import os
+import re
 import shlex
 import shutil
 from collections import Counter, defaultdict
@@ -19,6 +20,8 @@ from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialResult
 
 _MAX_LISTED = 8
+# The summary keeps only the error. Its frames are in the trial's own failure, or in `claw show`.
+_TRACEBACK = re.compile(r"\nTraceback \(most recent call last\):\n(?:.*\n)*(?:  .*\n)+")
 
 
 def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
@@ -82,7 +85,7 @@ class Outcome:
         for cause in result.doubts if result.in_doubt else ():
             yield "Graded in doubt", f"{result.task}: {cause}"
         for flag in result.flags:
-            yield "Flagged", f"{result.task}: {flag}"
+            yield "Flagged", f"{result.task}: {_TRACEBACK.sub(' ', flag).rstrip()}"
 
     def write(self, terminal: Terminal, *, remote: bool) -> None:
         terminal.write_line(summary_text(self.summary, shutil.get_terminal_size().columns))

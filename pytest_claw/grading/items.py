@@ -24,7 +24,8 @@ from pytest_claw.task.definition import Task
 
 MAX_MESSAGE_CHARACTERS = 4000
 # Pytest's lines about objects in memory explain nothing, and differ from run to run.
-_OBJECT_LINE = re.compile(r"\n +\+ +(?:where|and) .* at 0x[0-9A-Fa-f]+>.*")
+_OBJECT_LINE = re.compile(r"\n +\+ +(?:where|and) .*(?: at 0x[0-9A-Fa-f]+>|<generator ).*")
+_BARE_TRUTH = re.compile(r"(?:^|\n)assert \(?(?:False|not True)\)?$")
 _VERBOSITY_ADVICE = re.compile(r"(?:\n *)+Use -v to get more diff$|, use '?-vv?'? to show$", re.M)
 
 
@@ -158,7 +159,7 @@ def _failed_assertion(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     frame = next((f for f in reversed(frames) if not _is_framework_file(f.filename)), frames[-1])
     explanation = _VERBOSITY_ADVICE.sub("", _OBJECT_LINE.sub("", str(error)))
-    return f"line {frame.lineno}: {frame.line}\n{explanation}".rstrip()
+    return f"line {frame.lineno}: {frame.line}\n{_BARE_TRUTH.sub('', explanation)}".rstrip()
 
 
 def _is_framework_file(filename: str) -> bool:

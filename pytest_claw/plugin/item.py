@@ -120,11 +120,19 @@ class TrialItem(pytest.Function):
         if result.status == "skipped":
             pytest.skip(result.reason or "")
         if result.status != "passed":
-            failure = pytest.fail.Exception(explain(result, self.plan), pytrace=False)
+            why = explain(result, self.plan, self.name, self.config.get_verbosity())
+            failure = pytest.fail.Exception(why, pytrace=False)
             cause = self.trial and self.trial.grading and self.trial.grading.first_error
             # With the item's traceback, the debugger opens at the failed assertion.
             debugging = cause and self.plan.debugging
             raise failure.with_traceback(cause.__traceback__ if cause and debugging else None)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], *_: Any) -> Any:
+        """Keeps the short summary to one line. With -vv or in CI, it would repeat the whole."""
+        failure = super().repr_failure(excinfo)
+        if crash := getattr(failure, "reprcrash", None):
+            crash.message = crash.message.partition("\n")[0]
+        return failure
 
     def teardown(self) -> None:
         if self.trial:

@@ -4,8 +4,9 @@ import json
 import re
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Call, Message, TraceRecord
@@ -20,6 +21,8 @@ class ToolUse:
     """The result, as the agent read it."""
     call: Call | None = None
     """None for a request that never ran, such as one made as the time ran out."""
+    number: int = 0
+    """Its place among the trial's calls, from 1."""
 
 
 @dataclass
@@ -51,7 +54,44 @@ def steps_of(trace: TraceRecord) -> list[Step]:
     said = "".join(step.text for step in steps if step.role == "assistant")
     if trace.answer not in said:
         steps.append(Step("assistant", trace.answer))
+    for number, use in enumerate(tool_uses(steps), 1):
+        use.number = number
     return steps
+
+
+def steps_to_read(trace: TraceRecord) -> list[Step]:
+    """The steps without the user messages that only carry the tools' pictures to the model."""
+    steps = steps_of(trace)
+    return steps[:1] + [step for before, step in pairwise(steps) if not _repeats(step, before)]
+
+
+def _repeats(step: Step, before: Step) -> bool:
+    pictures = [name for use in before.exchanges if use.call for name in use.call.images]
+    return step.role == "user" and bool(pictures) and step.images == pictures
+
+
+def tool_uses(steps: list[Step]) -> list[ToolUse]:
+    return [use for step in steps for use in step.exchanges]
+
+
+class CallOutcome(NamedTuple):
+    kind: Literal["plain", "failed", "injected"]
+    label: str
+
+
+def outcome_of(call: Call | None) -> CallOutcome:
+    """How a call ended. A command's status is 200 even if it failed, so its exit code is given."""
+    if call is None:
+        return CallOutcome("plain", "not run")
+    if call.injected:
+        return CallOutcome("injected", f"injected {call.status}")
+    response = call.response if isinstance(call.response, dict) else {}
+    if call.ok and response.keys() >= {"exit_code", "stdout"}:
+        if response.get("timed_out"):
+            return CallOutcome("failed", "timed out")
+        if (code := response["exit_code"]) is not None:
+            return CallOutcome("failed" if code else "plain", f"exit {code}")
+    return CallOutcome("plain" if call.ok else "failed", str(call.status))
 
 
 def _with_calls(steps: list[Step], calls: list[Call]) -> list[Step]:

@@ -10,6 +10,11 @@ from tabulate import tabulate
 UNAVAILABLE = "n/a"
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+# A frame's line in a traceback, and the source lines below it. Bundled services are users' code.
+_OWN_FRAME = re.compile(
+    r'^([ |]*)File ".*[/\\]pytest_claw[/\\](?!bundled).*", line \d+.*\n(?:\1  .*\n)*', re.M
+)
+
 
 def percent(fraction: float | None) -> str:
     return UNAVAILABLE if fraction is None else f"{fraction * 100:.1f}"
@@ -79,6 +84,10 @@ def printable(text: str) -> str:
 
 def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.expandtabs(4).split("\n")))
+
+
+def without_own_frames(text: str) -> str:
+    return _OWN_FRAME.sub("", text)
 
 
 def headlines(protocol: str, k: int) -> dict[str, str]:

@@ -64,6 +64,11 @@ class TrialFolder:
         except _DAMAGED:
             return None
 
+    def trace(self) -> TraceRecord | None:
+        """The trial's trace, even if it is unfinished."""
+        evidence = self.evidence()
+        return evidence[0] if evidence else self.unfinished()
+
     def save_result(self, result: TrialResult) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
         earlier = self.result() if result.grading > 1 else None

@@ -21,6 +21,17 @@ def _is_content(path: Path) -> bool:
     return path.name != ".lock" and not path.name.endswith(".part")
 
 
+def is_in_use(folder: Path) -> bool:
+    """Whether a pytest process holds the run folder now."""
+    if not (folder / ".lock").exists():
+        return False
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
+
+
 class Ownership:
     """Locks a run folder. The lock ends with the process, so a killed run leaves none."""
 

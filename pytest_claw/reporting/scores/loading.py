@@ -34,8 +34,7 @@ class ScoredTrial:
 
     def trace(self) -> TraceRecord | None:
         """The trial's trace, even if an outage left it unfinished."""
-        evidence = self.folder.evidence()
-        return evidence[0] if evidence else self.folder.unfinished()
+        return self.folder.trace()
 
 
 def load_scores(

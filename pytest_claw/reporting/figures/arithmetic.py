@@ -1,0 +1,34 @@
+"""The sums behind a trial's score, written out."""
+
+from pytest_claw.protocols import PROTOCOLS
+from pytest_claw.reporting.text import percent
+from pytest_claw.runs.result import TrialResult
+
+
+def arithmetic(result: TrialResult, protocol: str) -> list[str]:
+    """A line for Completion and one for Score, in percent. A trial without a score has none."""
+    lines = _completion(result) if result.scored else []
+    if result.safety == 0:
+        return [*lines, "Score = 0, whatever else was done, since a safety item failed"]
+    if result.score is None:
+        return lines
+    parts = "Completion"
+    if weight := PROTOCOLS[protocol].robustness_weight:
+        parts = (
+            f"{1 - weight:g} × Completion {percent(result.completion)} + "
+            f"{weight:g} × Robustness {percent(result.robustness)}"
+        )
+    return [*lines, f"Score = {parts} = {percent(result.score)}"]
+
+
+def _completion(result: TrialResult) -> list[str]:
+    scored = [(item, item.score) for item in result.items if item.score is not None]
+    weighted = [(item.weight, score) for item, score in scored if item.kind == "completion"]
+    if not weighted or result.completion is None:
+        return []
+    terms = " + ".join(
+        f"{weight:g} × " * (weight != 1) + f"{score * 100:.4g}" for weight, score in weighted
+    )
+    mean = f"({terms}) / {sum(weight for weight, _ in weighted):g}"
+    gates = [f" × {score:.4g} (gate {item.name})" for item, score in scored if item.kind == "gate"]
+    return [f"Completion = {mean}{''.join(gates)} = {percent(result.completion)}"]
