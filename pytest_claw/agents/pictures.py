@@ -45,12 +45,12 @@ def pictures_message(calls: Sequence[Call]) -> Message:
     return {"role": "user", "content": parts}
 
 
-def sight_test() -> list[Message]:
-    """A request that only a model without vision refuses."""
+def sight_test(question: str = "Say OK.") -> list[Message]:
+    """A request that only a model without vision refuses. Its picture is blue."""
     from PIL import Image
 
     url = data_url(as_png(Image.new("RGB", (64, 64), "blue")))
-    parts = [{"type": "text", "text": "Say OK."}, {"type": "image_url", "image_url": {"url": url}}]
+    parts = [{"type": "text", "text": question}, {"type": "image_url", "image_url": {"url": url}}]
     return [{"role": "user", "content": parts}]
 
 

@@ -11,24 +11,15 @@ from contextlib import closing
 from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 from textwrap import indent
-from typing import Literal, NamedTuple
 
-from pytest_claw.control import RunControl
+from pytest_claw.cli.model_checks import Check, check_model
 from pytest_claw.errors import ClawError
 from pytest_claw.media.programs import CHINESE_FONT, CHROMIUM, describe_missing
-from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
 from pytest_claw.sandbox.protocol import Backend, SandboxSpec
 from pytest_claw.sandbox.select import choose_backend
 
 _PROGRAMS = ("python3", "git", "ffmpeg", "pdftoppm", CHROMIUM)
-
-
-class Check(NamedTuple):
-    status: Literal["ok", "absent", "FAIL"]
-    """`absent` is for what only some tasks or commands need."""
-    subject: str
-    detail: str
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="MODEL",
-        help="also make one small call to this model",
+        help="also try this model's key, tools, context and vision, for a few cents",
     )
     parser.add_argument("--json", action="store_true", help="print the checks as JSON")
 
@@ -95,15 +86,7 @@ def _models(names: list[str]) -> Iterator[Check]:
     if file.exists():
         yield Check("ok", "claw.yaml", "is valid")
     for spec in specs:
-        try:
-            client = ModelClient(spec, RunControl())
-            client.preflight()
-            reply = client.complete([{"role": "user", "content": "Reply with the word OK."}])
-        except ClawError as error:
-            yield Check("FAIL", spec.short_name, str(error))
-        else:
-            price = "known" if client.has_price() else "unknown"
-            yield Check("ok", spec.short_name, f"answered in {reply.seconds:.1f}s; price {price}")
+        yield from check_model(spec)
 
 
 def _extras() -> Iterator[Check]:

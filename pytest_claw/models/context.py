@@ -19,7 +19,7 @@ WORKING_CONTEXT = 30_000
 
 _NEAR = 2 / 3
 _USUAL_CONTEXT, _LARGEST_CONTEXT = 128_000, 2_000_000
-_SMALLEST_CONTEXT = 1000
+SMALLEST_CONTEXT = 1000
 _CHARACTERS_PER_TOKEN, _MOST_CHARACTERS_PER_TOKEN = 4, 6
 _TEXT_FIELDS = {"messages", "input", "system", "instructions", "content", "text", "output"}
 _TEXT_FIELDS |= {"tool_calls", "function", "arguments"}
@@ -84,7 +84,7 @@ class TruncationCheck:
 
     def was_cut(self, request: Request, counted: int, count: Callable[[Request], int]) -> bool:
         """`count` sends a request, and gives the prompt tokens that the server reports."""
-        if counted < _SMALLEST_CONTEXT:
+        if counted < SMALLEST_CONTEXT:
             return False
         size = _characters(request)
         if counted * _MOST_CHARACTERS_PER_TOKEN >= size:

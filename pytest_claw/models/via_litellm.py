@@ -5,11 +5,13 @@ import json
 import os
 import threading
 import warnings
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, wraps
 from typing import Any
 
 from pytest_claw.errors import InputError, suggest
+from pytest_claw.models import clouds
 from pytest_claw.models.failures import Failure, Kind, classify
 from pytest_claw.models.reply import first_choice
 from pytest_claw.models.spec import ModelSpec
@@ -17,7 +19,6 @@ from pytest_claw.models.transport import PYDANTIC_REMARKS, Received, decode_repl
 
 _NO_KEY = "no-key"
 """Given no key at all, litellm would send the provider's own variable to any `base_url`."""
-_SIGN_IN_WITHOUT_KEY = ("azure", "bedrock", "sagemaker", "vertex")
 
 _starting = threading.Lock()
 _responses: ContextVar[list[Any]] = ContextVar("responses")
@@ -96,6 +97,24 @@ def listed_cost(model: str, usage: dict[str, Any]) -> float:
     return float(sum(litellm.cost_per_token(model, usage_object=litellm.Usage(**usage))))
 
 
+@cache
+def _strips_pictures(model: str) -> bool:
+    """For some providers of OpenAI's format, litellm takes pictures out without a word."""
+    litellm = _runtime()[0]
+    name, provider, _, _ = litellm.get_llm_provider(model)
+    url = "data:image/png;base64,AAAA"
+    parts = [{"type": "text", "text": "Hi"}, {"type": "image_url", "image_url": {"url": url}}]
+    # Whatever goes wrong here will show in a real request.
+    with suppress(Exception):
+        config = litellm.ProviderConfigManager.get_provider_chat_config(
+            name, litellm.LlmProviders(provider)
+        )
+        if isinstance(config, litellm.OpenAIGPTConfig):
+            sent = config.transform_request(name, [{"role": "user", "content": parts}], {}, {}, {})
+            return "AAAA" not in str(sent)
+    return False
+
+
 class LitellmTransport:
     def __init__(self, spec: ModelSpec) -> None:
         self._litellm, self._loop = _runtime()
@@ -109,8 +128,11 @@ class LitellmTransport:
             raise InputError(
                 f"litellm knows no provider for the model {spec.model!r}. "
                 f"Write PROVIDER/NAME, or NAME@URL for your own server.{hint}"
+                f"{clouds.gemini_hint(spec.model)}"
             ) from None
-        if not (key or found_key or provider.startswith(_SIGN_IN_WITHOUT_KEY)):
+        if provider.startswith(clouds.CLOUDS):
+            clouds.require_sign_in(spec, provider, has_key=bool(key or found_key))
+        elif not (key or found_key):
             self._require_key(spec)
         # Not get_model_info, which asks some providers over the network.
         listed = self._litellm.model_cost
@@ -128,7 +150,7 @@ class LitellmTransport:
 
     def supports_vision(self) -> bool | None:
         known: bool | None = self._info.get("supports_vision")
-        return known
+        return False if _strips_pictures(self._target["model"]) else known
 
     def send(self, request: dict[str, Any], timeout: float) -> Received:
         # A copy, since litellm edits the messages that it is given.

@@ -30,7 +30,9 @@ def test_new_refuses_an_existing_folder(project, capsys):
     assert "tasks/mine exists already" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("reply", "status"), [(say("OK"), "ok"), (fail(401), "FAIL")])
+@pytest.mark.parametrize(
+    ("reply", "status"), [(say("OK") | {"usage": None}, "ok"), (fail(401), "FAIL")]
+)
 def test_doctor_tries_the_sandbox_and_a_model(project, capsys, reply, status):
     model = project.model(lambda request: reply)
     exit_code = main(["doctor", "--json", model.option])
