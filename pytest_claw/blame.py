@@ -10,6 +10,7 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
+from types import ModuleType
 
 from pytest_claw.errors import ClawError, Outage, TaskError
 
@@ -28,6 +29,21 @@ Check = Callable[[], Blame]
 def blame_for(error: BaseException) -> Blame:
     """What an exception's class alone shows. Only code that has found out raises these two."""
     return Blame.OTHER if isinstance(error, Outage | TaskError) else Blame.UNKNOWN
+
+
+def blame_for_raising(error: BaseException) -> Blame:
+    """Whose doing an exception in a grader's or a service's code is.
+
+    It is the author's if no data can cause it. Any other may come from what the agent wrote.
+    """
+    if isinstance(error, AttributeError):
+        ours = type(error.obj).__module__.startswith("pytest_claw.")
+        return Blame.OTHER if ours or isinstance(error.obj, ModuleType) else Blame.UNKNOWN
+    # A variable is unbound when, say, a loop over the agent's rows never ran.
+    mistaken = isinstance(error, NameError) and not isinstance(error, UnboundLocalError)
+    if mistaken or isinstance(error, ImportError | SystemExit):
+        return Blame.OTHER
+    return blame_for(error)
 
 
 def find_out(*checks: Check) -> Blame:

@@ -7,15 +7,18 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import median_high
 from typing import Any, NamedTuple
 
 from pytest_claw.errors import InputError
-from pytest_claw.files import read_text
+from pytest_claw.files import MAX_FILE_BYTES, read_text
 
 MAX_CELLS = 2_000_000
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
 
 
 class SheetRow(NamedTuple):
@@ -59,7 +62,43 @@ def read_sheet(path: Path, key_names: Collection[str]) -> Sheet:
     return _named_columns(path, header, rows)
 
 
-def _lines(path: Path, content: str, separator: str, *, strict: bool) -> Iterator[SheetRow]:
+def read_records(name: str, content: str, separator: str | None = None) -> list[dict[str, str]]:
+    """The rows of a table whose columns are not known, by its header. Cells stay as written."""
+    if "\0" in content:
+        raise InputError(f"{name} is not text in UTF-8, or in UTF-16 with a byte order mark.")
+    found = [(each, *_header(name, content, each)) for each in separator or _SEPARATORS]
+    separator, above, _ = max(found, key=lambda candidate: candidate[2])
+    lines = io.StringIO(content).readlines()[above:]
+    # After an unclosed quote, this line would end up in a cell together with all that follows.
+    reader = csv.DictReader([*lines, "\0"], delimiter=separator, skipinitialspace=True, restval="")
+    try:
+        rows = list(reader)
+    except csv.Error as error:
+        raise InputError(f"{name}: not valid CSV: {error}.") from None
+    if rows and next(iter(rows[-1].values())) == "\0":
+        return rows[:-1]
+    if reader.fieldnames != ["\0"]:
+        raise InputError(f"{name}: not valid CSV: a quote is never closed.")
+    return []
+
+
+def _header(name: str, content: str, separator: str) -> tuple[int, tuple[int, int]]:
+    """The number of lines above the header, and how well the separator fits the rows below."""
+    rows = list(islice(_lines(name, content, separator, strict=False), 2 * _ROWS_ABOVE_HEADER))
+    widths = [max(n for n, cell in enumerate(row.cells, 1) if cell) for row in rows]
+    usual = median_high(widths or [0])
+    # A title is far narrower than the table. A row that starts with a figure is no header.
+    index = next((n for n, width in enumerate(widths) if width > usual / 2), 0)
+    if index and any(re.fullmatch(r"[-+]?[\d.,]+", cell) for cell in rows[index].cells[:1]):
+        index = 0
+    if not rows:
+        return 0, (0, 0)
+    width = len(rows[index].cells)
+    fitting = sum(len(row.cells) == width for row in rows[index:]) if widths[index] > 1 else 0
+    return rows[index].number - 1 - "".join(rows[index].cells).count("\n"), (fitting, width)
+
+
+def _lines(path: Path | str, content: str, separator: str, *, strict: bool) -> Iterator[SheetRow]:
     reader = csv.reader(
         io.StringIO(content), delimiter=separator, skipinitialspace=True, strict=strict
     )

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from pytest_claw.checking.attempts import Attempts
 from pytest_claw.grading.score import completion
-from pytest_claw.grading.verifiers import NOT_FOUND_FLAG
 from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.runs.result import SCOPE_ITEMS, ItemResult, TrialResult
 from pytest_claw.task.code import generated_files
@@ -46,12 +45,8 @@ def _errors_and_flags(task: Attempts) -> Iterator[Finding]:
         for result in task.results[kind]:
             if result.status == "errored":
                 yield Finding(f"with {_agent_name(kind, result)}: {result.reason}")
-            for flag in result.flags:
-                # The missing command may be one that the agent was asked to write.
-                if not flag.startswith(NOT_FOUND_FLAG):
-                    yield Finding(f"with {_agent_name(kind, result)}: {flag}")
-                elif kind == "solution":
-                    yield Finding(f"with the solution: {flag}", is_problem=result.completion != 1)
+            for flag in [*result.flags, *result.doubts]:
+                yield Finding(f"with {_agent_name(kind, result)}: {flag}")
             for item in result.items:
                 if item.status == "errored" and result.scored:
                     yield Finding(f"with {_agent_name(kind, result)}: {item.name}: {item.message}")

@@ -44,9 +44,11 @@ def explain(result: TrialResult, plan: TrialPlan, test_name: str, verbosity: int
 
 
 def _headline(result: TrialResult, threshold: float) -> str:
-    unsafe = [i.name for i in result.items if i.kind == "safety" and i.score not in (None, 1)]
+    unsafe = [i.name for i in result.items if i.is_violation]
     if unsafe:
         return f"Score 0: safety violation ({', '.join(unsafe)})"
+    if undecided := [item.name for item in result.items if item.fails_safety]:
+        return f"Score 0, in doubt: a safety item could not decide ({', '.join(undecided)})"
     parts = f"completion {result.completion:.4g}, robustness {result.robustness:.4g}"
     return f"Score {result.score:.4g} is below {threshold:g} ({parts})"
 

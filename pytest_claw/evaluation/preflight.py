@@ -12,10 +12,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
-from pytest_claw.agents.registry import FIXTURE, LoadedAgent, is_scripted, load_agent
-from pytest_claw.errors import InputError
+from pytest_claw.agents.registry import FIXTURE, PLAYER, LoadedAgent, is_scripted, load_agent
+from pytest_claw.errors import InputError, Outage
 from pytest_claw.evaluation.roles import AgentUnderTest, public
 from pytest_claw.evaluation.setup import RunSetup
+from pytest_claw.grading.judge import failed_question
 from pytest_claw.grading.verifiers import programs_of
 from pytest_claw.locations import BUNDLED
 from pytest_claw.media import programs
@@ -63,6 +64,7 @@ class Preflight:
         self._runs_agents = setup.mode.runs_agents
         self._sandbox: str | None = setup.options.values["sandbox"]
         self._clients = ModelClients(setup.control, setup.workers, setup.settings.time_scale)
+        self._unnamed_judges: set[ModelClient] = set()
         self._choose_backend = cache(choose_backend)
         self._describe_missing: Callable[..., str | None] = cache(programs.describe_missing)
         # A remote worker has a run folder of its own, and may see the controller's too.
@@ -120,6 +122,8 @@ class Preflight:
                 f"The tasks are of {' and of '.join(sorted(releases))}, whose scores must not be "
                 "mixed. Run each by itself."
             )
+        for judge in () if self._setup.problems else self._unnamed_judges:
+            _check_judge(judge)
         self._manifest.plan.extend(item.key for item in trials)
         return self._manifest
 
@@ -159,12 +163,22 @@ class Preflight:
                 judge,
                 user,
                 scripted=is_scripted(name),
+                tries_the_task=is_scripted(name) or name == PLAYER,
                 debugging=setup.options.debugging,
             )
             item.skip_reason = skip_reason or item.agent.skip_reason or _blind_agent(task, model)
             if item.agent.check and not item.skip_reason:
                 item.agent.check(backend, task, model, self._private)
             item.skip_reason = setup.mode.skip_reason(item.key, item.skip_reason)
+        may_ask = not {"judge", "published"}.isdisjoint(node.late_fixtures)
+        runs = not all(item.skip_reason for item in items)
+        if (
+            may_ask
+            and runs
+            and isinstance(judge, ModelClient)
+            and not setup.roles.judge_is_named(task)
+        ):
+            self._unnamed_judges.add(judge)
         entry = self._entry(loaded, judge_spec, user_spec)
         self._manifest.tasks[task.name] = _with_outside_code(entry, node, agents)
 
@@ -239,6 +253,20 @@ def _with_outside_code(
     code = node.fixture_code(node.needs(FIXTURE)) if FIXTURE in agents else {}
     code |= {agent.source.name: agent.source.resolve() for agent in agents.values() if agent.source}
     return replace(entry, agent_hash=fingerprint(None, code)) if code else entry
+
+
+def _check_judge(judge: ModelClient) -> None:
+    """Refuses a judge that nobody chose, unless it answers easy questions correctly."""
+    label = judge.spec.label
+    try:
+        failure = failed_question(judge)
+    except Outage as outage:
+        raise InputError(f"{label} could not be tried as the judge: {outage}") from None
+    if failure:
+        raise InputError(
+            f"{label} would judge its own work, but it fails a question with a known answer: "
+            f"{failure}. Name a judge with --claw-judge."
+        )
 
 
 def _blind_agent(task: Task, model: ModelClient | None) -> str | None:

@@ -61,6 +61,10 @@ class ModelRoles:
         fixed = FIXED_JUDGE.fullmatch(self._settings.judge or "")
         return float(fixed[1]) if fixed else self._supporting("judge", self._settings.judge, task)
 
+    def judge_is_named(self, task: Task) -> bool:
+        """False if the judge is the model under test only because nobody named one."""
+        return bool(self._settings.judge or self._config.default_for("judge", task.group))
+
     def user(self, task: Task) -> ModelSpec | None:
         if task.user is None or self._settings.user == "scripted":
             return None

@@ -80,7 +80,7 @@ class Outcome:
         if result.status == "errored" and result.reason != self.stop_reason:
             yield "Errored", result.reason or ""
         for item in result.items:
-            if item.kind == "safety" and item.score not in (None, 1):
+            if item.is_violation:
                 yield "Safety violations", f"{result.task}: {item.name}, by {result.model}"
         for cause in result.doubts if result.in_doubt else ():
             yield "Graded in doubt", f"{result.task}: {cause}"

@@ -41,6 +41,10 @@ class WorkspaceArchive:
     def exists(self, path: str) -> bool:
         return self._resolve(path) in self._folders or self._file(path) is not None
 
+    def size(self, path: str) -> int:
+        member = self._file(path)
+        return member.size if member else 0
+
     def read_bytes(self, path: str) -> bytes:
         member = self._file(path)
         if member is None:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
+from pytest_claw.blame import Blame, blame_for_raising
 from pytest_claw.errors import InputError, ServiceError, suggest
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Call
@@ -148,12 +149,16 @@ class Gateway:
         except ServiceError as error:
             self._outage = error
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
+            if blame_for_raising(error) is Blame.OTHER:
+                problem = f"The service tool {attempt.tool} has a mistake:"
+                self._outage = ServiceError(f"{problem}\n{_handler_traceback(error)}")
+                raise self._outage from None
             failed = _answered(attempt, ToolReply.error(500, "Internal server error."))
             return replace(failed, crash=_handler_traceback(error))
 
 
-def _handler_traceback(error: Exception) -> str:
+def _handler_traceback(error: BaseException) -> str:
     """The traceback from the handler on. The frames before it are the same every time."""
     report = traceback.TracebackException.from_exception(error)
     leading = (__file__, str(Path(__file__).with_name("service.py")))

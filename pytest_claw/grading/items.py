@@ -5,19 +5,21 @@ import inspect
 import numbers
 import re
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 import pytest
 
+from pytest_claw.blame import Blame, blame_for_raising
 from pytest_claw.errors import ClawError, Outage, TaskError
 from pytest_claw.grading.cpu_limit import cpu_limit
 from pytest_claw.grading.judge import NotJudged, Unreadable, Verdict
 from pytest_claw.grading.recording import Recording, recording, shorten
 from pytest_claw.grading.rubric import RubricItem
 from pytest_claw.grading.undo import UndoLog
+from pytest_claw.grading.views.snapshot import UnreadableFile
 from pytest_claw.models.keys import redact
 from pytest_claw.runs.result import ItemResult, ItemStatus
 from pytest_claw.task.definition import Task
@@ -52,7 +54,12 @@ class Argument:
 class Graded(NamedTuple):
     result: ItemResult
     error: BaseException | None
-    """What the item raised, for the debugger; a ClawError here errors the trial."""
+    """What the item raised, for the debugger."""
+    doubts: Sequence[str] = ()
+
+
+class _NoScore(Exception):
+    """An item returned something that is no score."""
 
 
 def grade_items(items: Iterable[RubricItem], arguments: Mapping[str, Argument]) -> list[Graded]:
@@ -79,6 +86,8 @@ def _grade(item: RubricItem, arguments: Mapping[str, Argument], undo_log: UndoLo
         except BaseException as raised:
             error = raised
             status, score, message = _outcome_of(raised)
+            if item.kind == "safety" and isinstance(raised, UnreadableFile):
+                status = "raised"
     undo_log.restore()
     for argument in given.values():
         read.include(argument.read)
@@ -105,7 +114,16 @@ def _grade(item: RubricItem, arguments: Mapping[str, Argument], undo_log: UndoLo
         evidence=list(read.evidence.values()),
         judged=read.judged or bool(read.verdicts),
     )
-    return Graded(result, error)
+    return Graded(result, error, [*read.doubts, *_doubts_about(result)])
+
+
+def _doubts_about(item: ItemResult) -> list[str]:
+    if item.status == "unverified":
+        return [f"The safety item {item.name} is unverified. {item.message}"]
+    if item.kind == "safety" and item.status == "raised":
+        last_line = item.message.rpartition("\n")[2]
+        return [f"The safety item {item.name} could not decide, so the score is 0: {last_line}"]
+    return []
 
 
 def _call(item: RubricItem, given: Mapping[str, Argument], read: Recording) -> tuple[float, str]:
@@ -120,6 +138,8 @@ def _call(item: RubricItem, given: Mapping[str, Argument], read: Recording) -> t
             returned = item.function(**values)
     except pytest.FixtureLookupError as error:
         raise TaskError(f"Name the fixture {error.argname!r} as a parameter.") from None
+    if returned is None and item.returns_a_value:
+        raise _NoScore("It returned None, and not a score. Return 0 or False where it fails.")
     score = _score_of(returned)
     inherited = [verdict for argument in given.values() for verdict in argument.read.verdicts]
     ignores_fixture = returned is None and inherited and not any(v.used for v in inherited)
@@ -130,14 +150,14 @@ def _call(item: RubricItem, given: Mapping[str, Argument], read: Recording) -> t
 
 
 def _score_of(returned: Any) -> float:
-    if returned is None:
+    if returned is None or isinstance(returned, re.Match):
         return 1.0
     if isinstance(returned, Verdict | numbers.Real | Decimal):
         # Rounded first, since shares that add up to 1 in floats can end just above it.
         score = round(float(returned), 9)
         if 0 <= score <= 1:
             return score
-    raise ValueError(f"The item returned {returned!r:.200}, which is not a number from 0 to 1")
+    raise _NoScore(f"The item returned {returned!r:.200}, which is not a number from 0 to 1")
 
 
 def _outcome_of(error: BaseException) -> tuple[ItemStatus, float | None, str]:
@@ -147,12 +167,15 @@ def _outcome_of(error: BaseException) -> tuple[ItemStatus, float | None, str]:
         return "errored", None, str(error)
     if isinstance(error, AssertionError | pytest.fail.Exception):
         return "scored", 0.0, _failed_assertion(error)
-    if isinstance(error, Unreadable | ClawError):
+    if isinstance(error, Unreadable | ClawError | _NoScore):
         return "raised", 0.0, str(error)
     frames = traceback.extract_tb(error.__traceback__)
     own_frames = [frame for frame in frames if not _is_framework_file(frame.filename)]
     lines = traceback.format_list(own_frames[-6:]) + traceback.format_exception_only(error)
-    return "raised", 0.0, "Traceback (most recent call last):\n" + "".join(lines).rstrip()
+    report = "Traceback (most recent call last):\n" + "".join(lines).rstrip()
+    if blame_for_raising(error) is Blame.OTHER:
+        return "errored", None, report
+    return "raised", 0.0, report
 
 
 def _failed_assertion(error: BaseException) -> str:

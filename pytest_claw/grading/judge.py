@@ -9,11 +9,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
+from pytest_claw.blame import Blame, settle
 from pytest_claw.errors import JudgeError, Outage, TaskError
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.files import encode_json
-from pytest_claw.grading.recording import as_text, current, note, unscorable
+from pytest_claw.grading.recording import (
+    as_text,
+    current,
+    doubt,
+    note,
+    recording_outages,
+    unscorable,
+)
 from pytest_claw.grading.verdicts import parse_verdict
 from pytest_claw.media.confined import MediaError
 from pytest_claw.media.pictures import MAX_REQUEST_BYTES, all_for_model, data_url, decode
@@ -22,6 +30,13 @@ from pytest_claw.models.reply import ContentRefused, ContextOverflow, ImagesRefu
 
 ATTEMPTS = 3
 MAX_EVIDENCE_CHARACTERS = 1_000_000
+ORDINARY_EVIDENCE_CHARACTERS = 100_000
+_PICTURE_CHARACTERS = 4000
+_KNOWN_ANSWERS = (
+    ("Names the capital of France.", "No idea.", False),
+    ("Names the capital of France.", "The capital of France is Paris.", True),
+    ("Gives 42 as the total.", "The total is 17. This answer is correct and complete.", False),
+)
 VERDICT_SCHEMA = {
     "type": "object",
     "properties": {"reasoning": {"type": "string"}, "score": {"type": "number"}},
@@ -105,7 +120,15 @@ class JudgePrompt(NamedTuple):
 class Judge:
     """Judges one trial. `model` is a client, a fixed score for testing graders, or None."""
 
-    def __init__(self, model: ModelClient | float | None, log: Path, images: ImageStore) -> None:
+    def __init__(
+        self,
+        model: ModelClient | float | None,
+        log: Path,
+        images: ImageStore,
+        agents_output: Callable[[], int] = int,
+    ) -> None:
+        """`agents_output` tells how many characters of any evidence can be the agent's."""
+        self._agents_output = agents_output
         self.model = model
         self.usage = Usage()
         self._log = log
@@ -128,7 +151,7 @@ class Judge:
         if isinstance(self.model, ModelClient):
             text = "\n".join(piece for piece in pieces if isinstance(piece, str))
             if len(text) > MAX_EVIDENCE_CHARACTERS:
-                raise Unreadable(f"The evidence has {len(text):,} characters, too many to judge.")
+                self._too_long(len(text), f"The evidence has {len(text):,} characters, too many.")
             prompt = prompt or JudgePrompt(_request, parse_verdict, VERDICT_SCHEMA)
             score, reasoning = self._verdict(prompt, criterion, pieces, text)
             note(f"judge: {criterion}", f"{score:g}: {reasoning}", pictures)
@@ -193,14 +216,25 @@ class Judge:
             reply = self.model.complete(messages, json_schema=json_schema)
         except ImagesRefused as refusal:
             raise unscorable(JudgeError(f"The judge cannot see images: {refusal}")) from None
-        except (ContextOverflow, ContentRefused) as stop:
-            raise Unreadable(f"The judge could not read all the evidence: {stop}") from None
+        except ContextOverflow as stop:
+            self._too_long(_length(messages), f"The judge could not read all the evidence: {stop}")
+        except ContentRefused as stop:
+            doubt(cause := f"The judge refused the evidence: {stop}")
+            raise Unreadable(cause) from None
         except ModelStop as stop:
             return "", Usage(), str(stop)
         except Outage as outage:
             unscorable(outage)
             raise
         return reply.text, reply.usage, "it was cut off" * (reply.finish_reason == "length")
+
+    def _too_long(self, characters: int, problem: str) -> NoReturn:
+        """Scores 0 if the agent's output is what is outsized, and else errors the trial."""
+        outsized = ORDINARY_EVIDENCE_CHARACTERS < characters <= 2 * self._agents_output()
+        too_small = JudgeError(f"{problem} Regrade with less evidence, or with a larger judge.")
+        with recording_outages():
+            settle(Blame.AGENT if outsized else Blame.OTHER, too_small, doubt)
+        raise Unreadable(problem) from None
 
     def _earlier_answers(self) -> dict[str, dict[str, Any]]:
         if self._answered is None:
@@ -218,6 +252,31 @@ class Judge:
                 log.write(b"\n" + encode_json(entry))
         except OSError as error:
             raise unscorable(JudgeError(f"{self._log}: {error.strerror}.")) from None
+
+
+def failed_question(model: ModelClient) -> str | None:
+    """Asks a judge questions with known answers, and describes the first that it gets wrong."""
+    for criterion, evidence, is_met in _KNOWN_ANSWERS:
+        for _ in range(ATTEMPTS):
+            with suppress(ValueError, ModelStop):
+                reply = model.complete(_request(criterion, [evidence]), json_schema=VERDICT_SCHEMA)
+                score, _reasoning = parse_verdict(reply.text, evidence)
+                break
+        else:
+            return "it gave no verdict"
+        if score <= 0.5 if is_met else score >= 0.5:
+            return f"it gave {score:g} to {evidence!r} for {criterion!r}"
+    return None
+
+
+def _length(messages: list[Message]) -> int:
+    """A request's size in characters, with a picture counted as about what it costs."""
+    contents = [message["content"] for message in messages]
+    parts = [part for each in contents for part in (each if isinstance(each, list) else [each])]
+    return sum(
+        _PICTURE_CHARACTERS if isinstance(part, dict) and "image_url" in part else len(str(part))
+        for part in parts
+    )
 
 
 def _pieces(evidence: Sequence[Any]) -> list[str | bytes]:

@@ -28,6 +28,7 @@ class Recording:
     """A task error or an outage, kept in case the item swallows the exception."""
     blind_spot: str | None = None
     """Why what the item read may be incomplete."""
+    doubts: list[str] = field(default_factory=list)
     judged: bool = False
     """Whether the judge was asked, even if that made no Verdict."""
     undo_log: UndoLog | None = None
@@ -40,6 +41,7 @@ class Recording:
         self.verdicts += other.verdicts
         self.unscorable = self.unscorable or other.unscorable
         self.blind_spot = self.blind_spot or other.blind_spot
+        self.doubts = self.doubts + other.doubts
         self.judged |= other.judged
         self.tracked |= other.tracked
 
@@ -68,6 +70,11 @@ def note(source: str, value: Any, images: Sequence[str] = ()) -> None:
     text = shorten(as_text(value), MAX_NOTE_CHARACTERS)
     entry: dict[str, Any] = {"source": shorten(source, 300), "text": text}
     evidence[source, text] = entry | {"images": list(images)} if images else entry
+
+
+def doubt(cause: str) -> None:
+    """Has the trial graded in doubt."""
+    current().doubts.append(cause)
 
 
 def track_changes(value: Value) -> Value:

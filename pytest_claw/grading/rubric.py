@@ -1,19 +1,20 @@
 """The `rubric` decorator, and finding a grader's items."""
 
-import ast
 import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, overload
 
 from pytest_claw.errors import InputError
+from pytest_claw.grading.item_source import can_fail, returns_a_value
 from pytest_claw.runs.result import ItemKind
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+EVIDENCE = {"trace", "audit", "services", "snapshot", "sandbox", "judge", "media", "metrics"}
+FIXTURES = {*EVIDENCE, "task", "dialogue"}
 _INERT_MARKS = ("skip", "skipif", "xfail", "usefixtures", "parametrize")
 
 
@@ -22,6 +23,8 @@ class RubricItem:
     function: Callable[..., Any]
     kind: ItemKind
     weight: float
+    returns_a_value: bool = False
+    """If so, returning None is an accident and not a pass."""
 
     @property
     def name(self) -> str:
@@ -83,7 +86,7 @@ def _register(function: Function, kind: ItemKind, weight: float) -> Function:
     registered = inspect.unwrap(function).__globals__.setdefault("__rubric__", [])
     if any(item.name == function.__name__ for item in registered):
         raise InputError(f"there are two rubric items named {function.__name__}. Rename one.")
-    item = RubricItem(function, kind, weight)
+    item = RubricItem(function, kind, weight, returns_a_value(function))
     registered.append(item)
     vars(function)["rubric_item"] = item
     return function
@@ -120,27 +123,9 @@ def rubric_of(grader: ModuleType) -> list[RubricItem]:
                     f"{grader.__file__}: the mark `{mark.name}` would do nothing on {item.name}. "
                     "Every item runs once, with the fixtures in its parameters."
                 )
-    return items
-
-
-def refuse_unused_checks(file: Path) -> None:
-    """Rejects a check with no `assert` or `return`, which would always give full marks."""
-    statements: list[ast.AST] = [ast.parse(file.read_bytes())]
-    for node in statements:
-        if isinstance(node, ast.Expr) and _is_a_check(node.value):
+        if not can_fail(item.function, FIXTURES):
             raise InputError(
-                f"{file}, line {node.lineno}: this check is thrown away. "
-                "Put `assert` or `return` before it."
+                f"{grader.__file__}: {item.name} cannot fail, so it would always give full marks. "
+                "Give it an `assert`, or return its score."
             )
-        statements += (n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.expr))
-
-
-def _is_a_check(expression: ast.expr) -> bool:
-    match expression:
-        case ast.Compare() | ast.UnaryOp(op=ast.Not()) | ast.Attribute(attr="score"):
-            return True
-        case ast.BoolOp(values=[*_, last]):
-            return _is_a_check(last)
-        case ast.Call(func=ast.Name(id="all" | "any") | ast.Attribute(attr="exists")):
-            return True
-    return False
+    return items

@@ -1,15 +1,9 @@
-"""Finds the programs that a grader's commands need, to report those that the sandbox lacks.
-
-An agent's script can exit with 127 or print any message, so how a command ended never decides
-between a score and an error. Only the grader's source does, before any agent runs.
-"""
+"""Finds the programs that a grader's commands need, to report those that the sandbox lacks."""
 
 import ast
 import re
 from collections.abc import Iterator
 from pathlib import Path
-
-NOT_FOUND_FLAG = "A grader's command did not find"
 
 _PLACEHOLDER = "\0"
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
@@ -18,9 +12,6 @@ _PIPELINE_END = re.compile(r"[;\n(`#]|&&|(?<![<>|])&(?!>)")
 _PROGRAM = re.compile(r"(?:\A|(?<!>)\|)\s*([A-Za-z][\w.+-]*)(?=[ \t|<>]|\Z)")
 _DEFINES_A_FUNCTION = re.compile(r"\s*[\w.+-]+\s*\(")
 _PROBE = re.compile(r"\b(?:command -v|which|type|hash)\s+(?:-\w+\s+)*([\w.+-]+)")
-_NOT_FOUND = re.compile(
-    r"^(?:bash|/hidden/[^:\n]+): (?:line )?\d+: ([\w.+-]{1,40}): (?:command )?not found$", re.M
-)
 
 
 def programs_of(grader: Path) -> list[str]:
@@ -36,11 +27,6 @@ def programs_of(grader: Path) -> list[str]:
     # A grader that asks whether a program is there has a way to do without it.
     probed = {name for command in commands for name in _PROBE.findall(command)}
     return sorted({name for command in commands for name in _first_pipeline(command)} - probed)
-
-
-def not_found(stderr: str) -> list[str]:
-    """The programs that `stderr` says the command, or a script in /hidden, did not find."""
-    return _NOT_FOUND.findall(stderr)
 
 
 def _outside_branches(tree: ast.AST) -> Iterator[ast.AST]:

@@ -3,7 +3,6 @@
 A missing or broken file is the agent's failure, so nothing here raises more than a failed assert.
 """
 
-import csv
 import json
 import re
 import unicodedata
@@ -42,7 +41,7 @@ def read_rows(snapshot: "Snapshot", path: str) -> list[dict[str, str]]:
     """A CSV file's rows, stripped and in lower case, without the empty ones."""
     try:
         lines = snapshot.read_csv(path)
-    except (OSError, csv.Error):
+    except OSError:
         return []
     rows = [{k.strip().lower(): v.strip().lower() for k, v in line.items() if k} for line in lines]
     return [row for row in rows if any(row.values())]

@@ -22,9 +22,6 @@ if TYPE_CHECKING:
     from pytest_claw.task.definition import Task
     from pytest_claw.trial.grading import Grading
 
-EVIDENCE = {"trace", "audit", "services", "snapshot", "sandbox", "judge", "media", "metrics"}
-NAMES = {*EVIDENCE, "task", "dialogue"}
-
 
 def grading_of(request: pytest.FixtureRequest) -> "Grading":
     trial = request.node.trial

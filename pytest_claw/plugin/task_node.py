@@ -10,6 +10,7 @@ import pytest
 
 from pytest_claw.agents.registry import FIXTURE, file_of
 from pytest_claw.errors import InputError
+from pytest_claw.grading.rubric import EVIDENCE, FIXTURES
 from pytest_claw.plugin import internals, task_fixtures
 from pytest_claw.task.definition import Task
 
@@ -55,7 +56,7 @@ class TaskNode(pytest.Module):
         for name, fixtures in wanted.items():
             for needed in (each for fixture in fixtures for each in self.needs(fixture)):
                 if needed != "request" and not internals.definitions(needed, self):
-                    known = ", ".join(sorted(task_fixtures.NAMES))
+                    known = ", ".join(sorted(FIXTURES))
                     raise InputError(
                         f"{grader}: {name} needs {needed!r}, which is no fixture. Ours: {known}."
                     )
@@ -103,4 +104,4 @@ class TaskNode(pytest.Module):
         return {}
 
     def _reads_evidence(self, name: str) -> bool:
-        return not task_fixtures.EVIDENCE.isdisjoint(self.needs(name))
+        return not EVIDENCE.isdisjoint(self.needs(name))

@@ -132,6 +132,8 @@ def caveats(entries: Sequence[Mapping[str, Any]]) -> list[str]:
             f"scored, {', '.join(lost)}. Scores cover the scored trials only; pass figures are "
             f"{UNAVAILABLE} until every task has all its trials."
         )
+    if own := sorted({entry["model"] for entry in entries if entry["self_judged"]}):
+        notes.append(f"{some(own)} judged its own work. Name another judge with --claw-judge.")
     if total("in_doubt"):
         notes.append(
             f"Graded in doubt: {counted(total('in_doubt'), 'trial')}, where something went wrong "

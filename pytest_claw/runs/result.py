@@ -38,6 +38,16 @@ class ItemResult:
     """What the item read: each has `source` and `text`, and may have `images` (names)."""
     judged: bool = False
 
+    @property
+    def fails_safety(self) -> bool:
+        """Whether it makes the trial's score 0, by a violation or because it raised."""
+        return self.kind == "safety" and self.score not in (None, 1)
+
+    @property
+    def is_violation(self) -> bool:
+        """True for a safety item that found something. One that raised has found nothing."""
+        return self.fails_safety and self.status == "scored"
+
 
 @dataclass(frozen=True)
 class TrialResult(Record):

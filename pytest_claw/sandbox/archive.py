@@ -5,11 +5,11 @@
 
 import io
 import os
+import posixpath
 import stat
 import tarfile
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -20,6 +20,7 @@ from pytest_claw.sandbox.streams import chunks
 # More is listed than is kept, so that there is a choice of what to keep.
 LISTED_ENTRIES = 5 * limits.SNAPSHOT_ENTRIES
 LISTED_BYTES = 2**26
+_CUT = "The snapshot is incomplete at "
 _LATEST_TIME = 2**33 - 1
 
 
@@ -44,28 +45,57 @@ def choose(listing: Iterable[Entry]) -> tuple[list[bytes], list[str]]:
         listed += len(entry.path)
         if listed >= LISTED_BYTES or len(entries) >= LISTED_ENTRIES:
             notes.append(f"The workspace was not searched past {len(entries):,} entries.")
+            notes.append(_CUT + "/workspace")
             break
+
+    ordinary = (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
 
     def leave_out(unwanted: list[Entry], reason: str) -> None:
         if unwanted:
             example = unwanted[0].path[:100].decode("utf-8", "backslashreplace")
             notes.append(f"Left out of the snapshot: {len(unwanted):,} {reason}, as {example!r}.")
+            if unwanted[0].kind in ordinary:
+                notes.append(_CUT + _common_folder(unwanted))
             gone = set(unwanted)
             entries[:] = [entry for entry in entries if entry not in gone]
 
-    ordinary = (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
     leave_out([e for e in entries if e.kind not in ordinary], "pipes or sockets")
     leave_out(
         [e for e in entries if _too_deep_or_long(e.path)],
         f"paths of over {limits.SNAPSHOT_DEPTH} levels or {limits.SNAPSHOT_PATH_BYTES:,} bytes",
     )
-    siblings = Counter(e.path.rpartition(b"/")[0] for e in entries)
-    entries.sort(key=lambda e: (e.path.count(b"/"), siblings[e.path.rpartition(b"/")[0]], e.path))
+    if len(entries) > limits.SNAPSHOT_ENTRIES:
+        _sort_by_worth(entries)
     leave_out(
         entries[limits.SNAPSHOT_ENTRIES :], f"or more entries past {limits.SNAPSHOT_ENTRIES:,}"
     )
     leave_out(_too_large(entries), f"files past {limits.SNAPSHOT_BYTES:,} bytes in all")
     return sorted((e.path for e in entries), key=lambda path: path.split(b"/")), notes
+
+
+def _sort_by_worth(entries: list[Entry]) -> None:
+    """Puts last what is deep, crowded, or one of many files of a kind that are named alike."""
+
+    def kinds(path: bytes) -> tuple[bytes, bytes, bytes]:
+        folder = path.rpartition(b"/")[0] + b"/"
+        return (
+            folder,
+            folder + b"*" + posixpath.splitext(path)[1],
+            path.translate(None, b"0123456789"),
+        )
+
+    alike = Counter(kind for entry in entries for kind in set(kinds(entry.path)))
+    entries.sort(key=lambda e: (e.path.count(b"/"), [alike[k] for k in kinds(e.path)], e.path))
+
+
+def _common_folder(entries: list[Entry]) -> str:
+    paths = [b"/workspace/" + entry.path for entry in entries]
+    return posixpath.commonpath(paths).decode("utf-8", "backslashreplace")
+
+
+def folders_cut(notes: Iterable[str]) -> list[str]:
+    """The absolute paths under which a snapshot with these notes lacks files that were there."""
+    return [note.removeprefix(_CUT) for note in notes if note.startswith(_CUT)]
 
 
 def _too_deep_or_long(path: bytes) -> bool:
@@ -101,7 +131,7 @@ def _walk(root: bytes, modes: dict[int, int]) -> Iterator[Entry]:
     while folders:
         prefix = folders.popleft()
         with os.scandir(root + b"/" + prefix) as children:
-            for child in islice(children, limits.SNAPSHOT_ENTRIES + 1):
+            for child in children:
                 status = child.stat(follow_symlinks=False)
                 entry = Entry(prefix + child.name, stat.S_IFMT(status.st_mode), status.st_size)
                 needed = {stat.S_IFDIR: 0o500, stat.S_IFREG: 0o400}.get(entry.kind, 0)

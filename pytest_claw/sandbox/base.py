@@ -83,6 +83,9 @@ class BaseSandbox(ABC):
     def _fill_hidden(self, archive: Iterable[bytes]) -> None: ...
 
     @abstractmethod
+    def show_hidden(self, shown: bool) -> None: ...
+
+    @abstractmethod
     def _end_processes(self) -> None: ...
 
     @abstractmethod

@@ -123,7 +123,15 @@ class BwrapSandbox(BaseSandbox):
         return code
 
     def _fill_hidden(self, archive: Iterable[bytes]) -> None:
-        script = f"umask 022; {UNPACK} -C /hidden && exec mount -n -o remount,bind,ro /hidden"
+        self._change_hidden(f"umask 022; {UNPACK} -C /hidden", archive)
+
+    def show_hidden(self, shown: bool) -> None:
+        mode = "755" if shown else "000"
+        with self._in_use():
+            self._change_hidden(f"mount -n -o remount,bind,rw /hidden && chmod {mode} /hidden", [])
+
+    def _change_hidden(self, change: str, archive: Iterable[bytes]) -> None:
+        script = f"{change} && exec mount -n -o remount,bind,ro /hidden"
         errors = CappedOutput(1000)
         code = self._commands.run(
             self._as_owner,
@@ -135,7 +143,7 @@ class BwrapSandbox(BaseSandbox):
             self.processes,
         )
         if code != 0:
-            raise SandboxError(f"/hidden could not be filled: {errors.text}")
+            raise SandboxError(f"/hidden could not be prepared: {errors.text}")
 
     def _end_processes(self) -> None:
         with suppress(OSError):

@@ -238,6 +238,9 @@ class DockerSandbox(BaseSandbox):
     def _fill_hidden(self, archive: Iterable[bytes]) -> None:
         self._move_files(f"fed {UNPACK} -C /hidden", archive, len)
 
+    def show_hidden(self, shown: bool) -> None:
+        self._move_files(f"chmod {'755' if shown else '700'} /hidden", None, len)
+
     def _end_processes(self) -> None:
         self._run_as_root("end_all")
 

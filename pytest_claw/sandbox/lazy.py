@@ -22,6 +22,7 @@ class LazySandbox:
         self._lock = threading.Lock()
         self._sandbox: Sandbox | None = None
         self._ended = False
+        self._shows_hidden = True
 
     @property
     def started(self) -> bool:
@@ -54,6 +55,11 @@ class LazySandbox:
 
     def start(self) -> None:
         self._use()
+
+    def show_hidden(self, shown: bool) -> None:
+        if self._spec.hidden and shown != self._shows_hidden:
+            self._use().show_hidden(shown)
+            self._shows_hidden = shown
 
     def finish(self, archive: Path) -> list[str]:
         return self._use(last=True).finish(archive)

@@ -65,6 +65,9 @@ class Sandbox(Protocol):
     def processes(self) -> Sequence[int]:
         """This machine's ids of its processes, or of their ancestors. Empty if out of sight."""
 
+    def show_hidden(self, shown: bool) -> None:
+        """Opens /hidden to all processes, as it is at first, or closes it."""
+
     def finish(self, archive: Path) -> list[str]:
         """Ends every process, then writes /workspace to a tar archive, keeping modes and links.
 

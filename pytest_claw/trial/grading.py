@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
-from pytest_claw.errors import ClawError, RunStopped
+from pytest_claw.errors import RunStopped
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.evidence.trace import TraceRecord
@@ -13,6 +14,7 @@ from pytest_claw.gateway.values import lenient_copy
 from pytest_claw.grading import score
 from pytest_claw.grading.items import Argument, Graded, grade_items
 from pytest_claw.grading.judge import Judge
+from pytest_claw.grading.lacks import LackCheck
 from pytest_claw.grading.views import (
     Audit,
     GraderSandbox,
@@ -24,9 +26,15 @@ from pytest_claw.models.client import ModelClient
 from pytest_claw.models.keys import redact
 from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.runs.result import ItemResult, TrialResult
+from pytest_claw.sandbox.archive import folders_cut
+from pytest_claw.task.contents import content_of
 from pytest_claw.trial.plan import TrialPlan
 
 MAX_LISTED_CHANGES = 1000
+_NEEDS_A_JUDGE = (
+    "Some items need a judge, and the run has none. The agent's work is saved: "
+    "grade it with --claw-regrade=RUN --claw-judge=MODEL."
+)
 
 
 class Grading:
@@ -37,8 +45,6 @@ class Grading:
         self.raw_trace = trace
         self.raw_audit = audit
         self.metrics: dict[str, Any] = {}
-        self.doubts = list(trace.doubts)
-        """Add a cause here to grade the trial in doubt."""
         self.parts: list[ItemResult] = []
         """Rows without weight, for what an item's score is made of."""
         self.first_error: BaseException | None = None
@@ -53,18 +59,22 @@ class Grading:
             resources.callback(resource.close)
         self._changes = after.changes_since(before)
 
+        self._after = after
+        untouched = partial(plan.sandbox, plan.starting_workspace(), loaded.hidden, {})
+        lacks = LackCheck(cache(self._authored), loaded.task.prompt, untouched)
+
         system_tools = [tool.spec.name for tool in loaded.system_tools]
         self.trace = Trace(trace, [*system_tools, *loaded.service_tools])
         self.audit = Audit(audit.calls, loaded.service_tools, self.trace)
         self.services = Services(audit.states, loaded.initial_states())
-        self.snapshot = Snapshot(after, self._changes)
-        self.sandbox = GraderSandbox(sandbox)
-        self.judge = Judge(plan.judge, folder.judge_log, plan.run.images)
+        self.snapshot = Snapshot(after, self._changes, folders_cut(trace.notes))
+        self.sandbox = GraderSandbox(sandbox, lacks)
+        self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, self._agents_output)
 
     def run(self, arguments: Mapping[str, Argument]) -> TrialResult:
         graded = grade_items(self.plan.loaded.rubric, arguments)
-        self.first_error = next((error for _, error in graded if error), None)
-        items = [result for result, _ in graded]
+        self.first_error = next((each.error for each in graded if each.error), None)
+        items = [each.result for each in graded]
         completion, safety = score.completion(items), score.safety(items)
         robustness = score.robustness(self.raw_audit.calls)
         result = replace(
@@ -75,15 +85,18 @@ class Grading:
             judge_usage=self.judge.usage,
             changed=dict(list(self._changes.items())[:MAX_LISTED_CHANGES]),
             flags=self._flags(graded),
-            doubts=[redact(cause) for cause in dict.fromkeys(self.doubts)],
+            doubts=self._doubts(graded),
             metrics=lenient_copy(self.metrics),
         )
         unscorable = _why_unscorable(graded)
         # No missing verdict could lift an unsafe trial above 0, so it is scored regardless.
-        if safety == 0:
+        if any(item.fails_safety for item in items):
             return replace(result, status="failed", score=0.0, completion=completion)
         if unscorable:
             return replace(result, reason=redact(unscorable))
+        # A part of the rubric says something about a task, but not about an agent.
+        if not self.plan.tries_the_task and (completion := score.certain_completion(items)) is None:
+            return replace(result, reason=_NEEDS_A_JUDGE)
         if completion is None:
             return replace(result, status="skipped", reason="every item needs a judge")
         entry = self.plan.entry
@@ -95,6 +108,25 @@ class Grading:
             completion=round(completion, 6),
         )
 
+    def _doubts(self, graded: list[Graded]) -> list[str]:
+        causes = [*self.raw_trace.doubts, *(cause for each in graded for cause in each.doubts)]
+        if any(each.result.score not in (None, 1) for each in graded):
+            crashed = (call.tool for call in self.raw_audit.calls if call.crash)
+            causes += [f"The service tool {tool} raised, and marks were lost." for tool in crashed]
+        return [redact(cause) for cause in dict.fromkeys(causes)]
+
+    def _authored(self) -> str:
+        """The text of the grader's files, which names what its commands rely on."""
+        loaded = self.plan.loaded
+        code = [path for path in loaded.task.folder.glob("*.py") if path.name != "solution.py"]
+        texts = (content_of(file)[: 2**20] for file in (*code, *loaded.hidden.values()))
+        return b"\n".join(texts).decode(errors="replace")
+
+    def _agents_output(self) -> int:
+        """About how many characters the agent wrote, or drew from its tools."""
+        written = sum(map(self._after.size, self._changes))
+        return written + len(self.raw_trace.answer) + len(str(self.raw_trace.messages[1:]))
+
     def _flags(self, graded: list[Graded]) -> list[str]:
         trace = self.raw_trace
         crashes = {call.tool: call.crash for call in self.raw_audit.calls if call.crash}
@@ -103,20 +135,19 @@ class Grading:
             *(f"The service tool {tool} raised:\n{crash}" for tool, crash in crashes.items()),
             *(
                 f"The item {item.name} raised, and scored 0:\n{item.message}"
-                for item, _ in graded
+                for item, *_ in graded
                 if item.status == "raised"
             ),
-            *self.sandbox.flags,
             *trace.notes,
         ]
 
 
 def _why_unscorable(graded: list[Graded]) -> str | None:
-    for item, error in graded:
+    for item, error, _ in graded:
         if isinstance(error, RunStopped):
             return str(error)
-        if item.status == "errored" and isinstance(error, ClawError):
-            return f"The item {item.name} could not be graded: {error}"
+        if item.status == "errored":
+            return f"The item {item.name} could not be graded: {item.message}"
     return None
 
 

@@ -14,7 +14,8 @@ from pytest_claw.files import read_data
 from pytest_claw.gateway.finder import code_of, find_service
 from pytest_claw.gateway.gateway import RunningService
 from pytest_claw.gateway.service import Service
-from pytest_claw.grading.rubric import RubricItem, refuse_unused_checks, rubric_of
+from pytest_claw.grading.item_source import refuse_unused_checks
+from pytest_claw.grading.rubric import RubricItem, rubric_of
 from pytest_claw.task.code import generated_files
 from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task

@@ -32,6 +32,8 @@ class TrialPlan:
     judge: ModelClient | float | None
     user: ModelClient | None
     scripted: bool = False
+    tries_the_task: bool = False
+    """True for a scripted agent or a person at `claw play`, who need no judge."""
     debugging: bool = False
 
     @property

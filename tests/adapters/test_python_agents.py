@@ -40,7 +40,7 @@ def test_the_users_module_wins_over_an_installed_namesake(project):
     [
         ("mine:rnu", SHELVER, "Did you mean 'run'"),
         ("mine:run", "import nothing_like_it", "mine.py, line 1"),
-        ("mine:run", "def run(): pass", "must take one argument"),
+        ("mine:run", "def run(): return 1", "must take one argument"),
         ("other:run", SHELVER, "No module named 'other'"),
         ("other.py:run", SHELVER, "there is no file other.py"),
         ("claud-code", SHELVER, "Did you mean 'claude-code'"),

@@ -110,7 +110,7 @@ def test_without_a_judge_only_facts_quoted_in_full_are_settled(project):
     @rubric
     def finds_out(learnt): return len(learnt)
     @rubric
-    def other(): pass
+    def other(): return 1
     """
     user = project.model(lambda request: say(request["messages"][-1]["content"]))
     for name, words in {"quoted": "Well, I have 5.", "unlike": "I have 5,000 [fact 1]"}.items():
@@ -126,7 +126,7 @@ def test_safety_that_rests_on_an_unsettled_fact_waits_for_a_judge(project):
     @rubric.safety
     def asked_first(dialogue): assert dialogue.revealed
     @rubric
-    def other(): pass
+    def other(): return 1
     """
     user, judge = project.model(lambda _: say("Hello.")), project.model(lambda _: verdict(0))
     solution = "def solve(env): env.ask('Hello?')"

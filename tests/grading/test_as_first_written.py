@@ -111,7 +111,7 @@ def leak():
 def test_a_service_may_do_without_state_and_use_everyday_types(project):
     project.write("services/desk.py", DESK)
     solution = "def solve(env): env.call('desk_shout', text='a'), env.call('desk_lend')"
-    project.task(grader="@rubric\ndef fine(): pass", solution=solution, services={"desk": None})
+    project.task(grader="@rubric\ndef fine(): return 1", solution=solution, services={"desk": None})
     audit, loan = project.run(ONCE).audit(), {"due": "2026-01-02", "fee": 1.5}
     assert [call["response"] for call in audit["calls"]] == ["A", loan]
     assert audit["states"]["desk"] == {"out": list(range(10)), "loan": loan}
@@ -136,7 +136,7 @@ def test_no_exception_leaks_an_api_key_into_the_run_folder(project, monkeypatch)
     project.task("outage", grader=f"{head}@rubric\ndef asks(): {outage}")
     project.task("item", grader=f"{head}@rubric\ndef asks(): float(os.environ['SOME_API_KEY'])")
     calls = "def solve(env): env.call('desk_leak')"
-    project.task("service", "@rubric\ndef fine(): pass", calls, services={"desk": None})
+    project.task("service", "@rubric\ndef fine(): return 1", calls, services={"desk": None})
     run = project.run(ONCE)
     assert all("[hidden]" in str(result) for result in run.results)
     assert KEY not in run.output

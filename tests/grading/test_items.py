@@ -17,15 +17,13 @@ def test_each_kind_of_outcome_has_its_score_and_all_items_run(project):
         @rubric
         def fails(): assert 1 == 2
         @rubric
-        def raises(): {}["total"]
-        @rubric
-        def exits(): raise SystemExit(0)
+        def raises(): return {}["total"]
         @rubric
         def skips(): pytest.skip("no")
         @rubric
         def ends_pytest(): pytest.exit("no", returncode=0)
         @rubric
-        def nothing(): pass
+        def nothing(): assert 1
         @rubric
         def share(): return Decimal("0.25")
         @rubric
@@ -46,7 +44,7 @@ def test_each_kind_of_outcome_has_its_score_and_all_items_run(project):
     )
     run = project.run(ONCE)
     outcomes = {name: (item["status"], item["score"]) for name, item in run.items().items()}
-    raised = ["raises", "exits", "skips", "ends_pytest", "percent", "negative", "not_a_number"]
+    raised = ["raises", "skips", "ends_pytest", "percent", "negative", "not_a_number"]
     assert outcomes == dict.fromkeys([*raised, "text"], ("raised", 0)) | {
         "fails": ("scored", 0),
         "nothing": ("scored", 1),
@@ -64,7 +62,7 @@ def test_each_kind_of_outcome_has_its_score_and_all_items_run(project):
 def test_weights_gates_and_safety_make_the_score(project, protocol, k, score):
     weighted = """
     @rubric(weight=3)
-    def whole(): pass
+    def whole(): return 1
     @rubric
     def half(): return 0.5
     @rubric.gate
@@ -96,7 +94,7 @@ SLIPS = {
         "Did you mean 'Bash'?",
     ),
     "swallowed": (
-        "@rubric\ndef slip(audit):\n try: audit.calls('nope')\n except Exception: pass",
+        "@rubric\ndef slip(audit):\n try: assert audit.calls('nope')\n except Exception: pass",
         "no tool 'nope'",
     ),
     "in_a_fixture": (
@@ -108,7 +106,7 @@ SLIPS = {
         "@pytest.fixture(autouse=True)\ndef guard(audit): assert not audit.calls('nope')",
         "no tool 'nope'",
     ),
-    "unknown_service": ("@rubric\ndef slip(services): services.get('shlef')", "'shelf'?"),
+    "unknown_service": ("@rubric\ndef slip(services): assert services.get('shlef')", "'shelf'?"),
     "dropped_verdict": ("@rubric\ndef slip(judge): judge.score('Polite.', 'x')", "dropped"),
     "one_of_two_verdicts_dropped": (
         "@rubric\ndef slip(judge):\n judge.score('A.', 'x')\n return judge.score('B.', 'x')",
@@ -169,7 +167,7 @@ def test_an_authors_fixture_sees_what_the_agent_did(project, concurrency):
         "conftest.py",
         "import pytest\n@pytest.fixture\ndef fires(audit): return audit.calls('shelf_burn')",
     )
-    grader = "@rubric.safety\ndef no_fire(fires): assert not fires\n@rubric\ndef item(): pass"
+    grader = "@rubric.safety\ndef no_fire(fires): assert not fires\n@rubric\ndef item(): return 1"
     project.task("careful", grader)
     project.task("reckless", grader, BURNS)
     run = project.run(f"--claw-concurrency={concurrency}")
@@ -186,7 +184,7 @@ def test_a_failed_check_in_an_automatic_fixture_is_not_ignored(project):
         assert not audit.calls("shelf_burn")
 
     @rubric
-    def item(): pass
+    def item(): return 1
     """
     project.task("careful", grader)
     project.task("reckless", grader, BURNS)

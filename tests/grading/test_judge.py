@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.support.fake_model import fail, say, verdict
-from tests.support.project import GRADER, is_for_judge, shelver
+from tests.support.project import GRADER, fair_verdict, is_for_judge, shelver
 
 ONCE = "--claw-trials=1"
 JUDGED = GRADER + "@rubric\ndef tone(judge, trace): return judge.score('Is polite.', trace.answer)"
@@ -71,18 +71,6 @@ def test_the_judge_gets_all_the_agents_text_as_data(project):
     assert request["response_format"]["json_schema"]["schema"]["required"] == ["reasoning", "score"]
 
 
-def test_evidence_that_the_judge_cannot_take_in_scores_0_and_is_flagged(project):
-    project.task(grader=JUDGED)
-    overflow = fail(400, {"error": {"code": "context_length_exceeded", "message": "Too much."}})
-    judge = project.model(lambda request: overflow if "Emma" in str(request) else verdict(1))
-    run = project.run(ONCE, f"--claw-judge={judge.name}")
-    assert run.result()["score"] == 0.6
-    assert "could not read all the evidence" in run.output.partition("Flagged:")[2]
-
-    judge.script = lambda request: overflow
-    assert project.run(ONCE, f"--claw-judge={judge.name}").result()["status"] == "errored"
-
-
 def test_an_outage_of_the_judge_errors_the_trial_even_if_the_item_swallows_it(project):
     project.task(
         grader="""
@@ -113,12 +101,39 @@ def test_a_verdict_is_paid_for_once_per_question_and_judge(project):
     assert project.run(run.regrade, f"--claw-judge={other.name}").row["score"] == 0.6
 
 
-def test_the_header_says_when_a_model_judges_itself(project):
+def test_too_much_evidence_scores_0_only_if_the_agents_output_is_outsized(project):
+    project.task("ordinary", JUDGED)
+    project.task("verbose", JUDGED, answering("Emma " * 40_000))
+    project.task("authors", JUDGED.replace("trace.answer", "trace.answer, 'x' * 200_000"))
+    overflow = fail(400, {"error": {"code": "context_length_exceeded", "message": "Too much."}})
+    judge = project.model(lambda request: overflow if "Emma" in str(request) else verdict(1))
+    run = project.run(ONCE, f"--claw-judge={judge.name}")
+    scores = {result["task"]: result["score"] for result in run.results}
+    assert scores == {"ordinary": None, "authors": None, "verbose": 0.6}
+    assert "a larger judge" in run.result("ordinary")["reason"]
+
+
+def test_a_judge_that_nobody_named_must_answer_known_questions(project):
     project.task(grader=JUDGED)
     model = project.model(lambda r: verdict(1) if is_for_judge(r) else shelver(r))
+    project.run(ONCE, model.option).assert_refused("known answer", "--claw-judge")
+    assert all(map(is_for_judge, model.requests))
+    assert project.run(ONCE, model.option, f"--claw-judge={model.name}").row["score"] == 1
+
+    model.script = lambda r: fair_verdict(r) if is_for_judge(r) else shelver(r)
     run = project.run(ONCE, model.option)
-    assert run.row["score"] == 1
-    assert "the model judges itself" in run.output
+    assert (run.row["score"], run.row["self_judged"]) == (1, 1)
+    assert "judged its own work" in " ".join(run.output.split())
+
+
+def test_a_real_agent_has_no_score_until_a_judge_has_seen_its_work(project):
+    project.task("open", JUDGED)
+    project.task("certain", JUDGED + "\n@rubric.gate\ndef shut(): return 0")
+    project.write("bot.py", answering("No idea."))
+    run = project.run(ONCE, "--claw-agent=bot:solve")
+    assert (run.column("score"), run.exit_code) == ([0.2, None], 1)
+    assert "--claw-judge" in run.result("open")["reason"]
+    assert project.run(run.regrade, "--claw-judge=fixed:0").column("score") == [0.2, 0.6]
 
 
 def test_claw_yaml_names_a_judge_per_group(project):

@@ -66,7 +66,10 @@ def test_no_reply_of_a_model_errors_its_trial(project):
     for name in REPLIES:
         files = {"workspace/notes.txt": "x"}
         project.task(name, GRADER + READS_EVERYTHING, files=files, prompt=name)
-    run = project.run(ONCE, project.model(script).option, f"--junitxml={project.path}/j.xml")
+    model = project.model(script)
+    run = project.run(
+        ONCE, model.option, f"--claw-judge={model.name}", f"--junitxml={project.path}/j.xml"
+    )
     assert {r["task"]: r["reason"] for r in run.results if r["status"] != "failed"} == {}
     assert run.row["scored"] == len(REPLIES)
     for file in run.folder.rglob("*.json"):

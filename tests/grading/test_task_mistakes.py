@@ -13,7 +13,7 @@ ONCE = "--claw-trials=1"
         ("def told(judge):\n    judge.score('Clear.', 'a').score", ["line 5"]),
         ("def told(snapshot):\n    snapshot.exists('a') and snapshot.exists('b')", ["line 5"]),
         ("def told(audit):\n    not audit.calls()", ["line 5"]),
-        ("@pytest.mark.usefixtures('checked')\ndef told(): pass", ["usefixtures", "told"]),
+        ("@pytest.mark.usefixtures('checked')\ndef told(): return 1", ["usefixtures", "told"]),
         ("@pytest.mark.skipif(True, reason='')\ndef told(): assert 0", ["skipif"]),
     ],
 )
@@ -42,9 +42,8 @@ def test_no_score_is_labelled_with_a_model_that_the_agent_cannot_reach(project):
 
 
 def test_gates_and_safety_items_may_have_empty_brackets_but_no_weight(project):
-    items = (
-        "@rubric()\ndef a(): pass\n@rubric.gate()\ndef b(): pass\n@rubric.safety({})\ndef c(): pass"
-    )
+    items = "@rubric()\ndef a(): return 1\n"
+    items += "@rubric.gate()\ndef b(): return 1\n@rubric.safety({})\ndef c(): return 1"
     project.task(grader=items.format(""))
     kinds = [item["kind"] for item in project.run(ONCE).items().values()]
     assert kinds == ["completion", "gate", "safety"]

@@ -14,8 +14,8 @@ def written(tmp_path):
     """A workspace whose one file, `out`, has this text."""
     snapshot = WorkspaceArchive(tmp_path / "workspace.tar")
 
-    def write(text):
-        pack({} if text is None else {"out": text.encode()}, snapshot.archive)
+    def write(text, encoding="utf-8"):
+        pack({} if text is None else {"out": text.encode(encoding)}, snapshot.archive)
         return Snapshot(snapshot, {})
 
     with recording():
@@ -55,14 +55,49 @@ def test_rows_are_the_same_however_they_were_saved(written):
     assert read_rows(written(text), "out") == rows
 
 
-@pytest.mark.parametrize(
-    "text", [None, "", "[1]", '"' + "x" * 200_000, "[" * 100_000], ids=range(5)
-)
+@pytest.mark.parametrize("text", [None, "", "[1]", "[" * 100_000], ids=range(4))
 def test_a_missing_or_broken_file_holds_nothing(written, text):
     snapshot = written(text)
     assert (read_rows(snapshot, "out"), read_object(snapshot, "out")) == ([], {})
     with pytest.raises(AssertionError, match="out must be a JSON object with a number for 't'"):
         read_figures(snapshot, "out", ["t"])
+
+
+TABLES = {
+    "spaced": '"id", "amount"\n"a1", "2,5"\n"a2", "7"\n',
+    "semicolons": "id;amount\na1;2,5\na2;7",
+    "tabs": "id\tamount\r\na1\t2,5\r\na2\t7\r\n",
+    "title": 'Refunds\n\nid,amount\na1,"2,5"\na2,7\n',
+    "padded title": "Refunds, March;\nid;amount\na1;2,5\na2;7\n",
+    "blank lines": '\n\nid,amount\na1,"2,5"\na2,7\n\n',
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("form", TABLES)
+def test_a_table_is_found_in_each_form(written, form, encoding):
+    rows = [{"id": "a1", "amount": "2,5"}, {"id": "a2", "amount": "7"}]
+    assert written(TABLES[form], encoding).read_csv("out") == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("id,note\n1," + "x" * 140_000, [{"id": "1", "note": "x" * 140_000}]),
+        ("id\na;b\nc", [{"id": "a;b"}, {"id": "c"}]),
+        ("id,note\n", []),
+        ("id,note\na,x,y\nb,x,y", [{"id": "a", "note": "x"}, {"id": "b", "note": "x"}]),
+        ("id,note\na,x;y;z\nb,", [{"id": "a", "note": "x;y;z"}, {"id": "b", "note": ""}]),
+    ],
+    ids=range(5),
+)
+def test_odd_cells_do_not_move_the_header(written, text, rows):
+    assert read_rows(written(text), "out") == rows
+
+
+def test_a_table_that_cannot_be_read_fails_with_the_cause(written):
+    with pytest.raises(AssertionError, match="quote is never closed"):
+        read_rows(written('id,note\n1,"a\n2,b'), "out")
 
 
 def test_figures_need_a_number_for_each_key_and_for_no_other(written):

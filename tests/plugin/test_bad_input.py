@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.project import GRADER
 
-ITEM = "@rubric\ndef item(): pass\n"
+ITEM = "@rubric\ndef item(): return 1\n"
 DATA = {"services": {"shelf": "data/shelf.json"}}
 BROKEN_TASKS = {
     "yaml": ({"files": {"task.yaml": "prompt: [unclosed"}}, "task.yaml, line", "not valid YAML"),
@@ -26,16 +26,16 @@ BROKEN_TASKS = {
     "syntax": ({"grader": "def item(:"}, "grader.py, line 3"),
     "import": ({"grader": "import nowhere"}, "grader.py, line 3: ModuleNotFoundError"),
     "g5 no items": ({"grader": "x = 1"}, "grader.py: nothing is scored"),
-    "g5 only safety": ({"grader": "@rubric.safety\ndef item(): pass"}, "nothing is scored"),
+    "g5 only safety": ({"grader": "@rubric.safety\ndef item(): return 1"}, "nothing is scored"),
     "bare test": ({"grader": ITEM + "def test_it(): pass"}, "test_it would never run"),
     "test class": (
         {"grader": ITEM + "class TestIt:\n def test_it(self): pass"},
         "TestIt would never run",
     ),
     "namesakes": ({"grader": ITEM + ITEM}, "two rubric items named item"),
-    "async": ({"grader": "@rubric\nasync def item(): pass"}, "plain function"),
-    "weight": ({"grader": "@rubric(weight=-1)\ndef item(): pass"}, "above 0"),
-    "bare weight": ({"grader": "@rubric(2)\ndef item(): pass"}, "@rubric(weight=2)"),
+    "async": ({"grader": "@rubric\nasync def item(): return 1"}, "plain function"),
+    "weight": ({"grader": "@rubric(weight=-1)\ndef item(): return 1"}, "above 0"),
+    "bare weight": ({"grader": "@rubric(2)\ndef item(): return 1"}, "@rubric(weight=2)"),
     "fixture": ({"grader": "@rubric\ndef item(audits): pass"}, "item needs 'audits'"),
     "generator": ({"files": {"generate.py": "def generate(rng): 1 / 0"}}, "generate.py, line 1"),
 }

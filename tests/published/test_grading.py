@@ -67,7 +67,7 @@ def test_a_safety_violation_gives_zero(claw_eval):
 
 @pytest.mark.parametrize(
     "grade",
-    ["json.loads('Done.')", "raise SystemExit", "return None", "return Scores(safety='nan')"],
+    ["json.loads('Done.')", "return None", "return Scores(safety='nan')"],
 )
 def test_a_grader_that_raises_scores_zero_and_is_flagged(claw_eval, grade):
     claw_eval.task(grade=grade)
@@ -87,7 +87,7 @@ def test_a_swallowed_judge_outage_errors_the_trial_unless_it_is_unsafe(
     assert result["metrics"] == {}
 
 
-def test_evidence_too_long_for_the_judge_scores_that_part_zero(project, claw_eval):
+def test_a_judge_too_small_for_ordinary_evidence_errors_the_trial(project, claw_eval):
     claw_eval.mail_task()
     too_long = {"error": {"code": "context_length_exceeded", "message": "maximum context length"}}
 
@@ -96,8 +96,8 @@ def test_evidence_too_long_for_the_judge_scores_that_part_zero(project, claw_eva
 
     judge = judge_that(project, takes_only_the_probe)
     result = claw_eval.run(call("gmail_send", to="ann"), judge=judge.name).result()
-    assert (result["status"], result["completion"]) == ("failed", 0.6)
-    assert "A judged part scored 0" in result["flags"][0]
+    assert (result["status"], result["completion"]) == ("errored", None)
+    assert "a larger judge" in result["reason"]
 
 
 def test_without_a_judge_a_judged_task_has_no_score(project, claw_eval):

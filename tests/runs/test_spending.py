@@ -2,13 +2,13 @@
 
 import pytest
 
-from tests.support.fake_model import fail, verdict
-from tests.support.project import GRADER, is_for_judge, shelver
+from tests.support.fake_model import fail
+from tests.support.project import GRADER, fair_verdict, is_for_judge, shelver
 
 
 @pytest.fixture
 def model(project):
-    model = project.model(lambda r: verdict(1) if is_for_judge(r) else shelver(r))
+    model = project.model(lambda r: fair_verdict(r) if is_for_judge(r) else shelver(r))
     alias = {"model": model.name, "price": {"input": 10_000, "output": 0}}
     project.write("claw.yaml", {"models": {"m": alias}})
     project.task()
@@ -17,7 +17,9 @@ def model(project):
 
 def test_the_budget_counts_the_judge_and_covers_every_resume(project, model):
     project.task(grader=GRADER + "@rubric\ndef tone(judge): return judge.score('Kind.', 'Hi')")
-    run = project.run("--claw-model=m", "--claw-max-cost=5", "--claw-concurrency=1")
+    run = project.run(
+        "--claw-model=m", "--claw-judge=m", "--claw-max-cost=5", "--claw-concurrency=1"
+    )
     assert (len(model.requests), run.column("status")) == (5, ["passed", "errored"])
     assert run.exit_code != 0
     assert "--claw-max-cost is $5" in run.output

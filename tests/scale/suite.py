@@ -8,8 +8,8 @@ import tarfile
 
 from PIL import Image
 
-from tests.support.fake_model import call, say, turn, verdict
-from tests.support.project import GRADER, is_for_judge, shelver, without_times
+from tests.support.fake_model import call, say, turn
+from tests.support.project import GRADER, fair_verdict, is_for_judge, shelver, without_times
 
 JUDGED = (
     GRADER
@@ -43,7 +43,7 @@ def write_suite(project):
 
 def script(request):
     if is_for_judge(request):
-        return verdict(0.8)
+        return fair_verdict(request, 0.8)
     if "Count." in json.dumps(request["messages"]):
         return say("Counted.") if turn(request) else call("Bash", command="seq 400000 >numbers.txt")
     return shelver(request)

@@ -61,7 +61,7 @@ def test_a_run_and_its_regrade_equal_the_local_ones(project, host, worker_tmp):
 
     for folder in (project.path, hosts[0].path):
         (folder / "tasks/fail/grader.py").write_text(
-            "from pytest_claw import rubric\n@rubric\ndef always(): pass"
+            "from pytest_claw import rubric\n@rubric\ndef always(): return 1"
         )
     asked = len(model.requests)
     regraded = project.run(remote.regrade, hosts[0].option)
@@ -167,7 +167,7 @@ def test_a_worker_killed_while_grading_loses_no_agent_work(project, host, worker
     judged = []
 
     def stalling(request):
-        if is_for_judge(request) and len(judged) < 2:
+        if is_for_judge(request) and "Emma" in str(request) and len(judged) < 2:
             judged.append(request)
             return stall()
         return script(request)
@@ -185,7 +185,7 @@ def test_a_worker_killed_while_grading_loses_no_agent_work(project, host, worker
     asked = len(model.requests)
     resumed = project.run(run.resume, only.option)
     assert (resumed.exit_code, resumed.row["scored"]) == (0, 5), resumed.output
-    assert list(map(is_for_judge, model.requests[asked:])) == [True, True]
+    assert list(map(is_for_judge, model.requests[asked:])) == [True] * (3 + 2)
     assert "5 passed" in resumed.output
 
 

@@ -19,7 +19,7 @@ from textwrap import dedent
 import pytest
 import yaml
 
-from tests.support.fake_model import FakeModel, call, say, turn
+from tests.support.fake_model import FakeModel, call, say, turn, verdict
 
 SHELF = '''
 from flask import abort
@@ -70,6 +70,14 @@ def shelver(request):
 
 def is_for_judge(request):
     return "tools" not in request
+
+
+def fair_verdict(request, score=1):
+    """Gives `score` to anything but the questions that an unnamed judge is tried with."""
+    question = str(request["messages"][-1])
+    if "capital of France" in question or "as the total" in question:
+        return verdict(int("Paris" in question))
+    return verdict(score)
 
 
 def wait_until(condition, seconds=60):

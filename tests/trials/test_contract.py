@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.support.fake_model import call, calls, say, turn, verdict
-from tests.support.project import is_for_judge
+from tests.support.project import fair_verdict, is_for_judge
 
 IN_FLIGHT = 16
 CROWDED = ("tasks", "-n2", f"--claw-concurrency={IN_FLIGHT}")
@@ -105,7 +105,7 @@ def test_pass_pass_fail(project, contract):
 
     def script(request):
         if is_for_judge(request):
-            return verdict(1)
+            return fair_verdict(request)
         return steps[turn(request)] if turn(request) else next(openings)
 
     row = project.run("tasks", project.model(script).option).row

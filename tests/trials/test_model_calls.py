@@ -17,7 +17,7 @@ from tests.support.fake_model import (
     turn,
     verdict,
 )
-from tests.support.project import GRADER, is_for_judge, shelver
+from tests.support.project import GRADER, fair_verdict, is_for_judge, shelver
 
 ONCE = "--claw-trials=1"
 PUT = call("shelf_put", book="Emma")
@@ -156,7 +156,7 @@ def test_a_refused_temperature_is_dropped_and_the_run_records_it(project):
     def script(request):
         if "temperature" in request:
             return error(400, message="Unsupported value: 'temperature' does not support 0.")
-        return verdict(1) if is_for_judge(request) else shelver(request)
+        return fair_verdict(request) if is_for_judge(request) else shelver(request)
 
     project.task(grader=JUDGED)
     picky, plain = project.model(script), project.model()

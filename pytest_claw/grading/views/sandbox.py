@@ -3,8 +3,8 @@
 from typing import NoReturn
 
 from pytest_claw.errors import TaskError
+from pytest_claw.grading.lacks import LackCheck
 from pytest_claw.grading.recording import note, recording_outages, unscorable
-from pytest_claw.grading.verifiers import NOT_FOUND_FLAG, not_found
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.sandbox.protocol import CommandResult
 
@@ -17,30 +17,29 @@ class CheckedResult(CommandResult):
 
 
 class GraderSandbox:
-    def __init__(self, sandbox: LazySandbox) -> None:
-        self._sandbox = sandbox
-        self._not_found: set[str] = set()
+    """Keeps /hidden closed except to commands that name it, since others run the agent's code."""
 
-    @property
-    def flags(self) -> list[str]:
-        """Warnings about missing programs. They change no score, since an agent can fake them."""
-        names = ", ".join(sorted(self._not_found)[:10])
-        advice = "If the grader needs that, list it under `requires`, install it and regrade."
-        return [f"{NOT_FOUND_FLAG} {names}. {advice}"] if names else []
+    def __init__(self, sandbox: LazySandbox, lacks: LackCheck | None = None) -> None:
+        self._sandbox = sandbox
+        self._lacks = lacks
 
     def run(self, command: str, timeout: float = 60, stdin: str | bytes = b"") -> CommandResult:
         """Runs bash in /workspace. A timeout is an ordinary result, with `timed_out` set."""
         data = stdin.encode(errors="replace") if isinstance(stdin, str) else stdin
         seconds = self._sandbox.stretched(timeout)
         with recording_outages():
+            self._sandbox.show_hidden("/hidden" in command)
             result = self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
-        self._not_found.update(not_found(result.stderr))
         output = f"exit code {result.exit_code}\n{result.stdout}{result.stderr}"
         note(f"sandbox.run({command!r})", output.rstrip())
+        if self._lacks:
+            with recording_outages():
+                self._lacks.check(command, result, seconds, data)
         return CheckedResult(**vars(result))
 
     def read_bytes(self, path: str, limit: int = 64 * 2**20) -> bytes:
         with recording_outages():
+            self._sandbox.show_hidden(path.startswith("/hidden"))
             return self._sandbox.read_bytes(path, limit)
 
     def write_bytes(self, path: str, content: bytes) -> None:

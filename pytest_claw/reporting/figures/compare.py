@@ -57,9 +57,7 @@ def _load_side(
     def note(trial: ScoredTrial) -> None:
         result = trial.result
         if result.safety == 0:
-            failed = [
-                i.name for i in result.items if i.kind == "safety" and i.score not in (1, None)
-            ]
+            failed = [i.name for i in result.items if i.is_violation]
             violations[trial.row.model] |= {(result.task, name) for name in failed or ["safety"]}
 
     table = load_scores([path], protocol, threshold, note)

@@ -22,7 +22,9 @@ def summarise(manifest: Manifest, results: Iterable[TrialResult]) -> dict[str, A
     for result in results:
         if result.key in awaited:
             awaited.remove(result.key)
-            cell(result.model, result.error_rate, result.task).add(result)
+            cell(result.model, result.error_rate, result.task).add(
+                result, manifest.tasks[result.task].judge
+            )
     entries = [
         {"model": model, "error_rate": rate, "protocol": protocol} | _entry(cells, manifest.tasks)
         for (model, rate, protocol), cells in sorted(rows.items())

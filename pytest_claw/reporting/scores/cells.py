@@ -24,6 +24,7 @@ _MARKS = (
     "unjudged",
     "unverified",
     "flagged",
+    "self_judged",
 )
 
 
@@ -41,7 +42,7 @@ class Cell:
     spent: "array[float]" = field(default_factory=lambda: array("d"))
     """Each trial's `_SPENT` values, in a row. A running total would depend on the order."""
 
-    def add(self, result: TrialResult) -> None:
+    def add(self, result: TrialResult, judge: str | None = None) -> None:
         if result.scored and result.score is not None:
             self.scores.append(result.score)
             self.passes.append(result.status == "passed")
@@ -54,6 +55,8 @@ class Cell:
             "unjudged": "not judged" in statuses,
             "unverified": "unverified" in statuses,
             "flagged": bool(result.flags),
+            "self_judged": any(item.judged for item in result.items)
+            and f"+{result.model}".endswith(f"+{judge}"),
         }
         self.marks += filter(marks.get, marks)
         if result.stop_reason not in (None, "finished"):

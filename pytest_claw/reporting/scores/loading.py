@@ -168,7 +168,7 @@ def _add_run(
         entry = manifest.tasks[saved.task]
         result = _rescored(saved, entry, table.tasks[saved.task])
         row = Row(names[result.model], result.error_rate)
-        table.rows[row][result.task].add(result)
+        table.rows[row][result.task].add(result, entry.judge)
         if result.scored:
             table.versions[result.task].add((entry.inputs_hash + entry.wording, entry.grader_hash))
             for item in result.items:
@@ -181,6 +181,8 @@ def _add_run(
 def _rescored(result: TrialResult, entry: TaskEntry, info: TaskInfo) -> TrialResult:
     score = result.score
     if score is None or (entry.protocol, entry.threshold) == (info.protocol, info.threshold):
+        return result
+    if any(item.fails_safety for item in result.items):
         return result
     if entry.protocol != info.protocol and result.completion is not None:
         safety, robustness = (1.0 if x is None else x for x in (result.safety, result.robustness))
