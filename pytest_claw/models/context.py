@@ -30,6 +30,7 @@ _STATED_PROMPT = re.compile(
     r"|(\d+) \+ \d+ >"
 )
 _ABOUT_THE_MODEL = re.compile("context|token|image|media", re.I)
+_PICTURE = re.compile("'type': '(input_)?image")
 
 
 def weigh_overflow(failure: Failure, request: Request) -> None:
@@ -37,7 +38,9 @@ def weigh_overflow(failure: Failure, request: Request) -> None:
     if failure.kind is not Kind.OVERFLOW:
         return
     tokens = _characters(request) // _CHARACTERS_PER_TOKEN
-    blame = find_out(lambda: _by_counts(failure, tokens), lambda: _by_size(failure, tokens))
+    blame = find_out(
+        lambda: _by_counts(failure, tokens), lambda: _by_size(failure, request, tokens)
+    )
     failure.in_doubt = blame is Blame.UNKNOWN
     if blame is Blame.OTHER:
         failure.kind = Kind.SERVER_LIMIT
@@ -60,10 +63,13 @@ def _by_counts(failure: Failure, tokens: int) -> Blame:
     return Blame.AGENT if tokens >= _NEAR * int(context[1] or context[2]) else Blame.OTHER
 
 
-def _by_size(failure: Failure, tokens: int) -> Blame:
+def _by_size(failure: Failure, request: Request, tokens: int) -> Blame:
     """A 413 that says nothing of the model is a limit on bytes, which any gateway may set."""
     is_page = failure.detail.startswith("<")
-    if failure.status != 413 or (not is_page and _ABOUT_THE_MODEL.search(failure.detail)):
+    if failure.status != 413:
+        return Blame.AGENT
+    # A provider's own limit on pictures' bytes is part of the model, and fewer may be sent.
+    if not is_page and (_ABOUT_THE_MODEL.search(failure.detail) or _PICTURE.search(str(request))):
         return Blame.AGENT
     if tokens < _NEAR * _USUAL_CONTEXT:
         return Blame.OTHER

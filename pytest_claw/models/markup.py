@@ -1,5 +1,6 @@
 """Reads the markup that a server without the right parser leaves in its model's words."""
 
+import itertools
 import json
 import re
 from collections.abc import Collection
@@ -32,6 +33,7 @@ _CALL_START = re.compile(
     r"|(?:<\|channel\|>\w{1,12} )?to=functions\.",
     re.I,
 )
+_MOST_QUOTES = 50
 _CALL_END = re.compile(r"</(?:\w+:)?tool_call>|</function>|</[^\s<>]{0,12}invoke>", re.I)
 _TAGGED_NAME = re.compile(r'\s*"?([\w.:-]+)"?\s*(?:>|\[ARGS\]|(?=<arg_key>)|$)')
 _PARAMETER = re.compile(
@@ -85,8 +87,9 @@ def split_calls(text: str, tools: Collection[str]) -> tuple[str, list[WrittenCal
         return text, []
     if whole := _whole_text_calls(text, tools):
         return "", whole
-    start = _CALL_START.search(text)
-    if not start or _is_quoted(text[: start.start()]):
+    starts = itertools.islice(_CALL_START.finditer(text), _MOST_QUOTES)
+    start = next((each for each in starts if not _is_quoted(text[: each.start()])), None)
+    if not start:
         return text, []
     written = text[start.start() :]
     try:

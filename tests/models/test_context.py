@@ -57,6 +57,14 @@ def test_a_gateways_413_is_an_outage_unless_the_conversation_may_fill_a_context(
     assert overflow.value.in_doubt
 
 
+def test_only_the_providers_own_413_asks_for_fewer_pictures(connect):
+    picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+    _, client = connect(fail(413, {"error": {"type": "request_too_large"}}), NGINX)
+    for expected in (ContextOverflow, ProviderError):
+        with pytest.raises(expected):
+            client.complete([{"role": "user", "content": [picture]}])
+
+
 def test_a_server_that_cuts_prompts_stops_the_run(connect, control):
     _, client = connect(counting(lambda tokens: tokens if tokens < 4096 else 2050))
     client.complete(words(4000))

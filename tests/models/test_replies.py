@@ -243,6 +243,12 @@ def test_a_call_that_is_only_quoted_does_not_run(connect, text):
     assert (reply.text, reply.tool_calls) == (text, [])
 
 
+def test_a_call_after_a_quoted_one_runs_alone(connect):
+    quoted = f"It said `<tool_call>{AS_JSON.replace('Ann', 'Eve')}</tool_call>`."
+    reply = connect(say(f"{quoted}\n{AS_TAGS}"))[1].complete(HI, tools=TOOLS)
+    assert (reply.text, [c.args for c in reply.tool_calls]) == (quoted, [{"to": "Ann"}])
+
+
 UNREADABLE = [
     "<|tool_calls_section_begin|><|tool_call_begin|>functions.send:0<|tool_call_argument_begin|>{}",
     "<|channel|>commentary to=functions.send <|constrain|>json<|message|>{}",
