@@ -1,13 +1,20 @@
 """Runs an agent that is a Python function of `env`, sync or async."""
 
 import inspect
+import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pytest_claw.agents.env import Env
+from pytest_claw.agents.same_agent import record_system_prompt
 from pytest_claw.trial.runtime import TrialRuntime
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+_CANCEL_SECONDS = 10
 
 AgentFunction = Callable[[Env], str | Awaitable[str | None] | None]
 
@@ -16,15 +23,20 @@ AgentFunction = Callable[[Env], str | Awaitable[str | None] | None]
 class PythonAgent:
     function: AgentFunction
     retries_faults: bool = False
+    loop: "AbstractEventLoop | None" = None
+    """The idle loop of its async fixtures, if it has any."""
 
     def __call__(self, runtime: TrialRuntime) -> str:
-        answer = self.function(Env(runtime, retries_faults=self.retries_faults))
-        if inspect.isawaitable(answer):
-            answer = _await(answer, runtime)
+        try:
+            answer = self.function(Env(runtime, retries_faults=self.retries_faults))
+            if inspect.isawaitable(answer):
+                answer = _await(answer, runtime, self.loop)
+        finally:
+            record_system_prompt(runtime)
         return "" if answer is None else str(answer)
 
 
-def _await(answer: Awaitable[Any], runtime: TrialRuntime) -> Any:
+def _await(answer: Awaitable[Any], runtime: TrialRuntime, given: "AbstractEventLoop | None") -> Any:
     import asyncio
 
     async def wait() -> Any:
@@ -37,4 +49,12 @@ def _await(answer: Awaitable[Any], runtime: TrialRuntime) -> Any:
         runtime.on_end(cancel)
         return await task
 
-    return asyncio.run(wait())
+    if given is None:
+        return asyncio.run(wait())
+    # The fixtures are torn down on this loop, so a cancelled agent must have left it by then.
+    left = threading.Event()
+    runtime.on_end(lambda: left.wait(_CANCEL_SECONDS))
+    try:
+        return given.run_until_complete(wait())
+    finally:
+        left.set()

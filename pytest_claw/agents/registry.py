@@ -102,6 +102,17 @@ def from_function(function: "AgentFunction", *, retries_faults: bool = False) ->
     return PythonAgent(function, retries_faults)
 
 
+def from_fixture(value: Any) -> "Agent":
+    if not callable(value):
+        raise InputError(
+            f"The fixture `{FIXTURE}` supplies the agent under test, but its value, of type "
+            f"{type(value).__name__}, cannot be called. Return a function of `env`. If the "
+            "fixture is for other tests, rename it, or name the agent, as in --claw-agent=builtin."
+        )
+    _require_agent_signature(value, f"What the fixture `{FIXTURE}` returns")
+    return from_function(value)
+
+
 def _python_agent(function: "AgentFunction | None") -> LoadedAgent:
     agent = None if function is None else from_function(function)
     return LoadedAgent(agent, calls_model=True, runs_alone=True, source=file_of(function))
@@ -159,17 +170,17 @@ def _import_callable(name: str) -> "AgentFunction":
     if not callable(agent):
         hint = suggest(attribute, [key for key, value in vars(module).items() if callable(value)])
         raise InputError(f"--claw-agent: {module_name} has no callable {attribute!r}. {hint}")
-    _require_agent_signature(agent, name)
+    _require_agent_signature(agent, f"--claw-agent={name}")
     return cast("AgentFunction", agent)
 
 
 def _require_agent_signature(agent: Callable[..., Any], name: str) -> None:
     """Refuses a function that cannot be an agent, whose crashes would otherwise be scored."""
     if inspect.isgeneratorfunction(agent) or inspect.isasyncgenfunction(agent):
-        raise InputError(f"--claw-agent={name} must return its answer, and not `yield`.")
+        raise InputError(f"{name} must return its answer, and not `yield`.")
     try:
         inspect.signature(agent).bind(None)
     except TypeError:
-        raise InputError(f"--claw-agent={name} must take one argument, `env`.") from None
+        raise InputError(f"{name} must take one argument, `env`.") from None
     except ValueError:
         pass  # Compiled code may have no signature.

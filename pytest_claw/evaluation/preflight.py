@@ -12,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
+from pytest_claw.agents.own_modules import modules_hash
 from pytest_claw.agents.registry import FIXTURE, PLAYER, LoadedAgent, is_scripted, load_agent
 from pytest_claw.errors import InputError, Outage
 from pytest_claw.evaluation.roles import AgentUnderTest, public
@@ -41,6 +42,7 @@ class SelectedTask(Protocol):
 
     def needs(self, name: str) -> list[str]: ...
     def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]: ...
+    def agent_file(self) -> Path | None: ...
     def skip_reason(self) -> str | None: ...
 
 
@@ -65,6 +67,7 @@ class Preflight:
         self._sandbox: str | None = setup.options.values["sandbox"]
         self._clients = ModelClients(setup.control, setup.workers, setup.settings.time_scale)
         self._unnamed_judges: set[ModelClient] = set()
+        self._modules_hash = cache(modules_hash)
         self._choose_backend = cache(choose_backend)
         self._describe_missing: Callable[..., str | None] = cache(programs.describe_missing)
         # A remote worker has a run folder of its own, and may see the controller's too.
@@ -93,7 +96,9 @@ class Preflight:
             loaded = self._load(items[0])
             entry = self._entry(loaded, roles.judge(node.task), roles.user(node.task))
             agents = self._agents(node.task, items)
-            self._manifest.tasks[node.task.name] = _with_outside_code(entry, node, agents)
+            self._manifest.tasks[node.task.name] = _with_outside_code(
+                entry, node, agents, self._modules_hash
+            )
         return self._manifest
 
     def prepare(self, trials: Sequence[SelectedTrial]) -> Manifest:
@@ -180,7 +185,9 @@ class Preflight:
         ):
             self._unnamed_judges.add(judge)
         entry = self._entry(loaded, judge_spec, user_spec)
-        self._manifest.tasks[task.name] = _with_outside_code(entry, node, agents)
+        self._manifest.tasks[task.name] = _with_outside_code(
+            entry, node, agents, self._modules_hash
+        )
 
     def _load(self, item: SelectedTrial) -> LoadedTask:
         return item.load_task(self._runs_agents and item.under_test.agent == FIXTURE)
@@ -245,13 +252,20 @@ def _by_task(trials: Sequence[SelectedTrial]) -> dict[SelectedTask, list[Selecte
 
 
 def _with_outside_code(
-    entry: TaskEntry, node: SelectedTask, agents: dict[str, LoadedAgent]
+    entry: TaskEntry,
+    node: SelectedTask,
+    agents: dict[str, LoadedAgent],
+    hash_modules: Callable[[Path], str],
 ) -> TaskEntry:
     """Adds hashes of the agent and of the project's fixtures, which decide scores too."""
     if shared := node.fixture_code(node.late_fixtures):
         entry = replace(entry, grader_hash=fingerprint(entry.grader_hash, shared))
     code = node.fixture_code(node.needs(FIXTURE)) if FIXTURE in agents else {}
     code |= {agent.source.name: agent.source.resolve() for agent in agents.values() if agent.source}
+    for name, agent in agents.items():
+        file = node.agent_file() if name == FIXTURE else agent.source
+        if file and agent.runs_alone:
+            entry = replace(entry, agent_modules_hash=hash_modules(file))
     return replace(entry, agent_hash=fingerprint(None, code)) if code else entry
 
 

@@ -1,6 +1,7 @@
 """Which models a run uses for the agents under test, the judge and the simulated user."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -36,11 +37,21 @@ def public(settings: Settings) -> Settings:
 
 
 class ModelRoles:
-    def __init__(self, settings: Settings, config_file: Path | None) -> None:
+    def __init__(
+        self, settings: Settings, config_file: Path | None, saved: Iterable[str] = ()
+    ) -> None:
+        """`saved` has the models' labels in the run that is being continued."""
+        self._saved_labels = {without_credentials(label): label for label in saved}
         self._settings = settings
         self._config = load_config(config_file)
         self._alias_in = cache(alias_in)
         self.models = [self._resolve(text, "agent") for text in settings.model]
+        addresses = {(model.label, model.url) for model in self.models}
+        if len(dict(addresses)) < len(addresses):
+            raise InputError(
+                "Two models differ only in values of their addresses, which results do not show. "
+                "Give each an alias in claw.yaml."
+            )
         if settings.agent == "builtin" and not self.models:
             raise InputError("--claw-agent=builtin needs a model. Name one with --claw-model.")
 
@@ -93,7 +104,9 @@ class ModelRoles:
     def _resolve(self, text: str, role: Role) -> ModelSpec:
         """`text` may also be a published harness's configuration file."""
         if not is_config(text):
-            return self._config.resolve(text, role)
+            spec = self._config.resolve(text, role)
+            # A saved run keeps its labels, in which version 0.2.0 hid fewer values.
+            return replace(spec, label=self._saved_labels.get(spec.label, spec.label))
         if (alias := self._alias_in(Path(text), role)) is None:
             raise InputError(f"{text}: it has no section for the {role}'s model.")
         name = alias["model"].partition("@http")[0]

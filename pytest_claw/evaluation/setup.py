@@ -33,7 +33,8 @@ class RunSetup:
     def roles(self) -> ModelRoles:
         folders = (self.options.start_folder, self.options.project_folder, self.options.root)
         files = (folder / "claw.yaml" for folder in folders)
-        return ModelRoles(self.settings, next(filter(Path.is_file, files), None))
+        saved = self.mode.saved.models if self.mode.saved else ()
+        return ModelRoles(self.settings, next(filter(Path.is_file, files), None), saved)
 
     def protocol_for(self, task: Task) -> ScoringProtocol:
         frozen = scoring_of(task.folder)

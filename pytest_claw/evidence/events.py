@@ -60,6 +60,13 @@ class CallsUnseen:
 
 
 @dataclass(frozen=True)
+class OwnToolsOffered:
+    """The agent offered its model tools that are not ours."""
+
+    names: list[str]
+
+
+@dataclass(frozen=True)
 class UserReplied:
     round: Round
 
@@ -97,6 +104,7 @@ Event = (
     | CallStarted
     | CallFinished
     | CallsUnseen
+    | OwnToolsOffered
     | UserReplied
     | AnswerGiven
     | NoteAdded
@@ -126,6 +134,8 @@ def _apply(event: Event, trace: TraceRecord) -> None:
             trace.tool_calls[index] = call
         case CallsUnseen(why):
             trace.blind_spot = trace.blind_spot or why
+        case OwnToolsOffered(names):
+            trace.own_tools += names
         case UserReplied(exchange):
             trace.rounds.append(exchange)
         case AnswerGiven(text):

@@ -88,6 +88,8 @@ class TraceRecord(Record):
     """What a reader should know of the evidence, such as files kept out of the snapshot."""
     doubts: list[str] = field(default_factory=list)
     """What went wrong while the agent worked, and may not have been its doing."""
+    own_tools: list[str] = field(default_factory=list)
+    """The tools of its own that the agent offered its model. `tool_calls` has all their calls."""
 
     @classmethod
     def from_json(cls, data: Any) -> Self:

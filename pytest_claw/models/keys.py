@@ -69,20 +69,23 @@ def redact(text: str, secrets: Iterable[str] = ()) -> str:
     return text
 
 
-def masked(value: Any) -> Any:
-    """Parameters, with the text under any name such as `api_key` or `Authorization` hidden."""
+def masked(value: Any, within: str = "") -> Any:
+    """Parameters, with each header, each query value and any text such as an `api_key` hidden."""
     if not isinstance(value, dict):
         return value
-    return {k: HIDDEN if _is_secret(k, v) else masked(v) for k, v in value.items()}
+    return {k: HIDDEN if _is_secret(k, v, within) else masked(v, str(k)) for k, v in value.items()}
 
 
-def secrets_in(value: Any) -> list[str]:
+def secrets_in(value: Any, within: str = "") -> list[str]:
     """What `masked` hides, also without a leading word such as `Bearer`."""
     if not isinstance(value, dict):
         return []
-    own = [v.rpartition(" ")[2] for k, v in value.items() if _is_secret(k, v)]
-    return own + [secret for inner in value.values() for secret in secrets_in(inner)]
+    own = [str(v) for k, v in value.items() if _is_secret(k, v, within)]
+    words = [word for text in own for word in text.split()[1:]]
+    return own + words + [each for k, inner in value.items() for each in secrets_in(inner, str(k))]
 
 
-def _is_secret(name: Any, value: Any) -> bool:
+def _is_secret(name: Any, value: Any, within: str) -> bool:
+    if within.endswith(("headers", "query")):
+        return value is not None
     return isinstance(value, str) and bool(SECRET_NAME.search(str(name)))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 from pytest_claw.errors import InputError
 from pytest_claw.models import keys
@@ -54,6 +54,11 @@ class ModelSpec:
 
     def key(self) -> str | None:
         """None for a server without a key, and where litellm reads the provider's own variable."""
+        if keys.HIDDEN in (self.url or ""):
+            raise InputError(
+                f"A run does not save the values in the address of {self.label}. Name that model "
+                "again, with --claw-model, --claw-judge or --claw-user as at first."
+            )
         variable = self.key_variable()
         if variable is None:
             return None
@@ -69,12 +74,21 @@ class ModelSpec:
     def redact(self, text: str) -> str:
         parts = urlsplit(self.url or "")
         login = parts.password or parts.username or ""
-        in_query = keys.secrets_in(dict(parse_qsl(parts.query)))
-        secrets = [self.key() or "", login, unquote(login), *in_query]
+        written = [login, *(pair.split("=", 1)[-1] for pair in parts.query.split("&"))]
+        forms = (str, unquote, unquote_plus, lambda text: quote(unquote(text), safe=""))
+        secrets = [self.key() or "", *(form(text) for text in written for form in forms)]
         return keys.redact(text, secrets + keys.secrets_in(self.params))
 
 
 def without_credentials(url: str) -> str:
+    """Leaves out the login and what is named like a key, and hides all other query values."""
     address, _, query = re.sub(r"://[^?]*@(?=[^@]*$)", "://", url, count=1).partition("?")
     kept = [p for p in query.split("&") if p and not keys.SECRET_NAME.search(p.split("=")[0])]
-    return f"{address}?{'&'.join(kept)}" if kept else address
+    masked = ["".join(pair.partition("=")[:2]) * ("=" in pair) + keys.HIDDEN for pair in kept]
+    return f"{address}?{'&'.join(masked)}" if kept else address
+
+
+def masked_description(saved: dict[str, Any]) -> dict[str, Any]:
+    """A stored `ModelSpec.describe()` as it reads today. Version 0.2.0 hid fewer values."""
+    url = saved.get("base_url")
+    return {**keys.masked(saved), "base_url": url and without_credentials(url)}

@@ -31,6 +31,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "claw: a trial of a pytest-claw task")
+    config.addinivalue_line("markers", "claw_alone: run no other trial beside these in a process")
     # Undoes the freeze in scheduler.py. Added this early, it runs after pytest's last collections.
     config.add_cleanup(gc.unfreeze)
     if not hasattr(config, "workerinput"):

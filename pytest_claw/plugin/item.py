@@ -1,18 +1,19 @@
 """One trial as a pytest item."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_claw.agents.registry import FIXTURE, from_function
+from pytest_claw.agents.registry import FIXTURE, from_fixture
 from pytest_claw.control import Started
-from pytest_claw.errors import TaskError
+from pytest_claw.errors import InputError, TaskError
 from pytest_claw.evaluation.setup import RunSetup
 from pytest_claw.formats import prepare_task
-from pytest_claw.plugin import internals
+from pytest_claw.plugin import async_fixtures, internals
 from pytest_claw.plugin.task_node import TaskNode
 from pytest_claw.runs.result import TrialKey, TrialResult
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from pytest_claw.grading.items import Argument
     from pytest_claw.trial.loaded import LoadedTask
     from pytest_claw.trial.plan import TrialPlan
+    from pytest_claw.trial.runtime import Agent
     from pytest_claw.trial.trial import Trial
 
 
@@ -92,6 +94,12 @@ class TrialItem(pytest.Function):
             pytest.skip(self.skip_reason)
         names = self.parent.early_fixtures
         internals.request_fixtures(self, names, own_copies=self.concurrent)
+        try:
+            self._agent()
+        except InputError as error:
+            self.run_setup.problems.append(str(error))
+            self.run_setup.control.stop(str(error))
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
 
     def steps(self) -> Iterator[Callable[[], None]]:
         """Yields the slow parts, which may run on any thread. The rest needs the main one."""
@@ -100,9 +108,7 @@ class TrialItem(pytest.Function):
         if self.result:
             return
         self.trial = trial = Trial(self.plan)
-        function: Any = self.funcargs.get(FIXTURE)
-        agent = self.agent.run or from_function(function)
-        yield partial(trial.work, agent if self.run_setup.mode.runs_agents else None)
+        yield partial(trial.work, self._agent())
         if trial.grading:
             # Only now, or a fixture built on the audit log would see it empty.
             yield partial(trial.grade, self._rubric_arguments())
@@ -143,6 +149,18 @@ class TrialItem(pytest.Function):
         if self.trial:
             self.trial.abandon()
         self.plan.control.stop("It was interrupted.")
+
+    def _agent(self) -> "Agent | None":
+        """Raises InputError if the fixture gave no agent. A regrade has none."""
+        from pytest_claw.agents.python import PythonAgent
+        from pytest_claw.agents.same_agent import refusing_changes
+
+        if not self.run_setup.mode.runs_agents:
+            return None
+        agent = self.agent.run or from_fixture(self.funcargs[FIXTURE])
+        if isinstance(agent, PythonAgent) and self.parent.async_early:
+            agent = replace(agent, loop=async_fixtures.loop_of(self.parent.async_early))
+        return refusing_changes(agent, self.plan) if self.run_setup.mode.saved else agent
 
     def _rubric_arguments(self) -> dict[str, "Argument"]:
         from pytest_claw.grading.cpu_limit import cpu_limit

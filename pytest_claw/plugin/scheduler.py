@@ -17,6 +17,7 @@ from pytest_claw.control import RunControl
 from pytest_claw.evaluation.output import Output, routing
 from pytest_claw.plugin import internals
 from pytest_claw.plugin.item import TrialItem
+from pytest_claw.plugin.process_state import process_state
 
 
 def heed_stop(session: pytest.Session, control: RunControl) -> None:
@@ -35,6 +36,7 @@ class _RunningTrial:
         self.output = Output()
         self.reports: list[pytest.TestReport] = []
         self.began = self.ended = time.time()
+        self.changed_process = False
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -49,6 +51,13 @@ class _RunningTrial:
             report.sections.append((f"Captured {stream} {when}", text))
         self.reports.append(report)
         return report
+
+    def tear_down(self, nextitem: pytest.Item | None) -> None:
+        before = process_state() if self.changed_process else None
+        self.run_phase("teardown", nextitem=nextitem)
+        # A change that outlasts the trial is a session's, and the same for all that follow.
+        if self.changed_process and process_state() != before:
+            self.item.parent.touches_process = True
 
 
 class TrialScheduler:
@@ -66,6 +75,8 @@ class TrialScheduler:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Any:
+        if isinstance(item, TrialItem) and item.parent.touches_process:
+            item.concurrent = False
         if not (isinstance(item, TrialItem) and item.concurrent):
             self._finish_all()
             return None
@@ -100,17 +111,40 @@ class TrialScheduler:
             self._capturing = True
             self._capture.enter_context(internals.without_global_capture(item.config))
             self._capture.enter_context(routing())
-        trial = _RunningTrial(item)
+        trial, before = _RunningTrial(item), process_state()
         self._running.add(trial)
-        if trial.run_phase("setup").passed:
-            trial.began = trial.ended = time.time()
-            self._advance(trial)
-        else:
+        if not trial.run_phase("setup").passed:
             self._finish(trial)
+            return
+        trial.changed_process = process_state() != before
+        if trial.changed_process and len(self._running) > 1:
+            self._start_again_alone(trial)
+            return
+        trial.began = trial.ended = time.time()
+        self._advance(trial)
+
+    def _start_again_alone(self, trial: _RunningTrial) -> None:
+        """Undoes its fixtures at once, since the trials in flight see what they changed."""
+        self._running.remove(trial)
+        trial.tear_down(self._nextitem)
+        # The session must outlast the others, even if this is its last item.
+        nextitem, self._nextitem = self._nextitem, trial.item
+        self._finish_all()
+        self._nextitem = nextitem
+        self._start(trial.item)
 
     def _advance(self, trial: _RunningTrial) -> None:
+        before = process_state()
         with trial.active():
             job = next(trial.steps, None)
+        trial.changed_process |= process_state() != before
+        if job is not None and trial.changed_process:
+            # On this thread, no other trial starts or sets fixtures up until it has ended.
+            with trial.output.capturing():
+                job()
+            trial.ended = time.time()
+            self._advance(trial)
+            return
         if job is not None:
             threading.Thread(target=self._run, args=(trial, job), daemon=True).start()
             return
@@ -134,7 +168,7 @@ class TrialScheduler:
         item = trial.item
         self._running.remove(trial)
         trial.state.ends_session = self._nextitem is None and not self._running
-        trial.run_phase("teardown", nextitem=self._nextitem)
+        trial.tear_down(self._nextitem)
         # A trial's reports go out together, since plugins expect one test at a time.
         with internals.reporting_as(self._interactor, self._indexes[item]):
             hooks = item.ihook

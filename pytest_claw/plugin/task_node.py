@@ -11,14 +11,10 @@ import pytest
 from pytest_claw.agents.registry import FIXTURE, file_of
 from pytest_claw.errors import InputError
 from pytest_claw.grading.rubric import EVIDENCE, FIXTURES
-from pytest_claw.plugin import internals, task_fixtures
+from pytest_claw.plugin import async_fixtures, internals, task_fixtures
+from pytest_claw.plugin.process_state import may_change_process
 from pytest_claw.task.definition import Task
 
-_PROCESS_WIDE = {
-    *("monkeypatch", "capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys", "caplog"),
-    *("recwarn", "pytester", "mocker", "module_mocker", "class_mocker", "fs", "freezer"),
-    *("time_machine", "requests_mock", "respx_mock", "httpx_mock"),
-}
 _SHARED_FIXTURES = pytest.StashKey[internals.SharedFixtures]()
 
 
@@ -31,6 +27,8 @@ class TaskNode(pytest.Module):
     """Set up before the agent: the automatic fixtures that do not depend on evidence."""
     late_fixtures: list[str]
     """Set up after the agent has ended."""
+    async_early: internals.Definitions
+    """The async fixtures that are set up before the agent, each before its dependants."""
     touches_process: bool
 
     def has_agent_fixture(self) -> bool:
@@ -70,7 +68,16 @@ class TaskNode(pytest.Module):
         late += [fixture for fixtures in wanted.values() for fixture in fixtures]
         self.late_fixtures = list(dict.fromkeys(each for n in late for each in self.needs(n)))
         used = {each for name in (*self.early_fixtures, *late) for each in self.needs(name)}
-        self.touches_process = bool(used & _PROCESS_WIDE)
+        early = [each for name in self.early_fixtures for each in self.needs(name)]
+        self.async_early = async_fixtures.async_definitions(early, self)
+        # An event loop runs on one thread at a time, and pytest-asyncio makes it the process's.
+        if awaited := async_fixtures.async_definitions(used, self):
+            self.early_fixtures[:0] = async_fixtures.prepare(awaited, self)
+        definitions = (each for name in used for each in internals.definitions(name, self))
+        self.touches_process = bool(awaited) or any(map(may_change_process, definitions))
+
+    def agent_file(self) -> Path | None:
+        return file_of(internals.definitions(FIXTURE, self)[-1].func)
 
     def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]:
         """The source of those fixtures that a conftest.py defines, to notice when it changes."""

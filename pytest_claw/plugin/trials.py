@@ -120,6 +120,14 @@ class TrialHooks:
             run.release(item.key)
         return report
 
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        """Reports the usage errors that show only once a fixture has run."""
+        try:
+            return (yield)
+        finally:
+            self._raise_problems()
+
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
         heed_stop(item.session, self.run_setup.control)
 
@@ -180,7 +188,7 @@ class TrialHooks:
         limit, asked = setup.concurrency_of(self._slot), setup.options.values["concurrency"]
         interactive = setup.options.debugging or self.config.getoption("setupshow", False)
         for item in trials:
-            alone = item.parent.touches_process or (item.agent.runs_alone and not asked)
+            alone = item.get_closest_marker("claw_alone") or (item.agent.runs_alone and not asked)
             item.concurrent = limit > 1 and not interactive and not alone
         scheduler = TrialScheduler(session, setup.control, limit)
         self.config.pluginmanager.register(scheduler, "claw-scheduler")

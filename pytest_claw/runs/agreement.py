@@ -11,6 +11,7 @@ _HASHES = {
     "grader_hash": "grader, fixtures or hidden files",
     "services_hash": "services",
     "agent_hash": "agent's or solution's files",
+    "agent_modules_hash": "agent's modules, or the variables that they read,",
 }
 
 

@@ -58,6 +58,8 @@ class TaskEntry:
     """Whose prompts and tool schemas the task was run with, if not pytest-claw's own."""
     caveat: str = ""
     """How the task departed from its definition."""
+    agent_modules_hash: str = ""
+    """Covers what a Python agent's file imports, and the variables that this code reads."""
 
     @property
     def workspace_file(self) -> str:

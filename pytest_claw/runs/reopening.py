@@ -5,17 +5,21 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from pytest_claw.errors import InputError, briefly
+from pytest_claw.models.spec import masked_description, without_credentials
 from pytest_claw.runs.manifest import Manifest, Settings
 
 _GRADING_SETTINGS = ("judge", "threshold", "protocol")
 # Their effect is compared task by task, so that spelling out a default is no change.
 _SEEN_IN_TASKS = (*_GRADING_SETTINGS, "user")
+_OF_THE_EVIDENCE = ("services_hash", "agent_hash", "agent_modules_hash")
+"""These describe how the evidence came about, which a regrade does not change."""
 _REGRADE = "Use --claw-regrade to grade the whole run the new way."
 
 
 def check_settings(saved: Manifest, settings: Settings, *, regrade: bool) -> None:
     before = asdict(saved.settings)
     before["agent"] = before["agent"] or ("builtin" if before["model"] else "solution")
+    before["model"] = list(map(without_credentials, before["model"]))
     counts = {entry.k for entry in saved.tasks.values()}
     before["trials"] = before["trials"] or (counts.pop() if len(counts) == 1 else None)
     for name, value in asdict(settings).items():
@@ -42,12 +46,12 @@ def reopened(saved: Manifest, now: Manifest, *, regrade: bool) -> Manifest:
             "Name the tasks' folder, and leave out -k and -m."
         )
     models = saved.models | _called(now, regrade)
-    # These two describe how the evidence came about, which a regrade does not change.
     tasks = {
-        name: replace(now.tasks[name], services_hash=old.services_hash, agent_hash=old.agent_hash)
+        name: replace(now.tasks[name], **{field: getattr(old, field) for field in _OF_THE_EVIDENCE})
         for name, old in saved.tasks.items()
     }
-    return replace(saved, settings=now.settings, tasks=tasks, models=models, grading=now.grading)
+    settings = replace(now.settings, model=saved.settings.model)
+    return replace(saved, settings=settings, tasks=tasks, models=models, grading=now.grading)
 
 
 def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
@@ -55,8 +59,9 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
         yield f"The run evaluated {saved.plan[0].model}, not {strangers[0]}. Start a new run."
     acting = {*saved.settings.model, *(entry.user for entry in saved.tasks.values())}
     for label, meaning in _called(now, regrade).items():
-        if saved.models.get(label, meaning) != meaning and (label in acting or not regrade):
-            yield f"{label} stood for {saved.models[label]}, and now for {meaning}. Restore it."
+        earlier = masked_description(saved.models.get(label, meaning))
+        if earlier != meaning and (label in acting or not regrade):
+            yield f"{label} stood for {earlier}, and now for {meaning}. Restore it."
     if not regrade and saved.sandbox != now.sandbox:
         yield f"The run used the sandbox {saved.sandbox}, not {now.sandbox}."
     for name, entry in now.tasks.items():
@@ -75,6 +80,11 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
             yield f"{name}: its services changed since the run. Restore them, or start a new run."
         if before.agent_hash != entry.agent_hash:
             yield "The agent's code changed since the run. Restore it, or start a new run."
+        elif before.agent_modules_hash not in ("", entry.agent_modules_hash):
+            yield (
+                "A module that the agent imports, or an environment variable that its code reads, "
+                "changed since the run. Restore it, or start a new run."
+            )
         if before.grader_hash != entry.grader_hash:
             yield f"{name}: its grader or hidden files changed since the run. {_REGRADE}"
         for setting in _GRADING_SETTINGS:

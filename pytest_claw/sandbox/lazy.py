@@ -51,7 +51,8 @@ class LazySandbox:
         self._use().write_bytes(path, content)
 
     def processes(self) -> Sequence[int]:
-        return self._sandbox.processes() if self._sandbox else ()
+        """Empty before the start, and for a user's backend that does not list them."""
+        return getattr(self._sandbox, "processes", tuple)()
 
     def start(self) -> None:
         self._use()

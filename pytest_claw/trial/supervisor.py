@@ -7,12 +7,14 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import replace
 
-from pytest_claw.errors import Outage
-from pytest_claw.evidence.events import AgentEnded, AnswerGiven, MessageAdded
+from pytest_claw.blame import Blame, settle
+from pytest_claw.errors import Outage, ProviderError
+from pytest_claw.evidence.events import AgentEnded, AnswerGiven, DoubtRaised, MessageAdded
 from pytest_claw.models.keys import redact
 from pytest_claw.models.markup import split_reasoning
 from pytest_claw.models.reply import ModelStop
 from pytest_claw.stopwatch import SAMPLE_SECONDS
+from pytest_claw.trial.client_errors import blame_for_crash
 from pytest_claw.trial.runtime import Agent, Stopped, TrialRuntime
 
 # Lets a command that the deadline killed return its output before the evidence is sealed.
@@ -59,7 +61,8 @@ def _attempt(agent: Agent, runtime: TrialRuntime, alone: bool = True) -> AgentEn
         on_main_thread = threading.current_thread() is threading.main_thread()
         if isinstance(error, KeyboardInterrupt) and on_main_thread:
             raise
-        ended = _ending_of(error, runtime)
+        runtime.proxy.drain()  # What the proxy knows of a failed request comes first.
+        return _ending_of(error, runtime)
     runtime.proxy.drain()
     return ended
 
@@ -78,7 +81,7 @@ def _ending_of(error: BaseException, runtime: TrialRuntime) -> AgentEnded:
     """Task groups and frameworks wrap what is raised, which must not hide an outage or a limit."""
     causes = [error]
     for cause in causes:
-        inner = cause.exceptions if isinstance(cause, BaseExceptionGroup) else [cause.__cause__]
+        inner = cause.exceptions if isinstance(cause, BaseExceptionGroup) else [_cause_of(cause)]
         causes += [each for each in inner if each is not None and each not in causes]
     if outage := next((cause for cause in causes if isinstance(cause, Outage)), None):
         runtime.outage = runtime.outage or outage
@@ -89,7 +92,26 @@ def _ending_of(error: BaseException, runtime: TrialRuntime) -> AgentEnded:
         return AgentEnded(stopped.reason, stopped.traceback)
     if runtime.clock.left() <= 0:
         return AgentEnded("time_limit")  # It crashed because its tools were gone.
+    # Once it is halted, it is our proxy that refuses its client.
+    if not runtime.halted:
+        _settle_client_errors(causes, runtime)
     return AgentEnded("crashed", redact(_traceback_from_agent(error)))
+
+
+def _cause_of(error: BaseException) -> BaseException | None:
+    return error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+
+
+def _settle_client_errors(causes: list[BaseException], runtime: TrialRuntime) -> None:
+    """Gives no score where the agent's own model client met an outage."""
+    blames = [(blame_for_crash(cause), cause) for cause in causes]
+    for wanted in (Blame.OTHER, Blame.UNKNOWN):
+        if cause := next((each for blame, each in blames if blame is wanted), None):
+            said = redact(" ".join(f"{type(cause).__name__}: {cause}".split()))[:400]
+            failure = ProviderError(f"A request of the agent's own failed ({said}).")
+            with suppress(Outage), runtime.noting_outages():
+                settle(wanted, failure, lambda why: runtime.record(DoubtRaised(why)))
+            return
 
 
 def _traceback_from_agent(error: BaseException) -> str:

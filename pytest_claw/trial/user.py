@@ -34,6 +34,10 @@ _DEFAULT_STRATEGY = "Give a fact only when the assistant asks for it specificall
 _ENDING = """
 When the assistant has given its final answer, good or bad, and asks nothing more, reply with \
 exactly [DONE]."""
+_STILL_ASKED = """
+
+(Not from the assistant: it has asked you something. If it needs your answer to go on, answer it. \
+Reply with [DONE] only if its work is finished.)"""
 
 _FACT_TAG = re.compile(r" ?\[facts? ?(\d{1,4}(?: ?, ?\d{1,4})*)\]", re.IGNORECASE)
 _CLOSING_MARKER = re.compile(r"[*`]*\[DONE\][*`.。!]*$", re.IGNORECASE)
@@ -44,27 +48,33 @@ class ModelUser:
         self._definition = definition
         self._model = model
         self._rounds_left = definition.max_rounds
+        self._leaving = False
         self._messages: list[Message] = [
             {"role": "system", "content": _system_prompt(definition, prompt)}
         ]
 
     def reply(self, text: str, bill: Callable[[Usage], None]) -> Round:
-        if not self._rounds_left:
+        asks = bool(_ASKS.search(text))
+        if not self._rounds_left or (self._leaving and not asks):
+            self._rounds_left = 0
             return Round(text, None)
         self._rounds_left -= 1
         self._messages.append({"role": "user", "content": text.strip() or "(says nothing)"})
         written = write_as_user(self._model, self._messages, bill)
+        if asks and _words_of(written)[1]:
+            self._messages[-1] = {"role": "user", "content": text.strip() + _STILL_ASKED}
+            again = write_as_user(self._model, self._messages, bill)
+            written = again if _words_of(again)[0] else written
         self._messages.append({"role": "assistant", "content": written})
-        said, closing = _CLOSING_MARKER.subn("", _FACT_TAG.sub("", written).strip())
-        if closing:
-            # Last words before the marker still reach the agent, which may have to act on them.
+        # Last words before the marker still reach the agent, which may have to act on them.
+        said, self._leaving = _words_of(written)
+        if not said:
             self._rounds_left = 0
-        if not said.strip():
             return Round(text, None)
         tagged = {int(n) - 1 for tag in _FACT_TAG.findall(written) for n in tag.split(",")}
         facts = enumerate(self._definition.facts)
         revealed = [i for i, fact in facts if i in tagged or fact.casefold() in said.casefold()]
-        return Round(text, said.strip(), revealed)
+        return Round(text, said, revealed)
 
 
 def write_as_user(
@@ -86,6 +96,12 @@ def write_as_user(
     raise ProviderError(f"The simulated user said nothing, in {ATTEMPTS} attempts.")
 
 
+def _words_of(written: str) -> tuple[str, bool]:
+    """What the agent hears of a reply, and whether the reply ends the conversation."""
+    said, closing = _CLOSING_MARKER.subn("", _FACT_TAG.sub("", written).strip())
+    return said.strip(), bool(closing)
+
+
 def _system_prompt(user: UserDefinition, prompt: str) -> str:
     facts = "\n".join(f"[fact {number}] {fact}" for number, fact in enumerate(user.facts, 1))
     parts = [_ROLE.format(persona=user.persona, prompt=prompt)]
@@ -99,7 +115,7 @@ def _system_prompt(user: UserDefinition, prompt: str) -> str:
 
 
 _ASKS = re.compile(
-    r"[?？]|\b(tell me|let me know|please (give|share|confirm))\b|请(问|告诉|提供)", re.I
+    r"[?？]|\b(tell me|let me know|please (give|share|confirm))\b|请(问|告诉|提供|确认)", re.I
 )
 _COMMON = """about and any are been but can could did does for from had has have how its know many
 much not please should tell than that the their them then there they this was were what when where

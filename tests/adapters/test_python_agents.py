@@ -1,12 +1,16 @@
 import asyncio
+import socket
 import threading
 import time
 
 import pytest
 
 from pytest_claw import ProviderError, ToolError
+from pytest_claw.blame import Blame
 from pytest_claw.trial import supervisor
+from pytest_claw.trial.client_errors import blame_for_crash
 from pytest_claw.trial.runtime import Stopped
+from tests.support.fake_model import fail
 
 SHELVER = """
 def run(env):
@@ -60,6 +64,22 @@ def test_fixture_supplies_the_agent(project):
     assert (done.row["model"], done.row["score"]) == ("agent", 1)
 
 
+@pytest.mark.parametrize(
+    ("value", "options", "words"),
+    [
+        ("object()", [], "rename it, or name the agent"),
+        ("lambda: 1", [], "must take one argument"),
+        ("object()", ["-n2"], "cannot be called"),
+    ],
+)
+def test_a_fixture_that_is_no_agent_is_a_usage_error(project, value, options, words):
+    project.task()
+    project.write("conftest.py", f"import pytest\n@pytest.fixture\ndef agent(): return {value}")
+    done = project.start(*options).wait() if options else project.run()
+    done.assert_refused(words)
+    assert set(done.column("score")) <= {None}
+
+
 def test_async_agent_sees_tool_errors(project, run_python):
     async def agent(env):
         await asyncio.gather(*(env.acall("shelf_put", book=book) for book in ("Emma", "Kim")))
@@ -96,6 +116,65 @@ def test_reported_outage_errors_the_trial(project, run_python, wrapping):
     project.task()
     result = run_python(agent).result()
     assert (result["status"], result["reason"]) == ("errored", "The model is down.")
+
+
+@pytest.fixture(scope="session")
+def clients(providers):
+    """Loads what a client imports late. pytester would forget it, and leave two of each error."""
+    import openai
+
+    openai.OpenAI(api_key="dummy", base_url="http://127.0.0.1/v1").close()
+
+
+@pytest.mark.parametrize(
+    ("library", "reply", "status"),
+    [
+        ("openai", fail(503), "errored"),
+        ("openai", fail(429), "errored"),
+        ("openai", None, "errored"),
+        ("openai", fail(400), "failed"),
+        ("litellm", fail(503), "errored"),
+        ("litellm", None, "errored"),
+    ],
+)
+def test_outage_of_the_agents_own_client_errors(
+    clients, project, run_python, library, reply, status
+):
+    import litellm
+    import openai
+
+    def agent(env):
+        request = {"model": "m", "messages": [{"role": "user", "content": "Hello."}]}
+        client = openai.OpenAI(base_url=url, api_key="dummy", max_retries=0)
+        try:
+            if library == "litellm":
+                litellm.completion(**request, custom_llm_provider="openai", client=client)
+            client.chat.completions.create(**request)
+        except Exception:
+            raise RuntimeError("The step failed.")  # noqa: B904
+
+    project.task()
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unheard.getsockname()[1]}/v1"
+        url = project.model(lambda request: reply).url if reply else url
+        result = run_python(agent).result()
+    assert (result["status"], result["doubts"]) == (status, []), result["flags"]
+
+
+def test_anthropics_errors_are_known_by_name():
+    base = type("APIError", (Exception,), {"__module__": "anthropic._exceptions"})
+    assert blame_for_crash(type("OverloadedError", (base,), {"status_code": 529})()) is Blame.OTHER
+
+
+def test_another_librarys_lost_connection_is_graded_in_doubt(project, run_python):
+    def agent(env):
+        raise ConnectionResetError("Reset by peer")
+
+    project.task()
+    result = run_python(agent).result()
+    assert result["stop_reason"] == "crashed"
+    assert "Reset by peer" in result["doubts"][0]
 
 
 def test_env_is_revoked_at_the_deadline(project, run_python):

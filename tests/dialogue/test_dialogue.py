@@ -151,7 +151,7 @@ def test_words_around_the_done_marker_reach_the_agent(converse):
     )
     assert heard(agent)[1:] == ["I won't say [DONE] yet", "Yes, shelve it."]
     assert run.items()["shelves_emma"]["score"] == 1
-    assert len(user.requests) == 2
+    assert len(user.requests) == 3
 
 
 def test_the_done_marker_alone_ends_the_conversation_at_once(converse):
@@ -191,3 +191,21 @@ def test_the_scripted_user_answers_from_the_facts(facts, question, revealed):
     exchange = ScriptedUser(UserDefinition("Anyone", facts=facts)).reply(question, bill=None)
     assert exchange.revealed == revealed
     assert exchange.reply == ("\n".join(facts[index] for index in revealed) or None)
+
+
+def test_a_user_who_leaves_while_being_asked_is_asked_again(project):
+    def user(request):
+        return say("Yes." if "it has asked you" in request["messages"][-1]["content"] else "[DONE]")
+
+    lines = [say("Shall I go ahead?"), call("shelf_put", book="Emma"), say("Shelved.")]
+    project.task(user=USER)
+    agent = project.model(lambda request: lines[turn(request)])
+    run = project.run(agent.option, f"--claw-user={project.model(user).name}", "--claw-trials=1")
+    assert (heard(agent)[1:], run.row["score"]) == (["Yes."], 1)
+
+
+def test_a_user_who_has_said_goodbye_still_answers_a_question(converse):
+    _, agent, _ = converse(
+        ["I found it.", "Shall I go ahead?", "Shelved."], ["Good. [DONE]", "Yes. [DONE]"]
+    )
+    assert heard(agent)[1:] == ["Good.", "Yes."]

@@ -98,7 +98,7 @@ def test_credentials_in_an_address_are_sent_but_never_shown(serve, control):
         ModelClient(spec, control).complete(HI)
     assert server.headers[0]["Authorization"] == "Basic bWU6aHVudGVyMg=="
     assert server.paths == ["/v1/chat/completions?api-version=1&key=topsecret"]
-    assert spec.label == f"m@{server.url}?api-version=1"
+    assert spec.label == f"m@{server.url}?api-version=[hidden]"
     shown = f"{stopped.value} {spec!r} {spec.describe()} {spec.endpoint}"
     assert "hunter2" not in shown
     assert "topsecret" not in shown

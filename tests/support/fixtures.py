@@ -37,6 +37,7 @@ def project(working_sandbox, pytester, monkeypatch):
             monkeypatch.delenv(variable)
     monkeypatch.setenv("CLAW_BACKOFF", "0.001")
     monkeypatch.setenv("COLUMNS", "120")
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:anyio -p no:huggingface_hub")
+    unused = ("hypothesispytest", "anyio", "asyncio", "huggingface_hub")
+    monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{plugin}" for plugin in unused))
     with ExitStack() as cleanup:
         yield Project(pytester, cleanup)

@@ -24,7 +24,7 @@ class Trace:
     def __init__(self, trace: TraceRecord, tools: Collection[str]) -> None:
         self._trace = trace
         # A grader may ask about a tool name that the agent made up. That is no task error.
-        self._tools = {*tools, *(call.tool for call in trace.tool_calls)}
+        self._tools = {*tools, *trace.own_tools, *(call.tool for call in trace.tool_calls)}
 
     @property
     def answer(self) -> str:
@@ -51,7 +51,8 @@ class Trace:
 
     def calls(self, tool: str | None = None) -> list[Call]:
         """Every call that the agent made, to system tools and services alike."""
-        current().blind_spot = self._trace.blind_spot
+        if tool not in self._trace.own_tools:
+            current().blind_spot = self._trace.blind_spot
         return _select("trace.calls", self._trace.tool_calls, tool, self._tools)
 
     @property

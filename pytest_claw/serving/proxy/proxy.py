@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from pytest_claw.errors import InputError, ProviderError, RunStopped
-from pytest_claw.evidence.events import ModelBilled, NoteAdded, ParametersSent
+from pytest_claw.evidence.events import DoubtRaised, ModelBilled, NoteAdded, ParametersSent
 from pytest_claw.evidence.trace import StopReason
 from pytest_claw.models import keys
 from pytest_claw.models.failures import Failure, Kind
@@ -74,6 +74,7 @@ class ModelProxy(AgentRequests):
         transport = self._transport(wire)
         request = ProxiedRequest(transport, transport.prepare(body), incoming.headers, history)
         self._record_request(request.body, removed)
+        arrived = time.monotonic()
         with self._turn(by_agent) as number:
             try:
                 response, ending = self._ask(request, incoming, by_agent)
@@ -85,6 +86,13 @@ class ModelProxy(AgentRequests):
                 self._set_ending(number, self._stop_ending(stop, request))
                 return Response.error(400, str(stop))
             self._set_ending(number, ending)
+            if by_agent and time.monotonic() - arrived > NOTICEABLE_WAIT and incoming.hung_up():
+                # It may have a timeout of its own, or may have left on purpose.
+                self._runtime.record(
+                    DoubtRaised(
+                        f"The agent hung up on {self._client.spec.label}, which was slow to reply."
+                    )
+                )
             if isinstance(response.outcome, Turn):
                 if by_agent:
                     self._accepted.accept(request)
@@ -100,6 +108,7 @@ class ModelProxy(AgentRequests):
         with self._changed:
             while self._in_flight and not (runtime.outage or runtime.control.stop_reason):
                 self._changed.wait(0.1)
+        self.transcript.record_kept_calls()
         self.blame()
 
     def blame(self) -> None:

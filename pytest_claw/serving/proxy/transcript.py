@@ -8,6 +8,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,14 +18,17 @@ from pytest_claw.evidence.events import (
     ConversationOpened,
     MessageAdded,
     ModelReplied,
+    OwnToolsOffered,
 )
 from pytest_claw.evidence.trace import Call, Message
 from pytest_claw.models.wires.base import HistoryEntry, ModelCall, Turn
 from pytest_claw.serving.proxy.own_tools import OwnTools, parse_object
-from pytest_claw.trial.runtime import TrialRuntime
+from pytest_claw.trial.runtime import Stopped, TrialRuntime
 
 MAX_MESSAGE_CHARACTERS = 200_000
 MAX_CHARACTERS = 16_000_000
+_MAX_TOOLS = 1000
+_NOT_PASSED_ON = 499
 
 
 @dataclass
@@ -45,10 +49,12 @@ class Transcript:
     def __init__(
         self, runtime: TrialRuntime, served: Collection[str], own: OwnTools | None
     ) -> None:
-        """`own` is None for an agent whose own tools cannot touch the sandbox."""
+        """`own` is None for a Python agent, which runs outside the sandbox."""
         self._runtime = runtime
         self._served = served
-        self._own = own
+        self.runs_commands = own is not None
+        """True if the model's shell commands could send requests in the agent's name."""
+        self._own = own or OwnTools()
         self._lock = threading.Lock()
         self._awaited: list[_Awaited] = []
         self._ids: set[str] = set()
@@ -79,6 +85,7 @@ class Transcript:
                         self._runtime.record(
                             MessageAdded({"role": role, "content": self._fit(said.text)})
                         )
+            self._record_own_tools(tools if isinstance(tools, list) else [])
             return self._is_agents(history, tools)
 
     def add(self, turn: Turn, own: bool) -> None:
@@ -95,8 +102,8 @@ class Transcript:
                 self._runtime.record(AnswerGiven(turn.text))
             self._awaited += awaited
             for each, call in zip(awaited, turn.calls, strict=True):
-                if self._own and not each.served:
-                    self._recover(self._own, each, call)
+                if not each.served:
+                    self._recover(each, call)
 
     def claim(self, name: str, args: dict[str, Any]) -> str:
         """The id of the model's call that the agent is now passing on, if there is one."""
@@ -108,10 +115,13 @@ class Transcript:
             chosen.served = None
             return chosen.id
 
-    @property
-    def runs_commands(self) -> bool:
-        """True if the model's shell commands could send requests in the agent's name."""
-        return self._own is not None
+    def record_kept_calls(self) -> None:
+        """Records the calls that an ended agent never passed on. It may have run them itself."""
+        with self._lock, suppress(Stopped):
+            for awaited in self._awaited:
+                if name := awaited.served:
+                    awaited.served = None
+                    self._runtime.start_call(name, awaited.args or {}, awaited.id)
 
     def invents(self, history: Sequence[HistoryEntry]) -> bool:
         """True if a history that was heard has a result for a call that the model never made."""
@@ -120,7 +130,7 @@ class Transcript:
 
     def _is_agents(self, history: Sequence[HistoryEntry], tools: Any) -> bool:
         """True unless a shell command sent it, which would lack the agent's tools and history."""
-        if self._own is None or not self._issued:
+        if not (self.runs_commands and self._issued):
             self._tools = tools or self._tools
             return True
         results = {_key(said.call_id) for said in history if said.role == "tool"}
@@ -134,12 +144,12 @@ class Transcript:
         self._issued.add(_key(call.id))
         # Agents put their name for our server in api, as in mcp__claw__mail_send.
         names = [call.name, call.name.rpartition("claw__")[2]]
-        is_own = self._own is not None and call.name in self._own.rules
+        is_own = call.name in self._own.rules
         served = None if is_own else next((name for name in names if name in self._served), None)
         return _Awaited(call_id, _key(call.id), call.name, parse_object(call.arguments), served)
 
-    def _recover(self, own: OwnTools, awaited: _Awaited, call: ModelCall) -> None:
-        calls, doubt = own.translate(call.name, awaited.args, call.arguments)
+    def _recover(self, awaited: _Awaited, call: ModelCall) -> None:
+        calls, doubt = self._own.translate(call.name, awaited.args, call.arguments)
         self._note_unseen_calls(doubt)
         awaited.places = [self._runtime.start_call(name, args, awaited.id) for name, args in calls]
 
@@ -153,7 +163,7 @@ class Transcript:
         if awaited is None and key not in self._answered:
             # An agent that makes up ids of its own still answers in order.
             awaited = next(iter(self._awaited), None)
-            if awaited is None and self._own:
+            if awaited is None and self.runs_commands:
                 self._note_unseen_calls(
                     "The agent reported a result for a call that the model never made."
                 )
@@ -167,20 +177,29 @@ class Transcript:
         )
         calls = self._runtime.trace.tool_calls
         for place in awaited.places:
-            assert self._own is not None
             call = self._own.answered(calls[place], awaited.name, text, said.failed)
             self._runtime.finish_call(place, call)
         if awaited.served:
-            self._record_rejected(awaited.served, awaited, text)
+            self._record_kept(awaited.served, awaited, text)
 
-    def _record_rejected(self, name: str, awaited: _Awaited, text: str) -> None:
-        """Records a call that the agent's own argument check kept from us. It still counts."""
-        runtime = self._runtime
-        if awaited.args is not None and runtime.tools[name].argument_error(awaited.args):
-            call = Call(name, awaited.args, 422, {"error": text})
-            runtime.finish_call(runtime.start_call(name, call.args, awaited.id), call)
-            if name in runtime.gateway.tools:
-                runtime.gateway.calls.append(call)
+    def _record_kept(self, name: str, awaited: _Awaited, text: str) -> None:
+        """Records a call to a tool of ours that the agent answered by itself. It still counts."""
+        runtime, args = self._runtime, awaited.args or {}
+        invalid = awaited.args is not None and runtime.tools[name].argument_error(args)
+        call = Call(name, args, 422 if invalid else _NOT_PASSED_ON, {"error": text})
+        runtime.finish_call(runtime.start_call(name, args, awaited.id), call)
+        if invalid and name in runtime.gateway.tools:
+            runtime.gateway.calls.append(call)
+
+    def _record_own_tools(self, tools: Any) -> None:
+        """Records the names of the agent's own tools, so that a grader can ask for their calls."""
+        entries = [each for each in tools if isinstance(each, dict)][:_MAX_TOOLS]
+        described = (each.get("function") or each.get("custom") or each for each in entries)
+        names = [each.get("name") for each in described if isinstance(each, dict)]
+        known = {*self._served, *self._own.rules, *self._runtime.trace.own_tools}
+        own = [n for n in names if isinstance(n, str) and n.rpartition("claw__")[2] not in known]
+        if own and len(known) < _MAX_TOOLS:
+            self._runtime.record(OwnToolsOffered(sorted(set(own))))
 
     def _fit(self, text: str) -> str:
         limit = max(min(self._room, MAX_MESSAGE_CHARACTERS), 0)
