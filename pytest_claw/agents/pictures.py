@@ -1,7 +1,8 @@
 """Which of a conversation's pictures go into the next request.
 
 The trace names every picture. A request carries the attachments and the newest of the others, and
-a note in place of each one that it leaves out.
+a note in place of each one that it leaves out. Claude signs its thinking together with all that
+came before, so thinking from before such a change is left out too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -40,7 +41,7 @@ def pictures_message(calls: Sequence[Call]) -> Message:
     """Most providers take no pictures in a tool message, so they follow in a user message."""
     parts: list[Part] = []
     for call in calls:
-        parts.append({"type": "text", "text": f"From {call.tool} (call {call.id})."})
+        parts.append({"type": "text", "text": f"From {call.tool}."})
         parts += captioned(call.images, call.response)
     return {"role": "user", "content": parts}
 
@@ -71,6 +72,10 @@ class ImageWindow:
     blind: bool = False
     budget: float = 1.0
     _pictures: list[_Picture] = field(default_factory=list)
+    _sent: set[int] = field(default_factory=set)
+    """The numbers of the pictures that the last request showed."""
+    _changed_before: int = 0
+    """How many messages there were when a picture last gave way to a note."""
 
     def request(self, messages: Sequence[Message]) -> list[Message]:
         for index, name in list(_named(messages))[len(self._pictures) :]:
@@ -83,8 +88,13 @@ class ImageWindow:
             return list(messages)
         if self._used() > self.budget + 1e-9:
             self._make_room(newest=len(messages) - 1)
+        sent = {n for n, picture in enumerate(self._pictures) if picture.shown and not self.blind}
+        if self._sent - sent:
+            self._changed_before = len(messages)
+        self._sent = sent
+        earlier = map(_without_signed_thinking, messages[: self._changed_before])
         pictures = iter(self._pictures)
-        return [self._expand(message, pictures) for message in messages]
+        return [self._expand(m, pictures) for m in (*earlier, *messages[self._changed_before :])]
 
     @property
     def shown(self) -> int:
@@ -124,6 +134,19 @@ class ImageWindow:
         if self.blind or not picture.shown:
             return {"type": "text", "text": UNSEEN if self.blind else TOO_OLD}
         return {"type": "image_url", "image_url": {"url": data_url(self.store.read(picture.name))}}
+
+
+def _without_signed_thinking(message: Message) -> Message:
+    """Gemini's and OpenAI's signatures stay: they are required, and survive the change."""
+    formats = [str(detail.get("format")) for detail in _dicts(message.get("reasoning_details"))]
+    signed = any("signature" in b or "data" in b for b in _dicts(message.get("thinking_blocks")))
+    if not (signed or any(name.startswith("anthropic") for name in formats)):
+        return message
+    return {key: message[key] for key in ("role", "content", "tool_calls") if key in message}
+
+
+def _dicts(value: Any) -> list[dict[str, Any]]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 
 def _is_picture(part: Part) -> bool:

@@ -21,6 +21,7 @@ from pytest_claw.grading.judge import failed_question
 from pytest_claw.grading.verifiers import programs_of
 from pytest_claw.locations import BUNDLED
 from pytest_claw.media import programs
+from pytest_claw.models import defaults
 from pytest_claw.models.client import ModelClient, ModelClients
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.runs.manifest import Manifest, TaskEntry
@@ -32,6 +33,7 @@ from pytest_claw.task.definition import Task
 from pytest_claw.task.frozen_release import release_of
 from pytest_claw.trial.loaded import LoadedTask
 from pytest_claw.trial.plan import TrialPlan
+from pytest_claw.trial.user import TEMPERATURE
 
 
 class SelectedTask(Protocol):
@@ -175,6 +177,10 @@ class Preflight:
             if item.agent.check and not item.skip_reason:
                 item.agent.check(backend, task, model, self._private)
             item.skip_reason = setup.mode.skip_reason(item.key, item.skip_reason)
+            # Any other agent writes its own requests.
+            self._note_sampling(model if name == "builtin" else None)
+        self._note_sampling(judge)
+        self._note_sampling(user, TEMPERATURE)
         may_ask = not {"judge", "published"}.isdisjoint(node.late_fixtures)
         runs = not all(item.skip_reason for item in items)
         if (
@@ -188,6 +194,13 @@ class Preflight:
         self._manifest.tasks[task.name] = _with_outside_code(
             entry, node, agents, self._modules_hash
         )
+
+    def _note_sampling(self, client: ModelClient | float | None, temperature: float = 0) -> None:
+        if isinstance(client, ModelClient):
+            sampling = defaults.describe(client.parameters_at(temperature))
+            line = f"{client.spec.label} as {client.spec.role}: {sampling}"
+            if line not in self._manifest.sampling:
+                self._manifest.sampling.append(line)
 
     def _load(self, item: SelectedTrial) -> LoadedTask:
         return item.load_task(self._runs_agents and item.under_test.agent == FIXTURE)

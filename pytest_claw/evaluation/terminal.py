@@ -47,6 +47,7 @@ def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
         f"claw: {who}",
         f"      {shard}{size}; protocol {', '.join(protocols)}; sandbox {manifest.sandbox}",
         f"      judge: {judging}" + (f"; user: {', '.join(users)}" if users else ""),
+        *(f"      {line}" for line in manifest.sampling),
         place,
     ]
 

@@ -8,20 +8,22 @@ from typing import Any
 from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message, Usage
-from pytest_claw.models import keys, pricing
+from pytest_claw.models import defaults, keys, pricing
 from pytest_claw.models.failures import Failure
-from pytest_claw.models.providers import needs_litellm
+from pytest_claw.models.providers import needs_litellm, states_cost
 from pytest_claw.models.reply import Reply, as_written, parse_reply
 from pytest_claw.models.sender import Sender
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.models.transport import Transport
 
-_OPTIONAL = ("temperature", "response_format")
+_OPTIONAL = ("temperature", "response_format", "stream", "cache_control")
 """The parameters that are left out for a model that refuses them."""
+_NOT_RECORDED = ("stream", "cache_control")
+"""They do not change what the model writes."""
 
 
 class ModelClient:
-    """Thread-safe. `ModelClients` makes one for each model, so that the model's limits hold."""
+    """Thread-safe. `ModelClients` makes one for each model and role."""
 
     def __init__(
         self, spec: ModelSpec, control: RunControl, workers: int = 1, time_scale: float = 1.0
@@ -32,6 +34,8 @@ class ModelClient:
         self._opened: Transport | None = None
         self._refused: set[str] = set()
         self._first_temperature: float | None = None
+        self._planned: dict[float, dict[str, Any]] = {}
+        self._has_answered = False
 
     def preflight(self) -> None:
         """Raises InputError for a missing key or an unknown provider. Calls no model."""
@@ -48,8 +52,13 @@ class ModelClient:
 
     @property
     def sent_parameters(self) -> dict[str, Any]:
-        """The first call's temperature and the alias's params, less what the model refused."""
-        return dict(keys.masked(self._parameters(self._first_temperature or 0)))
+        """What the first call asked for, less what litellm left out or the model refused."""
+        return self.parameters_at(self._first_temperature or 0)
+
+    def parameters_at(self, temperature: float) -> dict[str, Any]:
+        """What a call that asks for this temperature sends, as far as is known by now."""
+        parameters = self._parameters(temperature)
+        return dict(keys.masked({k: v for k, v in parameters.items() if k not in _NOT_RECORDED}))
 
     def complete(
         self,
@@ -66,29 +75,48 @@ class ModelClient:
         request = parameters | {"messages": list(map(as_written, messages))}
         if tools:
             request["tools"] = list(tools)
-        reply = self.sender.send(request, self._attempt, _OPTIONAL)
+        optional: tuple[str, ...] = _OPTIONAL
+        # Later on, an error that speaks of reasoning is about the history.
+        if not self._has_answered and "reasoning_effort" not in self.spec.params:
+            optional += ("reasoning_effort",)
+        reply = self.sender.send(request, self._attempt, optional)
         self.sender.has_read_calls |= bool(reply.tool_calls)
         # Only a success without a parameter shows that it was the cause.
         with self._lock:
             self._refused |= parameters.keys() - request.keys()
+            self._has_answered = True
         return reply
 
     def _parameters(
         self, temperature: float, json_schema: dict[str, Any] | None = None
     ) -> dict[str, Any]:
-        wanted: dict[str, Any] = {"temperature": temperature}
+        if temperature not in self._planned:
+            self._planned[temperature] = self._plan(temperature)
+        wanted: dict[str, Any] = {}
         if json_schema:
             strict = json_schema.get("additionalProperties") is False
             schema = {"name": "reply", "schema": json_schema, "strict": strict}
             wanted["response_format"] = {"type": "json_schema", "json_schema": schema}
-        wanted |= self.spec.params
+        wanted |= self._planned[temperature]
         return {k: v for k, v in wanted.items() if v is not None and k not in self._refused}
+
+    def _plan(self, temperature: float) -> dict[str, Any]:
+        spec, transport = self.spec, self._transport()
+        wanted = {"stream": True} | defaults.sampling(spec, transport.listing, temperature)
+        if defaults.asks_for_caching(spec):
+            wanted["cache_control"] = defaults.CACHE_MARK
+        wanted = {k: v for k, v in (wanted | spec.params).items() if v is not None}
+        # The user's own effort is always asked for, so that a refusal is an error.
+        effort = {name: spec.params[name] for name in spec.params.keys() & {"reasoning_effort"}}
+        return dict.fromkeys(spec.params) | transport.accepted(wanted) | effort
 
     def _attempt(self, request: dict[str, Any], timeout: float) -> Reply:
         transport, usage = self._transport(), Usage()
         started = time.monotonic()
         try:
-            body, listed_cost = transport.send(request, timeout)
+            body, listed_cost, left_out = transport.send(request, timeout)
+            with self._lock:
+                self._refused |= left_out & request.keys()
             seconds = time.monotonic() - started
             reported = body.get("usage") if isinstance(body, dict) else None
             usage = pricing.measure(reported, self.spec.price, listed_cost)
@@ -106,28 +134,32 @@ class ModelClient:
 
 
 class ModelClients:
-    """Keeps one checked client for each model. All of them share `control`'s budget."""
+    """Keeps one checked client for each model and role. All of them share `control`'s budget."""
 
     def __init__(self, control: RunControl, workers: int = 1, time_scale: float = 1.0) -> None:
         self._control = control
         self._workers = workers
         self._time_scale = time_scale
-        self._clients: dict[tuple[ModelSpec, str | None], ModelClient] = {}
+        self._clients: dict[tuple[ModelSpec, str | None, keys.Role], ModelClient] = {}
+        self._senders: dict[tuple[ModelSpec, str | None], Sender] = {}
         self._lock = threading.Lock()
 
     def of(self, spec: ModelSpec) -> ModelClient:
         """Raises InputError for a model that cannot be called, or not within the budget."""
-        # One model in two roles shares its limits, unless the roles have different keys.
-        identity = (spec, spec.key_variable())
+        identity = (spec, spec.key_variable(), spec.role)
         with self._lock:
             if identity not in self._clients:
                 client = ModelClient(spec, self._control, self._workers, self._time_scale)
                 client.preflight()
-                if self._control.max_cost is not None and not client.has_price():
+                if self._control.max_cost is not None and not (
+                    client.has_price() or states_cost(spec)
+                ):
                     raise InputError(
                         f"--claw-max-cost cannot hold: the price of {spec.label} is unknown. "
                         "Give the model an alias with a `price` in claw.yaml."
                     )
+                # One model in two roles shares its limits, unless the roles have different keys.
+                client.sender = self._senders.setdefault(identity[:2], client.sender)
                 self._clients[identity] = client
             return self._clients[identity]
 

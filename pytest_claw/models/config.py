@@ -30,7 +30,7 @@ _NOT_PARAMS = {
     "max_retries": "Use `attempts`",
     "num_retries": "Use `attempts`",
     "fallbacks": "A score must belong to one model, so remove it",
-    **dict.fromkeys(("model", "messages", "tools", "stream", "n"), "Remove it"),
+    **dict.fromkeys(("model", "messages", "tools", "n"), "Remove it"),
 }
 
 
@@ -38,12 +38,16 @@ _NOT_PARAMS = {
 class _Params(TypedDict, total=False):
     extra_body: Annotated[dict[str, Any], about("Fields that litellm does not know.")]
     extra_headers: dict[str, str]
+    stream: Annotated[bool, about("false for a server whose streams are faulty.")]
 
 
 class _Price(Closed):
     input: NonNegativeFloat
     output: NonNegativeFloat
     cached: NotRequired[Annotated[float, about("For cached input. Defaults to input.", ge=0)]]
+    cache_write: NotRequired[
+        Annotated[float, about("For input written to the cache. Defaults to 1.25 x input.", ge=0)]
+    ]
 
 
 class _Alias(Closed, total=False):
@@ -55,7 +59,7 @@ class _Alias(Closed, total=False):
     rpm: Annotated[float, about("Requests a minute, over the whole run.", gt=0)]
     price: Annotated[_Price, about("Dollars per million tokens.")]
     vision: Annotated[bool, about("Whether the model takes images.")]
-    timeout: Annotated[float, about("Seconds for one request.", gt=0, le=86400)]
+    timeout: Annotated[float, about("Seconds that the server may stay silent.", gt=0, le=86400)]
     attempts: Annotated[int, about("Requests for one call before its trial errors.", ge=1)]
 
 

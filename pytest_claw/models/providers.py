@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from pytest_claw.errors import InputError
 from pytest_claw.models.spec import ModelSpec
@@ -37,6 +38,12 @@ def needs_litellm(spec: ModelSpec) -> bool:
     from pytest_claw.models import via_litellm
 
     return not spec.url or via_litellm.is_provider(spec.model.partition("/")[0])
+
+
+def states_cost(spec: ModelSpec) -> bool:
+    """True for OpenRouter, whose every reply says what it cost."""
+    host = urlsplit(spec.url or "").hostname or ""
+    return spec.model.startswith("openrouter/") or f".{host}".endswith(".openrouter.ai")
 
 
 def target_of(spec: ModelSpec) -> Target:

@@ -16,6 +16,7 @@ from pytest_claw.models.via_requests import RequestsTransport
 from pytest_claw.models.wires.base import SHAPE_ERRORS, Json, Turn, Wire, error_body
 
 _PASSED_HEADERS = ("anthropic-version", "anthropic-beta")
+_COUNTING_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,14 @@ class RawTransport:
         self._spec = spec = target_of(client.spec).spec
         self._transport = RequestsTransport(spec, wire.route)
         key = spec.key()
+        self._counter = wire.counting_route and RequestsTransport(spec, wire.counting_route)
         self._key_header = {"x-api-key": key} if key and wire.route == "/messages" else {}
 
     def prepare(self, request: Json) -> Json:
         """The request with our model, whichever the agent asked for, and the alias's `params`."""
         params = dict(self._spec.params)
         params.pop("extra_headers", None)
+        params.pop("stream", None)  # The agent reads the reply, so it decides.
         params |= params.pop("extra_body", {})
         if level := params.pop("reasoning_effort", None):
             for key, value in self._wire.effort(level).items():
@@ -61,10 +64,9 @@ class RawTransport:
         on_events: Callable[[], None],
     ) -> RawResponse:
         """Raises Failure only if there is no response at all."""
-        passed = {n: headers[n] for n in _PASSED_HEADERS if _is_plain(headers.get(n, ""))}
         started = time.monotonic()
         status, content, received = self._transport.post(
-            request, timeout, passed | self._key_header, on_events
+            request, timeout, self._headers(headers), on_events
         )
         seconds = time.monotonic() - started
         outcome, usage = self._read(status, content, received)
@@ -82,6 +84,20 @@ class RawTransport:
         else:
             outcome, content = without_markup(outcome, content, request)
         return RawResponse(status, content, content_type, outcome, usage, seconds)
+
+    def count_tokens(self, request: Json, headers: Mapping[str, str]) -> tuple[int, bytes]:
+        """The provider's status and count. It is free and optional, so it is asked for once."""
+        assert self._counter
+        body = request | {"model": self._spec.model}
+        try:
+            status, content, _ = self._counter.post(body, _COUNTING_SECONDS, self._headers(headers))
+        except Failure as failure:
+            status, content = 503, error_body(failure.detail)
+        return status, self._spec.redact(content.decode("utf-8", "replace")).encode()
+
+    def _headers(self, agents: Mapping[str, str]) -> dict[str, str]:
+        passed = {name: agents[name] for name in _PASSED_HEADERS if _is_plain(agents.get(name, ""))}
+        return passed | self._key_header
 
     def _read(
         self, status: int, content: bytes, headers: Mapping[str, str]

@@ -21,6 +21,12 @@ _MAX_GARBLED = 3
 # Both in multiples of the first wait, which is one second by default.
 _LONGEST_WAIT = 60
 _TOTAL_RATE_LIMIT_WAIT = 900
+_NAMED_IN_REFUSALS = {
+    "temperature": "temperature",
+    "stream": r"\bstream",
+    "cache_control": r"cache.?(control|point)|prompt caching",
+    "reasoning_effort": "reasoning|thinking|effort",
+}
 
 # Its own generator, so that a retry does not disturb a seeded `random` in the user's tests.
 _jitter = random.Random()
@@ -65,8 +71,10 @@ def is_final(failure: Failure, has_answered: bool) -> bool:
 def refused_parameter(failure: Failure, optional: Collection[str]) -> str | None:
     """The parameter to try again without. Servers refuse a schema in too many ways to list."""
     rejected = failure.kind is Kind.REJECTED
-    if rejected and "temperature" in optional and "temperature" in failure.detail.lower():
-        return "temperature"
+    unable = failure.status == 500 and re.search("cannot use|support", failure.detail, re.I)
+    for name, words in _NAMED_IN_REFUSALS.items():
+        if name in optional and (rejected or unable) and re.search(words, failure.detail, re.I):
+            return name
     crashed = failure.status == 500 and re.search("schema|response_format|grammar", failure.detail)
     return "response_format" if "response_format" in optional and (rejected or crashed) else None
 

@@ -5,36 +5,50 @@ import json
 import os
 import threading
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
-from contextvars import ContextVar
-from functools import cache, wraps
+from functools import cache
 from typing import Any
 
 from pytest_claw.errors import InputError, suggest
-from pytest_claw.models import clouds
-from pytest_claw.models.failures import Failure, Kind, classify
-from pytest_claw.models.reply import first_choice
+from pytest_claw.models import clouds, litellm_http
+from pytest_claw.models.defaults import cache_points
+from pytest_claw.models.failures import Failure, classify
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transport import PYDANTIC_REMARKS, Received, decode_reply, encode_request
+from pytest_claw.models.transport import (
+    PYDANTIC_REMARKS,
+    STREAM,
+    Patience,
+    Received,
+    decode_reply,
+    encode_request,
+)
 
 _NO_KEY = "no-key"
 """Given no key at all, litellm would send the provider's own variable to any `base_url`."""
+_STREAMED_BY_LITELLM = ("bedrock", "ollama_chat")
+"""Their streams are not server-sent events."""
+_SIGNS_OF = {
+    "reasoning_effort": ("reasoning", "think", "output_config"),
+    "temperature": ("temperature",),
+}
+"""How the names begin that a parameter has in the providers' own requests."""
+_OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens")
 
 _starting = threading.Lock()
-_responses: ContextVar[list[Any]] = ContextVar("responses")
-"""The HTTP responses that the current call has received."""
 
 
 @cache
 def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
-    # Otherwise the import downloads a price list, and loads any .env above the installation.
+    # Otherwise it downloads two lists from GitHub, and loads any .env above the installation.
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+    os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
     hide_pydantic_remarks()
     import litellm
 
     litellm.suppress_debug_info = True
-    _watch_responses()
+    litellm_http.watch()
     # Its synchronous client hangs under hundreds of threads, so all calls share one event loop.
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="claw-litellm", daemon=True).start()
@@ -50,30 +64,6 @@ def hide_pydantic_remarks() -> None:
 def _runtime() -> tuple[Any, asyncio.AbstractEventLoop]:
     with _starting:
         return _start()
-
-
-def _watch_responses() -> None:
-    """Within our calls only, records each response and follows no redirect.
-
-    litellm has no setting for either. It takes `x-api-key` along to wherever a redirect points,
-    and its exceptions lose the status, code and headers that tell an outage from an overflow.
-    """
-    import httpx
-
-    send = httpx.AsyncClient.send
-
-    @wraps(send)
-    async def watched(client: Any, request: Any, **options: Any) -> Any:
-        responses = _responses.get(None)
-        if responses is None:
-            return await send(client, request, **options)
-        options["follow_redirects"] = False
-        response = await send(client, request, **options)
-        await response.aread()
-        responses.append(response)
-        return response
-
-    httpx.AsyncClient.send = watched  # type: ignore[method-assign, assignment]
 
 
 def is_provider(name: str) -> bool:
@@ -134,11 +124,20 @@ class LitellmTransport:
             clouds.require_sign_in(spec, provider, has_key=bool(key or found_key))
         elif not (key or found_key):
             self._require_key(spec)
+        if provider == "mistral" and not spec.url:
+            # litellm reads this variable for all of Mistral's routes but chat.
+            self._target["api_base"] = os.getenv("MISTRAL_API_BASE")
+        self._name, self._provider = name, provider
+        self._supported = self._litellm.get_supported_openai_params(name, provider) or ()
         # Not get_model_info, which asks some providers over the network.
         listed = self._litellm.model_cost
         self._info = listed.get(f"{provider}/{name}") or listed.get(spec.model) or {}
         if not self._info and listed.get(name, {}).get("litellm_provider", "").startswith(provider):
             self._info = listed[name]
+        # A router's model is often listed only by its maker, and at another price.
+        own = name.rpartition("/")[2]
+        by_maker = listed.get(own) or listed.get(own.replace(".", "-")) or {}
+        self.listing: Mapping[str, Any] = self._info or by_maker
 
     def _require_key(self, spec: ModelSpec) -> None:
         found = self._litellm.validate_environment(spec.model)
@@ -152,54 +151,105 @@ class LitellmTransport:
         known: bool | None = self._info.get("supports_vision")
         return False if _strips_pictures(self._target["model"]) else known
 
+    def accepted(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        kept = dict(parameters)
+        for name in filter(kept.__contains__, _SIGNS_OF):
+            # An effort may rule out a temperature, so it is settled first.
+            asked = {key: kept[key] for key in kept.keys() & {name, "reasoning_effort"}}
+            try:
+                translated = self._litellm.get_optional_params(
+                    model=self._name, custom_llm_provider=self._provider, **asked
+                )
+            except self._litellm.BadRequestError:
+                translated = {}
+            if name in _left_out(translated):
+                del kept[name]
+            elif "max_tokens" in translated and not kept.keys() & _OUTPUT_LIMITS:
+                # With a budget for thinking, litellm would leave only 4,096 tokens for the rest.
+                kept["max_tokens"] = self._info.get("max_output_tokens")
+        return kept
+
     def send(self, request: dict[str, Any], timeout: float) -> Received:
         # A copy, since litellm edits the messages that it is given.
         arguments = json.loads(encode_request(request)) | self._target
-        return asyncio.run_coroutine_threadsafe(self._send(arguments, timeout), self._loop).result()
+        if mark := arguments.pop("cache_control", None):
+            arguments["cache_control_injection_points"] = [
+                {"location": "message", "index": index, "control": mark}
+                for index in cache_points(request["messages"])
+            ]
+        stream: dict[str, Any] = {}
+        if arguments.pop("stream", False):
+            stream = STREAM if "stream_options" in self._supported else {"stream": True}
+        if self._provider in _STREAMED_BY_LITELLM:
+            arguments, stream = arguments | (stream and STREAM), {}
+        call = self._send(arguments, stream, Patience(timeout))
+        return asyncio.run_coroutine_threadsafe(call, self._loop).result()
 
-    async def _send(self, arguments: dict[str, Any], timeout: float) -> Received:
-        responses: list[Any] = []
-        _responses.set(responses)
+    async def _send(
+        self, arguments: dict[str, Any], stream: dict[str, Any], patience: Patience
+    ) -> Received:
+        exchange = litellm_http.Exchange(patience, asyncio.timeout(patience.seconds), stream)
+        litellm_http.current.set(exchange)
         try:
-            async with asyncio.timeout(timeout):
+            async with exchange.limit:
                 # Its own timeout is longer, so that ours is the one that fires.
-                reply = await self._litellm.acompletion(
-                    **arguments, max_retries=0, timeout=timeout + 1
-                )
-            body = reply.model_dump(warnings=False)
-            for choice in body["choices"]:
-                _restore_reasoning(choice["message"])
+                body, cost = await self._ask(arguments, patience.seconds * patience.MOST_WAITS + 1)
         except TimeoutError:
-            raise Failure(Kind.TIMEOUT, f"no reply within {timeout:g} s") from None
+            raise patience.failure() from None
         except Exception as error:
-            if not responses:
+            if exchange.failure or exchange.response is None:
+                raise exchange.failure or _unsent(error) from None
+            if arguments.get("stream") and exchange.response.is_success:
                 raise _unsent(error) from None
             # A reply that is too odd for litellm may still be one that we can repair.
-            last = responses[-1]
-            return Received(decode_reply(last.status_code, last.content, last.headers))
-        if responses:
-            _check_not_broken_off(responses[-1])
-        cost = reply._hidden_params.get("response_cost") if self.has_price() else None
-        return Received(body, cost)
+            return Received(_decoded(exchange.response), None, _left_out(exchange.sent))
+        if exchange.response and "messages" in exchange.sent and not arguments.get("stream"):
+            body = _as_received(body, _decoded(exchange.response), "response_format" in arguments)
+        return Received(body, cost, _left_out(exchange.sent) if exchange.sent else frozenset())
+
+    async def _ask(self, arguments: dict[str, Any], timeout: float) -> tuple[Any, float | None]:
+        reply = await self._litellm.acompletion(**arguments, max_retries=0, timeout=timeout)
+        if arguments.get("stream"):
+            reply = self._litellm.stream_chunk_builder([chunk async for chunk in reply])
+        body = reply.model_dump(warnings=False)
+        for choice in body["choices"]:
+            moved = choice["message"].pop("provider_specific_fields", None) or {}
+            choice["message"]["provider_specific_fields"] = {k: v for k, v in moved.items() if v}
+        if not self.has_price():
+            return body, None
+        cost = reply._hidden_params.get("response_cost")
+        return body, listed_cost(arguments["model"], body["usage"]) if cost is None else cost
 
 
-def _check_not_broken_off(response: Any) -> None:
-    """Raises Failure if the server broke off its reply. litellm makes that an empty turn."""
-    try:
-        sent = response.json()
-    except (ValueError, RecursionError):
-        return
-    if isinstance(sent, dict) and "choices" in sent:
-        first_choice(sent)
+def _decoded(response: Any) -> Any:
+    return decode_reply(response.status_code, response.content, response.headers)
 
 
-def _restore_reasoning(message: dict[str, Any]) -> None:
-    """Puts back the fields that litellm moved, so that the server finds them in the history."""
-    moved = message.pop("provider_specific_fields", None) or {}
-    if details := moved.pop("reasoning_details", None):
-        message["reasoning_details"] = details
-    message["refusal"] = moved.pop("refusal", None) or message.get("refusal")
-    message["provider_specific_fields"] = {name: value for name, value in moved.items() if value}
+def _as_received(translated: Any, received: Any, with_schema: bool) -> Any:
+    """The server's own reply, if that is a chat completion already.
+
+    litellm renames its reasoning, which the server then rejects in the history, and makes an
+    empty turn of a reply that was broken off.
+    """
+    if not (isinstance(received, dict) and "choices" in received):
+        return translated
+    if with_schema:
+        match received:
+            # For some models, litellm asks for a schema as a tool, and makes text of the call.
+            case {"choices": [{"message": {"tool_calls": [_, *_]}}, *_]}:
+                return translated
+    return received
+
+
+def _left_out(sent: Mapping[str, Any]) -> frozenset[str]:
+    """The parameters of which a provider's request shows no sign, at its top or one level down."""
+    holders = [sent, *(value for value in sent.values() if isinstance(value, dict))]
+    names = [name for holder in holders for name, value in holder.items() if value is not None]
+    return frozenset(
+        parameter
+        for parameter, signs in _SIGNS_OF.items()
+        if not any(name.startswith(signs) for name in names)
+    )
 
 
 def _unsent(error: Exception) -> Failure:

@@ -12,11 +12,19 @@ import urllib3
 from requests.adapters import HTTPAdapter
 
 from pytest_claw.errors import InputError
+from pytest_claw.evidence.trace import Message
+from pytest_claw.models.defaults import cache_points
 from pytest_claw.models.failures import Failure, Kind
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transport import Received, decode_reply, encode_request
+from pytest_claw.models.transport import (
+    STREAM,
+    Patience,
+    Received,
+    check_size,
+    decode_reply,
+    encode_request,
+)
 
-MAX_REPLY_BYTES = 64 * 2**20
 _CONNECT_SECONDS = 20.0
 _KEPT_CONNECTIONS = 1024
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
@@ -38,11 +46,15 @@ class RequestsTransport:
             self._template = requests.Request("POST", url, headers).prepare()
         except ValueError:
             raise InputError(f"{spec.label}: its address or `extra_headers` is invalid.") from None
+        self.listing: Mapping[str, Any] = {}
         self._model = spec.model
         self._adapter = HTTPAdapter(pool_maxsize=_KEPT_CONNECTIONS)
         local = _LOOPBACK.fullmatch(parts.hostname or "")
         self._proxies = {} if local else requests.utils.get_environ_proxies(url)
         self._verify = os.getenv("REQUESTS_CA_BUNDLE") or os.getenv("SSL_CERT_FILE") or True
+
+    def accepted(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        return parameters
 
     def has_price(self) -> bool:
         return False
@@ -53,6 +65,10 @@ class RequestsTransport:
     def send(self, request: dict[str, Any], timeout: float) -> Received:
         fields = {"model": self._model, **request}
         fields.pop("extra_headers", None)
+        if fields.pop("stream", False):
+            fields = STREAM | fields
+        if mark := fields.pop("cache_control", None):
+            fields["messages"] = _marked(fields["messages"], mark)
         fields |= fields.pop("extra_body", {})
         return Received(decode_reply(*self.post(fields, timeout, {})))
 
@@ -61,7 +77,7 @@ class RequestsTransport:
         fields: dict[str, Any],
         timeout: float,
         headers: Mapping[str, str],
-        on_events: Callable[[], None] | None = None,
+        on_events: Callable[[], None] = lambda: None,
     ) -> tuple[int, bytes, Mapping[str, str]]:
         """The status, content and headers of one response. Raises Failure if there is none.
 
@@ -70,7 +86,7 @@ class RequestsTransport:
         prepared = self._template.copy()
         prepared.headers.update(headers)
         prepared.prepare_body(encode_request(fields), None)
-        deadline = time.monotonic() + timeout
+        patience, deadline = Patience(timeout), time.monotonic() + timeout
         try:
             with self._adapter.send(
                 prepared,
@@ -78,29 +94,32 @@ class RequestsTransport:
                 verify=self._verify,
                 proxies=self._proxies,
             ) as response:
-                streams = response.ok and "event-stream" in response.headers.get("content-type", "")
-                content = _read(response, deadline, on_events if streams else None)
+                streams = response.ok and patience.is_for(response.headers)
+                content = bytearray()
+                while piece := response.raw.read1(2**16, decode_content=True):
+                    content += piece
+                    check_size(content)
+                    # A socket's timeout starts anew with each byte, which suits only a stream.
+                    if streams:
+                        patience.renew()
+                        on_events()
+                    elif time.monotonic() > deadline:
+                        raise TimeoutError
         except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
-            raise Failure(Kind.TIMEOUT, f"no reply within {timeout:g} s") from None
+            raise patience.failure() from None
         except (OSError, urllib3.exceptions.HTTPError) as error:
             raise Failure(Kind.TRANSIENT, f"the connection failed: {_root(error)}") from None
-        return response.status_code, content, response.headers
+        return response.status_code, bytes(content), response.headers
 
 
-def _read(
-    response: requests.Response, deadline: float, on_more: Callable[[], None] | None
-) -> bytes:
-    """A socket's timeout starts anew with each byte, so a trickle needs a deadline too."""
-    content = bytearray()
-    while chunk := response.raw.read1(2**16, decode_content=True):
-        content += chunk
-        if len(content) > MAX_REPLY_BYTES:
-            raise Failure(Kind.TRANSIENT, f"the reply exceeds {MAX_REPLY_BYTES // 2**20} MiB")
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        if on_more:
-            on_more()
-    return bytes(content)
+def _marked(messages: list[Message], mark: dict[str, str]) -> list[Message]:
+    """The messages with cache marks, where OpenRouter and other gateways to Claude take them."""
+    marked = list(messages)
+    for index in cache_points(messages):
+        if content := messages[index].get("content"):
+            *parts, last = [{"type": "text", "text": content}] if type(content) is str else content
+            marked[index] = messages[index] | {"content": [*parts, last | {"cache_control": mark}]}
+    return marked
 
 
 def _root(error: BaseException) -> BaseException:

@@ -80,6 +80,8 @@ class Manifest(Record):
     plan: list[TrialKey]
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
     """What each model name stood for, without keys."""
+    sampling: list[str] = field(default_factory=list)
+    """Each model's effort and temperature in each role, as planned. Trials record what was sent."""
     sandbox: str = ""
     other_sandboxes: list[str] = field(default_factory=list)
     """Sandboxes that only some tasks needed, such as Docker for a task that names an image."""

@@ -19,6 +19,7 @@ from pytest_claw.toolspec import ToolSpec
 from pytest_claw.trial.runtime import Stopped, TrialRuntime, UseTool
 
 _MODEL_ROUTES = {f"/v1{wire.route}": wire for wire in WIRES.values()}
+_COUNTING_ROUTES = {f"/v1{w.counting_route}": w for w in WIRES.values() if w.counting_route}
 _FAILED = "pytest-claw could not answer a request"
 
 
@@ -79,6 +80,8 @@ class TrialApi:
             return Response.json(call.response, 200 if call.ok else call.status)
         if request.method == "POST" and path in _MODEL_ROUTES and self._proxy:
             return self._proxy.answer(_MODEL_ROUTES[path], request)
+        if request.method == "POST" and path in _COUNTING_ROUTES and self._proxy:
+            return self._proxy.count_tokens(_COUNTING_ROUTES[path], request)
         return Response.error(404, "There is no such route. GET /tools lists the tools.")
 
     def _call(self, name: str, body: bytes) -> Call:

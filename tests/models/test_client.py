@@ -34,6 +34,7 @@ def test_what_is_sent(connect):
     server, client = connect(say("Hello"), params=params)
     client.complete(HI, tools=tools)
     expected = {"model": "fake", "messages": HI, "tools": tools, "temperature": 0}
+    expected |= {"stream": True, "stream_options": {"include_usage": True}}
     assert server.requests == [expected | {"top_p": 0.5, "top_k": 3}]
     assert (server.paths, server.headers[0]["x-key"]) == (["/v1/chat/completions"], "hush-hush")
     assert client.sent_parameters == params | {
@@ -59,7 +60,7 @@ def test_a_refused_temperature_is_dropped_once_and_recorded(connect):
 
 def test_litellm_may_refuse_the_temperature_before_sending(serve, client_for):
     server = serve(say("Hello"))
-    client = client_for(server, "openai/o3")
+    client = client_for(server, "openai/o3", params={"temperature": 0})
     assert client.complete(HI).text == "Hello"
     assert (len(server.requests), client.sent_parameters) == (1, {})
 

@@ -95,7 +95,7 @@ def test_a_malformed_name_is_refused_unquoted(text):
         ("models: {a: {model: 'm@http://a', base_url: 'http://b'}}", "Keep one"),
         ("models: {a: {model: m, key_env: sk-hush}}", "name of a variable"),
         ("models: {a: {model: m, params: {api_key: hush}}}", "key_env"),
-        ("models: {a: {model: m, params: {stream: true}}}", "cannot set 'stream'"),
+        ("models: {a: {model: m, params: {n: 2}}}", "cannot set 'n'"),
         ("models: {a: {model: m, params: {extra_body: 1}}}", "extra_body` must be"),
         ("models: {a: {model: m, rpm: 0}}", "rpm"),
         ("models: {a: {model: m, price: {input: .nan, output: 1}}}", "price.input.*nan"),

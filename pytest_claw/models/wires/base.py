@@ -1,16 +1,14 @@
 """A wire protocol: how its requests and replies are read, and what a request may hold."""
 
 import json
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from pytest_claw.files import encode_json
-from pytest_claw.models.failures import Failure, Kind
-
-Json = dict[str, Any]
+from pytest_claw.models.wires.events import Json as Json
+from pytest_claw.models.wires.events import events_of
 
 SHAPE_ERRORS = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 """What reading JSON of an unexpected shape can raise."""
@@ -48,6 +46,8 @@ class Turn:
 class Wire(ABC):
     title: ClassVar[str]
     route: ClassVar[str]
+    counting_route: ClassVar[str | None] = None
+    """Where the provider counts a request's tokens, free of charge."""
     history_field: ClassVar[str]
     """The field that holds the conversation."""
     allowed_fields: ClassVar[str]
@@ -101,11 +101,7 @@ class Wire(ABC):
         text = content.decode("utf-8-sig", "replace")
         if text.lstrip().startswith("{"):
             return dict(json.loads(text, strict=False))
-        return self.assemble(list(_events(text)))
-
-
-def broken_off() -> Failure:
-    return Failure(Kind.TRANSIENT, "the reply ended before it was whole")
+        return self.assemble(list(events_of(text)))
 
 
 def text_of(content: Any) -> str:
@@ -125,16 +121,6 @@ def error_body(message: str) -> bytes:
     """An error in a form that the clients of all three protocols can read."""
     error = {"type": "invalid_request_error", "message": message}
     return encode_json({"type": "error", "error": error})
-
-
-def _events(text: str) -> Iterator[Json]:
-    # Not splitlines, which also splits at characters that JSON may hold.
-    for block in re.sub(r"\r\n?", "\n", text).split("\n\n"):
-        data = "\n".join(line[5:] for line in block.split("\n") if line.startswith("data:"))
-        if data.strip() == "[DONE]":
-            yield {"type": "done"}
-        elif data.strip():
-            yield json.loads(data, strict=False)
 
 
 def _names_an_address(value: Any, key: str = "") -> bool:

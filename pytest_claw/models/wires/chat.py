@@ -1,6 +1,8 @@
 """OpenAI's Chat Completions."""
 
+import json
 from collections.abc import Iterator
+from typing import Any
 
 from pytest_claw.models.failures import classify_embedded
 from pytest_claw.models.reply import first_choice
@@ -11,9 +13,9 @@ from pytest_claw.models.wires.base import (
     Turn,
     Wire,
     as_arguments,
-    broken_off,
     text_of,
 )
+from pytest_claw.models.wires.events import DONE, broken_off, merged
 
 _TEXTS = ("content", "refusal", "reasoning_content", "reasoning")
 
@@ -24,9 +26,9 @@ class Chat(Wire):
     history_field = "messages"
     allowed_fields = """chat_template_kwargs frequency_penalty logit_bias logprobs
         max_completion_tokens max_tokens metadata min_p parallel_tool_calls presence_penalty
-        prompt_cache_key prompt_cache_retention reasoning reasoning_effort repetition_penalty
-        response_format safety_identifier seed stop store stream_options temperature thinking top_k
-        top_logprobs top_p user verbosity"""
+        prompt_cache_key prompt_cache_options prompt_cache_retention reasoning reasoning_effort
+        repetition_penalty response_format safety_identifier seed stop store stream_options
+        temperature thinking top_k top_logprobs top_p user verbosity"""
 
     def restrict(self, request: Json) -> tuple[Json, list[str]]:
         kept, removed = super().restrict(request)
@@ -44,19 +46,21 @@ class Chat(Wire):
             yield HistoryEntry(str(message["role"]), text_of(message.get("content")), call_id)
 
     def assemble(self, events: list[Json]) -> Json:
-        for event in events:
-            if error := event.get("error"):
-                raise classify_embedded(error)
-        choices = [choice for event in events for choice in event.get("choices") or ()]
-        deltas = [choice.get("delta") or {} for choice in choices]
-        reasons = [choice["finish_reason"] for choice in choices if choice.get("finish_reason")]
-        if not choices or not (reasons or {"type": "done"} in events):
+        reply = merged(events)
+        if error := reply.get("error"):
+            raise classify_embedded(error)
+        choice = merged(reply.get("choices") or ())
+        if not choice or not (choice.get("finish_reason") or DONE in events):
             raise broken_off()
-        message: Json = {key: "".join(text_of(d.get(key)) for d in deltas) for key in _TEXTS}
-        message["tool_calls"] = _calls([part for d in deltas for part in d.get("tool_calls") or ()])
-        usage = next((event["usage"] for event in reversed(events) if event.get("usage")), None)
-        choice = {"message": message, "finish_reason": reasons[-1] if reasons else None}
-        return {"choices": [choice], "usage": usage}
+        message = choice.pop("delta", None) or choice.get("message") or {}
+        if isinstance(message.get("tool_calls"), list):
+            message["tool_calls"] = _calls(message["tool_calls"])
+        for name in message.keys() & {"reasoning_details", "thinking_blocks"}:
+            message[name] = _thoughts(message[name])
+        # Moonshot and Groq have places of their own for the usage.
+        usage = reply.get("usage") or choice.get("usage") or reply.get("x_groq", {}).get("usage")
+        choices = [choice | {"message": message}]
+        return reply | {"object": "chat.completion", "choices": choices, "usage": usage}
 
     def turn(self, reply: Json) -> Turn:
         message = first_choice(reply)["message"]
@@ -75,20 +79,39 @@ class Chat(Wire):
         return {"reasoning_effort": level}
 
 
-def _calls(parts: list[Json]) -> list[Json]:
-    """Some servers give every call the index 0, so a new id also starts a new call."""
-    calls: list[Json] = []
-    current: dict[int | None, Json] = {}
+def _calls(parts: list[Any]) -> list[Json]:
+    calls: list[list[Json]] = []
+    current: dict[int | None, list[Json]] = {}
     for part in parts:
-        call = current.get(part.get("index"))
-        if call is None or (call["id"] and part.get("id") not in (None, "", call["id"])):
-            call = current[part.get("index")] = {"id": "", "name": "", "pieces": []}
-            calls.append(call)
-        function = part.get("function") or {}
-        call["id"] = call["id"] or part.get("id")
-        call["name"] = function.get("name") or call["name"]
-        call["pieces"].append(as_arguments(function.get("arguments") or ""))
-    return [
-        {"id": call["id"], "function": {"name": call["name"], "arguments": "".join(call["pieces"])}}
-        for call in calls
-    ]
+        if isinstance(part, dict):
+            index = part.pop("index", None)
+            if index not in current or _starts_a_call(part, current[index]):
+                current[index] = []
+                calls.append(current[index])
+            current[index].append(part)
+    return [merged(call) for call in calls]
+
+
+def _starts_a_call(part: Json, earlier: list[Json]) -> bool:
+    """Some servers give every call the same index, and some of those give no id either."""
+    if part.get("id") and earlier[0].get("id") not in (None, "", part["id"]):
+        return True
+    match part:
+        case {"function": {"name": str(name), "arguments": str(text)}} if name and text[:1] == "{":
+            try:
+                return isinstance(json.loads(merged(earlier)["function"]["arguments"]), dict)
+            except (ValueError, KeyError):
+                return False
+    return False
+
+
+def _thoughts(parts: list[Json]) -> list[Json]:
+    """A block of reasoning comes in pieces, and ends with its signature. It goes back whole."""
+    blocks: list[list[Json]] = []
+    for part in parts:
+        last = blocks[-1][-1] if blocks else None
+        ended = last is None or last.get("signature") or last.get("data")
+        if ended or any(last.get(key) != part.get(key) for key in ("type", "index") if last):
+            blocks.append([])
+        blocks[-1].append(part)
+    return [merged(block) if len(block) > 1 else block[0] for block in blocks]

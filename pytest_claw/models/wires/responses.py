@@ -10,9 +10,9 @@ from pytest_claw.models.wires.base import (
     Turn,
     Wire,
     as_arguments,
-    broken_off,
     text_of,
 )
+from pytest_claw.models.wires.events import broken_off
 
 _LOCAL_TOOLS = ("function", "custom", "namespace", "local_shell", "apply_patch")
 
@@ -20,11 +20,12 @@ _LOCAL_TOOLS = ("function", "custom", "namespace", "local_shell", "apply_patch")
 class Responses(Wire):
     title = "OpenAI Responses"
     route = "/responses"
+    counting_route = "/responses/input_tokens"
     history_field = "input"
     allowed_fields = """client_metadata context_management include instructions max_output_tokens
-        metadata parallel_tool_calls previous_response_id prompt_cache_key prompt_cache_retention
-        reasoning safety_identifier store stream_options temperature text top_logprobs top_p
-        truncation user"""
+        metadata parallel_tool_calls previous_response_id prompt_cache_key prompt_cache_options
+        prompt_cache_retention reasoning safety_identifier store stream_options temperature text
+        top_logprobs top_p truncation user"""
 
     def runs_locally(self, tool: Json) -> bool:
         return tool.get("type") in _LOCAL_TOOLS or (

@@ -85,6 +85,10 @@ def _spending_columns(entries: Sequence[Entry]) -> Columns:
         columns["Limits"] = [str(sum(entry["limits"].values())) for entry in entries]
     if called("agent"):
         columns["Tokens"] = [text.amount(entry["tokens"]) for entry in entries]
+    inputs = [entry["usage"]["agent"] for entry in entries]
+    if any(usage["cached_tokens"] for usage in inputs):
+        shares = (usage["cached_tokens"] / max(usage["input_tokens"], 1) for usage in inputs)
+        columns["Cached"] = [f"{share:.0%}" for share in shares]
     columns["Time"] = [text.duration(entry["seconds"]) for entry in entries]
     for role, header in (("agent", "Cost"), ("judge", "Judge cost"), ("user", "User cost")):
         if called(role):

@@ -100,6 +100,17 @@ class ModelProxy(AgentRequests):
                 self._record_reply(response.outcome, by_agent)
         return Response(response.status, response.content, response.content_type)
 
+    def count_tokens(self, wire: Wire, incoming: Request) -> Response:
+        """Passes on a request for a count of tokens. It is no turn, and cannot end the trial."""
+        try:
+            body, _ = wire.restrict(json.loads(incoming.body))
+        except SHAPE_ERRORS as error:
+            return Response.error(400, f"Not a usable {wire.title} request: {error}"[:500])
+        if not self._speaks(wire):
+            return Response.error(404, f"The model does not speak {wire.title}.")
+        status, content = self._transport(wire).count_tokens(body, incoming.headers)
+        return Response(status, content, "application/json")
+
     def claim(self, name: str, args: Json) -> str:
         return self.transcript.claim(name, args)
 
