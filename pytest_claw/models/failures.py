@@ -132,7 +132,18 @@ _NO_SUCH_MODEL = _any_of(
 )
 _ABOVE_ALLOWANCE = _any_of("request too large.{0,200}tokens per min")
 _ERROR_FIELDS: tuple[str, ...]
-_ERROR_FIELDS = ("error", "message", "detail", "msg", "param", "code", "type", "metadata", "raw")
+_ERROR_FIELDS = (
+    "error",
+    "message",
+    "detail",
+    "msg",
+    "loc",
+    "param",
+    "code",
+    "type",
+    "metadata",
+    "raw",
+)
 _ERROR_FIELDS += ("reason", "details", "violations", "quotaId")
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _DURATION = r"(\d{1,9}(?:\.\d+)?)(h|ms|m|s)"

@@ -162,7 +162,9 @@ class LitellmTransport:
                 )
             except self._litellm.BadRequestError:
                 translated = {}
-            if name in _left_out(translated):
+            # Gemini 2.5 thinks for as long as it needs, and litellm's "high" would cap that.
+            capped = "thinkingBudget" in translated.get("thinkingConfig", {})
+            if name in _left_out(translated) or (capped and name == "reasoning_effort"):
                 del kept[name]
             elif "max_tokens" in translated and not kept.keys() & _OUTPUT_LIMITS:
                 # With a budget for thinking, litellm would leave only 4,096 tokens for the rest.

@@ -344,3 +344,43 @@ def test_agent_that_hangs_up_on_a_slow_reply_is_graded_in_doubt(model, run, monk
 
     result = run(agent).result()
     assert "gave up waiting" in (result["reason"] or "") or "hung up" in result["doubts"][0]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "route"),
+    [("messages", "/v1/messages/count_tokens"), ("responses", "/v1/responses/input_tokens")],
+)
+def test_counting_tokens_is_passed_on_and_is_no_turn(model, run, protocol, route):
+    fake = model(script=lambda request: {"input_tokens": 7}, params={"max_tokens": 9})
+    body = OPENINGS[protocol][1]
+
+    def agent(env):
+        counted = http(env.serve(), "POST", route, json={"model": "asked-for", **body})
+        return str(counted.json()["input_tokens"])
+
+    trace = run(agent).trace()
+    assert (trace["answer"], trace["turns"], trace["usage"]["calls"]) == ("7", 0, 0)
+    assert (fake.paths, fake.requests) == ([route], [{"model": "fake", **body}])
+
+
+@pytest.mark.parametrize(
+    ("protocol", "fields"),
+    [
+        ("chat", {"prompt_cache_options": {"mode": "explicit"}}),
+        ("responses", {"prompt_cache_options": {"mode": "explicit"}}),
+        ("messages", {"compaction": {"type": "summarize"}}),
+    ],
+)
+def test_caching_and_compaction_are_passed_on(model, run, protocol, fields):
+    fake = model(script=lambda request: WRITERS[protocol](Step("Hi."), 1)[0])
+    run(lambda env: ask(env, protocol, **fields).text)
+    assert fields.items() <= fake.requests[0].items()
+
+
+def test_writes_for_an_hour_and_compactions_are_priced(model, run):
+    usage = {"input_tokens": 1, "output_tokens": 0, "cache_creation_input_tokens": 30}
+    usage["cache_creation"] = {"ephemeral_5m_input_tokens": 20, "ephemeral_1h_input_tokens": 10}
+    usage["iterations"] = [{"type": "compaction", "input_tokens": 100, "output_tokens": 2}]
+    model(script=lambda request: {"content": [], "usage": usage})
+    cost = run(lambda env: ask(env, "messages").text).trace()["usage"]["cost"]
+    assert cost == pytest.approx((101 + 20 * 1.25 + 10 * 2 + 2 * 5) / 1000)

@@ -147,22 +147,23 @@ def forbid(event, args):
 
 def inspect(name):
     client = ModelClient(load_config(None).resolve(name, "agent"), RunControl())
-    client.preflight(), client.has_price(), client.supports_vision()
+    client.preflight(), client.has_price(), client.supports_vision(), client.sent_parameters
     print("litellm" in sys.modules, "FROM_DOTENV" in os.environ)
 
 sys.addaudithook(forbid)
 inspect("fake@http://127.0.0.1:1/v1")
 inspect("gpt-4o")
+inspect("claude-opus-4-6")
 """
 
 
 def test_litellm_is_imported_late_offline_and_without_dotenv(tmp_path):
     (tmp_path / ".env").write_text("FROM_DOTENV=1\n")
     env = {k: v for k, v in os.environ.items() if not k.startswith("LITELLM_")}
-    env["OPENAI_API_KEY"] = "unused"
+    env["OPENAI_API_KEY"] = env["ANTHROPIC_API_KEY"] = "unused"
     command = [sys.executable, "-c", IMPORTS]
     printed = subprocess.check_output(command, cwd=tmp_path, env=env, text=True)
-    assert printed.splitlines() == ["False False", "True False"]
+    assert printed.splitlines() == ["False False", "True False", "True False"]
 
 
 def test_the_releases_that_stole_credentials_are_excluded():

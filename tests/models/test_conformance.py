@@ -10,6 +10,8 @@ from tests.media.samples import BLUE, RED, plain
 from tests.support import strict_providers as strict
 from tests.support.fake_model import Response
 
+pytest.importorskip("anthropic"), pytest.importorskip("google.genai")
+
 HIGH, GREEDY = {"reasoning_effort": "high"}, {"temperature": 0}
 CLAUDE = "anthropic/claude-opus-4.6"
 

@@ -192,7 +192,9 @@ def test_the_relay_passes_on_only_plain_chat_within_its_allowance(relayed):
         {},
     )
     assert [status for status, _ in answers] == [400, 400, 400, 200, 401]
-    assert [set(request) for request in received] == [{"model", "messages", "temperature", "stream", "stream_options"}]
+    assert [set(request) for request in received] == [
+        {"model", "messages", "temperature", "stream", "stream_options"}
+    ]
 
 
 def test_the_relay_keeps_a_models_own_mistakes(relayed):

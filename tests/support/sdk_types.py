@@ -7,9 +7,10 @@ import types
 import typing
 from collections.abc import Mapping
 from functools import cache
+from typing import get_args, get_origin
 
 import typing_extensions
-from typing_extensions import get_args, get_origin, is_typeddict
+from typing_extensions import is_typeddict
 
 
 class Invalid(Exception):
@@ -54,7 +55,9 @@ def _check_fields(value, fields, where):
         require(name in fields, f"{where}.{name}: Extra inputs are not permitted")
         check(value[name], fields[name], f"{where}.{name}")
     for name, field in fields.items():
-        require(name in value or get_origin(field) is not typing.Required, f"{where}.{name}: missing")
+        require(
+            name in value or get_origin(field) is not typing.Required, f"{where}.{name}: missing"
+        )
 
 
 def _check_any_of(value, shapes, where):
