@@ -9,7 +9,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -89,6 +89,21 @@ class Stopwatch:
                 self._last = now
             self._shown = max(self._shown, latest)
             return self._shown
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        """Reads the stopwatch from another thread, for a caller that is blocked meanwhile."""
+        done = threading.Event()
+
+        def watch() -> None:
+            while not done.wait(SAMPLE_SECONDS):
+                self.elapsed()
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
 
     def _reading(self) -> _Reading:
         cpu = self._worker.cpu_seconds() if self._worker else 0.0

@@ -2,12 +2,12 @@
 
 import base64
 import shlex
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pytest_claw.media.kinds import HEAD_BYTES
 from pytest_claw.sandbox.protocol import Sandbox
+from pytest_claw.stopwatch import Stopwatch
 
 MEMORY_BYTES = 2 * 2**30
 MAX_OUTPUT_BYTES = 128 * 2**20
@@ -43,14 +43,17 @@ class Job:
     def __init__(self, sandbox: Sandbox, seconds: float) -> None:
         self.sandbox = sandbox
         self._seconds = seconds
-        self._deadline = time.monotonic() + seconds
+        self._stopwatch = Stopwatch(processes=sandbox.processes)
 
     def left(self) -> float:
-        return max(self._deadline - time.monotonic(), 0)
+        return max(self._seconds - self._stopwatch.elapsed(), 0)
 
     def shell(self, script: str, stdin: bytes = b"") -> str:
         left = self.left()
-        result = self.sandbox.run(script, timeout=left, stdin=stdin, max_output=MAX_OUTPUT_BYTES)
+        with self._stopwatch.watched():
+            result = self.sandbox.run(
+                script, timeout=left, stdin=stdin, max_output=MAX_OUTPUT_BYTES
+            )
         if result.timed_out:
             raise TookTooLong(f"It took longer than {self._seconds:.4g} s")
         if result.exit_code != 0:

@@ -14,7 +14,7 @@ class Clock:
     def __init__(self, limit: float, processes: Processes = tuple, *, wall: bool = False) -> None:
         self.limit = limit
         self._processes = processes
-        self._wall = wall
+        self.wall = wall
         self._worker: Worker | None = None
         self._lock = threading.Lock()
         self._banked = 0.0
@@ -26,7 +26,7 @@ class Clock:
         with self._lock:
             self._worker = Worker(alone=alone)
             began = time.monotonic()
-            self._running = (lambda: time.monotonic() - began) if self._wall else self._stopwatch()
+            self._running = (lambda: time.monotonic() - began) if self.wall else self._stopwatch()
 
     def used(self) -> float:
         with self._lock:
@@ -42,7 +42,7 @@ class Clock:
     @contextmanager
     def paused(self) -> Iterator[None]:
         """For waiting that is not the agent's work, such as a model call."""
-        if self._wall:
+        if self.wall:
             yield
             return
         with self._lock:

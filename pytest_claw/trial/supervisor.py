@@ -15,17 +15,21 @@ from pytest_claw.models.markup import split_reasoning
 from pytest_claw.models.reply import ModelStop
 from pytest_claw.stopwatch import SAMPLE_SECONDS
 from pytest_claw.trial.client_errors import blame_for_crash
+from pytest_claw.trial.doubts import doubts_about, is_in_model_client, memory_kills
 from pytest_claw.trial.runtime import Agent, Stopped, TrialRuntime
 
 # Lets a command that the deadline killed return its output before the evidence is sealed.
 GRACE_SECONDS = 1.0
+_OWN_CLIENT = "The time ran out in a call of the agent's own model client. Use env.serve()."
 
 
 def run_agent(agent: Agent, runtime: TrialRuntime, *, debugging: bool = False) -> AgentEnded:
     """An outage is left in `runtime.outage`; whatever else happens is the agent's doing."""
     runtime.record(MessageAdded({"role": "user", "content": runtime.task.prompt}))
+    kills = memory_kills()
     try:
         ended = _attempt(agent, runtime) if debugging else _attempt_until_deadline(agent, runtime)
+        runtime.record(*map(DoubtRaised, doubts_about(ended, runtime, kills)))
     finally:
         # After Ctrl-C too, or the agent would answer its killed command with a model call.
         seconds = runtime.revoke()
@@ -38,7 +42,8 @@ def _attempt_until_deadline(agent: Agent, runtime: TrialRuntime) -> AgentEnded:
     # Trials that share their process are all on other threads.
     alone = threading.current_thread() is threading.main_thread()
     job = [lambda: ended.set_result(_attempt(agent, runtime, alone))]
-    threading.Thread(target=contextvars.copy_context().run, args=job, daemon=True).start()
+    thread = threading.Thread(target=contextvars.copy_context().run, args=job, daemon=True)
+    thread.start()
     deadline = runtime.clock.limit
     while runtime.clock.used() < deadline + GRACE_SECONDS:
         if wait([ended], SAMPLE_SECONDS).done:
@@ -48,6 +53,8 @@ def _attempt_until_deadline(agent: Agent, runtime: TrialRuntime) -> AgentEnded:
     runtime.proxy.blame()
     with suppress(Stopped, Outage):
         runtime.check()  # If the run was stopped, the agent has not had its full time.
+    if not (runtime.halted or runtime.clock.wall) and is_in_model_client(thread):
+        runtime.record(DoubtRaised(_OWN_CLIENT))
     runtime.halt("time_limit")
     return AgentEnded("time_limit")
 

@@ -148,3 +148,21 @@ def test_loading_the_machine_buys_no_time(one_core):
 
 def cpu_seconds(pids):
     return sum(int(open(f"/proc/{pid}/schedstat").read().split()[0]) for pid in pids) / 1e9  # noqa: PTH123
+
+
+def test_time_that_ends_in_the_agents_own_client_is_in_doubt(project, run_python):
+    released, client = threading.Event(), {"__name__": "openai._base_client"}
+    exec("def request(wait): wait(60)", client)
+    project.task(limits={"seconds": 0.1})
+    result = run_python(lambda env: client["request"](released.wait)).result()
+    released.set()
+    assert "own model client" in result["doubts"][0]
+
+
+@pytest.mark.parametrize("kills", [0, 1])
+def test_a_command_killed_for_lack_of_memory_is_in_doubt(project, run_python, monkeypatch, kills):
+    monkeypatch.setattr("pytest_claw.trial.supervisor.memory_kills", lambda: 0)
+    monkeypatch.setattr("pytest_claw.trial.doubts.memory_kills", lambda: kills)
+    project.task()
+    result = run_python(lambda env: env.call("Bash", command="kill -9 $$")).result()
+    assert len(result["doubts"]) == kills
