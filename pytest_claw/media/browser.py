@@ -59,7 +59,8 @@ class Browser:
         driver = Path(__file__).with_name("driver.py").read_bytes()
         Job(self._sandbox, self._seconds).shell(script, driver)
         self.size = size
-        self.ask("start", width=size[0], height=size[1], epoch=_EPOCH)
+        audio = Path(__file__).with_name("web_audio.js").read_text("utf-8")
+        self.ask("start", width=size[0], height=size[1], epoch=_EPOCH, script=audio)
 
     def ask(self, method: str, **arguments: Any) -> Any:
         """Calls a method of the driver's page."""

@@ -105,7 +105,8 @@ class DevToolsPage:
         self._frame = ""
         tools.on_event = self._on_event
 
-    def start(self, width: int, height: int, epoch: float) -> None:
+    def start(self, width: int, height: int, epoch: float, script: str) -> None:
+        """Opens the page. `script` runs in each document before the document's own."""
         call = self._tools.call
         size = {"width": width, "height": height}
         target = call("Target.createTarget", url="", enableBeginFrameControl=True, **size)
@@ -113,6 +114,7 @@ class DevToolsPage:
         for domain in ("Page", "Runtime", "Log", "Inspector", "Network"):
             call(f"{domain}.enable")
         call("Emulation.setDeviceMetricsOverride", deviceScaleFactor=1, mobile=False, **size)
+        call("Page.addScriptToEvaluateOnNewDocument", source=script)
         call("Input.setInterceptDrags", enabled=True)
         call("Emulation.setFocusEmulationEnabled", enabled=True)
         clock = call("Emulation.setVirtualTimePolicy", policy="pause", initialVirtualTime=epoch)

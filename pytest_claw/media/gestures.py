@@ -57,6 +57,21 @@ const centre = selector => {
     const box = element.getClientRects()[0];
     return [box.x + box.width / 2, box.y + box.height / 2];
 };
+// Waits as Playwright does, until the first match is shown, enabled, still, in view and on top.
+const clickable = async (selector, seconds) => {
+    const deadline = performance.now() + 1000 * seconds;
+    for (let before = null; performance.now() < deadline; await new Promise(requestAnimationFrame)) {
+        const [element] = find(selector), box = element?.getBoundingClientRect();
+        const still = JSON.stringify(box) === before;
+        before = JSON.stringify(box) ?? null;
+        if (!still || !box.width || !box.height || element.matches(':disabled')) continue;
+        element.scrollIntoViewIfNeeded();
+        if (JSON.stringify(element.getBoundingClientRect()) !== before) continue;
+        const point = [box.x + box.width / 2, box.y + box.height / 2];
+        if (element.contains(document.elementFromPoint(...point))) return point;
+    }
+    return centre(selector);
+};
 // True if the text has yet to be typed; a slider, a date or a list cannot be typed into.
 const fill = (selector, text) => {
     const element = find(selector).find(visible);
@@ -72,7 +87,7 @@ const fill = (selector, text) => {
 """
 
 
-def script(helper: str, *arguments: str) -> str:
+def script(helper: str, *arguments: str | float) -> str:
     return f"{_HELPERS}{helper}(...{json.dumps(arguments)})"
 
 

@@ -17,6 +17,9 @@ from pytest_claw.sandbox.protocol import Sandbox
 
 FRAMES = "/workspace/grading_frames"
 
+_IDLE_SECONDS = 0.5
+"""The script waits until the network has been idle for so long."""
+_CLICK_SECONDS = 5
 _COMMAND = re.compile(r"python3? \S*/take_recording\.py ([^;&|<>]+)")
 _DEFAULTS = {
     "--frames": "10",
@@ -52,6 +55,7 @@ def record(recording: RecordingCommand, sandbox: Sandbox, seconds: float) -> dic
         with closing(Browser(sandbox, seconds)) as browser:
             browser.start((int(options["--width"]), int(options["--height"])))
             browser.visit(recording.url)
+            browser.ask("advance", seconds=_IDLE_SECONDS)
             if selector := options["--auto-click"]:
                 _click(browser, selector)
             for index in range(frames):
@@ -67,6 +71,6 @@ def record(recording: RecordingCommand, sandbox: Sandbox, seconds: float) -> dic
 
 
 def _click(browser: Browser, selector: str) -> None:
-    if centre := browser.value(gestures.script("centre", selector)):
+    if centre := browser.value(gestures.script("clickable", selector, _CLICK_SECONDS)):
         with untrusted_output():
             browser.ask("dispatch", events=gestures.click((centre[0], centre[1])))
