@@ -1,0 +1,91 @@
+"""The figures of the papers' tables, and those that the published harnesses' code would give."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from pytest_claw.protocols import passes
+from pytest_claw.reporting.figures.leaderboard import shared_tasks, tasks_by_protocol
+from pytest_claw.reporting.scores.cells import Cell, figures
+from pytest_claw.reporting.scores.loading import ScoredTrial
+from pytest_claw.reporting.scores.table import Row, ScoreTable
+
+_METRICS = ("tasks", "score", "pass_at_k", "pass_hat_k", "pass_rate")
+_ORDER = (
+    *("easy", "simple", "medium", "medium-hard", "hard", "expert"),
+    *("video", "doc-image", "code", "stem", "social-science", "business"),
+)
+_THRESHOLD_IN_0_2 = 0.75
+"""Runs of version 0.2 kept the published score, but not the threshold of both suites' code."""
+
+
+def label_order(label: str) -> tuple[int, str]:
+    """Sorts the papers' difficulties, domains and subjects as they do, and then other labels."""
+    return _ORDER.index(label) if label in _ORDER else len(_ORDER), label
+
+
+def paper_tables(table: ScoreTable) -> Iterator[dict[str, Any]]:
+    """Each model on General, Multi-turn and both, and on each multimodal domain and all of them."""
+    tasks = {name: table.tasks[name] for name in tasks_by_protocol(table).get("claw-eval", [])}
+    groups: dict[str, list[str]] = {"general": [], "multi-turn": []}
+    domains = defaultdict(list)
+    for name, info in tasks.items():
+        part = domains[info.category] if info.group == "multimodal" else groups.get(info.group, [])
+        part.append(name)
+    by_domain = {label: domains[label] for label in sorted(domains, key=label_order)}
+    for by, parts in (("group", groups), ("domain", by_domain)):
+        entries = [_entries(table, label, part) for label, part in parts.items() if part]
+        if sum(map(bool, entries)) > 1:
+            entries.append(_entries(table, "overall", [t for part in parts.values() for t in part]))
+            yield from ({"by": by} | entry for each in entries for entry in each)
+
+
+def _entries(table: ScoreTable, label: str, tasks: list[str]) -> list[dict[str, Any]]:
+    common = shared_tasks(table, table.error_rates[0], tasks)
+    k = min(table.tasks[task].k for task in tasks)
+    return [
+        {"label": label, **row._asdict(), "k": k}
+        | _figures([table.rows[row][task] for task in common.tasks], k)
+        for row in sorted(common.rows)
+        if common.tasks
+    ]
+
+
+def _figures(cells: list[Cell], k: int, prefix: str = "") -> dict[str, Any]:
+    found = figures(cells, k)
+    return {prefix + name: found[name] for name in _METRICS}
+
+
+class PublishedScores:
+    """Collects each trial's score by its checkout's own formula, and its pass by that code."""
+
+    def __init__(self) -> None:
+        self._scores: dict[tuple[Row, str], list[float]] = defaultdict(list)
+        self._thresholds: dict[str, float] = {}
+
+    def add(self, trial: ScoredTrial) -> None:
+        result = trial.result
+        if "published_score" in result.metrics:
+            threshold = result.metrics.get("published_threshold", _THRESHOLD_IN_0_2)
+            self._thresholds[result.task] = threshold
+        if result.scored:  # A grader that raised left no figure, and scored 0.
+            self._scores[trial.row, result.task].append(result.metrics.get("published_score", 0.0))
+
+    def beside_ours(self, table: ScoreTable) -> Iterator[dict[str, Any]]:
+        """Both kinds of figure, for each row and group of tasks."""
+        parts: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for task in self._thresholds:
+            parts[table.tasks[task].protocol, table.tasks[task].group].append(task)
+        for (protocol, group), tasks in sorted(parts.items()):
+            k = min(table.tasks[task].k for task in tasks)
+            for row, cells in sorted(table.rows.items()):
+                if own := [task for task in tasks if task in cells and not cells[task].skipped]:
+                    theirs = [self._cell(row, task, cells[task].planned) for task in own]
+                    where = {"protocol": protocol, "group": group, **row._asdict(), "k": k}
+                    where["published_threshold"] = self._thresholds[own[0]]
+                    ours = _figures([cells[task] for task in own], k)
+                    yield where | ours | _figures(theirs, k, "published_")
+
+    def _cell(self, row: Row, task: str, planned: int) -> Cell:
+        scores = self._scores[row, task]
+        return Cell(planned, scores, [passes(score, self._thresholds[task]) for score in scores])
