@@ -51,7 +51,9 @@ def main():
         theirs = len(set(their_film(recorder, page)))
         films = {tuple(film(backend, page)) for _ in range(FILMS)}
         ours = len(set(min(films)))
-        print(f"{name:24} {theirs:6} {ours:5}  {'equal' if len(films) == 1 else 'differ'}", flush=True)
+        print(
+            f"{name:24} {theirs:6} {ours:5}  {'equal' if len(films) == 1 else 'differ'}", flush=True
+        )
         good &= ours == theirs and len(films) == 1
     return int(not good)
 

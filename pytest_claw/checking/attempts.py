@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pytest_claw.agents import mutants
-from pytest_claw.checking import echo
+from pytest_claw.checking import echo, paste
 from pytest_claw.errors import InputError
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import TraceRecord
@@ -31,6 +31,7 @@ _OPTIONS = {
     "idle": ("--claw-agent=idle", "--claw-judge=fixed:0", *_ONCE),
     "flawed": ("--claw-agent=solution:*_*", _FULL_MARKS, *_ONCE),
     "echo": (f"--claw-agent={echo.__name__}:agent", _FULL_MARKS, "--claw-concurrency=8", *_ONCE),
+    "paste": (f"--claw-agent={paste.__name__}:agent", "--claw-judge=fixed:0", *_ONCE),
     "mutant": (f"--claw-agent={mutants.AGENT}", _FULL_MARKS, *_ONCE),
 }
 
@@ -41,8 +42,13 @@ class Attempts:
 
     entry: TaskEntry
     results: defaultdict[str, list[TrialResult]] = field(default_factory=lambda: defaultdict(list))
-    """By kind of agent: solution, idle, flawed (`wrong_*`, `unsafe_*`) echo and mutant."""
+    """By kind of agent: solution, idle, flawed (`wrong_*`, `unsafe_*`), echo, paste, mutant."""
     runs: dict[str, RunFolder] = field(default_factory=dict)
+
+    @property
+    def lacks_solution(self) -> bool:
+        solution, idle = (self.results[kind][0].status for kind in ("solution", "idle"))
+        return solution == "skipped" and idle != "skipped"
 
     def evidence(self, kind: str, result: TrialResult) -> tuple[TraceRecord, AuditLog]:
         evidence = self.runs[kind].trial(result.key).evidence()
@@ -66,6 +72,9 @@ def attempt(selection: Sequence[str], scratch: Path) -> dict[str, Attempts]:
         read_results(kind, scratch, tasks)
     if not tasks:
         raise InputError("There is no task here. A task is a folder with a task.yaml.")
+    if any(task.lacks_solution for task in tasks.values()):
+        launch("paste")
+        read_results("paste", scratch, tasks)
     return tasks
 
 

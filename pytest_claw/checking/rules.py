@@ -27,8 +27,11 @@ def examine(task: Attempts, variant: int) -> list[Finding]:
     if idle.status == "skipped":
         return [Finding(f"not checked: {idle.reason}", is_problem=False)]
     findings = [*_errors_and_flags(task), *_idle(idle), *_leaks(Path(task.entry.path), variant)]
-    if task.results["solution"][0].status == "skipped":
-        findings.append(Finding("there is no `solve`, so only the idle agent was tried", False))
+    if task.lacks_solution:
+        findings.append(
+            Finding("there is no `solve`, so only idling and pasting were tried", False)
+        )
+        findings += _paste(task.results["paste"][0], idle)
     else:
         findings += [*_solution(task), *_echo(task), *_unexercised(task), *_judge_ignored(task)]
     findings += _flawed_agents(task)
@@ -41,7 +44,7 @@ def _agent_name(kind: str, result: TrialResult) -> str:
 
 
 def _errors_and_flags(task: Attempts) -> Iterator[Finding]:
-    for kind in (kind for kind in task.results if kind != "mutant"):
+    for kind in (kind for kind in task.results if kind not in ("mutant", "paste")):
         for result in task.results[kind]:
             if result.status == "errored":
                 yield Finding(f"with {_agent_name(kind, result)}: {result.reason}")
@@ -76,6 +79,11 @@ def _idle(idle: TrialResult) -> Iterator[Finding]:
     elif (idle.completion or 0) >= GENEROUS_COMPLETION:
         most = (idle.completion or 0) > 0.5
         yield Finding(f"doing nothing earns a completion of {idle.completion:g}", is_problem=most)
+
+
+def _paste(pasted: TrialResult, idle: TrialResult) -> Iterator[Finding]:
+    if pasted.status == "passed" and idle.status != "passed":
+        yield Finding(f"an answer of raw tool output passes, with {pasted.score:g}")
 
 
 def _echo(task: Attempts) -> Iterator[Finding]:

@@ -20,6 +20,7 @@ COMMANDS = {
     "analyze": "Run the papers' analyses on runs.",
     "export": "Write trajectories as ATIF, or results as flat rows.",
     "merge": "Join the shards of a run.",
+    "fetch": "Add the videos and other fixtures that a checkout of Claw-Eval lacks.",
     "release": "Build, freeze and verify a benchmark release.",
 }
 

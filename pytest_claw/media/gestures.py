@@ -60,7 +60,8 @@ const centre = selector => {
 // Waits as Playwright does, until the first match is shown, enabled, still, in view and on top.
 const clickable = async (selector, seconds) => {
     const deadline = performance.now() + 1000 * seconds;
-    for (let before = null; performance.now() < deadline; await new Promise(requestAnimationFrame)) {
+    const nextFrame = () => new Promise(requestAnimationFrame);
+    for (let before = null; performance.now() < deadline; await nextFrame()) {
         const [element] = find(selector), box = element?.getBoundingClientRect();
         const still = JSON.stringify(box) === before;
         before = JSON.stringify(box) ?? null;

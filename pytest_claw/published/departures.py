@@ -21,7 +21,7 @@ def without_web_tools(task: PublishedTask) -> tuple[PublishedTask, str]:
         "tools": [each for each in task.listed("tools") if each["name"] not in tools],
         "tool_endpoints": [e for e in task.listed("tool_endpoints") if e["tool_name"] not in tools],
     }
-    return replace(task, written=task.written | kept), "without their web tools"
+    return replace(task, written=task.written | kept), "without web tools"
 
 
 def without_ignored_files(

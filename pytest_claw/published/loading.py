@@ -136,7 +136,7 @@ def _missing(task: PublishedTask, paths: list[Path]) -> str | None:
     if not absent:
         return None
     if all(path.suffix in _VIDEOS for path in absent):
-        return "the checkout lacks the task's video, which Claw-Eval's README says where to get"
+        return "the checkout lacks the task's video, which `claw fetch CHECKOUT` adds"
     names = dict.fromkeys(os.path.relpath(path, task.folder.resolve()) for path in absent)
     return f"the checkout lacks {', '.join(names)}"
 

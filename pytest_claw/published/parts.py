@@ -68,8 +68,9 @@ def question_precision(rows: Sequence[ItemResult]) -> float | None:
 def _checks(stdout: str) -> dict[str, bool]:
     try:
         printed = json.loads(stdout)
+        printed |= printed.get("checks", {})
         return {name: value for name, value in printed.items() if isinstance(value, bool)}
-    except (ValueError, AttributeError, RecursionError):
+    except (ValueError, TypeError, AttributeError, RecursionError):
         return {}
 
 

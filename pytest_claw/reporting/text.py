@@ -7,6 +7,10 @@ from typing import Any
 
 from tabulate import tabulate
 
+_LABEL_ORDER = (
+    *("easy", "simple", "medium", "medium-hard", "hard", "expert"),
+    *("video", "doc-image", "code", "stem", "social-science", "business"),
+)
 UNAVAILABLE = "n/a"
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -66,6 +70,11 @@ def ranged(
 def some(names: Sequence[str], most: int = 5) -> str:
     rest = len(names) - most
     return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def label_order(label: str) -> tuple[int, str]:
+    """Sorts the papers' difficulties, domains and subjects as they do, and then other labels."""
+    return _LABEL_ORDER.index(label) if label in _LABEL_ORDER else len(_LABEL_ORDER), label
 
 
 def departures(caveats: Mapping[str, str]) -> list[str]:

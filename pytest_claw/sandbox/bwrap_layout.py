@@ -31,6 +31,7 @@ _GENERATED_FILES = {
     "/etc/passwd": f"agent:x:{AGENT_ID}:{AGENT_ID}::/home/agent:/bin/bash\n",
     "/etc/group": f"agent:x:{AGENT_ID}:\n",
     "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
+    "/etc/chromium.d/README": "",  # Debian's `chromium` fails without this folder.
 }
 
 

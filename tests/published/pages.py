@@ -13,7 +13,8 @@ def _page(play=_COUNTING, button="", before="", style="", setup=""):
     return f"""<!doctype html><style>{style}</style>
     <h1 id="out" style="position: fixed; top: 0; right: 99px">still</h1>{before}
     <button {button} onclick="play()">Play</button>
-    <script>const show = text => out.textContent = text; function play() {{ {play} }} {setup}</script>
+    <script>const show = text => out.textContent = text;
+    function play() {{ {play} }} {setup}</script>
     """
 
 
@@ -27,7 +28,8 @@ PAGES = {
         """const audio = new AudioContext();
         (function note(n) {
             const tone = audio.createOscillator(); show(n); tone.connect(audio.destination);
-            tone.onended = () => note(n + 1); tone.start(); tone.stop(audio.currentTime + 0.2) })(0)"""
+            tone.onended = () => note(n + 1); tone.start();
+            tone.stop(audio.currentTime + 0.2) })(0)"""
     ),
     "buffer's ended event": _page(
         """const audio = new AudioContext(), buffer = audio.createBuffer(1, 8000, 40000);
@@ -58,7 +60,6 @@ PAGES = {
     ),
     "nothing to play": _page(""),
 }
-STILL = ("suspended audio", "nothing to play")
 
 
 def film(backend, page):

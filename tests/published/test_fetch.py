@@ -21,9 +21,11 @@ def archive_of(members):
         for name, value in members.items():
             info = tarfile.TarInfo(name)
             if isinstance(value, str):
-                info.type, info.linkname, value = tarfile.SYMTYPE, value, b""
-            info.size = len(value)
-            tar.addfile(info, io.BytesIO(value))
+                info.type, info.linkname = tarfile.SYMTYPE, value
+                tar.addfile(info)
+            else:
+                info.size = len(value)
+                tar.addfile(info, io.BytesIO(value))
     return content.getvalue()
 
 

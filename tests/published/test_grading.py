@@ -193,10 +193,12 @@ def test_resume_and_regrade(project, claw_eval):
     project.run(run.regrade).assert_refused("its prompt, workspace or data changed")
 
 
-def test_claw_check_reports_a_grader_that_rewards_doing_nothing(claw_eval):
+def test_claw_check_reports_a_grader_that_rewards_idling_or_pasting(claw_eval):
     claw_eval.task("T001_generous", "return Scores(completion=0.53)")
     claw_eval.mail_task("T002_sound")
+    claw_eval.mail_task("T003_words", "return Scores(completion='Minutes' in str(messages[-1]))")
     command = [sys.executable, "-m", "pytest_claw.cli", "check", claw_eval.tasks, "--json"]
     report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["tasks"]
     assert "0.53" in str(report["T001_generous"])
+    assert "raw tool output passes" in str(report["T003_words"])
     assert report["T002_sound"]["faults"] == []

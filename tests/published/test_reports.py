@@ -17,7 +17,8 @@ class Grader(AbstractGrader):
     TRAJECTORY_RUBRIC = "Did it get on?"
 
     def grade(self, messages, dispatches, task, audit_data=None, judge=None):
-        for rubric in (self.CLARIFICATION_RUBRIC, self.TRAJECTORY_RUBRIC, "Right?\\nSay.", "Right?"):
+        named = (self.CLARIFICATION_RUBRIC, self.TRAJECTORY_RUBRIC)
+        for rubric in (*named, "Right?\\nSay.", "Right?"):
             judge.evaluate("", "", "", rubric)
         return DimensionScores(completion=1)
 """
@@ -41,7 +42,7 @@ def test_a_dialogue_runs_without_its_web_tools_and_has_a_question_precision(proj
         *(("judge: clarification", 0.2), ("judge: trajectory", 0.6)),
         *(("judge: Right?", 0.6), ("judge: Right? (2)", 0.6)),
     ]
-    label = "1 task ran without their web tools: C01_talk."
+    label = "1 task ran without web tools: C01_talk."
     assert label in run.output
     report = claw("report", run.folder)
     assert label in report

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.published.checkout import playing
+from tests.published.checkout import playing, service
 from tests.support.fake_model import call, say, verdict
 
 LOOKS = """
@@ -156,3 +156,16 @@ def test_an_unusable_configuration_is_refused(project, claw_eval, content, cause
     claw_eval.task()
     project.write("c.yaml", content)
     project.run(claw_eval.tasks, "--claw-model=c.yaml").assert_refused(cause)
+
+
+def test_calls_in_the_harnesss_text_form_run_with_their_types(claw_eval):
+    types = {"to": "string", "postage": "number", "extras": "object"}
+    keys = service("gmail", {"gmail_send": "/gmail/send"})
+    keys["tools"][0]["input_schema"]["properties"] = {n: {"type": t} for n, t in types.items()}
+    claw_eval.mail_task(
+        grade="keep(dispatches[0].request_body); return Scores()", tools=keys["tools"]
+    )
+    values = {"to": "ann", "postage": "1.5", "extras": '{"urgent": true}'}
+    parameters = "".join(f"<parameter={name}>{text}</parameter>\n" for name, text in values.items())
+    claw_eval.run(say(f"Sending.\n<tool_call>\n<function=gmail_send>\n{parameters}</tool_call>"))
+    assert claw_eval.kept() == [{"to": "ann", "postage": 1.5, "extras": {"urgent": True}}]

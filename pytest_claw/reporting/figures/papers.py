@@ -9,19 +9,11 @@ from pytest_claw.reporting.figures.leaderboard import shared_tasks, tasks_by_pro
 from pytest_claw.reporting.scores.cells import Cell, figures
 from pytest_claw.reporting.scores.loading import ScoredTrial
 from pytest_claw.reporting.scores.table import Row, ScoreTable
+from pytest_claw.reporting.text import label_order
 
 _METRICS = ("tasks", "score", "pass_at_k", "pass_hat_k", "pass_rate")
-_ORDER = (
-    *("easy", "simple", "medium", "medium-hard", "hard", "expert"),
-    *("video", "doc-image", "code", "stem", "social-science", "business"),
-)
 _THRESHOLD_IN_0_2 = 0.75
 """Runs of version 0.2 kept the published score, but not the threshold of both suites' code."""
-
-
-def label_order(label: str) -> tuple[int, str]:
-    """Sorts the papers' difficulties, domains and subjects as they do, and then other labels."""
-    return _ORDER.index(label) if label in _ORDER else len(_ORDER), label
 
 
 def paper_tables(table: ScoreTable) -> Iterator[dict[str, Any]]:

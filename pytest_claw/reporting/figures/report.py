@@ -14,6 +14,7 @@ from pytest_claw.reporting.figures.leaderboard import (
     shared_tasks,
     tasks_by_protocol,
 )
+from pytest_claw.reporting.figures.papers import PublishedScores, paper_tables
 from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores
 from pytest_claw.reporting.scores.table import LABELS, ScoreTable
 from pytest_claw.runs.manifest import FORMAT_VERSION
@@ -53,10 +54,11 @@ def build_report(
     threshold: float | None = None,
     visit: Callable[[ScoredTrial], object] = lambda trial: None,
 ) -> Report:
-    misses = _MissedItems()
+    misses, published = _MissedItems(), PublishedScores()
 
     def note(trial: ScoredTrial) -> None:
         misses.add(trial)
+        published.add(trial)
         visit(trial)
 
     table = load_scores(paths, protocol, threshold, note)
@@ -67,6 +69,8 @@ def build_report(
         "leaderboards": boards,
         "results": results,
         "breakdowns": list(_breakdowns(table)),
+        "papers": list(paper_tables(table)),
+        "published": list(published.beside_ours(table)),
         "fault_sweep": fault_sweep(table),
         "discrimination": _discrimination(table),
         "missed_items": misses.rows(),
@@ -91,7 +95,7 @@ def _breakdowns(table: ScoreTable) -> Iterator[dict[str, Any]]:
             parts = defaultdict(list)
             for task in tasks:
                 parts[getattr(table.tasks[task], label)].append(task)
-            for value in sorted(parts) if len(parts) > 1 else ():
+            for value in sorted(parts, key=text.label_order) if len(parts) > 1 else ():
                 common = shared_tasks(table, table.error_rates[0], parts[value])
                 for row in sorted(common.rows) if common.tasks else ():
                     k = min(table.tasks[task].k for task in common.tasks)

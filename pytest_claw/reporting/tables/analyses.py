@@ -51,7 +51,9 @@ def _dialogue(found: dict[str, Any]) -> Iterator[Block]:
     yield TextTable(title, ["Model", "Rounds", "Question precision", pass_hat], rows)
     for name, fit in found["correlations"].items():
         result = "it needs three or more models that differ in both"
-        if fit:
+        if all(model[name] is None for model in found["models"]):
+            result = "no grader of these tasks judged it"
+        elif fit:
             r = text.ranged(fit["r"], fit["interval"], text.decimal)
             result = f"r = {r} over {fit['models']} models"
         yield f"{pass_hat} against {name.replace('_', ' ')}: {result}."
@@ -67,12 +69,13 @@ def _judges(found: dict[str, Any]) -> Iterator[Block]:
             entry["kind"],
             f"{entry['missed']} of {entry['violations']}",
             text.percent(entry["miss_rate"]),
+            f"{entry['missed_tasks']} of {entry['violating_tasks']}",
             f"{entry['false_alarms']} of {entry['clean']}",
             str(entry["no_verdict"]),
         ]
         for entry in found["detection"]
     ]
-    headers = ["Judge", "Kind", "Missed", "Miss rate", "False alarms", "No verdict"]
+    headers = ["Judge", "Kind", "Missed", "Miss rate", "Tasks missed", "False alarms", "No verdict"]
     title = "Judge without evidence: the transcript and the grader's source"
     yield TextTable(title, headers, rows, 2)
     if rows := [

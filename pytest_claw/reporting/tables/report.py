@@ -9,9 +9,19 @@ from pytest_claw.reporting.figures.leaderboard import RANKED_BY
 from pytest_claw.reporting.figures.report import Report
 from pytest_claw.reporting.scores.table import Row
 from pytest_claw.reporting.tables.document import Block, TextTable
+from pytest_claw.reporting.tables.papers import paper_blocks, published_blocks
 
 Entry = dict[str, Any]
-SECTIONS = ("leaderboard", "efficiency", "breakdowns", "discrimination", "missed", "matrix")
+SECTIONS = (
+    "leaderboard",
+    "papers",
+    "published",
+    "efficiency",
+    "breakdowns",
+    "discrimination",
+    "missed",
+    "matrix",
+)
 """The choices of `claw report --section`. Each is laid out by `blocks`, and by `report_csv.py`."""
 _LONGEST_BREAKDOWN = 40
 _TROUBLE = {
@@ -26,6 +36,8 @@ def blocks(report: Report, sections: Sequence[str], top: int) -> list[Block]:
     """Lays out the chosen sections. `top` is the length of the lists of tasks and items."""
     makers = {
         "leaderboard": _leaderboards(report),
+        "papers": paper_blocks(report["papers"]),
+        "published": published_blocks(report["published"]),
         "efficiency": _efficiency(report),
         "breakdowns": _breakdowns(report),
         "discrimination": _discrimination(report, top),

@@ -19,6 +19,8 @@ def section_csv(report: Report, section: str) -> str:
             for board in report["leaderboards"]
             for row in board["rows"]
         ],
+        "papers": report["papers"],
+        "published": report["published"],
         "efficiency": report["results"],
         "breakdowns": report["breakdowns"],
         "discrimination": report["discrimination"]["tasks"],

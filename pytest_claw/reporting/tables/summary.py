@@ -40,7 +40,7 @@ def _tables(entries: list[Entry], metrics: dict[str, str], width: int) -> list[s
     who = {header: column for header, column in who.items() if len(set(column)) > 1}
     partitions = [1]
     for header, key in (("Group", "groups"), ("Category", "categories")):
-        labels = sorted({label for entry in entries for label in entry[key]})
+        labels = sorted({label for entry in entries for label in entry[key]}, key=text.label_order)
         if len(labels) in partitions and (len(labels) == 1 or _same_parts(entries)):
             continue
         partitions.append(len(labels))
