@@ -20,7 +20,7 @@ def paper_tables(table: ScoreTable) -> Iterator[dict[str, Any]]:
     """Each model on General, Multi-turn and both, and on each multimodal domain and all of them."""
     tasks = {name: table.tasks[name] for name in tasks_by_protocol(table).get("claw-eval", [])}
     groups: dict[str, list[str]] = {"general": [], "multi-turn": []}
-    domains = defaultdict(list)
+    domains: dict[str, list[str]] = defaultdict(list)
     for name, info in tasks.items():
         part = domains[info.category] if info.group == "multimodal" else groups.get(info.group, [])
         part.append(name)
