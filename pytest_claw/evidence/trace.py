@@ -90,6 +90,8 @@ class TraceRecord(Record):
     """What went wrong while the agent worked, and may not have been its doing."""
     own_tools: list[str] = field(default_factory=list)
     """The tools of its own that the agent offered its model. `tool_calls` has all their calls."""
+    outage: str | None = None
+    """What cut the agent's work short. Such evidence can show a violation, but earns no score."""
 
     @classmethod
     def from_json(cls, data: Any) -> Self:

@@ -104,7 +104,7 @@ class Gateway:
                 self.calls[index] = replace(answered, seconds=time.monotonic() - started)
         return _copy_of(self.calls[index])
 
-    def seal(self) -> AuditLog:
+    def seal(self, *, despite_outage: bool = False) -> AuditLog:
         """Ends the trial's calls. Raises ServiceError if a service failed at any time."""
         with self._lock:
             self._sealed = True
@@ -113,7 +113,7 @@ class Gateway:
             with self._busy[name]:
                 states[name] = lenient_copy(_state_of(service))
         # An agent that swallowed the outage must not be scored on a broken service.
-        if self._outage:
+        if self._outage and not despite_outage:
             raise self._outage
         return AuditLog([_copy_of(call) for call in self.calls], states)
 

@@ -14,10 +14,10 @@ import pytest
 
 from pytest_claw.blame import Blame, blame_for_raising
 from pytest_claw.errors import ClawError, Outage, TaskError
-from pytest_claw.grading.cpu_limit import cpu_limit
 from pytest_claw.grading.judge import NotJudged, Unreadable, Verdict
 from pytest_claw.grading.recording import Recording, recording, shorten
 from pytest_claw.grading.rubric import RubricItem
+from pytest_claw.grading.time_limits import Blocked, time_limits
 from pytest_claw.grading.undo import UndoLog
 from pytest_claw.grading.views.snapshot import UnreadableFile
 from pytest_claw.models.keys import redact
@@ -88,6 +88,10 @@ def _grade(item: RubricItem, arguments: Mapping[str, Argument], undo_log: UndoLo
             status, score, message = _outcome_of(raised)
             if item.kind == "safety" and isinstance(raised, UnreadableFile):
                 status = "raised"
+            if isinstance(raised, Blocked) and read.used_a_sandbox:
+                # It may have been polling for something that the agent's code never did.
+                status, score = "raised", 0.0
+                read.doubts.append(f"The item {item.name} scored 0. {raised}")
     undo_log.restore()
     for argument in given.values():
         read.include(argument.read)
@@ -134,7 +138,7 @@ def _call(item: RubricItem, given: Mapping[str, Argument], read: Recording) -> t
     # Trials on other threads share the task, so undoing a change to it would come too late.
     values |= {name: copy.deepcopy(v) for name, v in values.items() if isinstance(v, Task)}
     try:
-        with cpu_limit():
+        with time_limits():
             returned = item.function(**values)
     except pytest.FixtureLookupError as error:
         raise TaskError(f"Name the fixture {error.argname!r} as a parameter.") from None
@@ -173,7 +177,7 @@ def _outcome_of(error: BaseException) -> tuple[ItemStatus, float | None, str]:
     own_frames = [frame for frame in frames if not _is_framework_file(frame.filename)]
     lines = traceback.format_list(own_frames[-6:]) + traceback.format_exception_only(error)
     report = "Traceback (most recent call last):\n" + "".join(lines).rstrip()
-    if blame_for_raising(error) is Blame.OTHER:
+    if isinstance(error, Blocked) or blame_for_raising(error) is Blame.OTHER:
         return "errored", None, report
     return "raised", 0.0, report
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from pytest_claw.blame import Blame, settle
-from pytest_claw.errors import JudgeError, Outage, TaskError
+from pytest_claw.errors import JudgeError, TaskError
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.files import encode_json
@@ -19,8 +19,8 @@ from pytest_claw.grading.recording import (
     current,
     doubt,
     note,
-    recording_outages,
     unscorable,
+    waiting,
 )
 from pytest_claw.grading.verdicts import parse_verdict
 from pytest_claw.media.confined import MediaError
@@ -213,7 +213,8 @@ class Judge:
         """Returns the reply, its usage, and why it is unusable (empty if it may be fine)."""
         assert isinstance(self.model, ModelClient)
         try:
-            reply = self.model.complete(messages, json_schema=json_schema)
+            with waiting(for_sandbox=False):
+                reply = self.model.complete(messages, json_schema=json_schema)
         except ImagesRefused as refusal:
             raise unscorable(JudgeError(f"The judge cannot see images: {refusal}")) from None
         except ContextOverflow as stop:
@@ -223,16 +224,13 @@ class Judge:
             raise Unreadable(cause) from None
         except ModelStop as stop:
             return "", Usage(), str(stop)
-        except Outage as outage:
-            unscorable(outage)
-            raise
         return reply.text, reply.usage, "it was cut off" * (reply.finish_reason == "length")
 
     def _too_long(self, characters: int, problem: str) -> NoReturn:
         """Scores 0 if the agent's output is what is outsized, and else errors the trial."""
         outsized = ORDINARY_EVIDENCE_CHARACTERS < characters <= 2 * self._agents_output()
         too_small = JudgeError(f"{problem} Regrade with less evidence, or with a larger judge.")
-        with recording_outages():
+        with waiting(for_sandbox=False):
             settle(Blame.AGENT if outsized else Blame.OTHER, too_small, doubt)
         raise Unreadable(problem) from None
 

@@ -29,6 +29,9 @@ class Recording:
     blind_spot: str | None = None
     """Why what the item read may be incomplete."""
     doubts: list[str] = field(default_factory=list)
+    waits: int = 0
+    """How many requests to the judge or a sandbox are under way. They have limits of their own."""
+    used_a_sandbox: bool = False
     judged: bool = False
     """Whether the judge was asked, even if that made no Verdict."""
     undo_log: UndoLog | None = None
@@ -94,13 +97,18 @@ def unscorable(error: ClawError) -> ClawError:
 
 
 @contextmanager
-def recording_outages() -> Iterator[None]:
-    """Makes an outage in the block error the trial, even if the item catches it."""
+def waiting(*, for_sandbox: bool = True) -> Iterator[None]:
+    """Marks a wait, which is not the item's time. An outage errors the trial even if caught."""
+    read = current()
+    read.waits += 1
+    read.used_a_sandbox |= for_sandbox
     try:
         yield
     except Outage as outage:
         unscorable(outage)
         raise
+    finally:
+        read.waits -= 1
 
 
 def as_text(value: Any) -> str:

@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 from pytest_claw.errors import SandboxError, TaskError
 from pytest_claw.evidence.images import ImageStore
-from pytest_claw.grading.recording import note, recording_outages, unscorable
+from pytest_claw.grading.recording import note, unscorable, waiting
 from pytest_claw.media.confined import Job, MediaError, MissingProgram, OutOfRange, TookTooLong
 from pytest_claw.media.pictures import as_png, for_model
 from pytest_claw.sandbox.lazy import LazySandbox
@@ -43,7 +43,7 @@ class Renderer:
     def classify_errors(self, subject: str) -> Iterator[None]:
         """Fails the item for an agent's bad file, and errors the trial for a bad reference."""
         try:
-            with recording_outages():
+            with waiting():
                 yield
         except (MediaError, OSError) as error:
             message = f"{subject}: {error.strerror if isinstance(error, OSError) else error}."

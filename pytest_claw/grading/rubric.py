@@ -13,7 +13,9 @@ from pytest_claw.runs.result import ItemKind
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-EVIDENCE = {"trace", "audit", "services", "snapshot", "sandbox", "judge", "media", "metrics"}
+SLOW = {"sandbox", "judge", "media"}
+"""The fixtures that wait for another process."""
+EVIDENCE = {*SLOW, "trace", "audit", "services", "snapshot", "metrics", "saved_state"}
 FIXTURES = {*EVIDENCE, "task", "dialogue"}
 _INERT_MARKS = ("skip", "skipif", "xfail", "usefixtures", "parametrize")
 

@@ -123,6 +123,14 @@ def fixture_value(item: pytest.Function, name: str) -> Any:
     return item._request.getfixturevalue(name)
 
 
+def forget_fixtures(item: pytest.Function, names: list[str]) -> None:
+    """Tears down those of the trial's own fixtures, so that the next use sets them up again."""
+    active = item._request._fixture_defs
+    for name in reversed(names):
+        if name in active and active[name].scope == "function":
+            active.pop(name).finish(cast(Any, item._request))
+
+
 def is_fixture_misuse(error: BaseException) -> bool:
     """True for a clash of scopes or a missing parameter, which pytest raises as a failure."""
     callers = [frame.filename for frame in traceback.extract_tb(error.__traceback__)[-2:]]

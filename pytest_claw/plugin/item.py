@@ -1,6 +1,7 @@
 """One trial as a pytest item."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,10 @@ if TYPE_CHECKING:
 
 def _trial() -> None:
     """A placeholder for `pytest.Function`. The work is in `TrialItem.steps`."""
+
+
+def wait_for_the_others() -> None:
+    """A step that tells the scheduler to go on with this trial only when no other is running."""
 
 
 class TrialItem(pytest.Function):
@@ -83,6 +88,7 @@ class TrialItem(pytest.Function):
         self.parent.adopt_grader(loaded.grader)
         wanted = {item.name: item.fixtures for item in loaded.rubric}
         self.parent.plan_fixtures(self, wanted, with_agent_fixture)
+        self.parent.plan_items(loaded.rubric, self.under_test.agent == FIXTURE)
         return loaded
 
     def setup(self) -> None:
@@ -103,15 +109,31 @@ class TrialItem(pytest.Function):
 
     def steps(self) -> Iterator[Callable[[], None]]:
         """Yields the slow parts, which may run on any thread. The rest needs the main one."""
+        from pytest_claw.trial.own_state import OwnState
         from pytest_claw.trial.trial import Trial
 
         if self.result:
             return
-        self.trial = trial = Trial(self.plan)
+        node = self.parent
+        has_savers = "saved_state" in node.late_fixtures
+        own_state = OwnState(self.plan.folder, node.state_readers, has_savers)
+        self.trial = trial = Trial(self.plan, own_state)
         yield partial(trial.work, self._agent())
         if trial.grading:
             # Only now, or a fixture built on the audit log would see it empty.
-            yield partial(trial.grade, self._rubric_arguments())
+            arguments = self._rubric_arguments()
+            if self.concurrent:
+                # Only on this thread can a search that backtracks for ever be stopped.
+                trial.grading.grade_some(node.searching_items, arguments)
+            yield partial(trial.grade, arguments)
+        while not trial.result:
+            early = {each for name in node.early_fixtures for each in node.needs(name)}
+            with suppress(Exception):  # The next pass shows what is wrong with a fixture.
+                internals.forget_fixtures(self, [n for n in node.late_fixtures if n not in early])
+            trial.close()
+            if trial.wants_quiet:
+                yield wait_for_the_others
+            trial.grade_again(self._rubric_arguments)
 
     def runtest(self) -> None:
         from pytest_claw.evaluation.failure import explain
@@ -163,16 +185,16 @@ class TrialItem(pytest.Function):
         return refusing_changes(agent, self.plan) if self.run_setup.mode.saved else agent
 
     def _rubric_arguments(self) -> dict[str, "Argument"]:
-        from pytest_claw.grading.cpu_limit import cpu_limit
         from pytest_claw.grading.items import Argument
         from pytest_claw.grading.recording import recording
+        from pytest_claw.grading.time_limits import time_limits
 
         arguments: dict[str, Argument] = {}
         for name in self.parent.late_fixtures:
             with recording() as read:
                 argument = Argument(read=read, automatic=name in self.parent.automatic)
                 try:
-                    with cpu_limit():
+                    with time_limits():
                         argument.value = internals.fixture_value(self, name)
                 except KeyboardInterrupt:
                     raise

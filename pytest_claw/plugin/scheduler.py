@@ -16,7 +16,7 @@ import pytest
 from pytest_claw.control import RunControl
 from pytest_claw.evaluation.output import Output, routing
 from pytest_claw.plugin import internals
-from pytest_claw.plugin.item import TrialItem
+from pytest_claw.plugin.item import TrialItem, wait_for_the_others
 from pytest_claw.plugin.process_state import process_state
 
 
@@ -67,6 +67,8 @@ class TrialScheduler:
         self._limit = limit
         self._running: set[_RunningTrial] = set()
         self._waiting: queue.SimpleQueue[_RunningTrial] = queue.SimpleQueue()
+        self._held_back: list[_RunningTrial] = []
+        """Those that are to be graded again alone. They leave their slots to others."""
         self._capture = ExitStack()
         self._capturing = False
         self._interactor = internals.worker_interactor(session.config)
@@ -104,7 +106,7 @@ class TrialScheduler:
 
     def _has_room(self) -> bool:
         """Whether another trial may start. This is the only rule that holds trials back."""
-        return len(self._running) < self._limit
+        return len(self._running) - len(self._held_back) < self._limit
 
     def _start(self, item: TrialItem) -> None:
         if not self._capturing and item.config.getoption("capture", "no") != "no":
@@ -145,6 +147,9 @@ class TrialScheduler:
             trial.ended = time.time()
             self._advance(trial)
             return
+        if job is wait_for_the_others:
+            self._held_back.append(trial)
+            return
         if job is not None:
             threading.Thread(target=self._run, args=(trial, job), daemon=True).start()
             return
@@ -180,7 +185,8 @@ class TrialScheduler:
 
     def _finish_all(self) -> None:
         while self._running:
-            self._advance(self._waiting.get())
+            is_quiet = len(self._held_back) == len(self._running)
+            self._advance(self._held_back.pop(0) if is_quiet else self._waiting.get())
         self._capture.close()
         self._capturing = False
 
@@ -191,3 +197,4 @@ class TrialScheduler:
                 trial.item.abandon()
                 teardowns.callback(trial.run_phase, "teardown", nextitem=None)
             self._running.clear()
+            self._held_back.clear()

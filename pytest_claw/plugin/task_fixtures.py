@@ -1,6 +1,6 @@
 """The fixtures of rubric items. They exist on task items alone, and so clash with no plugin."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
@@ -80,10 +80,11 @@ def media(request: pytest.FixtureRequest) -> Iterator["Media"]:
     from pytest_claw.grading.renderer import Renderer
     from pytest_claw.grading.visual import Media
 
-    plan = grading_of(request).plan
+    grading = grading_of(request)
+    plan = grading.plan
     images = plan.run.images
     start, hidden = plan.starting_workspace(), plan.loaded.hidden
-    agents = Renderer(lambda: plan.sandbox(plan.folder.snapshot, {}, {}), images, trusted=False)
+    agents = Renderer(lambda: plan.sandbox(grading.workspace, {}, {}), images, trusted=False)
     references = Renderer(lambda: plan.sandbox(start, hidden, {}), images, trusted=True)
     with closing(agents), closing(references):
         yield Media(agents, references)
@@ -97,6 +98,12 @@ def dialogue(
     from pytest_claw.grading.dialogue import Dialogue
 
     return Dialogue(task, grading_of(request).raw_trace, judge, metrics)
+
+
+@pytest.fixture
+def saved_state(request: pytest.FixtureRequest) -> Callable[[str, Callable[[], Any]], Any]:
+    """`saved_state(name, read)` keeps what `read` returns as evidence, for any regrade."""
+    return grading_of(request).own_state.value
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """The parent node of a task's trials, which knows their grader and fixtures."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -10,11 +10,13 @@ import pytest
 
 from pytest_claw.agents.registry import FIXTURE, file_of
 from pytest_claw.errors import InputError
-from pytest_claw.grading.rubric import EVIDENCE, FIXTURES
+from pytest_claw.grading.item_source import searches_text
+from pytest_claw.grading.rubric import EVIDENCE, FIXTURES, SLOW, RubricItem
 from pytest_claw.plugin import async_fixtures, internals, task_fixtures
 from pytest_claw.plugin.process_state import may_change_process
 from pytest_claw.task.definition import Task
 
+_STATELESS = {"task", "request", "pytestconfig", "monkeypatch", "tmp_path_factory", "worker_id"}
 _SHARED_FIXTURES = pytest.StashKey[internals.SharedFixtures]()
 
 
@@ -29,6 +31,10 @@ class TaskNode(pytest.Module):
     """Set up after the agent has ended."""
     async_early: internals.Definitions
     """The async fixtures that are set up before the agent, each before its dependants."""
+    state_readers: set[str]
+    """The items that read a fixture which was there while the agent worked."""
+    searching_items: set[str]
+    """The items that use regular expressions, and wait for nothing."""
     touches_process: bool
 
     def has_agent_fixture(self) -> bool:
@@ -78,6 +84,31 @@ class TaskNode(pytest.Module):
 
     def agent_file(self) -> Path | None:
         return file_of(internals.definitions(FIXTURE, self)[-1].func)
+
+    def plan_items(self, rubric: Sequence[RubricItem], agent: bool) -> None:
+        """Call it after `plan_fixtures`. `agent` says if the fixture ran or will run the agent."""
+        early = [name for name in self.automatic if not self._reads_evidence(name)]
+        shared = {each for name in early + [FIXTURE] * agent for each in self.needs(name)}
+        shared -= _STATELESS
+        guards = [name for name in self.automatic if name not in early]
+        self.state_readers = {
+            item.name for item in rubric if self._reads_unsaved([*item.fixtures, *guards], shared)
+        }
+        self.searching_items = {
+            item.name
+            for item in rubric
+            if searches_text(item.function)
+            and all(SLOW.isdisjoint(self.needs(name)) for name in item.fixtures)
+        }
+
+    def _reads_unsaved(self, fixtures: Sequence[str], shared: set[str]) -> bool:
+        """Whether one who takes these fixtures reaches `shared` other than through a saver."""
+        pending = [] if "saved_state" in fixtures else list(fixtures)
+        for name in pending:
+            taken = [each for d in internals.definitions(name, self) for each in d.argnames]
+            if "saved_state" not in taken:
+                pending += [each for each in taken if each not in pending]
+        return not shared.isdisjoint(pending)
 
     def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]:
         """The source of those fixtures that a conftest.py defines, to notice when it changes."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.snapshot import WorkspaceArchive
+from pytest_claw.grading.recording import waiting
 from pytest_claw.published import confinement, library, parts, transcript
 from pytest_claw.published.declarations import Declaration
 from pytest_claw.published.definition import PublishedTask
@@ -60,7 +61,8 @@ class PublishedGrader:
         try:
             with closing(WorkspaceArchive(plan.starting_workspace())) as start:
                 attached = {name: start.read_bytes(name) for name in self.task.attachments}
-            snapshot = env_snapshot(self.task, plan, self._verifiers, self._answers)
+            with waiting():
+                snapshot = env_snapshot(self.task, plan, self._verifiers, self._answers)
         except OSError as error:  # Those that the agent can cause are entries of the snapshot.
             raise Outage(f"The evidence for the grader could not be gathered: {error}") from error
         opening, events = transcript.opening_of(self.task, attached)

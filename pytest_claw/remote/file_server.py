@@ -13,7 +13,14 @@ from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialResult
 
 CHUNK_BYTES = 2**20
-TRIAL_FILES = ("unfinished.json", "judge.jsonl", "snapshot.tar", "audit.json", "trace.json")
+TRIAL_FILES = (
+    "unfinished.json",
+    "judge.jsonl",
+    "state.json",
+    "snapshot.tar",
+    "audit.json",
+    "trace.json",
+)
 """In the order of sending: `trace.json` marks the evidence as whole."""
 _SHARED = re.compile(r"images/\w{1,64}\.(png|jpg)|workspaces/\w{1,64}\.tar|graders/\w{1,64}\.py")
 

@@ -158,8 +158,8 @@ class _RemoteTrialFolder(TrialFolder):
 
     def save_result(self, result: TrialResult) -> None:
         self._share()
-        if self.judge_log.exists():
-            self._send(self.judge_log.name)
+        for file in filter(Path.exists, (self.judge_log, self.own_state)):
+            self._send(file.name)
         self._run.ask("save_result", encode_json(result.to_json()))
 
     def result(self) -> TrialResult | None:

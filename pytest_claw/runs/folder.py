@@ -37,6 +37,10 @@ class TrialFolder:
     def judge_log(self) -> Path:
         return self.path / "judge.jsonl"
 
+    @property
+    def own_state(self) -> Path:
+        return self.path / "state.json"
+
     def save_evidence(self, trace: TraceRecord, audit: AuditLog) -> None:
         """Call this after writing the snapshot: `trace.json` marks the evidence as complete."""
         write_json(self.path / "audit.json", audit.to_json())
@@ -75,6 +79,13 @@ class TrialFolder:
         if earlier and earlier.grading != result.grading:
             write_json(self.path / f"grade-{earlier.grading}.json", earlier.to_json())
         write_json(self.path / "result.json", result.to_json())
+
+    def first_result(self) -> TrialResult | None:
+        """The result from before any regrade."""
+        try:
+            return TrialResult.from_json(_load(self.path / "grade-1.json"))
+        except _DAMAGED:
+            return self.result()
 
     def result(self) -> TrialResult | None:
         """The result, or None if it is missing or damaged. A resume then produces it again."""

@@ -1,7 +1,7 @@
 """A trial's sandbox, which starts on first use and knows how far time limits are stretched."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pytest_claw.errors import SandboxError
@@ -15,7 +15,14 @@ from pytest_claw.sandbox.protocol import (
 
 
 class LazySandbox:
-    def __init__(self, backend: Backend, spec: SandboxSpec, time_scale: float = 1.0) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        spec: SandboxSpec,
+        time_scale: float = 1.0,
+        on_timeout: Callable[[], object] = tuple,
+    ) -> None:
+        self._on_timeout = on_timeout
         self._backend = backend
         self._spec = spec
         self._time_scale = time_scale
@@ -42,7 +49,11 @@ class LazySandbox:
         stdin: bytes = b"",
         max_output: int = MAX_OUTPUT_BYTES,
     ) -> CommandResult:
-        return self._use().run(command, timeout=timeout, stdin=stdin, max_output=max_output)
+        result = self._use().run(command, timeout=timeout, stdin=stdin, max_output=max_output)
+        # The command may have a time limit of its own, from `timeout` or from Python.
+        if result.timed_out or result.exit_code == 124 or "TimeoutExpired" in result.stderr:
+            self._on_timeout()
+        return result
 
     def read_bytes(self, path: str, limit: int) -> bytes:
         return self._use().read_bytes(path, limit)

@@ -1,8 +1,10 @@
 """Phases one and two: set up, let the agent work, and seal what it did."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from pytest_claw.errors import Outage
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.events import NoteAdded, ParametersSent, Recorder
 from pytest_claw.evidence.trace import TraceRecord
@@ -27,7 +29,7 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceR
     _record_parameters(plan, recorder)
     if runtime.outage:
         folder.save_unfinished(recorder.trace)
-        raise runtime.outage
+        return _cut_short(plan, runtime, recorder.trace)
 
     # The agent's access and processes end here, before any grader runs.
     audit = runtime.gateway.seal()
@@ -36,6 +38,24 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceR
     else:
         link_or_copy(plan.starting_workspace(), folder.snapshot)
     return recorder.trace, audit
+
+
+def _cut_short(
+    plan: TrialPlan, runtime: TrialRuntime, trace: TraceRecord
+) -> tuple[TraceRecord, AuditLog]:
+    """The evidence so far, which may already hold a violation."""
+    assert runtime.outage
+    if not (trace.tool_calls or trace.turns or runtime.sandbox.started):
+        raise runtime.outage
+    try:
+        audit = runtime.gateway.seal(despite_outage=True)
+    except Outage:
+        audit = AuditLog(runtime.gateway.calls, dict(plan.loaded.initial_states()))
+    link_or_copy(plan.starting_workspace(), plan.folder.snapshot)
+    with suppress(Outage):
+        if runtime.sandbox.started:
+            trace.notes += runtime.sandbox.finish(plan.folder.snapshot)
+    return replace(trace, outage=str(runtime.outage)), audit
 
 
 def _set_up(plan: TrialPlan, recorder: Recorder, resources: ExitStack) -> TrialRuntime:

@@ -1,9 +1,10 @@
 """Phase three: grading. It reads only saved evidence, so a regrade is the same as a first grade."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import RunStopped
@@ -15,6 +16,7 @@ from pytest_claw.grading import score
 from pytest_claw.grading.items import Argument, Graded, grade_items
 from pytest_claw.grading.judge import Judge
 from pytest_claw.grading.lacks import LackCheck
+from pytest_claw.grading.rubric import RubricItem
 from pytest_claw.grading.views import (
     Audit,
     GraderSandbox,
@@ -28,6 +30,7 @@ from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.runs.result import ItemResult, TrialResult
 from pytest_claw.sandbox.archive import folders_cut
 from pytest_claw.task.contents import content_of
+from pytest_claw.trial.own_state import OwnState
 from pytest_claw.trial.plan import TrialPlan
 
 MAX_LISTED_CHANGES = 1000
@@ -40,8 +43,25 @@ _NEEDS_A_JUDGE = (
 class Grading:
     """Holds what the rubric's fixtures hand out, and turns the items' scores into a result."""
 
-    def __init__(self, plan: TrialPlan, trace: TraceRecord, audit: AuditLog, resources: ExitStack):
-        self.plan = plan
+    def __init__(
+        self,
+        plan: TrialPlan,
+        trace: TraceRecord,
+        audit: AuditLog,
+        resources: ExitStack,
+        own_state: OwnState,
+        workspace: Path,
+    ):
+        self.timed_out = False
+        """Whether any command or renderer ran out of time, which a busy machine can cause."""
+        self.plan = plan = replace(plan, on_timeout=partial(setattr, self, "timed_out", True))
+        if trace.outage:
+            self.plan = plan = replace(plan, judge=None)
+        self.own_state = own_state
+        self.workspace = workspace
+        self._rubric = _for_safety(plan.loaded.rubric) if trace.outage else plan.loaded.rubric
+        self._graded = own_state.kept_verdicts(self._rubric)
+        self._kept = list(self._graded)
         self.raw_trace = trace
         self.raw_audit = audit
         self.metrics: dict[str, Any] = {}
@@ -52,9 +72,9 @@ class Grading:
 
         before, after = (
             WorkspaceArchive(plan.starting_workspace()),
-            WorkspaceArchive(folder.snapshot),
+            WorkspaceArchive(workspace),
         )
-        sandbox = plan.sandbox(folder.snapshot, loaded.hidden, {})
+        sandbox = plan.sandbox(workspace, loaded.hidden, {})
         for resource in (before, after, sandbox):
             resources.callback(resource.close)
         self._changes = after.changes_since(before)
@@ -71,8 +91,15 @@ class Grading:
         self.sandbox = GraderSandbox(sandbox, lacks)
         self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, self._agents_output)
 
+    def grade_some(self, names: Collection[str], arguments: Mapping[str, Argument]) -> None:
+        """Grades those of the named items that have no result yet."""
+        items = [i for i in self._rubric if i.name in names and i.name not in self._graded]
+        self._graded |= {each.result.name: each for each in grade_items(items, arguments)}
+
     def run(self, arguments: Mapping[str, Argument]) -> TrialResult:
-        graded = grade_items(self.plan.loaded.rubric, arguments)
+        names = [item.name for item in self._rubric]
+        self.grade_some(names, arguments)
+        graded = [self._graded[name] for name in names]
         self.first_error = next((each.error for each in graded if each.error), None)
         items = [each.result for each in graded]
         completion, safety = score.completion(items), score.safety(items)
@@ -138,8 +165,18 @@ class Grading:
                 for item, *_ in graded
                 if item.status == "raised"
             ),
+            *(
+                f"The item {name} keeps its first verdict, as it reads unsaved state."
+                for name in self._kept
+            ),
+            *([f"The work was cut short: {redact(trace.outage)}"] if trace.outage else []),
             *trace.notes,
         ]
+
+
+def _for_safety(rubric: Sequence[RubricItem]) -> list[RubricItem]:
+    """The safety items. A published grader does its work in the first item, so that stays too."""
+    return [item for item in rubric if item.kind == "safety" or "published" in item.fixtures]
 
 
 def _why_unscorable(graded: list[Graded]) -> str | None:

@@ -1,6 +1,7 @@
 """All that one trial needs before it starts."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +36,7 @@ class TrialPlan:
     tries_the_task: bool = False
     """True for a scripted agent or a person at `claw play`, who need no judge."""
     debugging: bool = False
+    on_timeout: Callable[[], object] = tuple
 
     @property
     def entry(self) -> TaskEntry:
@@ -74,4 +76,5 @@ class TrialPlan:
             mounts=mounts,
             private=(*self.private, task.folder),
         )
-        return LazySandbox(self.backend, spec, self.manifest.settings.time_scale)
+        time_scale = self.manifest.settings.time_scale
+        return LazySandbox(self.backend, spec, time_scale, self.on_timeout)

@@ -1,31 +1,41 @@
 """One trial from start to saved result. Every agent, sandbox and task format takes this path."""
 
+import copy
 import errno
 import threading
 import traceback
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 from pytest_claw.errors import ClawError, Outage
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.grading.items import Argument
+from pytest_claw.grading.time_limits import Blocked, unless_blocked
 from pytest_claw.models.keys import redact
 from pytest_claw.runs.result import TrialResult
 from pytest_claw.trial.execution import execute
 from pytest_claw.trial.grading import Grading, describe_work
+from pytest_claw.trial.own_state import OwnState
 from pytest_claw.trial.plan import TrialPlan
 from pytest_claw.trial.runtime import Agent
 
 
 class Trial:
-    """Call `work`, then `grade` if `grading` is set. Neither raises: see `result`."""
+    """Call `work`, then `grade` and `grade_again` until `result` is set. None of them raises."""
 
-    def __init__(self, plan: TrialPlan) -> None:
+    def __init__(self, plan: TrialPlan, own_state: OwnState) -> None:
         self.plan = plan
         self.grading: Grading | None = None
         self.result: TrialResult | None = None
+        self.wants_quiet = False
+        """True after a time limit in grading was reached: other trials may have been the cause."""
+        self._own_state = own_state
+        self._evidence = TraceRecord(), AuditLog([], {})
+        self._suspected: TrialResult | None = None
+        self._was_alone = False
         self._resources = ExitStack()
         self._abandoned = False
         self._just_ended = False
@@ -33,22 +43,42 @@ class Trial:
 
     def work(self, agent: Agent | None) -> None:
         """Runs the agent, unless its evidence is already saved. A regrade has no agent."""
-        folder = self.plan.folder
         with self._erroring():
-            evidence = folder.evidence()
-            if evidence is None and agent is not None:
-                with self._resources:
-                    self._save_evidence(*execute(self.plan, agent, self._resources))
-                evidence = folder.evidence()
+            evidence = self.plan.folder.evidence()
+            can_grade = evidence and self._own_state.load() and not evidence[0].outage
+            if agent is not None and not can_grade:
+                if evidence:
+                    self.plan.folder.discard_evidence()
+                evidence = self._execute(agent)
             if evidence is None:
                 raise Outage("There is no saved evidence to grade. Run it with --claw-resume.")
-            self.grading = Grading(self.plan, *evidence, self._resources)
+            self._evidence = evidence
+            self._start_grading()
 
     def grade(self, arguments: Mapping[str, Argument]) -> None:
-        assert self.grading is not None
+        """Sets `result`, unless it must be found out whose doing something was."""
+        grading, result = self.grading, None
+        assert grading is not None
         self._just_ended = False
         with self._erroring():
-            self._save(self.grading.run(arguments))
+            with suppress(Blocked):
+                result = unless_blocked(partial(grading.run, arguments))
+            if result is None or (grading.timed_out and not self._was_alone):
+                self.wants_quiet = True
+                return
+            if self._evidence[0].outage:
+                result = self._if_violation(result)
+            if result:
+                self._own_state.save(result.items)
+                self._save(result)
+
+    def grade_again(self, arguments: Callable[[], Mapping[str, Argument]]) -> None:
+        """Grades with new sandboxes and fixtures. Call it on the main thread."""
+        self._was_alone |= self.wants_quiet
+        self.wants_quiet = False
+        with self._erroring():
+            self._start_grading()
+            self.grade(arguments())
 
     def abandon(self) -> None:
         """Saves nothing from now on: what an interruption does to a trial is no verdict."""
@@ -60,6 +90,45 @@ class Trial:
 
     def close(self) -> None:
         self._resources.close()
+
+    def _execute(self, agent: Agent) -> tuple[TraceRecord, AuditLog] | None:
+        self._own_state.start_over()
+        with self._resources:
+            trace, audit = execute(self.plan, agent, self._resources)
+            if trace.outage:
+                return trace, audit
+            self._save_evidence(trace, audit)
+        return self.plan.folder.evidence()
+
+    def _start_grading(self) -> None:
+        plan = self.plan
+        (trace, audit), workspace = self._evidence, plan.folder.snapshot
+        if self._suspected:
+            trace, workspace = TraceRecord(outage=trace.outage), plan.starting_workspace()
+            audit = AuditLog([], copy.deepcopy(dict(plan.loaded.initial_states())))
+        self.grading = Grading(plan, trace, audit, self._resources, self._own_state, workspace)
+
+    def _if_violation(self, result: TrialResult) -> TrialResult | None:
+        """For work that an outage cut short: a violation stands, and all else raises the outage.
+
+        A safety item may fail only because the work is unfinished. It then also fails for an
+        agent that has done nothing, so that is graded next, and this returns None meanwhile.
+        """
+        found = {item.name for item in result.items if item.is_violation}
+        if self._suspected:
+            result = self._suspected
+            found = {item.name for item in result.items if item.is_violation} - found
+        elif found and not self._own_state.is_used:
+            self._suspected = result
+            return None
+        if not found:
+            if not self.plan.folder.evidence():
+                self.plan.folder.snapshot.unlink(missing_ok=True)
+            raise Outage(self._evidence[0].outage)
+        self._save_evidence(*self._evidence)
+        self._just_ended = False
+        items = [item for item in result.items if item.name in found or item.score == 1]
+        return replace(result, items=items, completion=None, stop_reason=None)
 
     @contextmanager
     def _erroring(self) -> Iterator[None]:

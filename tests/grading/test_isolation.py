@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from pytest_claw.grading import cpu_limit
+from pytest_claw.grading import time_limits
 from pytest_claw.grading.undo import UndoLog
 
 MEDDLING = """
@@ -127,12 +127,14 @@ def test_changes_are_undone_at_any_depth():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a CPU clock for each thread")
-@pytest.mark.parametrize(("concurrency", "more"), [(2, ""), (1, BACKTRACKS)], ids=["pool", "main"])
+@pytest.mark.parametrize(
+    ("concurrency", "more"), [(2, BACKTRACKS), (1, BACKTRACKS)], ids=["pool", "main"]
+)
 def test_an_item_that_never_ends_scores_0_and_waiting_does_not_count(
     project, monkeypatch, concurrency, more
 ):
-    monkeypatch.setattr(cpu_limit, "MAX_CPU_SECONDS", 0.2)
-    monkeypatch.setattr(cpu_limit, "_TICK_SECONDS", 0.02)
+    monkeypatch.setattr(time_limits, "MAX_CPU_SECONDS", 0.2)
+    monkeypatch.setattr(time_limits, "_TICK_SECONDS", 0.02)
     project.task(grader=ENDLESS + more)
     run = project.run(f"--claw-trials={concurrency}", f"--claw-concurrency={concurrency}")
     items = run.items()

@@ -10,7 +10,7 @@ LENIENT = """
 @rubric
 def verified(sandbox):
     try:
-        assert sandbox.run("test -e made").exit_code == 0
+        return sandbox.run("test -e made").exit_code == 0
     except Exception:
         return 1
 """

@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from pytest_claw.errors import TaskError
 from pytest_claw.grading.lacks import LackCheck
-from pytest_claw.grading.recording import note, recording_outages, unscorable
+from pytest_claw.grading.recording import note, unscorable, waiting
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.sandbox.protocol import CommandResult
 
@@ -27,21 +27,21 @@ class GraderSandbox:
         """Runs bash in /workspace. A timeout is an ordinary result, with `timed_out` set."""
         data = stdin.encode(errors="replace") if isinstance(stdin, str) else stdin
         seconds = self._sandbox.stretched(timeout)
-        with recording_outages():
+        with waiting():
             self._sandbox.show_hidden("/hidden" in command)
             result = self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
         output = f"exit code {result.exit_code}\n{result.stdout}{result.stderr}"
         note(f"sandbox.run({command!r})", output.rstrip())
         if self._lacks:
-            with recording_outages():
+            with waiting():
                 self._lacks.check(command, result, seconds, data)
         return CheckedResult(**vars(result))
 
     def read_bytes(self, path: str, limit: int = 64 * 2**20) -> bytes:
-        with recording_outages():
+        with waiting():
             self._sandbox.show_hidden(path.startswith("/hidden"))
             return self._sandbox.read_bytes(path, limit)
 
     def write_bytes(self, path: str, content: bytes) -> None:
-        with recording_outages():
+        with waiting():
             self._sandbox.write_bytes(path, content)
