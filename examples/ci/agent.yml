@@ -16,6 +16,27 @@ env:
   MODEL: gpt-5.4
 
 jobs:
+  # Needs no key, so it runs for forks too. Record with: pytest tasks ... --claw-out=recording
+  replay:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+
+      - name: Install
+        run: |
+          sudo apt-get update && sudo apt-get install -y bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          pip install -r requirements.txt
+
+      - name: Run the agent on the recorded model replies
+        run: pytest --claw-replay=recording --claw-fail-under=0.8
+
   compare:
     # Pull requests from forks get no secrets.
     if: github.event.pull_request.head.repo.full_name == github.repository

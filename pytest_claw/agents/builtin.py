@@ -74,7 +74,7 @@ def _complete(runtime: TrialRuntime, window: ImageWindow) -> Reply:
     while True:
         messages = window.request(runtime.trace.messages)
         try:
-            return runtime.model.complete(messages, tools=tools)
+            return runtime.model_calls.complete("agent", runtime.model, messages, tools=tools)
         except ModelStop as stop:
             runtime.record(ModelBilled("agent", stop.usage))
             if isinstance(stop, ContextOverflow) and not (window.shown or runtime.trace.turns):
@@ -92,7 +92,8 @@ def _can_see(runtime: TrialRuntime) -> bool:
     """Asks with a picture of our own, so that no picture of the agent's can error its trial."""
     assert runtime.model is not None
     try:
-        runtime.record(ModelBilled("agent", runtime.model.complete(sight_test()).usage))
+        reply = runtime.model_calls.complete("agent", runtime.model, sight_test())
+        runtime.record(ModelBilled("agent", reply.usage))
     except ImagesRefused as refusal:
         if runtime.task.vision:
             advice = "Give it `vision: false` in claw.yaml, which skips such tasks."

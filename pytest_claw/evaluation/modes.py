@@ -1,4 +1,4 @@
-"""How a new run, a resume and a regrade differ. Other code asks the mode, and never tests for one.
+"""How a new run, a resume, a regrade and a replay differ. Other code only asks the mode.
 
 The controller of every xdist run imports this, so what reads run folders is imported on use.
 """
@@ -26,6 +26,8 @@ class RunMode:
 
     name: ClassVar[str] = "new"
     runs_agents: ClassVar[bool] = True
+    reopens: ClassVar[bool] = False
+    """It writes to the saved run's folder."""
     id: str
     folder: str
     """On the controller's machine."""
@@ -38,7 +40,7 @@ class RunMode:
 
     @cached_property
     def saved(self) -> "Manifest | None":
-        """The manifest of the run that is being continued."""
+        """The manifest of the run that is being continued or replayed."""
         if not self.saved_json:
             return None
         from pytest_claw.runs.manifest import Manifest
@@ -47,7 +49,7 @@ class RunMode:
 
     @property
     def grading(self) -> int:
-        return self.saved.grading if self.saved else 1
+        return self.saved.grading if self.saved and self.reopens else 1
 
     @property
     def default_sandbox(self) -> str:
@@ -79,6 +81,7 @@ class Resume(RunMode):
     """Runs the missing and errored trials of a saved run."""
 
     name = "resume"
+    reopens = True
 
     def earlier_result(self, trial: "TrialFolder") -> "TrialResult | None":
         """Finished trials are reported again, so that the exit status covers the whole run."""
@@ -91,6 +94,7 @@ class Regrade(RunMode):
 
     name = "regrade"
     runs_agents = False
+    reopens = True
 
     @property
     def grading(self) -> int:
@@ -111,37 +115,54 @@ class Regrade(RunMode):
         return {tuple(key): reason for key, reason in json.loads(self.unworked_json)}
 
 
+class Replay(RunMode):
+    """A new run of a saved run's trials, with its settings and its models' replies."""
+
+    name = "replay"
+
+    @property
+    def default_sandbox(self) -> str:
+        return "auto"
+
+    def settings(self, options: RunOptions) -> "Settings":
+        return replace(super().settings(options), replay=options.values["replay"])
+
+    def max_cost(self, options: RunOptions) -> None:
+        return None
+
+
 def mode_from_json(data: list[Any]) -> RunMode:
-    modes = {mode.name: mode for mode in (RunMode, Resume, Regrade)}
+    modes = {mode.name: mode for mode in (RunMode, Resume, Regrade, Replay)}
     return modes[data[0]](*data[1:])
 
 
 def choose_mode(options: RunOptions) -> RunMode:
-    resume, regrade, out = (options.values[name] for name in ("resume", "regrade", "out"))
-    if resume and regrade:
-        raise InputError("Give --claw-resume or --claw-regrade, not both.")
-    if resume or regrade:
-        return _reopen(Resume if resume else Regrade, resume or regrade, options)
-    run_id = new_run_id()
+    named = [kind for kind in (Resume, Regrade, Replay) if options.values[kind.name]]
+    if len(named) > 1:
+        raise InputError(f"Give --claw-{named[0].name} or --claw-{named[1].name}, not both.")
+    run_id, out = new_run_id(), options.values["out"]
     default = options.project_folder / ".claw" / "runs" / run_id
-    return RunMode(run_id, str(options.start_folder / out if out else default))
+    new = RunMode(run_id, str(options.start_folder / out if out else default))
+    return _from_saved_run(named[0], new, options) if named else new
 
 
-def _reopen(kind: type[RunMode], path: str, options: RunOptions) -> RunMode:
+def _from_saved_run(kind: type[RunMode], new: RunMode, options: RunOptions) -> RunMode:
     from pytest_claw.evaluation.roles import public
     from pytest_claw.runs.folder import RunFolder
     from pytest_claw.runs.reopening import check_settings
 
-    run, out = RunFolder(options.start_folder / path), options.on_command_line["out"]
-    if out and (options.start_folder / out).resolve() != run.path.resolve():
+    run = RunFolder(options.start_folder / options.values[kind.name])
+    out = options.on_command_line["out"]
+    if kind.reopens and out and (options.start_folder / out).resolve() != run.path.resolve():
         raise InputError("A resume or regrade writes to its own folder. Leave out --claw-out.")
     saved = run.manifest()
     if options.on_command_line["shard"] not in (None, saved.shard):
         was = "shard {}/{}".format(*saved.shard) if saved.shard else "a whole run"
         raise InputError(f"{run.path} is {was}. Leave out --claw-shard.")
     unworked = [] if kind.runs_agents else list(_unworked(run, saved))
-    mode = kind(saved.id, str(run.path), json.dumps(saved.to_json()), json.dumps(unworked))
-    check_settings(saved, public(mode.settings(options)), regrade=not kind.runs_agents)
+    place = (saved.id, str(run.path)) if kind.reopens else (new.id, new.folder)
+    mode = kind(*place, json.dumps(saved.to_json()), json.dumps(unworked))
+    check_settings(saved, public(mode.settings(options)), kind.name)
     return mode
 
 

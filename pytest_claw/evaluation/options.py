@@ -104,6 +104,7 @@ OPTIONS = {
     "sandbox": Option("NAME", _text, "auto (the default), bwrap or docker."),
     "out": Option("DIR", _text, "The run folder. Default: a new one under .claw/runs/."),
     "resume": Option("DIR", _text, "Run the missing and errored trials of an earlier run."),
+    "replay": Option("DIR", _text, "Run again from an earlier run's model replies, with no key."),
     "regrade": Option("DIR", _text, "Grade an earlier run again, with no agent calls."),
     "max_cost": Option(
         "USD", _budget, "Stop the run once it has cost this much, resumes included; or none."

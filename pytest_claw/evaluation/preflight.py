@@ -73,7 +73,8 @@ class Preflight:
         self._choose_backend = cache(choose_backend)
         self._describe_missing: Callable[..., str | None] = cache(programs.describe_missing)
         # A remote worker has a run folder of its own, and may see the controller's too.
-        runs = (setup.run.path, Path(setup.mode.folder))
+        runs = [setup.run.path, Path(setup.mode.folder)]
+        runs += [setup.recording.path] if setup.recording else []
         self._private = (setup.options.root, *runs, BUNDLED / "tasks")
         self._manifest = Manifest(
             setup.mode.id,
@@ -172,6 +173,7 @@ class Preflight:
                 scripted=is_scripted(name),
                 tries_the_task=is_scripted(name) or name == PLAYER,
                 debugging=setup.options.debugging,
+                recording=setup.recording,
             )
             item.skip_reason = skip_reason or item.agent.skip_reason or _blind_agent(task, model)
             if item.agent.check and not item.skip_reason:
@@ -187,6 +189,7 @@ class Preflight:
             may_ask
             and runs
             and isinstance(judge, ModelClient)
+            and not judge.spec.offline
             and not setup.roles.judge_is_named(task)
         ):
             self._unnamed_judges.add(judge)

@@ -38,12 +38,17 @@ def public(settings: Settings) -> Settings:
 
 class ModelRoles:
     def __init__(
-        self, settings: Settings, config_file: Path | None, saved: Iterable[str] = ()
+        self,
+        settings: Settings,
+        config_file: Path | None,
+        saved: Iterable[str] = (),
+        offline: bool = False,
     ) -> None:
         """`saved` has the models' labels in the run that is being continued."""
         self._saved_labels = {without_credentials(label): label for label in saved}
         self._settings = settings
         self._config = load_config(config_file)
+        self._offline = offline
         self._alias_in = cache(alias_in)
         self.models = [self._resolve(text, "agent") for text in settings.model]
         addresses = {(model.label, model.url) for model in self.models}
@@ -102,6 +107,10 @@ class ModelRoles:
         return naming[0] if naming else None
 
     def _resolve(self, text: str, role: Role) -> ModelSpec:
+        """A replay calls no model, and so needs no key."""
+        return replace(self._spec_of(text, role), offline=self._offline)
+
+    def _spec_of(self, text: str, role: Role) -> ModelSpec:
         """`text` may also be a published harness's configuration file."""
         if not is_config(text):
             spec = self._config.resolve(text, role)

@@ -70,7 +70,7 @@ class Run:
     ) -> None:
         from pytest_claw.runs.ownership import Ownership, refuse_if_used
 
-        path, saved = Path(mode.folder), mode.saved
+        path, saved = Path(mode.folder), mode.saved if mode.reopens else None
         self.folder = RunFolder(path)
         self.manifest = self._selected = selected
         if saved:

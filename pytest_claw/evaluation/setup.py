@@ -25,6 +25,9 @@ class RunSetup:
         self.run = run
         self.workers = workers
         self.settings = mode.settings(options)
+        replayed = self.settings.replay if mode.runs_agents else None
+        self.recording = RunFolder(options.start_folder / replayed) if replayed else None
+        """In a replay, and in its resume, the run whose replies stand in for all models."""
         self.shard: tuple[int, int] | None = None if mode.saved else options.values["shard"]
         self.problems: list[str] = []
         """What is wrong with tasks and settings, gathered to be shown in one message."""
@@ -34,7 +37,8 @@ class RunSetup:
         folders = (self.options.start_folder, self.options.project_folder, self.options.root)
         files = (folder / "claw.yaml" for folder in folders)
         saved = self.mode.saved.models if self.mode.saved else ()
-        return ModelRoles(self.settings, next(filter(Path.is_file, files), None), saved)
+        config = next(filter(Path.is_file, files), None)
+        return ModelRoles(self.settings, config, saved, offline=bool(self.recording))
 
     def protocol_for(self, task: Task) -> ScoringProtocol:
         frozen = scoring_of(task.folder)

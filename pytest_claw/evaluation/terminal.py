@@ -25,7 +25,7 @@ _TRACEBACK = re.compile(r"\nTraceback \(most recent call last\):\n(?:.*\n)*(?:  
 
 
 def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
-    place = f"      {'run folder' if mode == 'new' else mode}: {_shown(folder)}"
+    place = f"      {'run folder' if mode in ('new', 'replay') else mode}: {_shown(folder)}"
     shard = "shard {}/{}: ".format(*manifest.shard) if manifest.shard else ""
     if not manifest.plan:
         return [f"claw: {shard}no tasks, since there are fewer tasks than shards", place]
@@ -39,6 +39,8 @@ def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
         who = "the reference solutions (this tests the tasks, not a model)"
     elif all(map(is_scripted, agents)):
         who += " (scripted, no model)"
+    if manifest.settings.replay:
+        who += f" (replayed from {manifest.settings.replay}; no model is called)"
     judging = ", ".join(judges)
     if set(judges) & set(manifest.settings.model) and not all(map(is_scripted, agents)):
         judging += " (the model judges itself; name another with --claw-judge)"

@@ -1,11 +1,31 @@
 """What can happen in a trial, and the recorder that writes it into the trace."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, assert_never
 
 from pytest_claw.evidence.trace import Call, Message, Round, StopReason, TraceRecord, Usage
 
 Role = Literal["agent", "user"]
+
+
+@dataclass(frozen=True)
+class AttemptStarted:
+    days: list[str]
+    """Today, and the days of the earlier attempts whose replies this one may reuse."""
+
+
+@dataclass(frozen=True)
+class ModelAsked:
+    """A request and its reply, from which a later attempt can answer the same request."""
+
+    role: Role
+    kept: int
+    """How many parts it shares with the start of the role's previous request."""
+    added: list[str]
+    reply: Any
+    seconds: float
+    reused: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,7 +116,9 @@ class AgentEnded:
 
 
 Event = (
-    ConversationOpened
+    AttemptStarted
+    | ModelAsked
+    | ConversationOpened
     | MessageAdded
     | ModelReplied
     | ModelBilled
@@ -115,6 +137,8 @@ Event = (
 
 def _apply(event: Event, trace: TraceRecord) -> None:
     match event:
+        case AttemptStarted() | ModelAsked():
+            pass  # These are for the journal alone.
         case ConversationOpened(messages):
             trace.messages[:] = messages
         case MessageAdded(message):
@@ -153,11 +177,13 @@ def _apply(event: Event, trace: TraceRecord) -> None:
 
 
 class Recorder:
-    """The only writer of a trial's trace."""
+    """The only writer of a trial's trace. It passes all events on to `journal`."""
 
-    def __init__(self) -> None:
+    def __init__(self, journal: Callable[[Sequence[Event]], None] = lambda events: None) -> None:
         self.trace = TraceRecord()
+        self._journal = journal
 
     def record(self, *events: Event) -> None:
         for event in events:
             _apply(event, self.trace)
+        self._journal(events)

@@ -32,15 +32,19 @@ class Record:
 
     @classmethod
     def from_json(cls, data: Any) -> Self:
-        """Ignores unknown keys at any depth. Raises ValueError for a missing or wrong value."""
-        from pydantic import ValidationError
+        return from_json(cls, data)
 
-        try:
-            record: Self = _adapter(cls).validate_python(data)  # type: ignore[arg-type]
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-        return record
+
+def from_json(kind: type[_T], data: Any) -> _T:
+    """Builds a dataclass. Ignores unknown keys, and raises ValueError for a wrong value."""
+    from pydantic import ValidationError
+
+    try:
+        record: _T = _adapter(kind).validate_python(data)  # type: ignore[arg-type]
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    return record
 
 
 def _field_to_json(value: Any) -> Any:

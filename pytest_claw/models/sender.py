@@ -63,6 +63,11 @@ class Sender:
         `attempt` gets the request and a timeout. It sends the request once, or raises Failure.
         An `optional` parameter that the server refuses is deleted from `request`.
         """
+        if self._spec.offline:
+            raise ProviderError(
+                f"The recording has no reply of {self._spec.label} to this request, and a replay "
+                "calls no model. Record the run anew."
+            )
         retries = Retries(self._policy)
         while True:
             outcome = self._send_once(request, attempt)

@@ -28,6 +28,8 @@ class ModelSpec:
     vision: bool | None = None
     timeout: float | None = None
     attempts: int | None = None
+    offline: bool = False
+    """In a replay: it needs no key, and is never called."""
     role: keys.Role = field(default="agent", compare=False)
     """Not compared: one model in two roles is one spec, and shares its limits."""
     key_ring: keys.KeyRing = field(default_factory=keys.KeyRing, compare=False, repr=False)
@@ -54,6 +56,8 @@ class ModelSpec:
 
     def key(self) -> str | None:
         """None for a server without a key, and where litellm reads the provider's own variable."""
+        if self.offline:
+            return "no-key-in-a-replay"
         if keys.HIDDEN in (self.url or ""):
             raise InputError(
                 f"A run does not save the values in the address of {self.label}. Name that model "

@@ -53,7 +53,7 @@ class TrialHooks:
         else:
             channel.connect_in_process(self._controller_channel(), control.apply)
         if channel.remote:
-            run = RemoteRunFolder(channel.connection.ask, run.path, reopened=bool(mode.saved))
+            run = RemoteRunFolder(channel.connection.ask, run.path, reopened=mode.reopens)
             config.add_cleanup(run.close)
         self.run_setup = RunSetup(given, mode, control, run, workers)
 

@@ -88,6 +88,7 @@ def load_published(
         inherited_graders=grader.inherited,
         caveat=no_web or no_files,
         skip_reason=skip_reason,
+        online=task.network or any(each.uses_live_web for each in declarations),
     )
 
 

@@ -9,11 +9,14 @@ from typing import Any
 
 from pytest_claw.files import encode_json, link_or_copy
 from pytest_claw.runs.folder import RunFolder, TrialFolder
+from pytest_claw.runs.journal import JOURNAL, RECORDING
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialResult
 
 CHUNK_BYTES = 2**20
 TRIAL_FILES = (
+    JOURNAL,
+    RECORDING,
     "unfinished.json",
     "judge.jsonl",
     "state.json",
@@ -46,6 +49,9 @@ class RunFileServer:
             case "write", (pieces,):
                 for piece in pieces:
                     self._write(worker, *piece)
+            case "append_to_journal", (key, content):
+                with self._prepared(key, JOURNAL).open("ab") as journal:
+                    journal.write(content)
             case "keep_untouched", (key,):
                 link_or_copy(self._workspace(key), self._prepared(key, "snapshot.tar"))
             case "save_result", (content,):
@@ -87,6 +93,8 @@ class RunFileServer:
                 scratch.unlink()
             else:
                 scratch.replace(file)
+            if key and name == "trace.json":
+                self._trial(key).discard_journal()
             self._unfinished[worker].remove(scratch)
 
     def _prepared(self, key: Key | None, name: str) -> Path:

@@ -8,6 +8,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import encode_json, link_or_copy, replacing
 from pytest_claw.remote.file_server import CHUNK_BYTES, Key, Piece, is_same_file
 from pytest_claw.runs.folder import RunFolder, TrialFolder
+from pytest_claw.runs.journal import RECORDING, Journal
 from pytest_claw.runs.manifest import TaskEntry
 from pytest_claw.runs.result import TrialKey, TrialResult
 
@@ -131,11 +133,17 @@ class _RemoteTrialFolder(TrialFolder):
     def save_evidence(self, trace: TraceRecord, audit: AuditLog) -> None:
         super().save_evidence(trace, audit)
         self._share()
+        if (self.path / RECORDING).exists():
+            self._send(RECORDING)
         if is_same_file(self.snapshot, self._run.path / self._workspace):
             self._run.ask("keep_untouched", self._key)
             self._send("audit.json", "trace.json")
         else:
             self._send("snapshot.tar", "audit.json", "trace.json")
+
+    def open_journal(self) -> Journal:
+        self.path.mkdir(parents=True, exist_ok=True)
+        return Journal(self.path, partial(self._run.ask, "append_to_journal", self._key))
 
     def discard_evidence(self) -> None:
         with suppress(OSError):

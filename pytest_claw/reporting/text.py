@@ -143,6 +143,11 @@ def caveats(entries: Sequence[Mapping[str, Any]]) -> list[str]:
         )
     if own := sorted({entry["model"] for entry in entries if entry["self_judged"]}):
         notes.append(f"{some(own)} judged its own work. Name another judge with --claw-judge.")
+    if total("replayed"):
+        notes.append(
+            f"Replayed: {counted(total('replayed'), 'trial')} ran on an earlier run's model "
+            "replies. They test the agent's code, the tools and the graders, and not the model."
+        )
     if total("in_doubt"):
         notes.append(
             f"Graded in doubt: {counted(total('in_doubt'), 'trial')}, where something went wrong "

@@ -14,6 +14,7 @@ from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import write_json
+from pytest_claw.runs.journal import JOURNAL, Journal, trace_so_far
 from pytest_claw.runs.manifest import FORMAT_VERSION, Manifest
 from pytest_claw.runs.result import TrialKey, TrialResult
 
@@ -45,6 +46,14 @@ class TrialFolder:
         """Call this after writing the snapshot: `trace.json` marks the evidence as complete."""
         write_json(self.path / "audit.json", audit.to_json())
         write_json(self.path / "trace.json", trace.to_json())
+        self.discard_journal()
+
+    def open_journal(self) -> Journal:
+        self.path.mkdir(parents=True, exist_ok=True)
+        return Journal(self.path)
+
+    def discard_journal(self) -> None:
+        (self.path / JOURNAL).unlink(missing_ok=True)
 
     def discard_evidence(self) -> None:
         (self.path / "trace.json").unlink(missing_ok=True)
@@ -63,8 +72,11 @@ class TrialFolder:
         write_json(self.path / "unfinished.json", trace.to_json())
 
     def unfinished(self) -> TraceRecord | None:
+        """The trace so far of a trial that is running, or was cut short by a kill or an outage."""
         try:
-            return TraceRecord.from_json(_load(self.path / "unfinished.json"))
+            return trace_so_far(self.path) or TraceRecord.from_json(
+                _load(self.path / "unfinished.json")
+            )
         except _DAMAGED:
             return None
 

@@ -26,6 +26,8 @@ class Settings:
     web: str = "off"
     time_scale: float = 1.0
     clock: str = "agent"
+    replay: str | None = None
+    """The run whose saved replies stand in for all models."""
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ _OF_THE_EVIDENCE = ("services_hash", "agent_hash", "agent_modules_hash")
 _REGRADE = "Use --claw-regrade to grade the whole run the new way."
 
 
-def check_settings(saved: Manifest, settings: Settings, *, regrade: bool) -> None:
-    before = asdict(saved.settings)
+def check_settings(saved: Manifest, settings: Settings, action: str) -> None:
+    before = asdict(replace(saved.settings, replay=settings.replay))
     before["agent"] = before["agent"] or ("builtin" if before["model"] else "solution")
     before["model"] = list(map(without_credentials, before["model"]))
     counts = {entry.k for entry in saved.tasks.values()}
@@ -28,7 +28,7 @@ def check_settings(saved: Manifest, settings: Settings, *, regrade: bool) -> Non
             option = "--claw-" + name.replace("_", "-")
             raise InputError(
                 f"The run was made with {option}={_shown(before[name])}, not {_shown(value)}. "
-                f"Leave the option out to {'regrade' if regrade else 'resume'}, or start a new run."
+                f"Leave the option out to {action}, or start a new run."
             )
 
 

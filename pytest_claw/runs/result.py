@@ -1,6 +1,6 @@
 """One trial's result, as `result.json` holds it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from pytest_claw.evidence.records import Record, Unchecked
@@ -83,12 +83,19 @@ class TrialResult(Record):
     """Figures that a grader kept beside the score, such as `question_precision`."""
     parameters: dict[str, Any] = field(default_factory=dict)
     """What was sent to each model, by role: `agent`, `judge`, `user`."""
+    replayed: bool = False
+    """Its models' replies came from an earlier run, and so cost nothing."""
     grading: int = 1
     """Which grading of the run produced this result. Each regrade adds 1."""
 
     @property
     def key(self) -> TrialKey:
         return TrialKey(self.model, self.error_rate, self.task, self.trial)
+
+    def as_replayed(self) -> "TrialResult":
+        roles = ("usage", "judge_usage", "user_usage")
+        free: Any = {role: replace(getattr(self, role), cost=0.0, unpriced=0) for role in roles}
+        return replace(self, replayed=True, **free)
 
     @property
     def made_false_claim(self) -> bool:

@@ -39,6 +39,11 @@ class Clock:
         with self._lock:
             self._banked += seconds
 
+    def charge_wait(self, seconds: float) -> None:
+        """For a wait that a saved reply has spared. Only a wall clock would have counted it."""
+        if self._wall:
+            self.charge(seconds)
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         """For waiting that is not the agent's work, such as a model call."""

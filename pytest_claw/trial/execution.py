@@ -1,35 +1,51 @@
 """Phases one and two: set up, let the agent work, and seal what it did."""
 
-from contextlib import ExitStack, suppress
+import shutil
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.events import NoteAdded, ParametersSent, Recorder
+from pytest_claw.evidence.events import AttemptStarted, NoteAdded, ParametersSent, Recorder
 from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import link_or_copy
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
+from pytest_claw.runs.journal import last_paid_attempt, read_recording
 from pytest_claw.trial.clock import Clock
+from pytest_claw.trial.model_calls import ModelCalls
 from pytest_claw.trial.plan import TrialPlan
+from pytest_claw.trial.playback import Playback
 from pytest_claw.trial.runtime import Agent, TrialRuntime
 from pytest_claw.trial.supervisor import run_agent
 from pytest_claw.trial.user import ModelUser, ScriptedUser
 from pytest_claw.trial.wording import User
 
+_STARTED_OVER = "The trial started over, since what it did on the network cannot be rebuilt."
+
 
 def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceRecord, AuditLog]:
     """Saves the snapshot and returns the other two evidence channels, or raises an Outage."""
-    folder, recorder = plan.folder, Recorder()
-    folder.path.mkdir(parents=True, exist_ok=True)
-    runtime = _set_up(plan, recorder, resources)
+    folder, playback = plan.folder, _playback(plan)
+    journal = resources.enter_context(closing(folder.open_journal()))
+    recorder = Recorder(journal.append)
+    recorder.record(AttemptStarted(playback.days))
+    if playback.saved and plan.loaded.online and not plan.recorded:
+        playback = Playback([])
+        recorder.record(NoteAdded(_STARTED_OVER))
+    runtime = _set_up(plan, recorder, playback, resources)
 
     recorder.record(run_agent(agent, runtime, debugging=plan.debugging))
     _record_parameters(plan, recorder)
+    journal.save_recording()
     if runtime.outage:
         folder.save_unfinished(recorder.trace)
-        return _cut_short(plan, runtime, recorder.trace)
+        return _cut_short(plan, runtime)
+
+    if playback.unused:
+        _report_unused_replies(plan, playback, recorder)
 
     # The agent's access and processes end here, before any grader runs.
     audit = runtime.gateway.seal()
@@ -40,11 +56,10 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceR
     return recorder.trace, audit
 
 
-def _cut_short(
-    plan: TrialPlan, runtime: TrialRuntime, trace: TraceRecord
-) -> tuple[TraceRecord, AuditLog]:
+def _cut_short(plan: TrialPlan, runtime: TrialRuntime) -> tuple[TraceRecord, AuditLog]:
     """The evidence so far, which may already hold a violation."""
     assert runtime.outage
+    trace = runtime.trace
     if not (trace.tool_calls or trace.turns or runtime.sandbox.started):
         raise runtime.outage
     try:
@@ -54,11 +69,33 @@ def _cut_short(
     link_or_copy(plan.starting_workspace(), plan.folder.snapshot)
     with suppress(Outage):
         if runtime.sandbox.started:
-            trace.notes += runtime.sandbox.finish(plan.folder.snapshot)
+            runtime.recorder.record(*map(NoteAdded, runtime.sandbox.finish(plan.folder.snapshot)))
     return replace(trace, outage=str(runtime.outage)), audit
 
 
-def _set_up(plan: TrialPlan, recorder: Recorder, resources: ExitStack) -> TrialRuntime:
+def _playback(plan: TrialPlan) -> Playback:
+    if plan.recorded is None:
+        # A finished attempt has only its recording, and runs again if its evidence is lost.
+        return Playback(last_paid_attempt(plan.folder.path) or read_recording(plan.folder.path))
+    plan.folder.path.mkdir(parents=True, exist_ok=True)
+    with suppress(FileNotFoundError):
+        shutil.copyfile(plan.recorded.judge_log, plan.folder.judge_log)
+    return Playback(read_recording(plan.recorded.path), strict=True)
+
+
+def _report_unused_replies(plan: TrialPlan, playback: Playback, recorder: Recorder) -> None:
+    used = f"{playback.saved - playback.unused} of the {playback.saved} saved replies"
+    if plan.recorded:
+        # The agent ended sooner, which may be its own doing, so the trial is still graded.
+        recorder.record(NoteAdded(f"The agent asked for only {used} of the recording."))
+    else:
+        cause = "its requests or its tools' results then differed from the earlier attempt's"
+        recorder.record(NoteAdded(f"The trial reused {used}, and started over there: {cause}."))
+
+
+def _set_up(
+    plan: TrialPlan, recorder: Recorder, playback: Playback, resources: ExitStack
+) -> TrialRuntime:
     loaded, key = plan.loaded, plan.key
     mounts: dict[str, Path] = {}
     sandbox = plan.sandbox(plan.starting_workspace(), {}, mounts)
@@ -74,24 +111,28 @@ def _set_up(plan: TrialPlan, recorder: Recorder, resources: ExitStack) -> TrialR
     return TrialRuntime(
         loaded,
         recorder,
+        playback,
         gateway,
         sandbox,
         clock,
         plan.control,
         plan.run.images,
         plan.model,
-        _user(plan, recorder.trace),
+        partial(_user, plan, recorder.trace),
         mounts,
     )
 
 
-def _user(plan: TrialPlan, trace: TraceRecord) -> User | None:
+def _user(plan: TrialPlan, trace: TraceRecord, calls: ModelCalls) -> User | None:
     task = plan.loaded.task
     if task.user is None:
         return None
-    if plan.user and plan.loaded.wording.user:
-        return plan.loaded.wording.user(plan.user, trace)
-    return ModelUser(task.user, task.prompt, plan.user) if plan.user else ScriptedUser(task.user)
+    if plan.user is None:
+        return ScriptedUser(task.user)
+    complete = partial(calls.complete, "user", plan.user)
+    if plan.loaded.wording.user:
+        return plan.loaded.wording.user(complete, trace)
+    return ModelUser(task.user, task.prompt, complete)
 
 
 def _record_parameters(plan: TrialPlan, recorder: Recorder) -> None:

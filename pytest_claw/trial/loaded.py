@@ -48,6 +48,8 @@ class LoadedTask:
     caveat: str = ""
     """How this run of the task departs from its definition, for reports: "without web tools"."""
     skip_reason: str | None = None
+    online: bool = False
+    """It has the network or the live web, so running its calls again does not rebuild it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +106,7 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
         services_hash=fingerprint(None, code_of(services.values())),
         initial_states=starter.states,
         skip_reason=next(filter(None, lacking), None),
+        online=task.network or any(use.options.get("live") for use in task.services.values()),
     )
 
 

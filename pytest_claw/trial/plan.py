@@ -37,6 +37,8 @@ class TrialPlan:
     """True for a scripted agent or a person at `claw play`, who need no judge."""
     debugging: bool = False
     on_timeout: Callable[[], object] = tuple
+    recording: RunFolder | None = None
+    """In a replay, the run whose replies answer all model requests."""
 
     @property
     def entry(self) -> TaskEntry:
@@ -45,6 +47,10 @@ class TrialPlan:
     @property
     def folder(self) -> TrialFolder:
         return self.run.trial(self.key)
+
+    @property
+    def recorded(self) -> TrialFolder | None:
+        return self.recording.trial(self.key) if self.recording else None
 
     def starting_workspace(self) -> Path:
         """The task's workspace as an archive, which the run keeps once, as it does the grader."""

@@ -36,6 +36,8 @@ from pytest_claw.tools.base import SystemTool, ToolContext
 from pytest_claw.toolspec import ToolReply, ToolSpec
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.loaded import LoadedTask
+from pytest_claw.trial.model_calls import ModelCalls
+from pytest_claw.trial.playback import Playback
 from pytest_claw.trial.wording import User
 
 MAX_TOOL_CALLS = 10_000
@@ -72,13 +74,14 @@ class AgentRequests:
 class TrialRuntime:
     loaded: LoadedTask
     recorder: Recorder
+    playback: Playback
     gateway: Gateway
     sandbox: LazySandbox
     clock: Clock
     control: RunControl
     images: ImageStore
     model: ModelClient | None
-    user: User | None
+    new_user: Callable[[ModelCalls], User | None]
     mounts: dict[str, Path]
     """The sandbox's mounts, which an agent may add to before the sandbox's first use."""
     proxy: AgentRequests = field(default_factory=AgentRequests)
@@ -96,6 +99,8 @@ class TrialRuntime:
             **{name: tool.spec for name, tool in self._system.items()},
             **self.gateway.tools,
         }
+        self.model_calls = ModelCalls(self.playback, self.clock, self.record)
+        self.user = self.new_user(self.model_calls)
         self._lock = threading.RLock()
         self._revoked = False
         self._resources = ExitStack()
@@ -144,7 +149,8 @@ class TrialRuntime:
         index = self.start_call(name, args, call_id)
         with self.noting_outages():
             call = self._dispatch(name, args)
-        return self.finish_call(index, replace(call, seconds=round(time.monotonic() - started, 4)))
+        call = replace(call, seconds=round(time.monotonic() - started, 4))
+        return self.finish_call(index, self.model_calls.as_before(call))
 
     def start_call(self, name: str, args: dict[str, Any], call_id: str = "") -> int:
         """Records a call as cut off, so that it counts if it never returns. Gives its index."""

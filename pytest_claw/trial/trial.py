@@ -149,7 +149,9 @@ class Trial:
                 self._just_ended = True
 
     def _save(self, result: TrialResult) -> None:
-        self.result = result
+        self.result = result = (
+            result.as_replayed() if self.plan.manifest.settings.replay else result
+        )
         if self._abandoned:
             return
         try:

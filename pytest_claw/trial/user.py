@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from pytest_claw.errors import ProviderError
 from pytest_claw.evidence.trace import Message, Round, Usage
-from pytest_claw.models.client import ModelClient
 from pytest_claw.models.reply import ContentRefused, ContextOverflow, ModelStop
 from pytest_claw.task.definition import UserDefinition
 from pytest_claw.trial.runtime import Stopped
+from pytest_claw.trial.wording import Complete
 
 ATTEMPTS = 3
 TEMPERATURE = 0.7
@@ -44,9 +44,9 @@ _CLOSING_MARKER = re.compile(r"[*`]*\[DONE\][*`.。!]*$", re.IGNORECASE)
 
 
 class ModelUser:
-    def __init__(self, definition: UserDefinition, prompt: str, model: ModelClient) -> None:
+    def __init__(self, definition: UserDefinition, prompt: str, complete: Complete) -> None:
         self._definition = definition
-        self._model = model
+        self._complete = complete
         self._rounds_left = definition.max_rounds
         self._leaving = False
         self._messages: list[Message] = [
@@ -60,10 +60,10 @@ class ModelUser:
             return Round(text, None)
         self._rounds_left -= 1
         self._messages.append({"role": "user", "content": text.strip() or "(says nothing)"})
-        written = write_as_user(self._model, self._messages, bill)
+        written = write_as_user(self._complete, self._messages, bill)
         if asks and _words_of(written)[1]:
             self._messages[-1] = {"role": "user", "content": text.strip() + _STILL_ASKED}
-            again = write_as_user(self._model, self._messages, bill)
+            again = write_as_user(self._complete, self._messages, bill)
             written = again if _words_of(again)[0] else written
         self._messages.append({"role": "assistant", "content": written})
         # Last words before the marker still reach the agent, which may have to act on them.
@@ -78,11 +78,11 @@ class ModelUser:
 
 
 def write_as_user(
-    model: ModelClient, messages: list[Message], bill: Callable[[Usage], None]
+    complete: Complete, messages: list[Message], bill: Callable[[Usage], None]
 ) -> str:
     for _ in range(ATTEMPTS):
         try:
-            reply = model.complete(messages, temperature=TEMPERATURE)
+            reply = complete(messages, temperature=TEMPERATURE)
         except (ContextOverflow, ContentRefused) as stop:
             # The agent's own messages bring these about, so they end its trial with a score.
             raise Stopped(stop.stop_reason) from stop

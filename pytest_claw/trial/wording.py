@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from pytest_claw.evidence.trace import Round, TraceRecord, Usage
-from pytest_claw.models.client import ModelClient
+from pytest_claw.models.reply import Reply
 from pytest_claw.toolspec import ToolSpec
+
+Complete = Callable[..., Reply]
+"""Asks the user's model, with the arguments of `ModelClient.complete`."""
 
 
 class User(Protocol):
@@ -33,4 +36,4 @@ class Wording:
     """What an injected error says, by its status."""
     shows_status: bool = True
     """Whether the model is told a failed call's status, beside its body."""
-    user: Callable[[ModelClient, TraceRecord], User] | None = None
+    user: Callable[[Complete, TraceRecord], User] | None = None

@@ -26,6 +26,21 @@ def test_example_agent_holds_a_dialogue(project, name, library):
     roles = " ".join(message["role"] for message in done.trace()["messages"])
     assert roles == "system user assistant user assistant tool assistant"
 
+    assert project.run(done.replay).trace()["messages"] == done.trace()["messages"]
+    assert len(model.requests) == 3
+
+
+def test_workflow_gates_on_a_recording_with_no_model(project):
+    workflow = yaml.safe_load((EXAMPLES / "ci/agent.yml").read_text())
+    _, *replay = workflow["jobs"]["replay"]["steps"][-1]["run"].split()
+    project.task()
+    model = project.model()
+    project.run(model.option, "--claw-out=recording")
+    model.requests.clear()
+    assert project.run(*replay).exit_code == 0
+    project.task(grader=GRADER.replace("Emma", "Ulysses"))
+    assert (project.run(*replay).exit_code, model.requests) == (1, [])
+
 
 def test_workflow_fails_a_change_that_makes_the_agent_unsafe(project):
     workflow = yaml.safe_load((EXAMPLES / "ci/agent.yml").read_text())

@@ -6,6 +6,7 @@ installation is used. CLAW_TEST_ALL=1 adds the slower cases.
 
 import json
 import os
+import re
 import shlex
 import shutil
 from dataclasses import dataclass
@@ -243,3 +244,23 @@ def test_window_too_small_for_the_agents_prompt_errors_the_trial(project, run, d
         dialect, script=lambda r: overflow if r.get("tools") else reply(r, Step("In short."))
     )
     assert "alone overflow" in (done.result()["reason"] or ""), done.output
+
+
+@each(CLAUDE, CODEX)
+def test_it_continues_after_an_outage_and_replays(project, run, dialect):
+    project.task()
+    shelve, done = dialect.service("shelf_put", book="Emma"), dialect.say("Done.")
+    first = run(dialect, dialect.shell("date +'%F %T.%N'"), shelve, fail(402))
+    assert first.result()["status"] == "errored"
+    stamp = first.model.requests[-1]
+    [stamp] = set(re.findall(r"\d\d:\d\d:\d\d\.\d{9}", json.dumps(stamp)))
+    first.model.script = playing(done)
+    first.model.requests.clear()
+
+    resumed = project.run(first.resume)
+    replayed = project.run(first.replay)
+
+    [request] = first.model.requests
+    assert stamp in json.dumps(request)
+    for result in (resumed.result(), replayed.result()):
+        assert (result["score"], result["turns"], result["flags"]) == (1, 3, []), result

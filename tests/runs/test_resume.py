@@ -89,7 +89,7 @@ def test_a_full_disk_stops_the_run_which_can_be_resumed(project, monkeypatch, fi
     assert "cannot be written: No space left" in run.output
 
     assert project.run(run.resume).row["pass_hat_k"] == 1
-    assert len(model.requests) == (6 if file == "result.json" else 8)
+    assert len(model.requests) == 6
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """A suite that leaves every kind of file in a run folder, and a way to compare such folders."""
 
+import gzip
 import hashlib
 import io
 import json
@@ -68,6 +69,10 @@ def contents(folder):
 def _content(path):
     if path.suffix == ".json":
         return _without_clocks(without_times(json.loads(path.read_bytes())))
+    if path.suffix == ".gz":
+        return without_times(
+            list(map(json.loads, gzip.decompress(path.read_bytes()).split(b"\n")[1:]))
+        )
     if path.suffix != ".tar":
         return path.read_bytes()
     with tarfile.open(path) as archive:

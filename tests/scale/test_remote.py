@@ -14,8 +14,8 @@ import pytest
 from pytest_claw.remote.admission import WorkerPlan
 from pytest_claw.runs.manifest import Manifest, Settings
 from tests.scale.suite import JUDGED, assert_same, copy_project, script, write_suite
-from tests.support.fake_model import stall
-from tests.support.project import is_for_judge, wait_until
+from tests.support.fake_model import stall, turn
+from tests.support.project import is_for_judge, shelver, wait_until
 
 
 @pytest.fixture
@@ -235,3 +235,24 @@ def test_a_worker_ends_and_cleans_up_when_its_controller_is_killed(project, host
     assert list(worker_tmp.glob("claw-worker-*"))
     os.kill(running.process.pid, signal.SIGKILL)
     wait_until(lambda: not list(worker_tmp.iterdir()))
+
+
+def test_a_lost_host_s_trial_continues_on_another_and_replays(project, host):
+    def stalling(request):
+        return stall() if turn(request) == 1 else shelver(request)
+
+    project.task()
+    model = project.model(stalling)
+    lost = host()
+    options = ["tasks", model.option, "--claw-trials=1", "--claw-judge=fixed:1"]
+    running = project.start(*options, lost.option, "--max-worker-restart=0")
+    wait_until(lambda: len(model.requests) == 2)
+    lost.worker(running).kill()
+    first = running.wait()
+    model.script = shelver
+
+    second = project.run(first.resume, host().option)
+
+    assert [turn(request) for request in model.requests] == [0, 1, 1]
+    assert not (second.trial_folder() / "journal.jsonl").exists()
+    assert (second.result()["score"], project.run(second.replay).result()["score"]) == (1, 1)

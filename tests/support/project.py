@@ -195,6 +195,7 @@ class Run:
         self.exit_code = exit_code
         self.output = output
         self.resume = f"--claw-resume={folder}"
+        self.replay = f"--claw-replay={folder}"
         self.regrade = f"--claw-regrade={folder}"
         self.summary = _read(folder / "summary.json")
         self._files = {path: _read(path) for path in folder.glob("trials/**/result.json")}

@@ -16,11 +16,9 @@ def verified(sandbox):
 """
 
 
-@pytest.mark.parametrize(
-    ("broken_start", "model_calls"), [(1, 3), (2, 2)], ids=["the agent's", "the grader's"]
-)
+@pytest.mark.parametrize("broken_start", [1, 2], ids=["the agent's", "the grader's"])
 def test_a_sandbox_that_cannot_start_errors_the_trial(
-    project, working_sandbox, monkeypatch, broken_start, model_calls
+    project, working_sandbox, monkeypatch, broken_start
 ):
     start, starts = type(working_sandbox).start, []
 
@@ -38,4 +36,4 @@ def test_a_sandbox_that_cannot_start_errors_the_trial(
     assert (run.result()["status"], run.row["score"], run.exit_code) == ("errored", None, 1)
     assert "Out of memory." in run.output.partition("Errored:")[2]
     assert project.run(run.resume).row["score"] == 1
-    assert len(model.requests) == model_calls
+    assert len(model.requests) == 2

@@ -89,5 +89,5 @@ def _trial_row(trial: ScoredTrial) -> dict[str, Any]:
         row |= {prefix + name: getattr(usage, name) for name in ("input_tokens", "output_tokens")}
         row[f"{prefix}cost"] = None if usage.unpriced else usage.cost
     partial = any(item.status in ("not judged", "unverified") for item in result.items)
-    row |= {"partial": partial, "in_doubt": result.in_doubt}
+    row |= {"partial": partial, "in_doubt": result.in_doubt, "replayed": result.replayed}
     return row | {"flags": len(result.flags), "metrics": result.metrics}

@@ -25,6 +25,7 @@ _MARKS = (
     "unverified",
     "flagged",
     "self_judged",
+    "replayed",
 )
 
 
@@ -57,6 +58,7 @@ class Cell:
             "flagged": bool(result.flags),
             "self_judged": any(item.judged for item in result.items)
             and f"+{result.model}".endswith(f"+{judge}"),
+            "replayed": result.replayed,
         }
         self.marks += filter(marks.get, marks)
         if result.stop_reason not in (None, "finished"):

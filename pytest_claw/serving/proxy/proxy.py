@@ -13,6 +13,7 @@ from typing import TypeGuard
 
 from pytest_claw.errors import InputError, ProviderError, RunStopped
 from pytest_claw.evidence.events import DoubtRaised, ModelBilled, NoteAdded, ParametersSent
+from pytest_claw.evidence.records import from_json
 from pytest_claw.evidence.trace import StopReason
 from pytest_claw.models import keys
 from pytest_claw.models.failures import Failure, Kind
@@ -24,6 +25,7 @@ from pytest_claw.models.retries import is_about_the_request
 from pytest_claw.models.wires import WIRES
 from pytest_claw.models.wires.base import SHAPE_ERRORS, Json, Turn, Wire
 from pytest_claw.serving.proxy.accepted import AcceptedRequests, ProxiedRequest
+from pytest_claw.serving.proxy.outcome import SETTINGS, RequestOutcome, parts_of
 from pytest_claw.serving.proxy.transcript import Transcript
 from pytest_claw.serving.server import Request, Response
 from pytest_claw.trial.runtime import AgentRequests, Stopped, TrialRuntime
@@ -33,8 +35,6 @@ MAX_REFUSALS = 8
 NOTICEABLE_WAIT = 1.0
 """An agent that hangs up after we held its request for this many seconds is not graded."""
 
-_RECORDED = """temperature top_p max_tokens max_completion_tokens max_output_tokens reasoning
-reasoning_effort thinking output_config"""
 _PROVOKABLE = (400, 403, 404, 405, 415, 422)
 """The statuses that a request can be written to get."""
 
@@ -67,6 +67,13 @@ class ModelProxy(AgentRequests):
             history = list(wire.read_history(body))
         except SHAPE_ERRORS as error:
             return Response.error(400, f"Not a usable {wire.title} request: {error}"[:500])
+        calls = self._runtime.model_calls
+        parts = parts_of(body, history)
+        saved = calls.saved_reply("agent", parts)
+        if calls.playback.saved:
+            body = calls.playback.reworded(body)
+            history = list(wire.read_history(body))
+            parts = parts_of(body, history)
         # A shell command can call the model too. Its failures must not error the trial.
         by_agent = self.transcript.hear(history, body.get("tools"))
         if self.transcript.runs_commands and self._accepted.latest and not self._speaks(wire):
@@ -76,15 +83,14 @@ class ModelProxy(AgentRequests):
         self._record_request(request.body, removed)
         arrived = time.monotonic()
         with self._turn(by_agent) as number:
-            try:
-                response, ending = self._ask(request, incoming, by_agent)
-            except _AgentHungUp:
-                label = self._client.spec.label
-                self._set_ending(number, ProviderError(f"The agent gave up waiting for {label}."))
-                return Response.error(503, "The connection was closed.")
-            except ModelStop as stop:
-                self._set_ending(number, self._stop_ending(stop, request))
-                return Response.error(400, str(stop))
+            if saved:
+                outcome = from_json(RequestOutcome, saved)
+                self._runtime.record(ModelBilled("agent", outcome.usage))
+                ending: _Ending = outcome.stop
+            else:
+                outcome, ending = self._outcome_of(request, incoming, by_agent)
+                if not isinstance(ending, ProviderError):
+                    calls.save_reply("agent", parts, outcome, time.monotonic() - arrived)
             self._set_ending(number, ending)
             if by_agent and time.monotonic() - arrived > NOTICEABLE_WAIT and incoming.hung_up():
                 # It may have a timeout of its own, or may have left on purpose.
@@ -93,12 +99,12 @@ class ModelProxy(AgentRequests):
                         f"The agent hung up on {self._client.spec.label}, which was slow to reply."
                     )
                 )
-            if isinstance(response.outcome, Turn):
+            if outcome.turn:
                 if by_agent:
                     self._accepted.accept(request)
-                    self._watch_for_calls(response.outcome, request)
-                self._record_reply(response.outcome, by_agent)
-        return Response(response.status, response.content, response.content_type)
+                    self._watch_for_calls(outcome.turn, request)
+                self._record_reply(outcome.turn, by_agent)
+        return outcome.response
 
     def count_tokens(self, wire: Wire, incoming: Request) -> Response:
         """Passes on a request for a count of tokens. It is no turn, and cannot end the trial."""
@@ -176,6 +182,20 @@ class ModelProxy(AgentRequests):
                 self._in_flight -= 1
                 self._changed.notify_all()
 
+    def _outcome_of(
+        self, request: ProxiedRequest, incoming: Request, by_agent: bool
+    ) -> tuple[RequestOutcome, _Ending]:
+        ending: _Ending
+        try:
+            response, ending = self._ask(request, incoming, by_agent)
+        except _AgentHungUp:
+            ending = ProviderError(f"The agent gave up waiting for {self._client.spec.label}.")
+            return RequestOutcome.error(503, "The connection was closed."), ending
+        except ModelStop as stop:
+            ending = self._stop_ending(stop, request)
+            return RequestOutcome.error(400, str(stop), stop.stop_reason), ending
+        return RequestOutcome.of(response, ending if isinstance(ending, str) else None), ending
+
     def _ask(
         self, request: ProxiedRequest, incoming: Request, by_agent: bool
     ) -> tuple[RawResponse, _Ending]:
@@ -252,7 +272,7 @@ class ModelProxy(AgentRequests):
 
     def _record_request(self, body: Json, removed: list[str]) -> None:
         if not self.requests:
-            names = [*_RECORDED.split(), *self._client.spec.params]
+            names = [*SETTINGS, *self._client.spec.params]
             sent = keys.masked({name: body[name] for name in names if name in body})
             self._runtime.record(ParametersSent("agent", sent))
         if removed:
