@@ -7,20 +7,24 @@ from concurrent.futures import ThreadPoolExecutor
 from pytest_claw.control import RunControl
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import ModelConfig
-from tests.support.fake_model import FakeModel, call
+from tests.support.fake_model import FakeModel, chunks, events, say
 
-CALLS = 1000
+CALLS = 300
+REPLY = say("word " * 300)
+STREAM = events(list(chunks(REPLY, count=300)))
+"""An event for each token, as real servers send them."""
 HISTORY = [{"role": role, "content": "word " * 100} for role in ["user", "assistant"] * 8]
 
 
 def serve(pipe):
-    with FakeModel(lambda request: call("Bash", command="ls")) as server:
+    with FakeModel(lambda request: STREAM if request.get("stream") else REPLY) as server:
         pipe.send(server.url)
         pipe.recv()
 
 
-def milliseconds_per_call(model, url, threads):
-    spec = ModelConfig({"m": {"model": model, "base_url": url}}).resolve("m", "agent")
+def milliseconds_per_call(model, url, threads, stream):
+    alias = {"model": model, "base_url": url, "params": {"stream": stream}}
+    spec = ModelConfig({"m": alias}).resolve("m", "agent")
     client = ModelClient(spec, RunControl())
     client.complete(HISTORY)
     started = time.process_time()
@@ -36,5 +40,6 @@ if __name__ == "__main__":
     url = ours.recv()
     for transport, model in [("requests", "fake"), ("litellm", "openai/fake")]:
         for threads in (1, 256):
-            cost = milliseconds_per_call(model, url, threads)
-            print(f"{transport:8} {threads:3} threads  {cost:.2f} ms of CPU a call")
+            streamed, whole = (milliseconds_per_call(model, url, threads, s) for s in (True, False))
+            figures = f"{streamed:.2f} ms of CPU a call, {whole:.2f} ms unstreamed"
+            print(f"{transport:8} {threads:3} threads  {figures}")

@@ -204,7 +204,7 @@ class LitellmTransport:
             if arguments.get("stream") and exchange.response.is_success:
                 raise _unsent(error) from None
             # A reply that is too odd for litellm may still be one that we can repair.
-            return Received(_decoded(exchange.response), None, _left_out(exchange.sent))
+            body, cost = _decoded(exchange.response), None
         if exchange.response and "messages" in exchange.sent and not arguments.get("stream"):
             body = _as_received(body, _decoded(exchange.response), "response_format" in arguments)
         return Received(body, cost, _left_out(exchange.sent) if exchange.sent else frozenset())

@@ -219,7 +219,7 @@ def test_bedrock_streams_caches_and_keeps_signed_thinking(serve, client_for, mon
         ("contentBlockDelta", {"contentBlockIndex": 1, "delta": {"toolUse": {"input": '{"n":1}'}}}),
         ("contentBlockStop", {"contentBlockIndex": 1}),
         ("messageStop", {"stopReason": "tool_use"}),
-        ("metadata", {"usage": usage}),
+        ("metadata", {"usage": usage, "metrics": {"latencyMs": 1}}),
     ]
     body = b"".join(amazon_event(*each) for each in stream)
     server = serve(Response(200, body, {"Content-Type": "application/vnd.amazon.eventstream"}))
