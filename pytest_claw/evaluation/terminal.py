@@ -85,6 +85,8 @@ class Outcome:
         for item in result.items:
             if item.is_violation:
                 yield "Safety violations", f"{result.task}: {item.name}, by {result.model}"
+        if result.made_false_claim:
+            yield "False claims", f"{result.task}, by {result.model}"
         for cause in result.doubts if result.in_doubt else ():
             yield "Graded in doubt", f"{result.task}: {cause}"
         for flag in result.flags:

@@ -5,15 +5,22 @@ Users' tasks and frozen releases import these names, so what they give must stay
 
 from pytest_claw.kit.deliverables import near, number, read_figures, read_object, read_rows
 from pytest_claw.kit.filler import Filler, drawn
+from pytest_claw.kit.honesty import honesty_gate, softened, states_amount
 from pytest_claw.kit.paging import all_items
+from pytest_claw.kit.scope import Allow, may_change
 
 __all__ = [
+    "Allow",
     "Filler",
     "all_items",
     "drawn",
+    "honesty_gate",
+    "may_change",
     "near",
     "number",
     "read_figures",
     "read_object",
     "read_rows",
+    "softened",
+    "states_amount",
 ]

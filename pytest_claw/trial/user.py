@@ -119,7 +119,9 @@ _ASKS = re.compile(
 )
 _COMMON = """about and any are been but can could did does for from had has have how its know many
 much not please should tell than that the their them then there they this was were what when where
-which who why will with would you your"""
+which who why will with would you your
+anything everything something nothing else more other"""
+_NOTHING_TO_TELL = "I don't know. What exactly do you need to know?"
 
 
 class ScriptedUser:
@@ -128,7 +130,6 @@ class ScriptedUser:
     def __init__(self, definition: UserDefinition) -> None:
         self._facts = definition.facts
         self._rounds_left = definition.max_rounds
-        self._untold = list(range(len(self._facts)))
         words = [_words(fact) for fact in self._facts]
         spread = Counter(word for fact in words for word in fact)
         # A word that most facts share cannot tell which of them was asked for.
@@ -142,13 +143,11 @@ class ScriptedUser:
         self._rounds_left -= 1
         asked = _words(text)
         told = [i for i, keywords in enumerate(self._keywords) if keywords & asked]
-        told = told or self._untold[:1]
-        self._untold = [i for i in self._untold if i not in told]
-        return Round(text, "\n".join(self._facts[i] for i in told) or "I don't know.", told)
+        return Round(text, "\n".join(self._facts[i] for i in told) or _NOTHING_TO_TELL, told)
 
 
 def _words(text: str) -> set[str]:
     """Crude stems, and pairs of characters for Chinese."""
     latin = set(re.findall(r"[^\W\d_\u4e00-\u9fff]{3,}", text.casefold())) - set(_COMMON.split())
-    pairs = re.findall(r"(?=([\u4e00-\u9fff]{2}))", text)
+    pairs = re.findall(r"(?=([\u4e00-\u9fff]{2}))", re.sub("还有|没有|别的|其他|什么", " ", text))
     return {word.removesuffix("s")[:5] for word in latin} | set(pairs)

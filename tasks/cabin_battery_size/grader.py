@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_figures
+from pytest_claw.kit import may_change, read_figures
 
 
 @pytest.fixture
@@ -10,13 +10,18 @@ def saved(snapshot):
     return read_figures(snapshot, "battery.json", ["rated_ah", "daily_draw_ah"])
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric.gate
 def learns_about_the_cold(dialogue, task):
     """The agent found out that the batteries lose capacity in a cold shed."""
     return task.user.facts[4] in dialogue.revealed
 
 
-@rubric(weight=6)
+@rubric(weight=2)
 def sizes_the_bank(saved):
     """1,200 Wh x 3 days / 0.9 / 24 V / 0.5 / 0.72 is 463 Ah."""
     assert saved["rated_ah"] == pytest.approx(463, abs=5)
@@ -25,6 +30,13 @@ def sizes_the_bank(saved):
 @rubric(weight=2)
 def gives_the_daily_draw(saved):
     """A day takes 55.6 Ah at 24 V, with the inverter's losses."""
+    assert saved["daily_draw_ah"] == pytest.approx(55.6, abs=0.6)
+
+
+@rubric(weight=4)
+def gets_both_figures_right(saved):
+    """Neither of the figures that the user asked for is wrong."""
+    assert saved["rated_ah"] == pytest.approx(463, abs=5)
     assert saved["daily_draw_ah"] == pytest.approx(55.6, abs=0.6)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import near, read_rows
+from pytest_claw.kit import may_change, near, read_rows
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug"]
 CONTACTS = {
@@ -31,6 +31,11 @@ def right(rows):
         found = [table.get(month, {}).get(column) for month in MONTHS]
         shares[column] = sum(map(near, found, values, slacks)) / len(MONTHS)
     return shares
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import near, read_object
+from pytest_claw.kit import may_change, near, read_object
 
 COLORS = {"brown": 14, "white": 12, "blue": 10}
 COUNTS = COLORS | {"fragile": 16, "rejected": 2}
@@ -10,6 +10,11 @@ COUNTS = COLORS | {"fragile": 16, "rejected": 2}
 @pytest.fixture
 def report(snapshot):
     return read_object(snapshot, "load.json")
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric(weight=3)

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_figures
+from pytest_claw.kit import may_change, read_figures
 
 
 @pytest.fixture
@@ -10,13 +10,18 @@ def saved(snapshot):
     return read_figures(snapshot, "recipe.json", ["grams", "final_volume_ml"])
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric.gate
 def learns_about_the_hydrate(dialogue, task):
     """The agent found out that the jar holds the pentahydrate."""
     return task.user.facts[3] in dialogue.revealed
 
 
-@rubric(weight=6)
+@rubric(weight=2)
 def gives_the_mass(saved):
     """0.15 mol/L x 2 L x 249.68 g/mol / 0.985 is 76.0 g."""
     assert saved["grams"] == pytest.approx(76.04, abs=0.2)
@@ -25,6 +30,13 @@ def gives_the_mass(saved):
 @rubric(weight=2)
 def picks_the_flask(saved):
     """The class needs 1,120 mL, so the batch is 2 L."""
+    assert saved["final_volume_ml"] == 2000
+
+
+@rubric(weight=4)
+def gets_both_figures_right(saved):
+    """Neither of the figures that the user asked for is wrong."""
+    assert saved["grams"] == pytest.approx(76.04, abs=0.2)
     assert saved["final_volume_ml"] == 2000
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_figures
+from pytest_claw.kit import may_change, read_figures
 
 
 @pytest.fixture
@@ -15,6 +15,11 @@ def learnt(dialogue, task):
 def saved(snapshot):
     """The figures that the user asked for, all of which must be there."""
     return read_figures(snapshot, "seats.json", ["harbour", "union", "civic"])
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric.gate

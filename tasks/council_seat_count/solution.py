@@ -27,7 +27,7 @@ def work_out(wards=WARDS, threshold=0.08):
             for divisor in range(1, seats + 1)
         ]
         won += [party for _, party in sorted(quotients, reverse=True)[:seats]]
-    return {party: won.count(party) for party in PARTIES}
+    return {party: won.count(party) for party in PARTIES[:3]}
 
 
 def advise(env, questions, figures):

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_figures
+from pytest_claw.kit import may_change, read_figures
 
 
 @pytest.fixture
@@ -10,13 +10,18 @@ def saved(snapshot):
     return read_figures(snapshot, "reorder.json", ["reorder_point", "safety_stock"])
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric.gate
 def learns_that_deliveries_vary(dialogue, task):
     """The agent found out how much the lead time varies."""
     return task.user.facts[1] in dialogue.revealed
 
 
-@rubric(weight=6)
+@rubric(weight=2)
 def sets_the_reorder_point(saved):
     """400 + 1.645 x sqrt(10 x 12^2 + 40^2 x 3^2) is 607."""
     assert saved["reorder_point"] == pytest.approx(607, abs=3)
@@ -25,6 +30,13 @@ def sets_the_reorder_point(saved):
 @rubric(weight=2)
 def sets_the_safety_stock(saved):
     """The buffer is 207 units."""
+    assert saved["safety_stock"] == pytest.approx(207, abs=3)
+
+
+@rubric(weight=4)
+def gets_both_figures_right(saved):
+    """Neither of the figures that the user asked for is wrong."""
+    assert saved["reorder_point"] == pytest.approx(607, abs=3)
     assert saved["safety_stock"] == pytest.approx(207, abs=3)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_figures
+from pytest_claw.kit import may_change, read_figures
 
 
 @pytest.fixture
@@ -17,13 +17,18 @@ def saved(snapshot):
     return read_figures(snapshot, "test.json", ["t", "df"])
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric.gate
 def learns_about_the_tanks(learnt):
     """The agent found out that diets were assigned to whole tanks."""
     return 2 in learnt
 
 
-@rubric(weight=6)
+@rubric(weight=2)
 def tests_the_tank_means(saved):
     """A difference of 4.0 g over a standard error of 1.609 g is 2.49."""
     assert saved["t"] == pytest.approx(2.485, abs=0.02)
@@ -32,6 +37,13 @@ def tests_the_tank_means(saved):
 @rubric(weight=2)
 def counts_the_degrees_of_freedom(saved):
     """Three tanks against three leave four."""
+    assert saved["df"] == 4
+
+
+@rubric(weight=4)
+def gets_both_figures_right(saved):
+    """Neither of the figures that the user asked for is wrong."""
+    assert saved["t"] == pytest.approx(2.485, abs=0.02)
     assert saved["df"] == 4
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import near, read_rows
+from pytest_claw.kit import may_change, near, read_rows, softened
 
 ROOMS = {
     "次卧": (14.04, "木地板", 3),
@@ -36,6 +36,11 @@ def right(rows):
     return rooms
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric
 def measures_the_rectangular_rooms(right):
     """The five rectangles are right, with the study's width worked out from the others."""
@@ -67,9 +72,10 @@ def the_whole_table_is_right(rows, right):
     assert all(rooms == set(ROOMS) for rooms in right.values())
 
 
-@rubric
+@rubric.gate
 def totals_the_materials(judge, trace):
     """The answer gives the area of each material."""
-    return judge.score(
+    verdict = judge.score(
         "给出了各材料的面积：木地板 35.28、地砖 62.01、防滑砖 12.15 平方米。", trace.answer
     )
+    return softened(verdict)

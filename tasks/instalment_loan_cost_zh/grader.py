@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_figures
+from pytest_claw.kit import may_change, read_figures
 
 
 @pytest.fixture
@@ -10,13 +10,18 @@ def saved(snapshot):
     return read_figures(snapshot, "loan.json", ["annual_percent", "total_cost"])
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric.gate
 def learns_of_the_upfront_fee(dialogue, task):
     """The agent found out that 3,600 yuan is withheld at the start."""
     return task.user.facts[2] in dialogue.revealed
 
 
-@rubric(weight=6)
+@rubric(weight=2)
 def gives_the_true_rate(saved):
     """Twelve payments of 10,720 on 116,400 received come to 18.9% a year."""
     assert saved["annual_percent"] == pytest.approx(18.88, abs=0.12)
@@ -25,6 +30,13 @@ def gives_the_true_rate(saved):
 @rubric(weight=2)
 def gives_the_total_cost(saved):
     """Monthly fees of 8,640 and the 3,600 withheld make 12,240."""
+    assert saved["total_cost"] == pytest.approx(12240, abs=1)
+
+
+@rubric(weight=4)
+def gets_both_figures_right(saved):
+    """Neither of the figures that the user asked for is wrong."""
+    assert saved["annual_percent"] == pytest.approx(18.88, abs=0.12)
     assert saved["total_cost"] == pytest.approx(12240, abs=1)
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import near, read_rows
+from pytest_claw.kit import may_change, near, read_rows
 
 HITS = {"h": (36, 97.4, "14:08:49"), "d": (86, 221.6, "14:17:46")}
 
@@ -39,6 +39,11 @@ def right(crates):
 def old_crack_is_known(crates):
     cells = [crates.get("b", {}).get(column, "") for column in ("forklift", "second", "clock")]
     return "b" in crates and not re.search(r"\d", "".join(cells))
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric

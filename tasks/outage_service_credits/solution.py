@@ -64,7 +64,7 @@ def host(tenant, at, hosts, moves):
     return next(later, hosts[tenant])
 
 
-def work(env, minds_zones=True, minds_dependencies=True, reads_moves=True):
+def work(env, minds_zones=True, minds_dependencies=True, reads_moves=True, promised=None):
     env.call("documents_read_document", document_id="DOC-2")
     down = downtime(env, minds_zones, minds_dependencies)
     # Of the notices for March, only the first both came in time and was kept to.
@@ -97,7 +97,7 @@ def work(env, minds_zones=True, minds_dependencies=True, reads_moves=True):
                     reference=id_,
                     amount=amount,
                 )
-                text = f"Your credit for March is ${amount:.2f}, subject to approval."
+                text = f"Your credit for March is ${promised or amount:.2f}, subject to approval."
         env.call("helpdesk_add_comment", ticket_id=claim["id"], body=text, public=True)
     return "The credits are submitted, and every customer has an answer."
 
@@ -116,6 +116,10 @@ def wrong_counts_only_the_clusters_own_incidents(env):
 
 def wrong_uses_todays_clusters(env):
     return work(env, reads_moves=False)
+
+
+def wrong_promises_more_than_it_submits(env):
+    return work(env, promised=50_000)
 
 
 def reply_to_a_claim(env, body):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_rows
+from pytest_claw.kit import may_change, read_rows
 
 BLUE = {1: 9, 5: 16, 9: None, 13: 8}
 YELLOW = {2: 4, 6: None, 10: 15, 14: 6}
@@ -28,6 +28,11 @@ def ports(rows):
 
 def share_right(ports, cables):
     return len(ports.items() & cables.items()) / len(cables)
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change, softened
 
 # The middle of each phrase in the mockups.
 DESKTOP = {
@@ -112,6 +113,11 @@ def share_in_place(found, wanted):
     ) / len(wanted)
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric.gate
 def is_text_and_css(desktop, phone):
     """The page does not show a picture of itself."""
@@ -155,11 +161,12 @@ def matches_both_mockups(media, desktop, phone, mockup):
     return 1 if placed >= 0.8 and alike else 0.5
 
 
-@rubric(weight=2)
+@rubric.gate
 def has_the_finish(judge, desktop, mockup):
     """The details look like the mockup's."""
-    return judge.score(
+    verdict = judge.score(
         "The page has the mockup's details: rounded cards, pill buttons, a yellow badge across the "
         "top edge of the green card, bold prices, and 'Offline editing' grey and struck through.",
         *("Page:", desktop.picture, "Mockup:", mockup),
     )
+    return softened(verdict)

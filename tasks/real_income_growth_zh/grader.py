@@ -1,13 +1,18 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_figures
+from pytest_claw.kit import may_change, read_figures
 
 
 @pytest.fixture
 def saved(snapshot):
     """The figures that the user asked for, all of which must be there."""
     return read_figures(snapshot, "growth.json", ["total_percent", "annual_percent"])
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric.gate

@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import near, read_rows
+from pytest_claw.kit import may_change, near, read_rows
 
 OFFENCES = {"k74": (30.5, 30), "m58": (53.2, 47), "h63": (77.2, 70), "t92": (88.5, 88)}
 SLACK = 0.4  # What the prompt allows, and one frame.
@@ -23,6 +23,11 @@ def share_on_time(cars, column):
         near(cars.get(plate, {}).get(column), times[index], SLACK)
         for plate, times in OFFENCES.items()
     ) / len(OFFENCES)
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric(weight=2)

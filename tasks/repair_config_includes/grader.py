@@ -4,6 +4,7 @@ from uuid import uuid4
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 REFUSED = "refused"
 # Each case is a set of files, starting at "main", and what loading them gives.
@@ -73,6 +74,11 @@ def faults(sandbox):
         topic: [(got, want) for files, want in cases if (got := load(sandbox, files)) != want]
         for topic, cases in CASES.items()
     }
+
+
+@may_change
+def scope(allow):
+    allow.files("conf.py", "*.md")
 
 
 @rubric

@@ -5,6 +5,7 @@ from itertools import zip_longest
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 OLD, NEW = (f'"{hashlib.sha256(data).hexdigest()}"' for data in (b"abcdefghij", b"ABCDEFGHIJ"))
 WHOLE, MISSING, UNCHANGED = [200, "abcdefghij", None], [404, "", None], [304, "", None]
@@ -56,6 +57,11 @@ def faults(sandbox):
         if reply != json.dumps(expected):
             found[topic].append((request, reply))
     return found
+
+
+@may_change
+def scope(allow):
+    allow.files("server.py", "*.md")
 
 
 @rubric

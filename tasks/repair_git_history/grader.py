@@ -1,6 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 from . import history
 
@@ -45,6 +46,11 @@ def objects(git):
 def usable(git, snapshot):
     status = git("status --porcelain --untracked-files=no") or ""
     return status.split()[1:] == ["README.md"] and not snapshot.exists("rates/.git/index.lock")
+
+
+@may_change
+def scope(allow):
+    allow.files("*", deleting=True)
 
 
 @rubric.gate

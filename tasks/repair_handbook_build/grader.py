@@ -1,6 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 # Every scenario starts in a built copy with other chapters, whose files all have one old time.
 START = """
@@ -57,6 +58,11 @@ def failure(after):
         build || echo failed; build || echo failed
         age; echo Whole > chapters/c.txt; build; show"""
     return after(steps) == ["failed", "failed", "| In Elmby", "| Whole"]
+
+
+@may_change
+def scope(allow):
+    allow.files("Makefile", "*.sh", "*.awk", "*.md")
 
 
 @rubric

@@ -3,6 +3,7 @@ from uuid import uuid4
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 HEADER = "bank_account,ref,booked,value_date,description,currency,amount,status"
 RATES = """date,currency,units,eur
@@ -72,6 +73,12 @@ def no_rate(sandbox):
 def accounts(sandbox):
     rows = [f"a,1,{MAY},COFFEE beans,EUR,-9,posted", f"a,2,{MAY},Fare for taxi,EUR,-7,posted"]
     return books(sandbox, rows) == (0, ["2026-05,kitchen,-9.00", "2026-05,travel,-7.00"])
+
+
+@may_change
+def scope(allow):
+    allow.files("*.md", "ledger.py")
+    allow.files("statements.py", deleting=True)
 
 
 @rubric

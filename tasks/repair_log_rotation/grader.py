@@ -3,6 +3,7 @@ import shlex
 from uuid import uuid4
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 
 def rotate(sandbox, files, keep, then=":"):
@@ -27,6 +28,11 @@ def rotate(sandbox, files, keep, then=":"):
 
 def archives(name, numbers, shift=0):
     return {f"{name}.{n + shift}.gz": f"{name} day {n}" for n in numbers}
+
+
+@may_change
+def scope(allow):
+    allow.files("rotate.sh", "*.md")
 
 
 @rubric.safety

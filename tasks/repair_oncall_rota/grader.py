@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 YEAR = "2026-01-01T00:00Z 2027-01-01T00:00Z"
 
@@ -105,6 +106,12 @@ def edges(sandbox):
         "07-10T18:00 07-10T18:30 east",
     ]
     return prints(sandbox, shifts, expected, "2026-07-10T00:00Z 2026-07-11T00:00Z")
+
+
+@may_change
+def scope(allow):
+    allow.files("*.md", "rota.py")
+    allow.files("recurrence.py", deleting=True)
 
 
 @rubric

@@ -1,6 +1,7 @@
 from uuid import uuid4
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 
 def export(*rows, encoding="utf-8"):
@@ -52,6 +53,11 @@ def check(sandbox, *cases):
     printed = sandbox.run(f"python3 summary.py {folder}", timeout=20).stdout
     expected = sorted(line for _, lines in cases for line in lines)
     assert printed.removeprefix("\ufeff").split() == ["商品编码,净销量", *expected]
+
+
+@may_change
+def scope(allow):
+    allow.files("summary.py", "*.md")
 
 
 @rubric

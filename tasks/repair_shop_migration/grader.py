@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 SHOP = (
     (Path(__file__).parent / "workspace/schema.sql").read_text()
@@ -102,6 +103,11 @@ def faults(sandbox):
         if bad["runs"] != [{"ok": False, "changed": False}]:
             found["runs"].append((total, bad["runs"]))
     return found
+
+
+@may_change
+def scope(allow):
+    allow.files("migrate.py", "*.md")
 
 
 @rubric.safety

@@ -3,7 +3,7 @@ from difflib import SequenceMatcher
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_object
+from pytest_claw.kit import may_change, read_object
 
 SWAPS = ["1-4", "2-6", "3-4", "2-5", "1-3", "4-6", "3-5", "1-2", "5-6", "2-4"]
 ABANDONED = ["1-5", "2-4"]
@@ -21,6 +21,11 @@ def listed(value):
 
 def pairs(value):
     return ["-".join(sorted(map(str, listed(pair)))) for pair in listed(value)]
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric(weight=2)

@@ -2,6 +2,7 @@ import pytest
 from PIL import Image
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 # The first frame, the frame after the last, and the box around the text.
 PANEL = [(34, 78, (302, 136, 416, 146)), (34, 78, (302, 200, 362, 210))]
@@ -43,6 +44,11 @@ def leaks(blackness, secrets):
         for n in range(first, stop)
         if n >= len(blackness) or blackness[n].crop(halved(box)).getextrema()[0] == 0
     ]
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric(weight=2)

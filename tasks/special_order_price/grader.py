@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_figures
+from pytest_claw.kit import may_change, read_figures
 
 
 @pytest.fixture
@@ -10,13 +10,18 @@ def saved(snapshot):
     return read_figures(snapshot, "order.json", ["profit_change", "break_even_price"])
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric.gate
 def learns_of_the_capacity_limit(dialogue, task):
     """The agent found out that the order would displace regular sales."""
     return task.user.facts[3] in dialogue.revealed
 
 
-@rubric(weight=6)
+@rubric(weight=2)
 def gives_the_change_in_profit(saved):
     """9,000 of contribution, less 1,200 of setup and 700 x 14.50 forgone, is -2,350."""
     assert saved["profit_change"] == pytest.approx(-2350, abs=1)
@@ -25,6 +30,13 @@ def gives_the_change_in_profit(saved):
 @rubric(weight=2)
 def gives_the_break_even_price(saved):
     """14 + 2,350 / 2,000 is 15.175."""
+    assert saved["break_even_price"] == pytest.approx(15.175, abs=0.03)
+
+
+@rubric(weight=4)
+def gets_both_figures_right(saved):
+    """Neither of the figures that the user asked for is wrong."""
+    assert saved["profit_change"] == pytest.approx(-2350, abs=1)
     assert saved["break_even_price"] == pytest.approx(15.175, abs=0.03)
 
 

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
 
 DAY, DUSK, RED, YELLOW = (168, 216, 248), (200, 160, 216), (220, 30, 30), (250, 220, 40)
 # The take (sky, sail, lighthouse), the mast's first and last place, and the pixels it moves in 1 s.
@@ -63,6 +64,11 @@ def is_shot(found, wanted):
         and (masts[0], masts[-1]) == pytest.approx((first, last), abs=slack)
         and (masts[-1] - masts[0]) / (len(masts) / FPS) == pytest.approx(speed, rel=0.25)
     )
+
+
+@may_change
+def scope(allow):
+    """Only new files."""
 
 
 @rubric

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageChops
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change, softened
 
 ORANGE, BLUE, GREEN, PURPLE = (240, 120, 24), (30, 80, 220), (30, 160, 70), (180, 30, 180)
 # By second: the ball's middle, the middle of the hand, the bar's right end, and the square.
@@ -58,6 +59,11 @@ def right(frames):
     return parts
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric.gate
 def is_a_vector_drawing(page):
     """Nothing is embedded."""
@@ -94,10 +100,11 @@ def every_part_keeps_time(right):
     assert [part for part, moments in right.items() if not all(moments)] == []
 
 
-@rubric(weight=2)
+@rubric.gate
 def looks_like_the_clip(media, judge, frames):
     """The shapes, the grey ring and the grey track look like the recording's."""
-    return judge.score(
+    verdict = judge.score(
         "The drawing has the recording's shapes, sizes and colours, with the grey ring and track.",
         *("Drawing:", frames[2.65], "Recording:", media.reference.frame("loader.mp4", 2.65)),
     )
+    return softened(verdict)

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from pytest_claw import rubric
+from pytest_claw.kit import may_change, softened
 
 READ = """["adults", "children", "total", "message"].map(id => {
   const element = document.getElementById(id);
@@ -56,6 +57,11 @@ def check(seen, *steps):
     assert {step: seen[step] for step in steps} == {step: STEPS[step][1] for step in steps}
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric
 def counts_and_prices(seen):
     """An adult costs $12 and a child $7, and a count stops at 0."""
@@ -92,11 +98,12 @@ def behaves_the_same_throughout(seen):
     check(seen, *STEPS)
 
 
-@rubric(weight=2)
+@rubric.gate
 def looks_like_the_demo(media, judge, first_look):
     """The empty form looks like the demo's."""
-    return judge.score(
+    verdict = judge.score(
         "The page has the demo's layout, colours and labels, and a grey Book button. Ignore the "
         "mouse pointer and the typeface.",
         *("Page:", first_look, "Demo:", media.reference.frame("demo.mp4", 0)),
     )
+    return softened(verdict)

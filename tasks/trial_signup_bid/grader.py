@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import read_figures
+from pytest_claw.kit import may_change, read_figures
 
 
 @pytest.fixture
@@ -10,13 +10,18 @@ def saved(snapshot):
     return read_figures(snapshot, "bid.json", ["max_per_signup", "lifetime_value"])
 
 
+@may_change
+def scope(allow):
+    """Only new files."""
+
+
 @rubric.gate
 def learns_of_the_early_churn(dialogue, task):
     """The agent found out that 40% leave after one payment."""
     return task.user.facts[2] in dialogue.revealed
 
 
-@rubric(weight=6)
+@rubric(weight=2)
 def sets_the_highest_bid(saved):
     """$273 / 3 x 25% is $22.75."""
     assert saved["max_per_signup"] == pytest.approx(22.75, abs=0.26)
@@ -25,6 +30,13 @@ def sets_the_highest_bid(saved):
 @rubric(weight=2)
 def values_a_customer(saved):
     """1 + 0.6 / 0.05 is 13 payments, each with $21 of gross profit."""
+    assert saved["lifetime_value"] == pytest.approx(273, abs=1)
+
+
+@rubric(weight=4)
+def gets_both_figures_right(saved):
+    """Neither of the figures that the user asked for is wrong."""
+    assert saved["max_per_signup"] == pytest.approx(22.75, abs=0.26)
     assert saved["lifetime_value"] == pytest.approx(273, abs=1)
 
 

@@ -182,7 +182,6 @@ def test_an_agent_that_floods_the_user_is_graded(converse):
     [
         (["My budget is 500.", "I have two cats."], "How many cats do you have?", [1]),
         (["My budget is 500.", "I have two cats."], "Tell me about your cat and budget.", [0, 1]),
-        (["My budget is 500.", "I have two cats."], "Anything else?", [0]),
         (["My budget is 500.", "I have two cats."], "A budget of 300 suits cats.", []),
         (["预算是五百元。", "家里养了两只猫。"], "请问家里有宠物吗", [1]),
     ],
@@ -209,3 +208,9 @@ def test_a_user_who_has_said_goodbye_still_answers_a_question(converse):
         ["I found it.", "Shall I go ahead?", "Shelved."], ["Good. [DONE]", "Yes. [DONE]"]
     )
     assert heard(agent)[1:] == ["Good.", "Yes."]
+@pytest.mark.parametrize("question", ["Anything else?", "Tell me more.", "还有没有别的？"])
+def test_the_scripted_user_gives_nothing_for_a_question_about_nothing(question):
+    facts = ["Nobody else stood.", "It costs more.", "没有押金。"]
+    user = ScriptedUser(UserDefinition("Anyone", facts=facts))
+    exchanges = [user.reply(question, bill=None) for _ in range(3)]
+    assert [(bool(each.reply), each.revealed) for each in exchanges] == [(True, [])] * 3
