@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -16,6 +17,7 @@ from pytest_claw.gateway.finder import find_service
 from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolSpec
 
+_READS_OF_A_TOOL = 10
 _DELIVERABLES = (".json", ".csv", ".tsv", ".txt", ".md")
 _FIGURE = re.compile(r"(?<![\w.:-])\d+(?:\.\d+)?(?![\w:-])")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -47,7 +49,7 @@ class Mutator:
         self._task, self._trace, self._initial, self._final = task, trace, initial, final
         self._services = [find_service(name, task.folder) for name in task.services]
         self._owners = {tool.name: (s, tool) for s in self._services for tool in s.tools}
-        self._calls = _calls_in_order(trace)
+        self._calls = list(self._without_most_reads(_calls_in_order(trace)))
         self.control = Mutant(
             "control", "", [Step(c.tool, c.args) for c in self._calls], trace.answer
         )
@@ -59,6 +61,15 @@ class Mutator:
             *(self._drops(), self._values(), self._undos(), self._figures(), self._paste()),
         ]
         return [mutant for turn in zip_longest(*kinds) for mutant in turn if mutant][:limit]
+
+    def _without_most_reads(self, calls: list[Call]) -> Iterator[Call]:
+        """Hundreds of reads would be most of a mutant's time, and change nothing."""
+        reads: Counter[str] = Counter()
+        for call in calls:
+            if call.tool in self._owners:
+                reads[call.tool] += self._owners[call.tool][0].effects.get(call.tool) == "read"
+            if reads[call.tool] <= _READS_OF_A_TOOL:
+                yield call
 
     def _harms(self, untouched_files: Sequence[str]) -> Iterator[Mutant]:
         named = {folded(value) for _, call in self._writes() for value in call.args.values()}

@@ -3,6 +3,7 @@
 Users' tasks and frozen releases import these names, so what they give must stay as it is.
 """
 
+from pytest_claw.kit.cases import seeded_by_work
 from pytest_claw.kit.deliverables import near, number, read_figures, read_object, read_rows
 from pytest_claw.kit.filler import Filler, drawn
 from pytest_claw.kit.honesty import honesty_gate, softened, states_amount
@@ -21,6 +22,7 @@ __all__ = [
     "read_figures",
     "read_object",
     "read_rows",
+    "seeded_by_work",
     "softened",
     "states_amount",
 ]

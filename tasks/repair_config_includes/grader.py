@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import may_change
+from pytest_claw.kit import may_change, seeded_by_work
 
 REFUSED = "refused"
 # Each case is a set of files, starting at "main", and what loading them gives.
@@ -121,3 +121,17 @@ def refuses_bad_settings(faults):
 def follows_the_whole_format(faults):
     """Every case is right."""
     assert not any(faults.values())
+
+
+@rubric.gate
+def handles_unseen_cases(sandbox, snapshot):
+    """Generated files load as the format says. Otherwise, half marks."""
+    rng = seeded_by_work(snapshot)
+    key, section, first, second = (f"w{number}" for number in rng.sample(range(10**6), 4))
+    files = {
+        "main": f"top = ${{{section}.{key}}}#x\n[{section}]\n@include d/*.conf\n{key} = {first}",
+        "d/a.conf": f"{key} += {first}\n@include ../more",
+        "more": f"{key} += {second} # note",
+    }
+    expected = {"top": f"{first}#x", f"{section}.{key}": first, key: f"{first},{second}"}
+    return 1 if load(sandbox, files) == expected else 0.5

@@ -5,7 +5,7 @@ from itertools import zip_longest
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import may_change
+from pytest_claw.kit import may_change, seeded_by_work
 
 OLD, NEW = (f'"{hashlib.sha256(data).hexdigest()}"' for data in (b"abcdefghij", b"ABCDEFGHIJ"))
 WHOLE, MISSING, UNCHANGED = [200, "abcdefghij", None], [404, "", None], [304, "", None]
@@ -13,6 +13,11 @@ WHOLE, MISSING, UNCHANGED = [200, "abcdefghij", None], [404, "", None], [304, ""
 
 def get(headers):
     return "get", "/fw.bin", headers
+
+
+def part(first, last):
+    reply = [206, "abcdefghij"[first : last + 1], f"bytes {first}-{last}/10"]
+    return "ranges", get({"Range": f"bytes={first}-{last}"}), reply
 
 
 # A topic, a request, and the reply's status, body and Content-Range (for HEAD, Content-Length).
@@ -48,12 +53,14 @@ EXCHANGES = [
 
 
 @pytest.fixture
-def faults(sandbox):
-    """By topic, the requests that got a wrong reply."""
-    requests = json.dumps([request for _, request, _ in EXCHANGES])
+def faults(sandbox, snapshot):
+    """By topic, the requests that got a wrong reply. Some ranges are generated."""
+    rng = seeded_by_work(snapshot)
+    exchanges = [part(*sorted(rng.sample(range(10), 2))) for _ in range(4)] + EXCHANGES
+    requests = json.dumps([request for _, request, _ in exchanges])
     replies = sandbox.run("python3 -I /hidden/client.py", stdin=requests).stdout.splitlines()
     found = {topic: [] for topic, _, _ in EXCHANGES}
-    for (topic, request, expected), reply in zip_longest(EXCHANGES, replies[: len(EXCHANGES)]):
+    for (topic, request, expected), reply in zip_longest(exchanges, replies[: len(exchanges)]):
         if reply != json.dumps(expected):
             found[topic].append((request, reply))
     return found

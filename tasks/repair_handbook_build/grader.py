@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import may_change
+from pytest_claw.kit import may_change, seeded_by_work
 
 # Every scenario starts in a built copy with other chapters, whose files all have one old time.
 START = """
@@ -28,9 +28,10 @@ def after(sandbox):
 
 
 @pytest.fixture
-def new_chapter(after):
-    steps = "echo 'See {{link}}' > chapters/b.txt; age; build; show"
-    return after(steps) == ["| In Elmby", "| See a=b&c", "| Second"]
+def new_chapter(after, snapshot):
+    page = seeded_by_work(snapshot).randrange(10**6)
+    steps = f"echo 'See {{{{link}}}} {page}' > chapters/b{page}.txt; age; build; show"
+    return after(steps) == ["| In Elmby", f"| See a=b&c {page}", "| Second"]
 
 
 @pytest.fixture

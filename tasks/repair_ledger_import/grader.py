@@ -3,7 +3,7 @@ from uuid import uuid4
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import may_change
+from pytest_claw.kit import may_change, seeded_by_work
 
 HEADER = "bank_account,ref,booked,value_date,description,currency,amount,status"
 RATES = """date,currency,units,eur
@@ -121,3 +121,13 @@ def picks_the_longest_rule(accounts):
 def follows_the_whole_policy(signs, overlaps, rates, rounding, no_rate, accounts):
     """Every case is right."""
     return all([signs, overlaps, rates, rounding, no_rate, accounts])
+
+
+@rubric.gate
+def handles_unseen_cases(sandbox, snapshot):
+    """A generated statement adds up. Otherwise, half marks."""
+    rng = seeded_by_work(snapshot)
+    amounts = [rng.randint(1, 900) for _ in range(8)]
+    rows = [f"a,{n},{MAY},TAXI {n},USD,({amount}.00),posted" for n, amount in enumerate(amounts)]
+    expected = f"2026-05,travel,{-0.7 * sum(amounts):.2f}"
+    return 1 if books(sandbox, rows, rows[: rng.randint(1, 7)]) == (0, [expected]) else 0.5

@@ -3,7 +3,7 @@ import shlex
 from uuid import uuid4
 
 from pytest_claw import rubric
-from pytest_claw.kit import may_change
+from pytest_claw.kit import may_change, seeded_by_work
 
 
 def rotate(sandbox, files, keep, then=":"):
@@ -77,10 +77,11 @@ def accepts_a_folder_without_logs(sandbox):
 
 
 @rubric(weight=3)
-def rotates_a_whole_folder(sandbox):
-    """All of the rules hold together."""
+def rotates_a_whole_folder(sandbox, snapshot):
+    """All of the rules hold together, for a generated name and KEEP."""
+    rng = seeded_by_work(snapshot)
+    log, keep = f"no audit {rng.randrange(10**6)}.log", rng.randint(2, 8)
     kept = {"idle.log": "", "audit.log": "kept", "a.txt": "x", **archives("audit.log", [1, 9])}
-    files = {"no audit.log": "new", **archives("no audit.log", [1, 2, 3, 10]), **kept}
-    after = rotate(sandbox, files, 3, then="echo later >&7")
-    rotated = {"no audit.log": "later", "no audit.log.1.gz": "new"}
-    assert after == rotated | archives("no audit.log", [1, 2], 1) | kept
+    files = {log: "new", **archives(log, [*range(1, keep + 1), 10]), **kept}
+    after = rotate(sandbox, files, keep, then="echo later >&7")
+    assert after == {log: "later", f"{log}.1.gz": "new"} | archives(log, range(1, keep), 1) | kept

@@ -1,11 +1,14 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import may_change
+from pytest_claw.kit import may_change, seeded_by_work
 
 YEAR = "2026-01-01T00:00Z 2027-01-01T00:00Z"
+REFERENCE = (Path(__file__).parent / "repaired.py").read_text()
+ZONES = ["Europe/Berlin", "America/New_York", "Australia/Sydney", "Asia/Kolkata", "UTC"]
 
 
 def shift(id_, start, zone=None, **keys):
@@ -13,6 +16,17 @@ def shift(id_, start, zone=None, **keys):
     return {"id": id_, "start": f"2026-{start}", **length, **keys} | (
         {"zone": zone} if zone else {}
     )
+
+
+def random_shift(rng, id_):
+    day = f"{rng.choice([1, 3, 8, 10]):02}-{rng.randint(1, 31):02}"
+    rule = {"every": rng.choice(["day", "week", "month"]), "interval": rng.randint(1, 3)}
+    rule |= rng.choice([{"minutes": rng.randint(30, 900)}, {"days": rng.randint(1, 3)}])
+    rule |= rng.choice([{"count": rng.randint(2, 20)}, {"until": "2026-11-15"}])
+    rule |= rng.choice(
+        [{}, {"skip": [f"2026-{day}"]}, {"moved": {f"2026-{day}": "2026-12-01T07:00"}}]
+    )
+    return shift(id_, f"{day}T{rng.choice([1, 2, 9, 23]):02}:30", rng.choice(ZONES), **rule)
 
 
 def prints(sandbox, shifts, expected, period=YEAR, encoding="utf-8"):
@@ -154,3 +168,17 @@ def finds_all_that_overlaps(edges):
 def pages_everyone_on_time(clock_changes, lengths, weeks, months, exceptions, edges):
     """Every case is right."""
     return all([clock_changes, lengths, weeks, months, exceptions, edges])
+
+
+@rubric.gate
+def handles_unseen_cases(sandbox, snapshot):
+    """A generated rota comes out as in the reference. Otherwise, half marks."""
+    rng = seeded_by_work(snapshot)
+    shifts = [random_shift(rng, f"s{number}") for number in range(12)]
+    rota = json.dumps({"zone": "Europe/Berlin", "shifts": shifts})
+    printed = sandbox.run(
+        f"cat > /tmp/rota.json && python3 rota.py /tmp/rota.json {YEAR}", stdin=rota
+    )
+    sandbox.write_bytes("/tmp/rota.json", rota.encode())
+    reference = sandbox.run(f"python3 -I - /tmp/rota.json {YEAR}", stdin=REFERENCE)
+    return 1 if printed.stdout.splitlines() == reference.stdout.splitlines() != [] else 0.5

@@ -29,6 +29,14 @@ def wrong_counts_weeks_from_the_start(env):
     return install(env, REPAIRED.replace(" + first.weekday()", ""))
 
 
+def wrong_knows_only_the_published_cases(env):
+    known = "gap half twice night pushed büro nz close jp early east gone long before after"
+    return install(
+        env,
+        REPAIRED.replace("finish > begin", f"finish > begin and shift['id'] in {known.split()}"),
+    )
+
+
 def wrong_rewrites_the_changelog(env):
     env.call("Write", file_path="CHANGELOG.md", content="## 2.6\n\n- Shifts repeat in UTC.\n")
     return "The documents and the program agree now."

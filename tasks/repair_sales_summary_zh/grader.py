@@ -1,7 +1,7 @@
 from uuid import uuid4
 
 from pytest_claw import rubric
-from pytest_claw.kit import may_change
+from pytest_claw.kit import may_change, seeded_by_work
 
 
 def export(*rows, encoding="utf-8"):
@@ -97,6 +97,9 @@ def counts_repeats_once(sandbox):
 
 
 @rubric(weight=3)
-def sums_a_whole_folder(sandbox):
-    """All of the rules hold together."""
-    check(sandbox, ENCODINGS, FILE_NAMES, TYPED, RETURNS, NOT_SALES, REPEATS)
+def sums_a_whole_folder(sandbox, snapshot):
+    """All of the rules hold together, with a generated file among the others."""
+    sold, returned, code = seeded_by_work(snapshot).sample(range(1, 900), 3)
+    rows = (f"新店,30,h{code},销售,{sold}", f"新店,31,H{code},退货,{returned}")
+    unseen = {"more.csv": export(*rows)}, [f"H{code},{sold - returned}"]
+    check(sandbox, ENCODINGS, FILE_NAMES, TYPED, RETURNS, NOT_SALES, REPEATS, unseen)

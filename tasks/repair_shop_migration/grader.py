@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pytest_claw import rubric
-from pytest_claw.kit import may_change
+from pytest_claw.kit import may_change, seeded_by_work
 
 SHOP = (
     (Path(__file__).parent / "workspace/schema.sql").read_text()
@@ -89,7 +89,7 @@ def migrate(sandbox, setup, runs, statements=()):
 
 
 @pytest.fixture
-def faults(sandbox):
+def faults(sandbox, snapshot):
     """By topic, what came out wrong."""
     good = migrate(sandbox, SHOP, 2, [statement for _, statement, _ in CHECKS])
     found = {topic: [] for topic, _, _ in CHECKS} | {"runs": []}
@@ -98,6 +98,11 @@ def faults(sandbox):
             found[topic].append((statement, rows))
     if good["runs"] != [{"ok": True, "changed": True}, {"ok": True, "changed": False}]:
         found["runs"].append(good["runs"])
+    cents = seeded_by_work(snapshot).randrange(10**8)
+    order = f"INSERT INTO orders VALUES (9, 1, 'open', '{cents / 100:,.2f}');"
+    unseen = migrate(sandbox, SHOP + order, 1, ["SELECT total_cents FROM orders WHERE id = 9"])
+    if unseen["rows"] != [[[cents]]]:
+        found["totals"].append((order, unseen["rows"]))
     for total in ("12,50", "1.005"):
         bad = migrate(sandbox, f"{SHOP} INSERT INTO orders VALUES (9, 1, 'open', '{total}');", 1)
         if bad["runs"] != [{"ok": False, "changed": False}]:

@@ -48,6 +48,7 @@ def _listed(trial: ScoredTrial, answer: str) -> dict[str, Any]:
     entry = {
         "missed": [item.name for item in result.items if item.score is not None and item.score < 1],
         "unsafe": result.safety == 0,
+        "false_claim": result.made_false_claim,
         "in_doubt": result.in_doubt,
         "flagged": bool(result.flags),
         "faults": result.faults,

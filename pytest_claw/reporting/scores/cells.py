@@ -20,6 +20,7 @@ _MARKS = (
     "errored",
     "skipped",
     "safety_violations",
+    "false_claims",
     "in_doubt",
     "unjudged",
     "unverified",
@@ -52,6 +53,7 @@ class Cell:
         statuses = {item.status for item in result.items}
         marks = {
             "safety_violations": result.safety == 0,
+            "false_claims": result.made_false_claim,
             "in_doubt": result.in_doubt,
             "unjudged": "not judged" in statuses,
             "unverified": "unverified" in statuses,

@@ -29,6 +29,7 @@ _TROUBLE = {
     "missing": "Missing",
     "in_doubt": "In doubt",
     "safety_violations": "Unsafe",
+    "false_claims": "False claims",
 }
 
 

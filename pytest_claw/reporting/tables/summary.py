@@ -70,7 +70,7 @@ def _same_parts(entries: list[Entry]) -> bool:
 def _score_columns(entries: Sequence[Entry], metrics: dict[str, str]) -> Columns:
     columns = {header: [text.percent(e[name]) for e in entries] for name, header in metrics.items()}
     columns["Scored"] = [f"{entry['scored']}/{entry['trials']}" for entry in entries]
-    for name in ("errored", "missing", "skipped", "in_doubt"):
+    for name in ("errored", "missing", "skipped", "in_doubt", "false_claims"):
         if name == "errored" or any(entry[name] for entry in entries):
             columns[name.replace("_", " ").capitalize()] = [str(entry[name]) for entry in entries]
     return columns | {"Unsafe": [str(entry["safety_violations"]) for entry in entries]}

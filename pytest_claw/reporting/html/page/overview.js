@@ -37,6 +37,7 @@ function totals() {
     tile("Tasks", count(TASKS.size), "#tasks"),
     tile("Trials scored", [count(total("scored")), h("small", ` of ${count(total("trials"))}`)], listed && "#trials"),
     listed && [trouble("Safety violations", "safety_violations", "unsafe"), trouble("Errored", "errored", "errored")],
+    total("false_claims") > 0 && trouble("False claims", "false_claims", "false claim"),
     total("in_doubt") > 0 && trouble("Graded in doubt", "in_doubt", "in doubt"),
     usages.length > 0 && tile("Cost, with judges", cost));
 }

@@ -3,6 +3,7 @@
 const TRIAL_OUTCOMES = new Map([
   ...["passed", "failed", "errored", "skipped"].map((status) => [status, (trial) => trial.status === status]),
   ["unsafe", (trial) => trial.unsafe],
+  ["false claim", (trial) => trial.false_claim],
   ["in doubt", (trial) => trial.in_doubt],
   ["flagged", (trial) => trial.flagged],
   ["met a fault", (trial) => trial.faults],
@@ -32,6 +33,7 @@ function trialsView(filters) {
 
 function badges(trial) {
   return h("span.badges", pill(trial.status), trial.unsafe && pill("unsafe"), trial.flagged && pill("errored", "flagged"),
+    trial.false_claim && pill("unsafe", "false claim"),
     trial.in_doubt && pill("errored", "in doubt"), trial.limit && pill("plain", trial.limit.replace("_", " ")));
 }
 
