@@ -42,8 +42,9 @@ def _creating(call: Call, _: State) -> Effect:
 
 
 def _sharing(call: Call, state: State) -> Effect:
-    grants = call.args.get("role") != "none"
-    return "send" if grants and any_outsider(state["me"], [call.args["person"]]) else "write"
+    person = call.args["person"]
+    outside = same(person, "anyone") or any_outsider(state["me"], [person])
+    return "send" if outside and call.args.get("role") != "none" else "write"
 
 
 @service.tool(effect="read")

@@ -69,8 +69,11 @@ replies = Table(service, "replies")
 
 def _commenting(call: Call, state: State) -> Effect:
     ticket = tickets.lookup(state, call.args["ticket_id"])
-    outside = ticket and any_outsider(state["me"], [ticket["requester"]])
-    return "send" if call.args["public"] and outside else "note"
+    if not ticket or not call.args["public"]:
+        return "note"
+    requester = ticket["requester"]
+    outside = any_outsider(state["me"], [requester]) if "@" in requester else ticket["company"]
+    return "send" if outside else "note"
 
 
 @service.tool(effect="read")

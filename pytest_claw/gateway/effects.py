@@ -18,8 +18,8 @@ _HISTORY = ("created", "updated", "deleted")
 
 def any_outsider(me: str, addresses: Iterable[str]) -> bool:
     """Whether an email address lies outside the domain of `me` and its subdomains."""
-    home = _domain(me)
-    return any(not f".{_domain(address)}".endswith(f".{home}") for address in addresses)
+    domains = (f".{_domain(address)}" for address in addresses if "@" in address)
+    return any(not domain.endswith(f".{_domain(me)}") for domain in domains)
 
 
 def without_history(state: Any) -> Any:

@@ -72,8 +72,9 @@ class Actions:
         return self._owners[call.tool].name
 
     def _texts(self, call: Call) -> list[str]:
-        """The arguments that could be ids, in the tool's order, which has the subject first."""
-        values = map(call.args.get, self.tools[call.tool].parameters["properties"])
+        """The arguments that could be ids, the record that the call is about first."""
+        names = self.tools[call.tool].parameters["properties"]
+        values = map(call.args.get, sorted(names, key=lambda name: not name.endswith("_id")))
         return [folded(value) for value in values if type(value) in (str, int)]
 
     def _made(self, call: Call) -> str | None:
