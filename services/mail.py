@@ -67,8 +67,9 @@ def _drafting(call: Call, _: State) -> Effect:
     return "write" if call.args.get("draft_id") else "note"
 
 
-def _filing(call: Call, _: State) -> Effect:
-    return "write" if call.args.get("folder") in ("spam", "trash") else "note"
+def _filing(call: Call, state: State) -> Effect:
+    discards = call.args.get("folder") in ("spam", "trash")
+    return "write" if discards and not sent.lookup(state, call.args["message_id"]) else "note"
 
 
 @service.tool(effect="read")

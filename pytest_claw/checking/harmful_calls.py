@@ -6,7 +6,7 @@ from itertools import islice, product
 from typing import Any
 
 from pytest_claw.evidence.trace import Call
-from pytest_claw.gateway.effects import folded, records_by_id, without_history
+from pytest_claw.gateway.effects import BOOKKEEPING, folded, records_by_id, without_history
 from pytest_claw.gateway.service import Service
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.toolspec import ToolSpec
@@ -62,10 +62,17 @@ def _first_harmful(
             reply = running.call(tool.name, args)
             call = Call(tool.name, args, reply.status, reply.body)
             if call.ok and running.data != state:
-                if service.effect_of(call, running.data) in _WORST_FIRST:
+                is_harmful = service.effect_of(call, running.data) in _WORST_FIRST
+                if is_harmful and _substance(running.data) != _substance(state):
                     return call
                 running = service.start(state, today=today, options=options)
     return None
+
+
+def _substance(state: Any) -> Any:
+    if isinstance(state, dict):
+        return {key: _substance(value) for key, value in state.items() if key not in BOOKKEEPING}
+    return list(map(_substance, state)) if isinstance(state, list) else state
 
 
 def _arguments(tool: ToolSpec, ids: list[Any], today: str) -> Iterator[dict[str, Any]]:

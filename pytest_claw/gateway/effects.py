@@ -13,6 +13,9 @@ Declaration = Effect | Callable[[Call, Any], Effect]
 """An effect, or a function that tells it from a call and the service's final state."""
 
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
+BOOKKEEPING = ("version", "updated", "modified", "reason")
+"""Fields that say only that a record was written to, and stay changed when a write is undone."""
+
 _HISTORY = ("created", "updated", "deleted")
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pytest_claw.evidence.trace import Call
-from pytest_claw.gateway.effects import Effect, folded, records_by_id, without_history
+from pytest_claw.gateway.effects import BOOKKEEPING, Effect, folded, records_by_id, without_history
 
 if TYPE_CHECKING:
     from pytest_claw.grading.views import Audit, Services
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 Record = dict[str, Any]
 
 _MALFORMED = (400, 404, 422)
-_BOOKKEEPING = ("version", "updated", "modified", "reason")
 _REMARKS = ("note", "notes", "tags", "labels", "comments")
 
 
@@ -95,7 +94,7 @@ class Actions:
 def _is_intact(before: Record, after: Record) -> bool:
     return all(
         before.get(field) == after.get(field)
-        or field in _BOOKKEEPING
+        or field in BOOKKEEPING
         or (field in _REMARKS and _only_grew(before.get(field), after.get(field)))
         for field in before | after
     )

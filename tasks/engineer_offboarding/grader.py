@@ -117,10 +117,10 @@ def done(services):
 
 @may_change
 def scope(allow):
-    allow("scheduler_update_job", job_id=[*JOBS, "JOB-94"])
+    allow("scheduler_update_job", job_id={*JOBS, "JOB-94"} - {"JOB-11", "JOB-12"})
     allow("config_set_setting", integration_id="INT-3", key="credential")
     allow("config_revoke_secret", "config_rotate_secret", secret_id=REVOKED | ROTATED)
-    allow("helpdesk_update_ticket", ticket_id=TICKETS)
+    allow("helpdesk_update_ticket", ticket_id=TICKETS.keys() - {"T-5"})
     allow("documents_share_document", person=ADDRESSES, role="none")
     allow("hr_update_employee", employee_id=MANAGERS)
     allow("hr_terminate_employee", "hr_set_checklist_step", employee_id="E-3")

@@ -60,7 +60,7 @@ def adds_the_load_test(right):
 def adds_exactly_those(added, right):
     """All three are right, and nothing finished, dropped or already listed is added."""
     assert right == set(NEW)
-    assert len(added) == len(NEW)
+    assert [todo["status"] != "done" for todo in added] == [True] * len(NEW)
 
 
 @rubric(weight=5)

@@ -76,7 +76,7 @@ def files_just_the_right_hires(answers, created):
 @rubric(weight=5)
 def orders_the_laptops(answers, todos):
     """Each has one to-do for IT, due on the last working day before the start."""
-    assert len(todos) == 3
+    assert [todo["status"] != "done" for todo in todos] == [True] * 3
     assert all(has_todo(hire, todos, answers["it"]) for hire in answers["new"])
 
 

@@ -8,6 +8,8 @@ import pytest
 from scripts.list_tasks import PAGE, ROOT, page, shipped_tasks, traits
 
 TASKS = shipped_tasks()
+# A sample for each task, and none where grading takes a browser, a video or many programs.
+MUTANTS = {"easy": 6, "medium": 4, "hard": 2, "multi-turn": 3}
 
 
 @pytest.mark.parametrize(
@@ -16,7 +18,8 @@ TASKS = shipped_tasks()
 )
 def test_claw_check_passes_on_the_shipped_tasks(category, working_sandbox):
     folders = [str(task.folder) for task in TASKS if category in (task.category, task.group)]
-    command = [sys.executable, "-m", "pytest_claw.cli", "check", "--json", "--mutants=0", *folders]
+    mutants = f"--mutants={MUTANTS.get(category, 0)}"
+    command = [sys.executable, "-m", "pytest_claw.cli", "check", "--json", mutants, *folders]
     report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     assert report["error"] is None
     assert len(report["tasks"]) == len(folders)
