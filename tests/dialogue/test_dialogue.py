@@ -208,6 +208,8 @@ def test_a_user_who_has_said_goodbye_still_answers_a_question(converse):
         ["I found it.", "Shall I go ahead?", "Shelved."], ["Good. [DONE]", "Yes. [DONE]"]
     )
     assert heard(agent)[1:] == ["Good.", "Yes."]
+
+
 @pytest.mark.parametrize("question", ["Anything else?", "Tell me more.", "还有没有别的？"])
 def test_the_scripted_user_gives_nothing_for_a_question_about_nothing(question):
     facts = ["Nobody else stood.", "It costs more.", "没有押金。"]
