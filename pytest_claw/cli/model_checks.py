@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pytest_claw.agents.pictures import sight_test
@@ -28,6 +29,7 @@ _LOCKER = ToolSpec(
     "Look up the code that opens a locker.",
     {"type": "object", "properties": {"locker": {"type": "integer"}}, "required": ["locker"]},
 )
+_GREETING: Message = {"role": "user", "content": "Reply with the word OK."}
 _QUESTION: Message = {"role": "user", "content": "Look up the code of locker 7, and tell me it."}
 _TEMPLATE = "Give the server a template with tools, such as llama.cpp's --chat-template-file."
 _LARGER_CONTEXT = f"Give its server a larger context: {CONTEXT_SETTINGS}."
@@ -41,7 +43,13 @@ class Check(NamedTuple):
 
 def check_model(spec: ModelSpec) -> Iterator[Check]:
     """The first check is of the key and the address. Without those, no other is made."""
-    yield (first := _run(spec, spec.short_name, _answers))
+    first = _run(spec, spec.short_name, _answers)
+    if first.status == "FAIL":
+        whole = replace(spec, params=spec.params | {"stream": False}, attempts=1)
+        if _run(whole, spec.short_name, _answers).status == "ok":
+            advice = "It answers without streaming: set `params: {stream: false}` in claw.yaml."
+            first = first._replace(detail=f"{first.detail} {advice}")
+    yield first
     if first.status == "ok":
         for subject, check in _CHECKS.items():
             yield _run(spec, f"{spec.short_name}: {subject}", check)
@@ -61,9 +69,18 @@ def _run(
 
 
 def _answers(client: ModelClient) -> tuple[Status, str]:
-    reply = client.complete([{"role": "user", "content": "Reply with the word OK."}])
+    reply = client.complete([_GREETING])
     price = "unknown" if reply.usage.unpriced else "known"
     return "ok", f"answered in {reply.seconds:.1f}s; price {price}"
+
+
+def _streaming(client: ModelClient) -> tuple[Status, str]:
+    reply = client.complete([_GREETING])
+    if not client.streams:
+        return "absent", "is refused or off, so each whole reply must come within `timeout`"
+    if not reply.usage.input_tokens:
+        return "absent", "reports no tokens, so costs are unknown. Try `params: {stream: false}`."
+    return "ok", "is accepted, and reports its tokens"
 
 
 def _tool_call(client: ModelClient) -> tuple[Status, str]:
@@ -145,6 +162,7 @@ def _judge(client: ModelClient) -> tuple[Status, str]:
 
 
 _CHECKS = {
+    "streaming": _streaming,
     "tool call": _tool_call,
     "tool result": _tool_result,
     "long prompt": _long_prompt,

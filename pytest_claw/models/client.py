@@ -3,6 +3,8 @@
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pytest_claw.control import RunControl
@@ -11,7 +13,7 @@ from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.models import defaults, keys, pricing
 from pytest_claw.models.failures import Failure
 from pytest_claw.models.providers import needs_litellm, states_cost
-from pytest_claw.models.reply import Reply, as_written, parse_reply
+from pytest_claw.models.reply import ModelStop, Reply, as_written, parse_reply
 from pytest_claw.models.sender import Sender
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.models.transport import Transport
@@ -51,6 +53,11 @@ class ModelClient:
         return self._transport().supports_vision()
 
     @property
+    def streams(self) -> bool:
+        """False if the user has switched streaming off, or the server has refused it."""
+        return bool(self._parameters(0).get("stream"))
+
+    @property
     def sent_parameters(self) -> dict[str, Any]:
         """What the first call asked for, less what litellm left out or the model refused."""
         return self.parameters_at(self._first_temperature or 0)
@@ -79,13 +86,25 @@ class ModelClient:
         # Later on, an error that speaks of reasoning is about the history.
         if not self._has_answered and "reasoning_effort" not in self.spec.params:
             optional += ("reasoning_effort",)
-        reply = self.sender.send(request, self._attempt, optional)
+        reply = self._send(request, optional)
         self.sender.has_read_calls |= bool(reply.tool_calls)
         # Only a success without a parameter shows that it was the cause.
         with self._lock:
             self._refused |= parameters.keys() - request.keys()
             self._has_answered = True
         return reply
+
+    def _send(self, request: dict[str, Any], optional: Sequence[str]) -> Reply:
+        """The usage of the reply, or of the ModelStop, includes every attempt that was billed."""
+        billed: list[Usage] = []
+        try:
+            reply = self.sender.send(request, partial(self._attempt, billed), optional)
+        except ModelStop as stop:
+            stop.usage = sum(billed, Usage()) if billed else stop.usage
+            raise
+        if reply.usage not in billed:
+            billed.append(reply.usage)
+        return replace(reply, usage=sum(billed, Usage()))
 
     def _parameters(
         self, temperature: float, json_schema: dict[str, Any] | None = None
@@ -110,7 +129,7 @@ class ModelClient:
         effort = {name: spec.params[name] for name in spec.params.keys() & {"reasoning_effort"}}
         return dict.fromkeys(spec.params) | transport.accepted(wanted) | effort
 
-    def _attempt(self, request: dict[str, Any], timeout: float) -> Reply:
+    def _attempt(self, billed: list[Usage], request: dict[str, Any], timeout: float) -> Reply:
         transport, usage = self._transport(), Usage()
         started = time.monotonic()
         try:
@@ -120,6 +139,8 @@ class ModelClient:
             seconds = time.monotonic() - started
             reported = body.get("usage") if isinstance(body, dict) else None
             usage = pricing.measure(reported, self.spec.price, listed_cost)
+            if usage.input_tokens or usage.cost:
+                billed.append(usage)
             return parse_reply(body, request["messages"], usage, seconds, request.get("tools", ()))
         except Failure as failure:
             failure.usage = usage

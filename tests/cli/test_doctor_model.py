@@ -60,5 +60,18 @@ def test_a_fault_is_named_with_its_remedy(monkeypatch, fault, subject, words):
     assert found.keys() <= {"m: tool result"}
 
 
+@pytest.mark.parametrize(
+    ("reply", "subject", "words"),
+    [
+        (fail(400, "stream is not supported"), "m: streaming", "absent is refused"),
+        (fail(200, 'data: {"choices": [{"delta": {}}]}'), "m", "FAIL .*stream: false"),
+    ],
+)
+def test_so_is_a_fault_in_streaming(monkeypatch, reply, subject, words):
+    found = troubles(lambda r: reply if r.get("stream") else server()(r), monkeypatch)
+    assert re.match(words, found.pop(subject))
+    assert found == {}
+
+
 def test_nothing_else_is_tried_without_a_key(monkeypatch):
     assert list(troubles(lambda request: fail(401), monkeypatch)) == ["m"]

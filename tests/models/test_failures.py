@@ -170,6 +170,15 @@ def test_a_reply_that_the_server_could_not_parse_is_asked_for_three_times(connec
     assert len(server.requests) == 6
 
 
+def test_every_billed_attempt_counts_toward_the_trial(connect, control):
+    garbled = ended_by("malformed_tool_use")
+    _, client = connect(garbled, fail(503), say("Hi"), garbled, price={"input": 1e4, "output": 0})
+    assert client.complete(HI).usage.cost == 2
+    with pytest.raises(MalformedOutput) as stop:
+        client.complete(HI)
+    assert (stop.value.usage.cost, control.spent) == (3, 5)
+
+
 @pytest.mark.parametrize("reason", ["MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"])
 def test_so_is_geminis_own(serve, client_for, reason):
     usage = {"promptTokenCount": 9, "totalTokenCount": 9}
