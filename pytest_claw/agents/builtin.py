@@ -11,7 +11,6 @@ from pytest_claw.evidence.events import (
     ModelReplied,
     NoteAdded,
 )
-from pytest_claw.media.confined import MissingProgram
 from pytest_claw.models.reply import (
     ContextOverflow,
     ImagesRefused,
@@ -118,10 +117,6 @@ def _run_tools(runtime: TrialRuntime, requests: list[ToolRequest]) -> None:
         if len(text) > (limit := runtime.task.limits.result_characters):
             text = f"{text[:limit]}\n[cut: the result has {len(text)} characters]"
         runtime.record(MessageAdded({"role": "tool", "tool_call_id": request.id, "content": text}))
-        if call.status == MissingProgram.status and call.tool not in runtime.gateway.tools:
-            runtime.record(
-                NoteAdded(f"{call.tool} failed for lack of a program. Add it to `requires`.")
-            )
         if call.images:
             with_pictures.append(call)
     if with_pictures:

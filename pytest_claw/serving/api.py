@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from pytest_claw.errors import InputError, Outage
-from pytest_claw.evidence.events import NoteAdded
+from pytest_claw.evidence.events import DoubtRaised, NoteAdded
 from pytest_claw.evidence.trace import Call
 from pytest_claw.models.keys import redact
 from pytest_claw.models.wires import WIRES
@@ -59,6 +59,7 @@ class TrialApi:
             # No outage, or an agent could win an errored trial with an odd request.
             if not any(note.startswith(_FAILED) for note in self.runtime.trace.notes):
                 self.runtime.record(NoteAdded(f"{_FAILED}:\n{redact(traceback.format_exc())}"))
+            self.runtime.record(DoubtRaised(f"{_FAILED}."))
             return Response.error(500, f"{_FAILED}.")
 
     def _has_token(self, request: Request) -> bool:

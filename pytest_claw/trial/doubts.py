@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_claw.evidence.events import AgentEnded
+from pytest_claw.media.confined import MissingProgram
 from pytest_claw.sandbox.base import KILLED
 from pytest_claw.trial.client_errors import MODEL_CLIENTS
 from pytest_claw.trial.runtime import TrialRuntime
@@ -30,6 +31,9 @@ def doubts_about(ended: AgentEnded, runtime: TrialRuntime, kills_before: int) ->
         killed or f"exit code {KILLED}" in (ended.traceback or "")
     ) and memory_kills() > kills_before:
         yield "A command of the agent's was killed while the machine was out of memory."
+    for call in runtime.trace.tool_calls:
+        if call.status == MissingProgram.status and call.tool not in runtime.gateway.tools:
+            yield f"{call.tool} failed for lack of a program. Add it to `requires`."
     sandbox = runtime.sandbox
     unmeasured = ended.reason == "time_limit" and sandbox.started and not sandbox.processes()
     if unmeasured and not runtime.clock.wall and os.getloadavg()[0] > (os.cpu_count() or 1):

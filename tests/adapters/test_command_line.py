@@ -86,10 +86,10 @@ def test_bad_ending_keeps_the_evidence(project, run, ending, reason, words):
     assert len(json.dumps(done.trace())) < 20_000
 
 
-def test_agent_that_ignores_its_mcp_server_is_flagged(project, run):
+def test_agent_that_ignores_its_mcp_server_is_graded_in_doubt(project, run):
     pytest.importorskip("mcp")
     project.task()
-    assert "never connected" in run({"command": "true", "mcp": True}).result()["flags"][0]
+    assert "never connected" in run({"command": "true", "mcp": True}).result()["doubts"][0]
 
 
 def test_flood_that_ends_is_cut(project, run):

@@ -9,7 +9,7 @@ from pytest_claw.agents.commandline.process import Process, last_words, script
 from pytest_claw.agents.commandline.socket_bridge import SocketBridge
 from pytest_claw.agents.env import Env
 from pytest_claw.errors import Outage
-from pytest_claw.evidence.events import AnswerGiven, CallsUnseen, NoteAdded
+from pytest_claw.evidence.events import AnswerGiven, CallsUnseen, DoubtRaised, NoteAdded
 from pytest_claw.evidence.trace import Call
 from pytest_claw.files import encode_json
 from pytest_claw.models.providers import target_of
@@ -165,8 +165,8 @@ class Session:
         runtime.proxy.drain()
         if runtime.halted or runtime.outage:
             runtime.check()
-        if self._config.mcp and not self._api.mcp_used:
-            runtime.record(NoteAdded(_NO_MCP))
+        if self._config.mcp and self._api.tools and not self._api.mcp_used:
+            runtime.record(DoubtRaised(_NO_MCP))
         if result.exit_code == 0:
             if self._config.answer == "stdout":
                 runtime.record(AnswerGiven(result.stdout.strip()))
