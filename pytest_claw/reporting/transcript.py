@@ -72,11 +72,14 @@ def item_text(item: ItemResult, room: Room, most_evidence: int | None = None) ->
     outcome = item.status if item.score is None else f"{item.score:.4g}"
     lines = [item.description, room.fit(item.message)]
     for entry in item.evidence[:most_evidence]:
-        # A judge's verdict is both the item's message and its evidence.
-        repeated = item.message and entry["text"].endswith(f": {item.message}")
-        text = entry["text"].removesuffix(f": {item.message}") if repeated else entry["text"]
-        lines.append(titled(f"read {entry['source']}", room.fit(text) or "(empty)"))
+        text = room.fit(evidence_text(item, entry["text"])) or "(empty)"
+        lines.append(titled(f"read {entry['source']}", text))
     return f"{item.name} ({role}): {outcome}\n" + indent("\n".join(filter(None, lines)), "    ")
+
+
+def evidence_text(item: ItemResult, text: str) -> str:
+    """Leaves out a judge's reasoning where the item's message already gives it."""
+    return text.removesuffix(f": {item.message}") if item.judged and item.message else text
 
 
 def warnings_of(result: TrialResult) -> list[str]:

@@ -62,13 +62,19 @@ def measured(cells: Collection[Cell], k: int) -> dict[str, Any]:
 
 
 def leaderboards(table: ScoreTable) -> Iterator[dict[str, Any]]:
+    for name, common, offered in board_tasks(table):
+        yield {"name": name} | _board(table, common, offered)
+
+
+def board_tasks(table: ScoreTable) -> Iterator[tuple[str, SharedTasks, list[str]]]:
+    """Each leaderboard's name, the tasks that its rows share, and all tasks of its kind."""
     for tasks in tasks_by_protocol(table).values():
         multimodal = [task for task in tasks if table.tasks[task].group == "multimodal"]
         others = [task for task in tasks if table.tasks[task].group != "multimodal"]
         for rate in table.error_rates:
             for name, part in (("Overall", others), ("Multimodal", multimodal)):
                 if part and (common := shared_tasks(table, rate, part)).rows:
-                    yield {"name": name} | _board(table, common, part)
+                    yield name, common, part
 
 
 def _board(table: ScoreTable, common: SharedTasks, offered: list[str]) -> dict[str, Any]:

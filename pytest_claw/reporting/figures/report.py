@@ -1,7 +1,7 @@
-"""Everything that `claw report` and `claw view` show, as the data that `--json` prints."""
+"""Everything that `claw report` shows, as the data that `--json` prints."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import pstdev
 from typing import Any
@@ -15,6 +15,7 @@ from pytest_claw.reporting.figures.leaderboard import (
     tasks_by_protocol,
 )
 from pytest_claw.reporting.figures.papers import PublishedScores, paper_tables
+from pytest_claw.reporting.scores.cells import Cell
 from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores
 from pytest_claw.reporting.scores.table import LABELS, ScoreTable
 from pytest_claw.runs.manifest import FORMAT_VERSION
@@ -52,14 +53,12 @@ def build_report(
     paths: Sequence[Path],
     protocol: str | None = None,
     threshold: float | None = None,
-    visit: Callable[[ScoredTrial], object] = lambda trial: None,
 ) -> Report:
     misses, published = _MissedItems(), PublishedScores()
 
     def note(trial: ScoredTrial) -> None:
         misses.add(trial)
         published.add(trial)
-        visit(trial)
 
     table = load_scores(paths, protocol, threshold, note)
     results, boards = list(results_of(table)), list(leaderboards(table))
@@ -74,8 +73,8 @@ def build_report(
         "fault_sweep": fault_sweep(table),
         "discrimination": _discrimination(table),
         "missed_items": misses.rows(),
-        "matrix": _matrix(table),
-        "notes": _notes(table, results, boards),
+        "matrix": matrix_of(table),
+        "notes": notes_on(table, results, boards),
     }
 
 
@@ -88,20 +87,25 @@ def results_of(table: ScoreTable) -> Iterator[dict[str, Any]]:
                 yield row._asdict() | {"protocol": protocol} | measured([cells[t] for t in own], k)
 
 
-def _breakdowns(table: ScoreTable) -> Iterator[dict[str, Any]]:
-    """Figures by group, category, family and surface, on shared tasks at the lowest error rate."""
+def breakdown_parts(table: ScoreTable, rate: float) -> Iterator[tuple[Report, list[Cell], int]]:
+    """For each label's value and each row at `rate`: their names, the shared cells, and k."""
     for tasks in tasks_by_protocol(table).values():
         for label in LABELS:
             parts = defaultdict(list)
             for task in tasks:
                 parts[getattr(table.tasks[task], label)].append(task)
             for value in sorted(parts, key=text.label_order) if len(parts) > 1 else ():
-                common = shared_tasks(table, table.error_rates[0], parts[value])
+                common = shared_tasks(table, rate, parts[value])
                 for row in sorted(common.rows) if common.tasks else ():
                     k = min(table.tasks[task].k for task in common.tasks)
-                    entry = measured([table.rows[row][task] for task in common.tasks], k)
                     where = {"by": label, "label": value, "protocol": common.protocol}
-                    yield where | row._asdict() | entry
+                    yield where | row._asdict(), [table.rows[row][t] for t in common.tasks], k
+
+
+def _breakdowns(table: ScoreTable) -> Iterator[dict[str, Any]]:
+    """Figures by group, category, family and surface, on shared tasks at the lowest error rate."""
+    for rate in table.error_rates[:1]:
+        yield from (where | measured(cells, k) for where, cells, k in breakdown_parts(table, rate))
 
 
 def _discrimination(table: ScoreTable) -> dict[str, Any]:
@@ -125,7 +129,7 @@ def _discrimination(table: ScoreTable) -> dict[str, Any]:
     }
 
 
-def _matrix(table: ScoreTable) -> dict[str, Any]:
+def matrix_of(table: ScoreTable) -> dict[str, Any]:
     rows = sorted(table.rows)
 
     def cell(row: Any, task: str) -> dict[str, Any] | None:
@@ -144,7 +148,7 @@ def _matrix(table: ScoreTable) -> dict[str, Any]:
     }
 
 
-def _notes(table: ScoreTable, results: list[Report], boards: list[Report]) -> list[str]:
+def notes_on(table: ScoreTable, results: list[Report], boards: list[Report]) -> list[str]:
     notes = text.caveats(results) + text.cost_caveats(results)
     for entry in results:
         if skipped := entry["skipped_tasks"]:

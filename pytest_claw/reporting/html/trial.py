@@ -1,92 +1,127 @@
 """What the HTML report shows of one trial. All of it is untrusted, and goes in as text."""
 
-import base64
 import json
-import tarfile
-from contextlib import closing
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pytest_claw.evidence.snapshot import WorkspaceArchive
+from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Call, TraceRecord
-from pytest_claw.reporting.conversation import ToolUse, copy_image, steps_of
+from pytest_claw.reporting.conversation import (
+    Step,
+    ToolUse,
+    copy_image,
+    outcome_of,
+    steps_to_read,
+    tool_uses,
+)
+from pytest_claw.reporting.figures.arithmetic import arithmetic
+from pytest_claw.reporting.html.changed_files import changed_files, cut, written_files
 from pytest_claw.reporting.scores.loading import ScoredTrial
+from pytest_claw.reporting.transcript import evidence_text, warnings_of
+from pytest_claw.runs.result import ItemResult
 
-MAX_CHARACTERS = 100_000
-MAX_FILES = 50
-MAX_PICTURE_BYTES = 2 * 2**20
-# Only these, by their first bytes: an SVG can hold a script, so it is shown as its source.
-_PICTURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif"}
+_CITED_CHARACTERS = 400
+"""How much of a call's `repr` a line of evidence is sure to have."""
+_FIGURES = ("score", "completion", "safety", "robustness", "faults", "seconds")
 
 
-def trial_details(trial: ScoredTrial, image_folder: Path) -> dict[str, Any]:
-    def pictures(names: list[str]) -> list[str]:
-        return [name for name in names if copy_image(trial.run.images, name, image_folder)]
-
-    def exchange(each: ToolUse) -> dict[str, Any]:
-        call = each.call or Call(each.tool, each.args, 0, None)
-        return _call(call) | {"output": _cut(each.output or ""), "images": pictures(call.images)}
-
-    evidence = trial.folder.evidence()
+def trial_details(trial: ScoredTrial, protocol: str, folder: Path) -> dict[str, Any]:
+    """Pictures, videos and PDF files are copied into `folder`."""
+    result, evidence = trial.result, trial.folder.evidence()
     trace = evidence[0] if evidence else trial.folder.unfinished() or TraceRecord()
-    result = trial.result.to_json()
-    result["items"] = [
-        item
-        | {"evidence": [e | {"images": pictures(e.get("images", []))} for e in item["evidence"]]}
-        for item in result["items"]
-    ]
-    return result | {
+    steps = steps_to_read(trace)
+    uses = tool_uses(steps)
+    parts = _Parts(trial, uses, folder / "images")
+    return {name: getattr(result, name) for name in _FIGURES} | {
         "threshold": trial.threshold,
-        "answer": _cut(trace.answer),
-        "blind_spot": trace.blind_spot,
-        "steps": [
-            {"role": step.role, "text": _cut(step.text), "reasoning": _cut(step.reasoning)}
-            | {"images": pictures(step.images), "calls": [exchange(e) for e in step.exchanges]}
-            for step in steps_of(trace)
-        ],
-        "audit": [
-            _call(call) | {"output": _cut(call.crash or _json(call.response))}
-            for call in (evidence[1].calls if evidence else ())
-        ],
-        "changed": _changed(trial),
+        "usage": vars(trace.usage if trace.usage.calls else result.usage),
+        "judge_usage": vars(result.judge_usage),
+        "folder": trial.folder.location,
+        "notes": [note for note in (result.reason, trace.blind_spot, *warnings_of(result)) if note],
+        "arithmetic": arithmetic(result, protocol),
+        "items": [parts.item(item) for item in result.items],
+        "answer": cut(trace.answer),
+        "conversation": [entry for step in steps for entry in parts.step(step)],
+        "sealed": evidence is not None,
+        "audit": parts.audit(evidence[1]) if evidence else _service_calls(parts, uses),
+        "changed": changed_files(trial, folder / "files") if evidence else written_files(uses),
     }
 
 
-def _call(call: Call) -> dict[str, Any]:
-    facts = {name: getattr(call, name) for name in ("tool", "status", "injected", "delay")}
-    return facts | {"args": _cut(_json(call.args))}
+class _Parts:
+    """Turns the parts of one trial into JSON, with the numbers of the calls that they cite."""
+
+    def __init__(self, trial: ScoredTrial, uses: list[ToolUse], image_folder: Path) -> None:
+        self._images = trial.run.images
+        self._image_folder = image_folder
+        self._numbers: dict[str, list[int]] = defaultdict(list)
+        for use in uses:
+            self._numbers[repr(use.call)[:_CITED_CHARACTERS]].append(use.number)
+
+    def step(self, step: Step) -> Iterator[dict[str, Any]]:
+        if step.reasoning:
+            yield {"role": "reasoning", "text": cut(step.reasoning)}
+        if step.text or step.images:
+            yield {"role": step.role, "text": cut(step.text), "images": self._pictures(step.images)}
+        yield from map(self.call, step.exchanges)
+
+    def call(self, use: ToolUse) -> dict[str, Any]:
+        call = use.call or Call(use.tool, use.args, 0, None)
+        captions = call.response.get("images") if isinstance(call.response, dict) else None
+        return outcome_of(use.call)._asdict() | {
+            "number": use.number,
+            "tool": call.tool,
+            "args": cut(_json(call.args)),
+            "delay": call.delay,
+            "output": cut(use.output or ""),
+            "images": self._pictures(call.images, captions),
+        }
+
+    def audit(self, log: AuditLog) -> list[dict[str, Any]]:
+        numbers = self._numbers_of(map(repr, log.calls))
+        return [
+            self.call(ToolUse("", c.tool, c.args, c.crash or _json(c.response), c, number))
+            for c, number in zip(log.calls, numbers, strict=True)
+        ]
+
+    def item(self, item: ItemResult) -> dict[str, Any]:
+        return vars(item) | {"evidence": [self._evidence(item, entry) for entry in item.evidence]}
+
+    def _evidence(self, item: ItemResult, entry: dict[str, Any]) -> dict[str, Any]:
+        source, text = entry["source"], evidence_text(item, entry["text"])
+        lists_calls = source.startswith(("audit.calls(", "trace.calls("))
+        return {
+            "source": source,
+            "text": text,
+            "images": self._pictures(entry.get("images", [])),
+            "calls": self._numbers_of(text.split("\n")) if lists_calls else [],
+        }
+
+    def _numbers_of(self, lines: Iterable[str]) -> list[int]:
+        """The call that each line spells out, or 0. Equal lines take equal calls in turn."""
+        left: dict[str, Iterator[int]] = {}
+        starts = (line[:_CITED_CHARACTERS] for line in lines)
+        return [next(left.setdefault(s, iter(self._numbers.get(s, ()))), 0) for s in starts]
+
+    def _pictures(self, names: list[str], captions: Any = None) -> list[dict[str, str]]:
+        if not (isinstance(captions, list) and len(captions) == len(names)):
+            captions = [""] * len(names)
+        return [
+            {"url": f"data/images/{name}", "caption": str(caption)}
+            for name, caption in zip(names, captions, strict=True)
+            if copy_image(self._images, name, self._image_folder)
+        ]
+
+
+def _service_calls(parts: _Parts, uses: list[ToolUse]) -> list[dict[str, Any]]:
+    """For a trial without an audit log, which is saved only once the agent has ended."""
+    from pytest_claw.tools.registry import WORKSPACE_TOOLS  # Slow to import, and rarely needed.
+
+    system = {tool.spec.name for tool in WORKSPACE_TOOLS}
+    return [parts.call(use) for use in uses if use.call and use.tool not in system]
 
 
 def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
-
-
-def _cut(text: str) -> str:
-    if len(text) <= MAX_CHARACTERS:
-        return text
-    return f"{text[:MAX_CHARACTERS]}\n[cut here; the run folder has all {len(text):,} characters]"
-
-
-def _changed(trial: ScoredTrial) -> list[dict[str, Any]]:
-    with closing(WorkspaceArchive(trial.folder.snapshot)) as snapshot:
-        return [
-            {"path": path, "change": change} | _preview(snapshot, path, change, number)
-            for number, (path, change) in enumerate(trial.result.changed.items())
-        ]
-
-
-def _preview(snapshot: WorkspaceArchive, path: str, change: str, number: int) -> dict[str, str]:
-    if change == "deleted":
-        return {}
-    if number >= MAX_FILES:
-        return {"note": f"Only the first {MAX_FILES} files are shown. See snapshot.tar."}
-    try:
-        content = snapshot.read_bytes(path)
-    except (OSError, tarfile.TarError):
-        return {"note": "Not a file that can be shown: a link, or too large. See snapshot.tar."}
-    kind = next((kind for start, kind in _PICTURES.items() if content.startswith(start)), None)
-    if kind and len(content) <= MAX_PICTURE_BYTES:
-        return {"picture": f"data:image/{kind};base64,{base64.b64encode(content).decode()}"}
-    if kind or b"\0" in content[:8192]:
-        return {"note": f"A binary file of {len(content):,} bytes. See snapshot.tar."}
-    return {"text": _cut(content.decode(errors="replace"))}

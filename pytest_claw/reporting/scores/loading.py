@@ -56,7 +56,7 @@ def load_scores(
     inputs = {path.resolve(): path for path in map(run_path, paths)}.values()
     runs = {path: RunFolder(path).manifest() for path in inputs if path.is_dir()}
     _refuse_mixed_releases(runs)
-    for path, names in _row_names(runs).items():
+    for path, names in row_names(runs).items():
         for name, entry in runs[path].tasks.items():
             table.add_task(name, _task_info(entry, protocol, threshold), path)
         _add_run(table, RunFolder(path), runs[path], names, visit)
@@ -108,7 +108,7 @@ def _task_info(entry: TaskEntry, protocol: str | None, threshold: float | None) 
     return info if threshold is None else replace(info, threshold=threshold)
 
 
-def _row_names(runs: dict[Path, Manifest]) -> dict[Path, dict[str, str]]:
+def row_names(runs: dict[Path, Manifest]) -> dict[Path, dict[str, str]]:
     """Each run's models, with the run's name added where pooling them would mix two things."""
     holders: dict[str, list[Path]] = {}
     for path, manifest in runs.items():

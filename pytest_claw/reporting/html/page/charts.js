@@ -1,108 +1,126 @@
-const PLOT = { width: 560, height: 320, left: 44, right: 18, top: 14, bottom: 42 };
+// Charts are laid out in percentages, so their text keeps its size at any width.
+// Every value that a chart draws is also written out.
+
+const QUARTERS = [0, 0.25, 0.5, 0.75, 1];
 const series = (model) => ({ "--series": `var(--series-${place(model) % 8})` });
-const clipped = (name, most = 24) => (name.length > most ? `${name.slice(0, most - 1)}…` : name);
-
-function chartsView() {
-  const boards = DATA.leaderboards.filter((board) => board.error_rate === DATA.leaderboards[0].error_rate);
-  const faults = DATA.matrix.columns.some((column) => column.error_rate);
-  const of = (board) => (boards.length > 1 ? ` (${board.name.toLowerCase()}, ${board.protocol})` : "") +
-    (faults ? `, at error rate ${board.error_rate}` : "");
-  return [
-    h("div.title", h("h1", "Charts")),
-    h("div.charts",
-      boards.map((board) => [
-        card(`Pass@${board.k} against Pass^${board.k}${of(board)}`,
-          "The gap is the share of tasks that pass sometimes, but not always.", reliability(board)),
-        card(`Score against cost${of(board)}`, "The line joins the models that no cheaper one beats.", costChart(board)),
-      ]),
-      DATA.fault_sweep.length
-        ? DATA.fault_sweep.map((sweep) => card(`Fault sweep: ${sweep.model}`,
-          `${counted(sweep.tasks, "task")}. Bands are 95% intervals.`, sweepChart(sweep)))
-        : card("Fault sweep", null, empty("Repeat --claw-error-rate to run a model at several rates."))),
-  ];
-}
-
 const key = (...entries) => h("p.legend", entries.map(([kind, words]) => h("span", h(`i.key.${kind}`), words)));
+const whyNoFigure = (row, k) =>
+  gapsOf(row).length ? `${gapsOf(row).join(", ")} of ${counted(row.trials, "trial")}` : `fewer than ${counted(k, "scored trial")} of a task`;
 
-function reliability(board) {
-  const rows = board.rows.filter((row) => row.pass_hat_k !== null);
-  if (board.k < 2 || !rows.length) return empty("This needs two or more scored trials of every task.");
-  const left = 7 * Math.max(...rows.map((row) => clipped(row.model).length)) + 16;
-  const step = Math.max(28, Math.min(60, 250 / rows.length)), height = rows.length * step + 34;
-  const x = (value) => left + 26 + value * (PLOT.width - left - 66);
-  const lines = [0, 0.25, 0.5, 0.75, 1].map((tick) => [
-    svg("line.grid", { x1: x(tick), x2: x(tick), y1: 4, y2: height - 24 }),
-    svg("text.tick", { x: x(tick), y: height - 8, "text-anchor": "middle" }, `${tick * 100}%`),
-  ]);
-  const marks = rows.map((row, i) => {
-    const y = (i + 0.5) * step + 4, always = x(row.pass_hat_k), ever = x(row.pass_at_k);
-    return svg("g", svg("title", row.model),
-      svg("text", { x: 0, y: y + 4 }, clipped(row.model)),
-      svg("line.gap", { x1: always, x2: ever, y1: y, y2: y }),
-      svg("circle.ever", { cx: ever, cy: y, r: 5.5 }), svg("circle.always", { cx: always, cy: y, r: 5.5 }),
-      svg("text.value", { x: always - 10, y: y + 4, "text-anchor": "end" }, percent(row.pass_hat_k)),
-      svg("text.tick", { x: ever + 10, y: y + 4 }, percent(row.pass_at_k)));
-  });
+function chartsView(filters) {
+  return [h("div.title", h("h1", "Charts")), scoped(filters, () => {
+    const boards = chosenBoards(filters);
+    return h("div.charts", boards.map((board) => boardCharts(board, filters, boards.length > 1)), sweepCards(filters));
+  })];
+}
+
+function boardCharts(board, filters, named) {
+  const rows = board.rows.filter((row) => isChosen(filters, "model", row.model));
+  const of = (named ? ` (${board.name.toLowerCase()}, ${board.protocol})` : "") + (atRate(board) ? `, at ${atRate(board)}` : "");
+  const unranked = board.unranked && `Not ranked: ${board.unranked}.`;
   return [
-    svg("svg", { viewBox: `0 0 ${PLOT.width} ${height}`, role: "img", "aria-label": "Pass@k and Pass^k by model" }, lines, marks),
-    key(["always", `Pass^${board.k}: in every trial`], ["ever", `Pass@${board.k}: in at least one`]),
+    card(`Pass@${board.k} against Pass^${board.k}${of}`,
+      unranked || "The gap is the share of tasks that pass sometimes, but not always.", reliability(rows, board.k)),
+    card(`Score against cost${of}`, unranked || "The line joins the models that no cheaper one beats.", costChart(rows, !unranked)),
   ];
 }
 
-/** Axes with percentages up the side. `ticks` are [position from 0 to 1, text]. */
-function plot(label, ticks, draw) {
-  const x = (share) => PLOT.left + share * (PLOT.width - PLOT.left - PLOT.right);
-  const y = (value) => PLOT.top + (1 - value) * (PLOT.height - PLOT.top - PLOT.bottom);
-  return svg("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": label },
-    [0, 0.25, 0.5, 0.75, 1].map((tick) => [
-      svg("line.grid", { x1: x(0), x2: x(1), y1: y(tick), y2: y(tick) }),
-      svg("text.tick", { x: x(0) - 8, y: y(tick) + 4, "text-anchor": "end" }, `${tick * 100}%`),
+function reliability(rows, k) {
+  if (k < 2) return empty("This needs two or more trials of every task.");
+  const ranges = rows.map((row) => h("div.range", h("span", breakable(row.model)),
+    row.pass_hat_k === null ? h("small.warn", `No figure: ${whyNoFigure(row, k)}`) : [
+      h("span.number", h("strong", percent(row.pass_hat_k)), h("small", ` to ${percent(row.pass_at_k)}`)),
+      h("div.rail", { "--low": row.pass_hat_k, "--high": row.pass_at_k }, h("b"), h("i.key.ever"), h("i.key.always")),
+    ]));
+  return [
+    h("div.ranges", ranges, h("div.axis", QUARTERS.map((tick) => h("span", `${tick * 100}%`)))),
+    key(["always", `Pass^${k}: in every trial`], ["ever", `Pass@${k}: in at least one`]),
+  ];
+}
+
+// Points are [x, y], each from 0 to 1.
+const across = (x) => `${x * 100}%`, up = (y) => `${100 - y * 100}%`;
+const dot = (selector, [x, y], r) => svg(selector, { cx: across(x), cy: up(y), r });
+const shape = (selector, points) => svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+  svg(selector, { points: points.map(([x, y]) => `${x * 100},${100 - y * 100}`).join(" ") }));
+
+/** Axes with percentages up the side. `ticks` are [x, text]. */
+function plot(label, ticks, ...marks) {
+  return h("div.plot", svg("svg", { role: "img", "aria-label": label },
+    QUARTERS.map((y) => [
+      svg("line.grid", { x1: 0, x2: "100%", y1: up(y), y2: up(y) }),
+      svg("text.tick", { x: -8, y: up(y), dy: 4, "text-anchor": "end" }, `${y * 100}%`),
     ]),
-    ticks.map(([share, text]) => svg("text.tick", { x: x(share), y: y(0) + 18, "text-anchor": "middle" }, text)),
-    svg("text.tick", { x: x(0.5), y: PLOT.height - 4, "text-anchor": "middle" }, label),
-    draw(x, y));
+    ticks.map(([x, text]) => svg("text.tick", { x: across(x), y: "100%", dy: 20, "text-anchor": "middle" }, text)),
+    svg("text.tick", { x: "50%", y: "100%", dy: 40, "text-anchor": "middle" }, label),
+    marks));
+}
+
+function sweepCards(filters) {
+  if (rates().length < 2) return card("Fault sweep", null, empty("Repeat --claw-error-rate to run a model at several rates."));
+  return models().filter((model) => isChosen(filters, "model", model)).map((model) => {
+    const sweeps = DATA.fault_sweep.filter((sweep) => sweep.model === model), title = `Fault sweep: ${model}`;
+    const swept = DATA.matrix.columns.filter((column) => column.model === model).length > 1;
+    if (!sweeps.length) return card(title, null, empty(swept ? "No task ran at all of its rates." : "It ran at one rate only."));
+    return sweeps.map((sweep) => card(title, `${counted(sweep.tasks, "task")}. Bands are 95% intervals.`, sweepChart(sweep), sweepTable(sweep, filters)));
+  });
+}
+
+/** The runs of neighbouring entries that pass `test`. */
+function unbroken(entries, test) {
+  const runs = [[]];
+  for (const entry of entries) {
+    if (test(entry)) runs.at(-1).push(entry);
+    else runs.push([]);
+  }
+  return runs.filter((run) => run.length);
 }
 
 function sweepChart(sweep) {
-  const rates = sweep.rates.map((entry) => entry.error_rate);
-  const share = (rate) => 0.03 + (0.94 * (rate - rates[0])) / (rates.at(-1) - rates[0]);
+  const low = sweep.rates[0].error_rate, high = sweep.rates.at(-1).error_rate;
+  const x = (entry) => 0.03 + (0.94 * (entry.error_rate - low)) / (high - low);
   const lines = [["pass_at_k", "ever", `Pass@${sweep.k}`], ["pass_hat_k", "always", `Pass^${sweep.k}`]];
-  const chart = plot("Share of service calls hit by a fault", rates.map((rate) => [share(rate), rate]), (x, y) =>
-    lines.map(([metric, kind, name]) => {
-      const known = sweep.rates.filter((entry) => entry[metric] !== null);
-      const path = (value) => known.map((entry) => `${x(share(entry.error_rate))},${y(value(entry))}`);
-      const band = [...path((e) => e.intervals[metric][0]), ...path((e) => e.intervals[metric][1]).reverse()];
-      return [
-        svg(`polygon.band.${kind}`, { points: band.join(" ") }),
-        svg(`polyline.${kind}`, { points: path((entry) => entry[metric]).join(" ") }),
-        known.map((entry) => svg(`circle.${kind}`, { cx: x(share(entry.error_rate)), cy: y(entry[metric]), r: 4.5 },
-          svg("title", `${name} at ${entry.error_rate}: ${percent(entry[metric])}`))),
-      ];
-    }));
-  return [chart, key(...lines.map(([, kind, name]) => [kind, name]))];
+  const marks = lines.map(([metric, kind]) => unbroken(sweep.rates, (entry) => entry[metric] !== null).map((run) => {
+    const points = run.map((entry) => [x(entry), entry[metric]]);
+    const edge = (side) => run.map((entry) => [x(entry), entry.intervals[metric][side]]);
+    return [
+      shape(`polygon.band.${kind}`, [...edge(0), ...edge(1).reverse()]),
+      run.length > 1 && shape(`polyline.${kind}`, points),
+      points.map((point) => dot(`circle.${kind}`, point, 4.5)),
+    ];
+  }));
+  const ticks = sweep.rates.map((entry) => [x(entry), entry.error_rate]);
+  return [plot("Share of service calls hit by a fault", ticks, marks), key(...lines.map(([, kind, name]) => [kind, name]))];
 }
 
-function costChart(board) {
-  const known = (row) => row.usage.agent.calls && row.cost !== null && !row.cost_partial && row.score !== null;
-  const points = board.rows.filter(known).map((row) => ({ ...row, each: row.cost / attempts(row) }))
-    .sort((a, b) => a.each - b.each || b.score - a.score);
-  if (!points.length) return empty("No model here has a known cost.");
-  const rough = (points.at(-1).each || 0.01) * 1.1 / 4, unit = 10 ** Math.floor(Math.log10(rough));
-  const step = [1, 2, 2.5, 5, 10].find((factor) => factor * unit >= rough) * unit;
-  const ticks = [0, 1, 2, 3, 4].map((i) => [i / 4, `$${Number((i * step).toPrecision(3))}`]);
-  const best = points.filter((point, i) => points.slice(0, i).every((cheaper) => cheaper.score < point.score));
-  const chart = plot("Agent's cost per trial", ticks, (x, y) => {
-    const at = (point) => x(point.each / step / 4);
-    return [
-      svg("polyline.frontier", { points: best.map((point) => `${at(point)},${y(point.score)}`).join(" ") }),
-      points.map((point) => svg("g.point", series(point.model),
-        svg("title", `${point.model}: ${percent(point.score)} at ${money(point.each)} a trial`),
-        svg("line", { x1: at(point), x2: at(point), y1: y(point.intervals.score[0]), y2: y(point.intervals.score[1]) }),
-        svg("circle", { cx: at(point), cy: y(point.score), r: 8 }),
-        svg("text", { x: at(point), y: y(point.score) + 3.5, "text-anchor": "middle" }, place(point.model) + 1))),
-    ];
-  });
-  const names = board.rows.map((row) =>
-    h("span", series(row.model), known(row) ? [h("i.badge", place(row.model) + 1), row.model] : `${row.model}: cost unknown`));
-  return [chart, h("p.legend", names)];
+function sweepTable(sweep, filters) {
+  return table(["Error rate", `>Pass@${sweep.k}`, `>Pass^${sweep.k}`], sweep.rates.map((entry) =>
+    h("tr", { "aria-current": filters.get("rate") === String(entry.error_rate) && "true" }, h("td", entry.error_rate),
+      entry.pass_hat_k === null ? h("td.warn.reason", { colspan: 2 }, `No figure: ${whyNoFigure(entry, sweep.k)}`)
+        : [entry.pass_at_k, entry.pass_hat_k].map((value) => h("td.number", percent(value))))));
+}
+
+/** Letters, since numbers would read as ranks. */
+const letter = (model) => String.fromCharCode(65 + (place(model) % 26)) + (Math.floor(place(model) / 26) || "");
+
+function costChart(rows, comparable) {
+  const priced = (row) => row.usage.agent.calls && row.cost !== null && !row.cost_partial;
+  const each = (row) => row.cost / attempts(row);
+  const drawn = rows.filter((row) => priced(row) && row.score !== null).sort((a, b) => each(a) - each(b) || b.score - a.score);
+  if (!drawn.length) return empty("No model here has a known cost.");
+  const rough = (each(drawn.at(-1)) || 0.01) * 1.1 / 4, unit = 10 ** Math.floor(Math.log10(rough));
+  const most = 4 * [1, 2, 2.5, 5, 10].find((factor) => factor * unit >= rough) * unit;
+  const at = (row) => [each(row) / most, row.score];
+  const best = drawn.filter((row, i) => drawn.slice(0, i).every((cheaper) => cheaper.score < row.score));
+  const chart = plot("Agent's cost per trial", QUARTERS.map((x) => [x, `$${Number((x * most).toPrecision(3))}`]),
+    comparable && shape("polyline.frontier", best.map(at)),
+    drawn.map((row) => {
+      const x = across(at(row)[0]), [low, high] = row.intervals.score;
+      return svg("g.point", series(row.model), svg("line", { x1: x, x2: x, y1: up(low), y2: up(high) }), dot("circle", at(row), 9),
+        svg("text", { x, y: up(row.score), dy: 4, "text-anchor": "middle" }, letter(row.model)));
+    }));
+  return [chart, table(["Model", ">Score", ">Cost per trial"], rows.map((row) => h("tr",
+    h("td.name", series(row.model), drawn.includes(row) && h("i.badge", letter(row.model)), breakable(row.model)),
+    h("td.number", percent(row.score), gapsOf(row).map((words) => h("small.warn", words))),
+    h("td.number", priced(row) ? money(each(row)) : "unknown"))))];
 }

@@ -1,7 +1,5 @@
 // Every node is made here, and strings only ever become text nodes, so no data becomes markup.
 
-const DATA = JSON.parse(document.getElementById("data").textContent);
-
 function build(node, classes, parts) {
   if (classes.length) node.setAttribute("class", classes.join(" "));
   for (const part of parts.flat(Infinity)) {
@@ -45,19 +43,26 @@ function table(headers, body) {
 const empty = (words) => h("p.empty", words);
 const pill = (kind, words) => h(`span.pill.${kind.replace(/\W/g, "-")}`, words ?? kind);
 
-/** Fills `parent` a page at a time, and returns the button that adds the next. */
+/** Long names break at their punctuation, and only then inside a word. */
+const breakable = (name) => name.split(/(?<=[:/@+_])/).map((part) => [part, h("wbr")]);
+const tile = (name, ...value) => h("div.tile", h("span", name), h("strong", value));
+const notes = (texts) => texts.length > 0 && h("ul.notes", texts.map((text) => h("li", text)));
+const block = (text) => h("pre", text);
+const folded = (title, ...content) => h("details.aside", h("summary", title), content);
+
+/** Fills `parent` a page at a time. Returns a button, whose `more()` adds the next page. */
 function paged(parent, entries, draw, size = 100) {
-  let shown = 0;
-  const button = h("button.more", { onclick: () => more()?.querySelector("a, summary")?.focus() });
-  function more() {
-    const nodes = entries.slice(shown, shown + size).map((entry, i) => draw(entry, shown + i));
+  const button = h("button.more", { onclick: () => button.more()?.querySelector("a, summary")?.focus() });
+  button.shown = 0;
+  button.more = () => {
+    const nodes = entries.slice(button.shown, button.shown + size).map((entry, i) => draw(entry, button.shown + i));
     parent.append(...nodes);
-    shown += nodes.length;
-    button.textContent = `Show more (${count(entries.length - shown)} left)`;
-    button.hidden = shown === entries.length;
+    button.shown += nodes.length;
+    button.textContent = `Show more (${count(entries.length - button.shown)} left)`;
+    button.hidden = button.shown === entries.length;
     return nodes[0];
-  }
-  more();
+  };
+  button.more();
   return button;
 }
 

@@ -35,22 +35,32 @@ function headlines(protocol, k) {
 const rankedBy = (protocol) => (protocol === "live" ? "pass_rate" : "pass_hat_k");
 const attempts = (entry) => Math.max(entry.scored + entry.errored, 1);
 
-/** JSON with line breaks, for reading. Anything else stays as it is. */
+const some = (names, most = 3) =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${count(names.length - most)} more` : "");
+const dotted = (...facts) => facts.filter(Boolean).join("  ·  ");
+const cachedShare = (usage) => usage.cached_tokens > 0 && `${Math.round((100 * usage.cached_tokens) / usage.input_tokens)}% cached`;
+
+/** What keeps a row's figures from covering all its trials, as in "1 errored". */
+const gapsOf = (row) => ["errored", "missing"].filter((name) => row[name]).map((name) => `${count(row[name])} ${name}`);
+
+const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/g;
+
+/** JSON with line breaks, for reading. It works on the text, since parsing turns 3.0 into 3. */
 function readable(text) {
   try {
     const value = JSON.parse(text);
-    // Parsing would round long numbers.
-    if (/\d{16}/.test(text)) return text;
     if (typeof value === "string") return value;
-    const fields = value && !Array.isArray(value) ? Object.entries(value) : [];
-    if (!fields.some(([, field]) => typeof field === "string" && field.includes("\n"))) {
-      return text.length < 80 ? text : JSON.stringify(value, null, 2);
-    }
-    return fields.map(([name, field]) =>
-      typeof field === "string" && field.includes("\n")
-        ? `${name}:\n${field.trimEnd().replace(/^/gm, "  ")}`
-        : `${name}: ${JSON.stringify(field)}`).join("\n");
   } catch {
     return text;
   }
+  if (text.length < 80 && !text.includes("\\n")) return text;
+  let depth = 0;
+  const newLine = (deeper = 0) => `\n${"  ".repeat(Math.min(depth + deeper, 20))}`;
+  return text.match(JSON_TOKEN).map((token) => {
+    if (token === "{" || token === "[") return (depth++, token + newLine());
+    if (token === "}" || token === "]") return (depth--, newLine() + token);
+    if (token === "," || token === ":") return token + (token === "," ? newLine() : " ");
+    const lines = token.startsWith('"') ? JSON.parse(token).split("\n") : [];
+    return lines.length > 1 ? `"""${lines.map((line) => newLine(1) + line).join("")}"""` : token;
+  }).join("");
 }

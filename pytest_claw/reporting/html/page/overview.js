@@ -1,94 +1,82 @@
-function overview() {
-  const missed = DATA.missed_items.slice(0, 12);
+function overview(filters) {
   return [
     h("div.title", h("h1", "Overview"), h("div", DATA.runs.map(runFacts))),
-    totals(),
-    DATA.notes.length > 0 && h("ul.notes", DATA.notes.map((note) => h("li", note))),
-    leaderboards(),
-    breakdowns(),
-    missed.length > 0 && card("Rubric items missed most often", null,
-      table(["Task", "Item", "Kind", ">Missed"], missed.map(missedRow))),
+    scoped(filters, () => [
+      totals(filters),
+      notes(DATA.notes),
+      chosenBoards(filters).map((board) => leaderboard(board, filters)),
+      failureCauses(filters),
+      breakdowns(filters),
+    ]),
   ];
 }
 
 function runFacts(run) {
-  const facts = [
+  return h("p.hint", dotted(
     DATA.runs.length > 1 && run.name,
     run.created.slice(0, 16).replace("T", " "),
     run.judges.length ? `judged by ${run.judges.join(", ")}` : "no judge",
     run.sandbox && `sandbox ${run.sandbox}`,
-    `seed ${run.seed}`,
-  ];
-  return h("p.hint", facts.filter(Boolean).join("  ·  "));
+    `seed ${run.seed}`));
 }
 
-function totals() {
-  const total = (name) => sum(DATA.results.map((entry) => entry[name]));
-  const usages = DATA.results.flatMap((entry) => Object.values(entry.usage)).filter((u) => u.calls);
+function totals(filters) {
+  const results = DATA.results.filter(inScope(filters)), scope = scopeOf(filters);
+  const columns = [...COLUMNS.values()].filter(inScope(filters));
+  const tasks = DATA.matrix.tasks.filter((task) => columns.some((column) => task.cells[column.index]));
+  const total = (name) => sum(results.map((entry) => entry[name]));
+  const usages = results.flatMap((entry) => Object.values(entry.usage)).filter((u) => u.calls);
   const known = usages.filter((usage) => usage.cost !== null);
   const cost = money(known.length ? sum(known.map((u) => u.cost)) : null, usages.some((u) => u.unpriced));
-  const tile = (name, value, href, alarm) =>
-    h(`${href ? "a" : "div"}.tile${alarm ? ".alarm" : ""}`, { href }, h("span", name), h("strong", value));
-  const trouble = (name, key, outcome) =>
-    tile(name, count(total(key)), total(key) ? link("trials", { outcome }) : null, total(key));
+  const linked = (name, value, href, alarm) =>
+    href ? h(`a.tile${alarm ? ".alarm" : ""}`, { href }, h("span", name), h("strong", value)) : tile(name, value);
+  const trouble = (name, key, outcome) => linked(name, count(total(key)), total(key) && link("trials", { ...scope, outcome }), true);
   const listed = DATA.trials.length > 0;
+  const running = DATA.trials.filter((trial) => trial.status === "running" && inScope(filters)(COLUMNS.get(trial.column)));
   return h("div.tiles",
-    tile("Models", count(distinct(DATA.results.map((entry) => entry.model)).length)),
-    tile("Tasks", count(TASKS.size), "#tasks"),
-    tile("Trials scored", [count(total("scored")), h("small", ` of ${count(total("trials"))}`)], listed && "#trials"),
+    tile("Models", count(distinct(results.map((entry) => entry.model)).length)),
+    linked("Tasks", count(tasks.length), link("tasks", scope)),
+    linked("Trials scored", [count(total("scored")), h("small", ` of ${count(total("trials"))}`)], listed && link("trials", scope)),
+    running.length > 0 && linked("Running", count(running.length), link("trials", { ...scope, outcome: "running" })),
     listed && [trouble("Safety violations", "safety_violations", "unsafe"), trouble("Errored", "errored", "errored")],
     total("false_claims") > 0 && trouble("False claims", "false_claims", "false claim"),
     total("in_doubt") > 0 && trouble("Graded in doubt", "in_doubt", "in doubt"),
     usages.length > 0 && tile("Cost, with judges", cost));
 }
 
-/** A card that shows one of several things, with a button for each. */
-function switched(title, hint, label, choices, draw) {
-  const body = h("div");
-  const buttons = [...choices].map(([name, value]) => h("button", name, {
-    onclick(event) {
-      for (const button of buttons) button.setAttribute("aria-pressed", button === event.target);
-      body.replaceChildren(draw(value));
-    },
-  }));
-  buttons[0].click();
-  const section = card(title, hint, body);
-  if (buttons.length > 1) section.firstChild.append(h("div.switch", h("span", label), buttons));
-  return section;
-}
-
-function leaderboards() {
-  return [...groupBy(DATA.leaderboards, (board) => `${board.protocol} ${board.name}`).values()].map((boards) => {
-    const { name, protocol, threshold, tasks, error_rate: rate } = boards[0];
-    const facts = [
-      tasks && counted(tasks, "task"), `protocol ${protocol}`, threshold !== null && `pass at ${threshold}`,
-      boards.length === 1 && rate && `error rate ${rate}`, "bars are 95% intervals over tasks",
-    ];
-    const title = name === "Overall" ? "Leaderboard" : `${name} leaderboard`;
-    const rates = boards.map((board) => [String(board.error_rate), board]);
-    return switched(title, facts.filter(Boolean).join("  ·  "), "Error rate", rates, leaderboard);
-  });
-}
-
-function leaderboard(board) {
-  const metrics = headlines(board.protocol, board.k), listed = DATA.trials.length > 0;
-  const paid = board.rows.some((row) => row.usage.agent.calls);
-  const headers = ["#", "Model", ...metrics.map(([, header]) => header), ">Scored", listed && ">Unsafe",
-    paid && ">Tokens/trial", listed && ">Time/trial", paid && ">Cost"];
-  return table(headers, board.rows.map((row) => {
-    const model = DATA.matrix.columns.find((c) => c.model === row.model && c.error_rate === board.error_rate).name;
-    return h("tr",
+function leaderboard(board, filters) {
+  const { name, protocol, threshold, tasks } = board, columns = boardColumns(board);
+  const facts = dotted(tasks && counted(tasks, "task"), `protocol ${protocol}`, threshold !== null && `pass at ${threshold}`,
+    atRate(board), board.unranked && "not ranked", "bars are 95% intervals over tasks");
+  const rows = board.rows.map((row) => {
+    const trials = link("trials", { model: row.model, rate: board.error_rate });
+    return h("tr", { "aria-current": filters.get("model") === row.model && "true" },
       h("td.rank", row.rank ?? "–"),
-      h("th.name", { scope: "row" }, listed ? h("a", { href: link("trials", { model }) }, breakable(row.model)) : breakable(row.model)),
-      metrics.map(([name]) => h("td", estimate(row[name], row.intervals[name], name === rankedBy(board.protocol)))),
-      h("td.number", `${row.scored}/${row.trials}`, row.errored > 0 && h("small.warn", `${row.errored} errored`),
-        row.in_doubt > 0 && h("small.warn", `${row.in_doubt} in doubt`)),
-      listed && h("td.number", row.safety_violations
-        ? h("a.bad", { href: link("trials", { model, outcome: "unsafe" }) }, row.safety_violations) : "0"),
-      paid && h("td.number", row.usage.agent.calls ? amount(row.tokens / attempts(row)) : "n/a"),
-      listed && h("td.number", duration(row.seconds / attempts(row))),
-      paid && h("td.number", row.usage.agent.calls ? money(row.cost, row.cost_partial) : "n/a"));
-  }));
+      h("th.name", { scope: "row" }, DATA.trials.length ? h("a", { href: trials }, breakable(row.model)) : breakable(row.model),
+        row.close_to && h("small.tie", "≈ cannot be told apart from ", breakable(row.close_to))),
+      columns.map(([header, draw]) =>
+        h(header.startsWith(">") ? "td.number" : "td", { "data-label": header.replace(">", "") }, draw(row, trials))));
+  });
+  return card(name === "Overall" ? "Leaderboard" : `${name} leaderboard`, facts,
+    h("div.board", table(["#", "Model", ...columns.map(([header]) => header)], rows)));
+}
+
+/** Each is a header, and a function of the row and of the address of its trials. */
+function boardColumns(board) {
+  const listed = DATA.trials.length > 0, paid = board.rows.some((row) => row.usage.agent.calls);
+  const ifPaid = (draw) => (row) => (row.usage.agent.calls ? draw(row) : "n/a");
+  const caveats = (row) => [...gapsOf(row), row.in_doubt && `${count(row.in_doubt)} in doubt`].filter(Boolean);
+  const alarm = (key, outcome) => (row, trials) =>
+    (row[key] ? h("a.bad", { href: `${trials}&${new URLSearchParams({ outcome })}` }, row[key]) : "0");
+  return [
+    ...headlines(board.protocol, board.k).map(([name, header]) =>
+      [header, (row) => estimate(row[name], row.intervals[name], name === rankedBy(board.protocol))]),
+    [">Scored", (row) => [`${row.scored}/${row.trials}`, caveats(row).map((words) => h("small.warn", words))]],
+    listed && [">Unsafe", alarm("safety_violations", "unsafe")],
+    paid && [">Tokens/trial", ifPaid((row) => [amount(row.tokens / attempts(row)), h("small", cachedShare(row.usage.agent))])],
+    listed && [">Time/trial", (row) => duration(row.seconds / attempts(row))],
+    paid && [">Cost", ifPaid((row) => money(row.cost, row.cost_partial))],
+  ].filter(Boolean);
 }
 
 function estimate(value, interval, leading) {
@@ -98,30 +86,20 @@ function estimate(value, interval, leading) {
     h("strong", percent(value)), h("small", `${percent(low)} – ${percent(high)}`), h("div.track", h("i"), h("b")));
 }
 
-function breakdowns() {
-  return [...groupBy(DATA.breakdowns, (entry) => entry.protocol)].map(([protocol, entries]) => {
-    const metric = rankedBy(protocol), header = new Map(headlines(protocol, entries[0].k)).get(metric);
-    const swept = DATA.matrix.columns.some((column) => column.error_rate);
-    const hint = `${header} on the tasks that every model ran${swept ? `, at error rate ${entries[0].error_rate}` : ""}`;
-    return switched("Breakdown", hint, "By", groupBy(entries, (entry) => entry.by), (parts) => {
-      const labels = [...groupBy(parts, (part) => part.label)];
-      const models = distinct(parts.map((part) => part.model)).sort((a, b) => place(a) - place(b));
-      const rows = labels.map(([label, row]) => h("tr",
-        h("th", { scope: "row" }, h("a", { href: link("tasks", { [row[0].by]: label }) }, label || "(none)"),
-          h("small", counted(row[0].tasks, "task"))),
-        models.map((model) => h("td", shaded("span", row.find((part) => part.model === model)?.[metric] ?? null)))));
-      return heatTable(parts[0].by, models.map((model) => ({ model })), h("tbody", rows));
-    });
+function breakdowns(filters) {
+  return [...groupBy(DATA.breakdowns.filter(inScope(filters)), (entry) => entry.protocol)].map(([protocol, found]) => {
+    const entries = atOneRate(found, filters), header = new Map(headlines(protocol, entries[0].k)).get(rankedBy(protocol));
+    const hint = dotted(`${header}, in each row on the tasks that the models with a figure share`, atRate(entries[0]));
+    const choices = [...groupBy(entries, (entry) => entry.by)].map(([by, parts]) => [by, `By ${by}`, () => breakdown(parts, filters)]);
+    return switched("Breakdown", hint, filters, "by", choices);
   });
 }
 
-const ORDER = distinct(DATA.leaderboards.flatMap((board) => board.rows.map((row) => row.model)));
-const place = (model) => (ORDER.includes(model) ? ORDER.indexOf(model) : ORDER.length);
-
-function missedRow(item) {
-  return h("tr",
-    h("td", h("a", { href: link("trials", { task: item.task, q: item.item }) }, item.task)),
-    h("td", h("code", item.item), item.description && h("small", item.description)),
-    h("td", pill(item.kind === "safety" ? "unsafe" : "plain", item.kind)),
-    h("td.number", `${item.missed} of ${item.graded}`));
+function breakdown(parts, filters) {
+  const { by } = parts[0], names = distinct(parts.map((part) => part.model)).sort((a, b) => place(a) - place(b));
+  const rows = [...groupBy(parts, (part) => part.label)].map(([label, row]) => h("tr",
+    h("th", { scope: "row" }, h("a", { href: link("tasks", { ...scopeOf(filters), [by]: label }) }, label || "(none)"),
+      h("small", counted(row[0].tasks, "task"))),
+    names.map((model) => row.find((part) => part.model === model)).map((part) => h("td", part ? shaded("span", part.value) : notRun()))));
+  return heatTable(by, names.map((model) => ({ model })), h("tbody", rows));
 }
