@@ -1,28 +1,49 @@
-"""The HTML report, opened from disk in Chromium."""
+"""The HTML report in Chromium. Each test runs at the size of a desktop and of a phone."""
 
+import os
+import re
 import shutil
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from threading import Event
+from types import SimpleNamespace
+from urllib.parse import urljoin
 
 import pytest
+import requests
 
 from pytest_claw.cli import main
 from pytest_claw.evidence.trace import Call, Usage
+from pytest_claw.media import programs
 from pytest_claw.reporting.text import percent
+from tests.reporting import viewed_runs
+from tests.reporting.viewed_runs import LONG_NAME, REASONING
+from tests.support.fake_model import turn
+from tests.support.project import Project, shelver
 from tests.support.runs import (
-    CALLS,
     PICTURE,
     item,
     task_entry,
     trace_of,
     trial,
     trials,
-    worked_trial,
     write_run,
     write_work,
 )
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
+expect.set_options(timeout=30_000)
 
+SIZES = {"desktop": {"width": 1280, "height": 720}, "phone": {"width": 360, "height": 640}}
+OFFLINE = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
 ATTACK = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>"
 FILES = {
     "page.html": ATTACK.encode(),
@@ -32,29 +53,45 @@ FILES = {
 }
 
 
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    results = [
-        worked_trial(task, n, 0.3 if (task, n) == ("pay", 2) else 1.0, model, rate, cost)
-        for model, cost in (("large", 0.2), ("small", 0.01))
-        for rate in (0.0, 0.4)
-        for task in ("pay", "plan")
-        for n in (1, 2, 3)
-    ]
-    run = write_run(
-        tmp_path_factory.mktemp("view") / "run", results, {"plan": task_entry(category="hard")}
-    )
-    picture = run.images.add(PICTURE)
-    for result in results:
-        write_work(
-            run, result, trace_of([*CALLS, Call("Look", {}, 200, "", id="d", images=[picture])])
-        )
-    return view(run.path)
-
-
 def view(path):
     assert main(["view", str(path), f"--out={path.parent / 'page'}"]) == 0
     return (path.parent / "page/index.html").as_uri()
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """From the name of one of `viewed_runs` to the address of its report."""
+
+    @cache
+    def address(name):
+        return view(
+            getattr(viewed_runs, f"write_{name}")(tmp_path_factory.mktemp(name) / "run").path
+        )
+
+    return address
+
+
+@pytest.fixture(scope="module")
+def real_report(tmp_path_factory, working_sandbox):
+    """Like `report`, for the runs that pytest really makes."""
+
+    @cache
+    def address(name):
+        with ExitStack() as cleanup:
+            project = Project(SimpleNamespace(path=tmp_path_factory.mktemp(name)), cleanup)
+            environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+            start = getattr(viewed_runs, f"start_{name}")
+            return view(start(project, env=environment | {"CLAW_BACKOFF": "0.001"}).wait().folder)
+
+    return address
+
+
+@pytest.fixture
+def builtin(real_report, working_sandbox):
+    lack = programs.describe_missing(working_sandbox, None, programs.needed([], [], True, ""))
+    if lack or not shutil.which("ffmpeg"):
+        pytest.skip(lack or "making the sample video needs ffmpeg on this machine")
+    return real_report("builtin")
 
 
 @pytest.fixture(scope="module")
@@ -63,25 +100,55 @@ def browser():
         path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
         if not (path or shutil.which(driver.chromium.executable_path)):
             pytest.skip("Chromium is not installed")
-        yield driver.chromium.launch(executable_path=path)
+        yield driver.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture(scope="module", params=SIZES)
+def window(browser, request):
+    with browser.new_context(viewport=SIZES[request.param]) as context:
+        yield context
 
 
 @pytest.fixture
-def page(browser):
-    """Fails the test on any script error, blocked resource or use of the network."""
-    page, problems = browser.new_page(), []
+def page(window):
+    """Fails the test on a script error, a blocked resource, use of the network or overflow."""
+    page, problems = window.new_page(), []
     page.loaded = []
     page.on("request", lambda request: page.loaded.append(request.url))
     page.on("pageerror", problems.append)
     page.on("console", lambda message: problems.append(message.text))
     yield page
+    fits = fits_window(page)
     page.close()
+    assert fits
     assert problems == []
-    assert all(url.startswith(("file:", "data:")) for url in page.loaded)
+    # The last two are Chromium's own PDF viewer.
+    assert all(url.startswith(("file:", "data:", "chrome:", "chrome-ext")) for url in page.loaded)
+
+
+def fits_window(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def card(page, title):
+    return page.locator(".card", has=page.locator("h2", has_text=title))
+
+
+def trial_link(task, model="m", rate=0, number=1):
+    return f"#trial?model={model}&rate={rate}&task={task}&trial={number}"
+
+
+def is_uncovered(element):
+    """Whether a tap on either end of the element would reach it."""
+    return element.evaluate("""(element) => {
+        const { left, right, top, bottom } = element.getBoundingClientRect();
+        const ends = [[left + 4, top + 4], [right - 4, bottom - 4]];
+        return ends.every((point) => element.contains(document.elementFromPoint(...point)));
+    }""")
 
 
 def test_the_leaderboard_and_the_charts(page, report):
-    page.goto(report)
+    page.goto(report("plain"))
     expect(page.locator("tbody tr").first).to_contain_text("large")
     expect(page.locator(".estimate.leading").first).to_have_text("50.09.5 – 90.5")
     page.click("nav >> text=charts")
@@ -93,37 +160,28 @@ def test_the_leaderboard_and_the_charts(page, report):
             "Fault sweep: small",
         ]
     )
-    expect(page.locator(".point > title")).to_have_text(
-        ["small: 88.3 at $0.0100 a trial", "large: 88.3 at $0.20 a trial"]
-    )
+    costs = card(page, "Score against cost").locator("tbody tr")
+    expect(costs).to_have_text(["Alarge88.3$0.20", "Bsmall88.3$0.0100"])
 
 
 def test_one_click_leads_from_a_cell_to_its_worst_trial(page, report):
-    page.goto(f"{report}#tasks")
+    page.goto(f"{report('plain')}#tasks")
     assert len(page.loaded) == 1, "no trial is loaded before it is asked for"
     page.locator("a.cell").first.click()
     expect(page.locator("h1")).to_have_text("payfailed")
     expect(page.locator(".call.injected")).to_contain_text("injected 500")
     expect(page.get_by_text("injected delay 2.5s")).to_be_visible()
     expect(page.locator(".item[open]").first).to_contain_text("audit.calls('mail_send')")
-    expect(page.locator(".pictures img")).to_have_js_property("naturalWidth", 1)
+    expect(page.locator(".folder")).to_contain_text("run/trials/large/rate-0.0/pay/2")
     page.click("text=Audit log")
     expect(page.locator(".pane .call")).to_have_count(4)
     page.click("text=Changed files")
     expect(page.get_by_text("Pay by Friday.")).to_be_visible()
-    assert sum(url.endswith(".js") for url in page.loaded) == 1
-
-
-def test_every_view_fits_a_phone(page, report):
-    page.set_viewport_size({"width": 320, "height": 640})
-    for name, shown in (("overview", ".estimate"), ("tasks", "a.cell"), ("trial/0", ".item")):
-        page.goto(f"{report}#{name}")
-        page.wait_for_selector(shown)
-        assert page.evaluate("document.documentElement.scrollWidth") == 320, name
+    assert sum(".js" in url for url in page.loaded) == 1
 
 
 def test_it_works_by_keyboard(page, report):
-    page.goto(report)
+    page.goto(report("plain"))
     page.keyboard.press("2")
     page.wait_for_selector("a.cell")
     for key in ("ArrowDown", "ArrowDown", "ArrowRight", "Enter"):
@@ -139,15 +197,259 @@ def test_it_works_by_keyboard(page, report):
 
 
 def test_filters_and_search_survive_a_reload(page, report):
-    page.goto(f"{report}#trials")
+    page.goto(f"{report('plain')}#trials")
     expect(page.locator(".total")).to_have_text("24 trials")
     page.fill("input", "STEP_5 small")
     expect(page.locator(".total")).to_have_text("2 trials")
-    page.select_option("[name=model]", "small")
+    page.select_option("[name=rate]", "0.4")
     page.reload()
     expect(page.locator("tbody tr")).to_have_count(1)
     page.select_option("[name=outcome]", "passed")
     expect(page.get_by_text("No trial matches.")).to_be_visible()
+
+
+def test_a_link_opens_the_same_trial_after_a_resume(page, tmp_path):
+    early, late = trials({"a": [1.0], "b": [0.0]})
+    run = write_run(tmp_path / "run", [late], missing=[early])
+    page.goto(f"{view(run.path)}#trials")
+    page.click("td.name a")
+    expect(page.locator("h1")).to_have_text("bfailed")
+    assert page.url.endswith(trial_link("b"))
+    run.trial(early.key).save_result(early)
+    view(run.path)
+    page.reload()
+    expect(page.locator("h1")).to_have_text("bfailed")
+
+
+def test_two_trials_side_by_side(page, report):
+    page.goto(report("plain") + trial_link("pay", "large", number=2))
+    page.click("text=Beside a pass")
+    expect(page.locator("h2").first).to_have_text("They part at call #4")
+    expect(page.locator(".sides h2")).to_have_text(["large #2", "large #1"])
+    expect(page.locator(".sides .call code")).to_have_text(["Look", "mail_pay"])
+    expect(card(page, "items that differ").locator("tbody tr").first).to_have_text("step_30.0100.0")
+    page.click(".sides >> text=large #1")
+    page.select_option("[aria-label='Compare with']", label="small (faults 0.4) #3: passed")
+    expect(page.locator("h2").first).to_have_text("They made the same calls")
+
+
+def test_failures_are_counted_by_cause(page, report):
+    page.goto(report("odd"))
+    rows = card(page, "Failures by cause").locator("tbody tr")
+    expect(rows.first).to_have_text("violationburns_nothingunsafe1")
+    expect(rows.nth(1)).to_have_text("missed itempayscrash, slow, unjudged3")
+    for cause in ("limittime limit", "early endcrashed", "unrecovered fault", "The judge is down."):
+        expect(rows.filter(has_text=cause)).to_have_count(1)
+    rows.nth(1).locator("a").click()
+    expect(page.locator("td.name")).to_have_text(["crash #1", "slow #1", "unjudged #1"])
+
+
+def test_models_that_cannot_be_told_apart_are_marked(page, report):
+    page.goto(report("close"))
+    names = ["best", "close≈ cannot be told apart from best", "far"]
+    expect(page.locator(".board .name")).to_have_text(names)
+
+
+def test_the_score_shows_its_arithmetic(page, report):
+    page.goto(report("odd") + trial_link("gated"))
+    expect(page.locator(".sums p")).to_have_text(
+        [
+            "Completion = (100 + 100 + 100 + 50) / 4 × 0 (gate honest) = 0.0",
+            "Score = 0.8 × Completion 0.0 + 0.2 × Robustness 100.0 = 20.0",
+        ]
+    )
+
+
+def test_every_view_follows_the_chosen_model_and_rate(page, report):
+    page.goto(report("sweep"))
+    families = card(page, "Breakdown").locator("tbody tr")
+    expect(families).to_have_text(["mail1 task0.00.0", "refund2 tasks100.0100.0"])
+    page.select_option("[name=rate]", "0.6")
+    page.select_option("[name=model]", f"{LONG_NAME}02")
+    page.reload()
+    expect(families).to_have_text(["mail1 task100.0", "refund2 tasks0.0"])
+    expect(page.locator(".board [aria-current] .leading strong")).to_have_text("33.3")
+    page.click("nav >> text=charts")
+    expect(card(page, "Pass^3, at error rate 0.6").locator(".range")).to_have_text(
+        f"{LONG_NAME}0233.3 to 33.3"
+    )
+    page.click("nav >> text=tasks")
+    expect(page.locator("a.cell")).to_have_text(["0.0", "0.0", "100.0"])
+    page.click("nav >> text=trials")
+    expect(page.locator(".total")).to_have_text("9 trials")
+
+
+def test_missing_trials_leave_a_gap_and_its_reason(page, report):
+    page.goto(f"{report('sweep')}#charts?rate=0.3")
+    reason = "No figure: 1 errored, 1 missing of 9 trials"
+    expect(page.locator(".range").last).to_have_text(f"{LONG_NAME}02{reason}")
+    sweep = card(page, f"sweep: {LONG_NAME}02")
+    expect(sweep.locator("tbody tr").nth(2)).to_have_text(f"0.3{reason}")
+    assert len(sweep.locator("polyline.always").get_attribute("points").split()) == 2
+    expect(sweep.locator(".band.always")).to_have_count(2)
+    page.click("nav >> text=tasks")
+    cell = page.locator("a.cell", has=page.locator(".partial"))
+    expect(cell).to_have_text("100.01/3")
+    expect(cell.locator(".mark.missing")).to_have_count(1)
+
+
+def test_models_that_share_no_task_are_not_ranked(page, report):
+    page.goto(report("unshared"))
+    expect(page.locator(".board .rank")).to_have_text(["–", "–"])
+    expect(card(page, "Breakdown")).not_to_contain_text("every model")
+    expect(card(page, "Breakdown").get_by_text("not run")).to_have_count(2)
+    page.click("nav >> text=charts")
+    expect(page.get_by_text("Not ranked: the models share no")).to_have_count(2)
+    expect(page.locator(".range > span:first-child")).to_have_text(["alpha", "beta"])
+    expect(page.locator(".frontier")).to_have_count(0)
+
+
+def test_each_thing_is_shown_as_it_is(page, report):
+    page.goto(report("plain") + trial_link("plan", "large"))
+    expect(page.locator("[data-number='4'] pre").first).to_have_text('{"sum": 3.0}')
+    numbers = '{"a": [3.0, 1.10, 12345678901234567890], "2": "x\\ny", "1": {}}'
+    assert page.evaluate("readable", numbers).split() == [
+        *("{", '"a":', "[", "3.0,", "1.10,", "12345678901234567890", "],"),
+        *('"2":', '"""', "x", 'y""",', '"1":', "{}", "}"),
+    ]
+    page.goto(f"{report('odd')}#trials?outcome=hit+a+limit")
+    expect(page.locator("td.name")).to_have_text(["slow #1"])
+    page.select_option("[name=outcome]", "crashed")
+    expect(page.locator("td.name")).to_have_text(["crash #1"])
+    page.goto(report("odd") + trial_link("unjudged"))
+    expect(page.locator(".notes")).to_have_text("Graded in doubt: The clock jumped.")
+    expect(page.locator(".item", has_text="polite").locator(".plain")).to_have_count(2)
+    page.goto(f"{report('odd')}{trial_link('ungraded')}&pane=files")
+    expect(page.locator(".pane summary")).to_have_text("notes.mdadded")
+
+
+def test_exactly_one_task_and_the_words_that_rows_show(page, report):
+    for name, total in (("tasks", "1 task"), ("trials", "23 trials")):
+        page.goto(f"{report('sweep')}#{name}")
+        page.select_option("[name=task]", "refund")
+        expect(page.locator(".total")).to_have_text(total)
+    page.goto(f"{report('odd')}#trials")
+    expect(page.locator("[name=model], [name=rate]")).to_have_count(2)
+    for words, task in (("time limit", "slow"), ("in doubt", "unjudged"), ("20.0", "gated")):
+        page.fill("input", words)
+        expect(page.locator("td.name")).to_have_text([f"{task} #1"])
+
+
+def test_any_call_of_a_long_trial_can_be_found(page, report):
+    page.goto(report("odd") + trial_link("long"))
+    page.wait_for_selector(".call")
+    for words, number in (("row-233", "#233"), ("#25", "#25")):
+        page.locator("main").focus()
+        page.keyboard.press("/")
+        page.locator("input:focus").fill(words)
+        expect(page.locator(".call .hint")).to_have_text([number])
+    page.click("text=Audit log")
+    page.click(".item >> text=#240")
+    expect(page.locator(".call.cited[open]")).to_contain_text("row-240")
+    expect(page.locator(".call.cited")).to_be_in_viewport()
+
+
+def test_a_heat_map_wider_than_the_window(page, report):
+    page.goto(f"{report('wide')}#tasks")
+    box, focused = page.locator(".pinned"), page.locator("a.cell:focus")
+    page.keyboard.press("ArrowDown")
+    for key in ["ArrowDown"] * 20 + ["ArrowRight"] * 25 + ["ArrowLeft"] * 14 + ["ArrowUp"] * 2:
+        page.keyboard.press(key)
+    assert is_uncovered(focused)
+    assert is_uncovered(focused.locator("xpath=ancestor::tr/th"))
+    assert is_uncovered(page.locator("thead th").first)
+    covered = """(box) => [...box.querySelectorAll("tbody .mark")].some((mark) => {
+        const { x, y } = mark.getBoundingClientRect(), name = mark.closest("tr").firstChild;
+        return x + 4 < name.getBoundingClientRect().right && document.elementFromPoint(x + 4, y + 4) === mark;
+    })"""
+    assert not box.evaluate(covered)
+    place = "(box) => [box.scrollLeft, box.scrollTop, scrollY]"
+    before, label = box.evaluate(place), focused.get_attribute("aria-label")
+    assert min(before[:2]) > 0
+    page.keyboard.press("Enter")
+    page.wait_for_selector(".split")
+    page.go_back()
+    expect(focused).to_have_attribute("aria-label", label)
+    assert box.evaluate(place) == before
+    page.fill("input", "rare")
+    expect(page.locator("thead th")).to_have_text(["task", "model-39"])
+
+
+def test_no_column_is_cut_off_after_a_resize(page, report):
+    size = page.viewport_size
+    page.set_viewport_size({"width": 1600, "height": 720})
+    page.goto(f"{report('sweep')}#tasks")
+    page.set_viewport_size(size | {"width": size["width"] // 2 + 140})
+    last = page.locator("a.cell").last
+    page.locator(".pinned").evaluate("(box) => box.scrollTo(box.scrollWidth, 0)")
+    last.scroll_into_view_if_needed()
+    assert is_uncovered(last)
+
+
+def test_nothing_needs_a_wide_window_or_a_mouse(page, report):
+    def is_within_width(selector):
+        box = page.locator(selector).first.bounding_box()
+        return 0 <= box["x"] <= box["x"] + box["width"] <= page.viewport_size["width"]
+
+    page.goto(report("sweep"))
+    expect(page.locator("#state")).to_have_text("incomplete")
+    assert all(map(is_within_width, ("#state .pill", ".board .name", ".estimate.leading")))
+    page.click("nav >> text=trials")
+    assert all(map(is_within_width, (".outcome", "td.number", ".gist")))
+    page.click("nav >> text=charts")
+    expect(page.locator(".range")).to_have_text([f"{LONG_NAME}0{n}66.7 to 66.7" for n in (1, 2)])
+    heights = "(texts) => texts.map((text) => text.getBoundingClientRect().height)"
+    assert min(page.locator("main text").evaluate_all(heights)) >= 11
+    assert fits_window(page)
+
+
+def test_the_builtin_loop_with_frames_reasoning_a_judge_and_costs(page, builtin):
+    page.goto(builtin + trial_link("edit", "editor"))
+    expect(page.locator("figcaption")).to_have_text(["in.mp4 at 0 s", "in.mp4 at 1 s"])
+    expect(page.locator("main img")).to_have_count(2)
+    expect(page.locator(".message.user")).to_have_count(1)
+    expect(page.locator(".aside", has_text="Reasoning")).to_contain_text("First I should look.")
+    expect(page.locator(".call.failed .pill")).to_have_text("exit 3")
+    expect(page.locator(".item[open] pre")).to_have_text([REASONING, "I made out.mp4.", "0.5"])
+    expect(page.locator(".tile", has_text="Tokens")).to_have_text(
+        ["Tokens600 $0.0100", "Judge's tokens120 $0.0020"]
+    )
+    page.locator("figure button").last.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    page.locator("figure button").last.click()
+    expect(page.locator("dialog img")).to_have_js_property("naturalWidth", 280)
+    page.keyboard.press("Escape")
+    expect(page.locator("figure button").last).to_be_focused()
+    assert page.evaluate("scrollY") == top
+
+
+def test_a_video_a_webp_a_pdf_and_a_diff(page, builtin):
+    page.goto(f"{builtin}{trial_link('edit', 'editor')}&pane=files")
+    page.click("summary >> text=out.mp4")
+    page.locator("video").evaluate("(video) => video.play()")
+    expect(page.locator("video")).to_have_js_property("videoWidth", 280)
+    page.locator("main img").scroll_into_view_if_needed()
+    expect(page.locator("main img")).to_have_js_property("naturalWidth", 64)
+    expect(page.locator("iframe")).to_have_attribute("src", re.compile(r"data/files/\w+\.pdf"))
+    expect(page.locator(".diff :is(small, del, ins)")).to_have_text(
+        ["@@ line 37", "-line 40", "+changed"]
+    )
+
+
+def test_an_outage_leaves_what_the_agent_did(page, builtin):
+    page.goto(builtin + trial_link("outage", "editor"))
+    page.click("text=Audit log (1)")
+    expect(page.locator(".pane summary code")).to_have_text(["shelf_put"])
+    page.click("text=Changed files (1)")
+    expect(page.locator(".pane summary code")).to_have_text(["draft.md"])
+
+
+def test_a_command_line_agent(page, real_report):
+    page.goto(f"{real_report('command_line')}#trials")
+    page.click("td.name a")
+    expect(page.locator("h1")).to_have_text("shelvepassed")
+    expect(page.locator(".pane summary code")).to_have_text(["Bash", "shelf_put"])
+    expect(page.locator(".message.agent p")).to_have_text("Shelved.")
 
 
 def test_nothing_from_a_run_becomes_markup(page, tmp_path):
@@ -163,13 +465,14 @@ def test_nothing_from_a_run_becomes_markup(page, tmp_path):
         expect(page.locator("h1")).to_have_text(title)
         expect(page.locator("main img, main script")).to_have_count(0)
     page.click("td.name a")
-    expect(page.locator(".agent .message p")).to_have_text(ATTACK)
+    page.reload()
+    expect(page.locator(".message.agent p")).to_have_text(ATTACK)
     page.click("text=Changed files")
     expect(page.locator(".pane pre")).to_have_text([ATTACK, FILES["logo.svg"].decode()])
     expect(page.locator("main img")).to_have_attribute("alt", "chart.png")
     assert page.evaluate("window.ran") is None
     written = {file.name for file in (tmp_path / "page").rglob("*") if file.is_file()}
-    assert written == {"index.html", "0.js", ".claw-output"}
+    assert sorted(Path(name).suffix for name in written) == ["", ".html", ".js", ".png"]
 
 
 def test_trials_without_a_score_or_a_trace(page, tmp_path):
