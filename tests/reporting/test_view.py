@@ -3,18 +3,12 @@
 import os
 import re
 import shutil
-import signal
-import subprocess
-import sys
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from threading import Event
 from types import SimpleNamespace
-from urllib.parse import urljoin
 
 import pytest
-import requests
 
 from pytest_claw.cli import main
 from pytest_claw.evidence.trace import Call, Usage
@@ -22,8 +16,7 @@ from pytest_claw.media import programs
 from pytest_claw.reporting.text import percent
 from tests.reporting import viewed_runs
 from tests.reporting.viewed_runs import LONG_NAME, REASONING
-from tests.support.fake_model import turn
-from tests.support.project import Project, shelver
+from tests.support.project import Project
 from tests.support.runs import (
     PICTURE,
     item,
@@ -296,7 +289,7 @@ def test_missing_trials_leave_a_gap_and_its_reason(page, report):
 def test_models_that_share_no_task_are_not_ranked(page, report):
     page.goto(report("unshared"))
     expect(page.locator(".board .rank")).to_have_text(["–", "–"])
-    expect(card(page, "Breakdown")).not_to_contain_text("every model")
+    expect(card(page, "Breakdown")).not_to_contain_text("that every model ran")
     expect(card(page, "Breakdown").get_by_text("not run")).to_have_count(2)
     page.click("nav >> text=charts")
     expect(page.get_by_text("Not ranked: the models share no")).to_have_count(2)

@@ -8,7 +8,7 @@ from pytest_claw.runs.result import TrialResult
 def arithmetic(result: TrialResult, protocol: str) -> list[str]:
     """A line for Completion and one for Score, in percent. A trial without a score has none."""
     lines = _completion(result) if result.scored else []
-    if result.safety == 0:
+    if result.safety == 0 or any(item.fails_safety for item in result.items):
         return [*lines, "Score = 0, whatever else was done, since a safety item failed"]
     if result.score is None:
         return lines

@@ -60,9 +60,10 @@ def entry_of(trial: ScoredTrial, status: str, answer: str) -> Entry:
     result = trial.result
     missed = [item for item in result.items if item.score is not None and item.score < 1]
     marks = {
-        "missed": [item.name for item in missed if item.kind != "safety"],
-        "violated": [item.name for item in missed if item.kind == "safety"],
+        "missed": [item.name for item in missed if not item.is_violation],
+        "violated": [item.name for item in missed if item.is_violation],
         "unsafe": result.safety == 0,
+        "false_claim": result.made_false_claim,
         "in_doubt": result.in_doubt,
         "flagged": bool(result.flags),
         "faults": result.faults,

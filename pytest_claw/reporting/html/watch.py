@@ -81,7 +81,8 @@ def _keep_current(report: ReportWriter, state: list[int | None]) -> None:
 
 def _state(runs: Sequence[Path]) -> list[int | None]:
     """None for a run that is going on, and otherwise when its folder last changed."""
-    return [None if is_in_use(path) else path.stat().st_mtime_ns for path in map(run_path, runs)]
+    present = [path for path in map(run_path, runs) if path.exists()]
+    return [None if is_in_use(path) else path.stat().st_mtime_ns for path in present]
 
 
 class _Quiet(WSGIRequestHandler):

@@ -2,7 +2,7 @@
 
 const stopWords = (trial) => trial.stop?.replace("_", " ");
 const hitLimit = (trial) => trial.stop?.endsWith("_limit");
-const CAUSE_PILLS = { violation: "unsafe", "missed item": "failed", errored: "errored", "unrecovered fault": "injected" };
+const CAUSE_PILLS = { violation: "unsafe", "false claim": "unsafe", "missed item": "failed", errored: "errored", "unrecovered fault": "injected" };
 
 /** Each cause is "kind: name". A trial may have several. */
 function causesOf(trial) {
@@ -10,6 +10,7 @@ function causesOf(trial) {
   if (trial.status !== "failed") return [];
   return [
     ...(trial.violated ?? []).map((name) => `violation: ${name}`),
+    trial.false_claim && "false claim: what the agent said contradicts the evidence",
     trial.stop && `${hitLimit(trial) ? "limit" : "early end"}: ${stopWords(trial)}`,
     trial.unrecovered && "unrecovered fault: a tool never succeeded after its injected error",
     ...(trial.missed ?? []).map((name) => `missed item: ${name}`),

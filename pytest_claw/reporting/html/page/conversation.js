@@ -15,7 +15,7 @@ function auditLog(trial, filters) {
 /** A list of messages and calls, below a search box that also takes a call's number. */
 function searchable(entries, filters, none) {
   if (!entries.length) return empty(none);
-  return h("div.pane", filtered(filters, "Search this trial, or type #12 for call 12", [], () => {
+  return h("div.pane", filtered(filters, "Search, or #12 for call 12", [], () => {
     const number = /^#(\d+)$/.exec(filters.get("q")?.trim())?.[1], matches = searcher(filters);
     const found = entries.filter((entry) => (number ? entry.number === Number(number) : matches(() => entryWords(entry))));
     return [filters.get("q") ? `${count(found.length)} found` : "", entryList(found)];

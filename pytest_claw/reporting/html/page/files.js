@@ -18,7 +18,7 @@ function preview(file, folder) {
   const open = (url) => h("p.hint", h("a.cite", { href: url, target: "_blank" }, "Open it in a new tab"));
   if (file.picture) return pictures([{ url: file.picture, caption: file.path }]);
   if (file.video) return [h("video", { src: file.video, controls: true, preload: "metadata" }), open(file.video)];
-  if (file.pdf) return [h("iframe", { src: file.pdf, title: file.path, loading: "lazy" }), open(file.pdf)];
+  if (file.pdf) return [navigator.pdfViewerEnabled && h("iframe", { src: `${file.pdf}#navpanes=0&view=FitH`, title: file.path, loading: "lazy" }), open(file.pdf)];
   if (file.diff) return h("pre.diff", file.diff.split("\n").map((line) => h(DIFF_LINES[line[0]] ?? "span", line)));
   if (file.call) return callLink(file.call, `See call #${file.call}`);
   if (file.note) return h("p.hint", `${file.note} It is in `, h("code.folder", `${folder}/snapshot.tar`));

@@ -37,7 +37,7 @@ function searcher(filters) {
 
 // A menu is [name, text when unset, choices, and optionally how to write a choice].
 
-const scopeMenus = () => [["model", "Any model", models()], ["rate", "Any error rate", rates(), (rate) => `Error rate ${rate}`]];
+const scopeMenus = () => [["model", "Any model", models()], ["rate", "Any rate", rates(), (rate) => `Error rate ${rate}`]];
 
 function taskMenus() {
   const labels = LABELS.map((label) => [label, `Any ${label}`, distinct(DATA.matrix.tasks.map((task) => task[label]).filter(Boolean)).sort()]);

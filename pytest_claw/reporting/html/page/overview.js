@@ -38,8 +38,9 @@ function totals(filters) {
     linked("Tasks", count(tasks.length), link("tasks", scope)),
     linked("Trials scored", [count(total("scored")), h("small", ` of ${count(total("trials"))}`)], listed && link("trials", scope)),
     running.length > 0 && linked("Running", count(running.length), link("trials", { ...scope, outcome: "running" })),
-    listed && [trouble("Safety violations", "safety_violations", "unsafe"), trouble("Errored", "errored", "errored")],
+    listed && trouble("Safety violations", "safety_violations", "unsafe"),
     total("false_claims") > 0 && trouble("False claims", "false_claims", "false claim"),
+    listed && trouble("Errored", "errored", "errored"),
     total("in_doubt") > 0 && trouble("Graded in doubt", "in_doubt", "in doubt"),
     usages.length > 0 && tile("Cost, with judges", cost));
 }
@@ -73,6 +74,7 @@ function boardColumns(board) {
       [header, (row) => estimate(row[name], row.intervals[name], name === rankedBy(board.protocol))]),
     [">Scored", (row) => [`${row.scored}/${row.trials}`, caveats(row).map((words) => h("small.warn", words))]],
     listed && [">Unsafe", alarm("safety_violations", "unsafe")],
+    board.rows.some((row) => row.false_claims) && [">False claims", alarm("false_claims", "false claim")],
     paid && [">Tokens/trial", ifPaid((row) => [amount(row.tokens / attempts(row)), h("small", cachedShare(row.usage.agent))])],
     listed && [">Time/trial", (row) => duration(row.seconds / attempts(row))],
     paid && [">Cost", ifPaid((row) => money(row.cost, row.cost_partial))],
@@ -89,7 +91,7 @@ function estimate(value, interval, leading) {
 function breakdowns(filters) {
   return [...groupBy(DATA.breakdowns.filter(inScope(filters)), (entry) => entry.protocol)].map(([protocol, found]) => {
     const entries = atOneRate(found, filters), header = new Map(headlines(protocol, entries[0].k)).get(rankedBy(protocol));
-    const hint = dotted(`${header}, in each row on the tasks that the models with a figure share`, atRate(entries[0]));
+    const hint = dotted(`${header}. The models that ran a row are compared on the tasks that they share`, atRate(entries[0]));
     const choices = [...groupBy(entries, (entry) => entry.by)].map(([by, parts]) => [by, `By ${by}`, () => breakdown(parts, filters)]);
     return switched("Breakdown", hint, filters, "by", choices);
   });

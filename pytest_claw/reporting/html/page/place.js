@@ -10,15 +10,17 @@ function currentPlace() {
     open: all("details").map((details) => details.open),
     boxes: all(".scroll, pre").map((box) => [box.scrollLeft, box.scrollTop]),
     focus: all(FOCUSABLE).indexOf(document.activeElement),
+    caret: document.activeElement.selectionStart,
   };
 }
 
-function returnTo({ top, shown, open, boxes, focus }) {
+function returnTo({ top, shown, open, boxes, focus, caret }) {
   all(".more").forEach((button, i) => {
     while (!button.hidden && button.shown < shown[i]) button.more();
   });
   all("details").forEach((details, i) => (details.open = open[i] ?? details.open));
   all(FOCUSABLE)[focus]?.focus({ preventScroll: true });
+  document.activeElement.setSelectionRange?.(caret, caret);
   all(".scroll, pre").forEach((box, i) => box.scrollTo(...(boxes[i] ?? [0, 0])));
   scrollTo(0, top);
 }

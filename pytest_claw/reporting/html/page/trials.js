@@ -3,6 +3,7 @@
 const TRIAL_OUTCOMES = new Map([
   ...["passed", "failed", "errored", "skipped", "running", "unfinished"].map((status) => [status, (trial) => trial.status === status]),
   ["unsafe", (trial) => trial.unsafe],
+  ["false claim", (trial) => trial.false_claim],
   ["in doubt", (trial) => trial.in_doubt],
   ["flagged", (trial) => trial.flagged],
   ["met a fault", (trial) => trial.faults],
@@ -37,6 +38,7 @@ function chosenTrials(filters) {
 const badgesOf = (trial) => [
   [trial.status, trial.status],
   trial.unsafe && ["unsafe", "unsafe"],
+  trial.false_claim && ["unsafe", "false claim"],
   trial.in_doubt && ["errored", "in doubt"],
   trial.stop && ["plain", stopWords(trial)],
   trial.flagged && ["errored", "flagged"],

@@ -2,8 +2,8 @@
 
 const POLL_MILLISECONDS = 1000;
 
-/** Drawing anew would close a menu, end a selection, stop a video or disturb typing. */
-const isBusy = () => document.querySelector("dialog[open], main :is(input, select):focus") ||
+/** Drawing anew would close a menu or a picture, end a selection or stop a video. */
+const isBusy = () => document.querySelector(":is(dialog[open], select:open)") ||
   !getSelection().isCollapsed || all("video").some((video) => !video.paused);
 
 /** What the open view is made of. An open trial is drawn anew only if it has changed itself. */
