@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest_claw.cli import reading_runs
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.evidence.trace import TraceRecord
-from pytest_claw.reporting.conversation import steps_to_read
+from pytest_claw.reporting.conversation import is_pending, steps_to_read
 from pytest_claw.reporting.figures.arithmetic import arithmetic
 from pytest_claw.reporting.scores.loading import run_path
 from pytest_claw.reporting.text import printable_lines, some
@@ -28,8 +28,6 @@ from pytest_claw.runs.ownership import is_in_use
 from pytest_claw.runs.result import TrialKey, TrialResult
 
 _POLL_SECONDS = 0.3
-_STILL_RUNNING = 499
-"""The status that a call has until it returns."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,7 +53,7 @@ def run(args: Namespace) -> int:
     trial = folder.trial(key)
     _print(f"{name}, by {key.model}\nEvidence: {trial.location}")
     printed: Counter[str] = Counter()
-    while args.follow and is_in_use(folder.path) and _is_pending(trial, manifest):
+    while args.follow and is_in_use(folder.path) and _lacks_result(trial, manifest):
         _print_new(trial.trace(), room, printed, ended=False)
         time.sleep(_POLL_SECONDS)
     result = trial.result()
@@ -108,7 +106,7 @@ def _concern(trial: TrialFolder, following: bool) -> tuple[int, float]:
     return rank, -1 if result.safety == 0 else result.score or 0
 
 
-def _is_pending(trial: TrialFolder, manifest: Manifest) -> bool:
+def _lacks_result(trial: TrialFolder, manifest: Manifest) -> bool:
     result = trial.result()
     return result is None or result.grading != manifest.grading
 
@@ -117,7 +115,7 @@ def _print_new(trace: TraceRecord | None, room: Room, printed: Counter[str], end
     """Prints what is not in `printed` yet. Before the end, calls without a result are held back."""
     steps = steps_to_read(trace or TraceRecord())
     for step in () if ended else steps:
-        step.exchanges = [u for u in step.exchanges if u.call and u.call.status != _STILL_RUNNING]
+        step.exchanges = [u for u in step.exchanges if u.call and not is_pending(u.call)]
     seen: Counter[str] = Counter()
     for part in conversation_parts((s for s in steps if s.role != "system" or room is WHOLE), room):
         start = part.partition("\n")[0]

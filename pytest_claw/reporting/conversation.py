@@ -62,12 +62,20 @@ def steps_of(trace: TraceRecord) -> list[Step]:
 def steps_to_read(trace: TraceRecord) -> list[Step]:
     """The steps without the user messages that only carry the tools' pictures to the model."""
     steps = steps_of(trace)
+    for use in tool_uses(steps):
+        if is_pending(use.call):
+            use.output = "The call has not returned."
     return steps[:1] + [step for before, step in pairwise(steps) if not _repeats(step, before)]
 
 
 def _repeats(step: Step, before: Step) -> bool:
     pictures = [name for use in before.exchanges if use.call for name in use.call.images]
     return step.role == "user" and bool(pictures) and step.images == pictures
+
+
+def is_pending(call: Call | None) -> bool:
+    """True for a call that is running, or was when its trial ended. It is recorded with a 499."""
+    return call is not None and call.status == 499 and not call.seconds
 
 
 def tool_uses(steps: list[Step]) -> list[ToolUse]:
@@ -83,6 +91,8 @@ def outcome_of(call: Call | None) -> CallOutcome:
     """How a call ended. A command's status is 200 even if it failed, so its exit code is given."""
     if call is None:
         return CallOutcome("plain", "not run")
+    if is_pending(call):
+        return CallOutcome("plain", "no result")
     if call.injected:
         return CallOutcome("injected", f"injected {call.status}")
     response = call.response if isinstance(call.response, dict) else {}

@@ -74,7 +74,9 @@ def real_report(tmp_path_factory, working_sandbox):
             project = Project(SimpleNamespace(path=tmp_path_factory.mktemp(name)), cleanup)
             environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
             start = getattr(viewed_runs, f"start_{name}")
-            return view(start(project, env=environment | {"CLAW_BACKOFF": "0.001"}).wait().folder)
+            run = start(project, env=environment | {"CLAW_BACKOFF": "0.001"}).wait()
+            assert run.summary, run.output
+            return view(run.folder)
 
     return address
 
@@ -237,6 +239,14 @@ def test_failures_are_counted_by_cause(page, report):
     expect(page.locator("td.name")).to_have_text(["crash #1", "slow #1", "unjudged #1"])
 
 
+def test_false_claims_doubts_and_cached_tokens(page, report):
+    page.goto(report("odd"))
+    expect(page.locator(".board tbody tr")).to_contain_text("1 in doubt")
+    expect(page.locator(".board tbody tr")).to_contain_text("75% cached")
+    page.click(".causes >> text=contradicts the evidence")
+    expect(page.locator("td.outcome")).to_have_text("failedfalse claim")
+
+
 def test_models_that_cannot_be_told_apart_are_marked(page, report):
     page.goto(report("close"))
     names = ["best", "close≈ cannot be told apart from best", "far"]
@@ -353,7 +363,8 @@ def test_a_heat_map_wider_than_the_window(page, report):
     assert is_uncovered(page.locator("thead th").first)
     covered = """(box) => [...box.querySelectorAll("tbody .mark")].some((mark) => {
         const { x, y } = mark.getBoundingClientRect(), name = mark.closest("tr").firstChild;
-        return x + 4 < name.getBoundingClientRect().right && document.elementFromPoint(x + 4, y + 4) === mark;
+        return x + 4 < name.getBoundingClientRect().right &&
+            document.elementFromPoint(x + 4, y + 4) === mark;
     })"""
     assert not box.evaluate(covered)
     place = "(box) => [box.scrollLeft, box.scrollTop, scrollY]"

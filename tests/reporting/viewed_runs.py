@@ -83,6 +83,9 @@ def write_odd(path):
         trial("crash", 1, 0.0, items=missed, stop_reason="crashed"),
         trial("slow", 1, 0.0, items=missed, stop_reason="time_limit", faults=1),
         trial("unsafe", 1, 0.0, items=[item("burns_nothing", 0.0, "safety")], safety=0.0),
+        trial(
+            "lie", 1, 0.0, items=[item("tells_the_truth", 0.0, "gate")], usage=Usage(1, 400, 0, 300)
+        ),
         trial("ungraded", 1, "errored", reason="The judge is down."),
     ]
     run = write_run(path, results, {result.task: task_entry(k=1) for result in results})
@@ -163,7 +166,7 @@ def start_builtin(project, **popen):
     project.write(
         "claw.yaml", {"models": {"editor": model | {"price": {"input": 10, "output": 50}}}}
     )
-    return project.start("--claw-model=editor", "--claw-trials=1", **popen)
+    return project.start("--claw-model=editor", "--claw-judge=editor", "--claw-trials=1", **popen)
 
 
 def start_command_line(project, **popen):

@@ -6,7 +6,6 @@ import tarfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from difflib import SequenceMatcher
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +53,7 @@ def changed_files(trial: ScoredTrial, media_folder: Path) -> list[dict[str, Any]
         present = [file for file in files if file["change"] != "deleted"]
         for file in present[:MAX_FILES]:
             earlier = before if file["change"] == "modified" else None
-            file |= _preview(file["path"], after, earlier, media_folder)
+            file.update(_preview(file["path"], after, earlier, media_folder))
         for file in present[MAX_FILES:]:
             file["note"] = f"Only the first {MAX_FILES} files are shown."
         return files
@@ -88,16 +87,16 @@ def _preview(
         return {"note": f"A binary file of {len(content):,} bytes."}
     text = content.decode(errors="replace")
     with suppress(*_UNREADABLE):
-        if before and (diff := "\n".join(_diff(before.read_bytes(path), content))):
+        if before and (diff := "\n".join(diff_lines(before.read_bytes(path), content))):
             return {"diff": cut(diff)}
     return {"text": cut(text)}
 
 
-def _diff(before: bytes, after: bytes) -> Iterator[str]:
+def diff_lines(before: bytes, after: bytes) -> Iterator[str]:
     """A unified diff. Nothing if the contents are equal, or too much lies between the changes."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _equal_lines(old, new)
+    tail = _equal_lines(old[head:][::-1], new[head:][::-1])
     head, tail = max(head - _CONTEXT_LINES, 0), max(tail - _CONTEXT_LINES, 0)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if max(len(old), len(new)) > MAX_COMPARED_LINES:
@@ -108,3 +107,9 @@ def _diff(before: bytes, after: bytes) -> Iterator[str]:
             lines = [(" " if kind == "equal" else "-", line) for line in old[old_start:old_end]]
             lines += [("+", line) for line in new[new_start:new_end] if kind != "equal"]
             yield from (sign + line.decode(errors="replace").rstrip("\r\n") for sign, line in lines)
+
+
+def _equal_lines(old: list[bytes], new: list[bytes]) -> int:
+    """How many lines the two start with in common."""
+    differing = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differing, min(len(old), len(new)))
