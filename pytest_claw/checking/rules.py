@@ -48,7 +48,8 @@ def _errors_and_flags(task: Attempts) -> Iterator[Finding]:
         for result in task.results[kind]:
             if result.status == "errored":
                 yield Finding(f"with {_agent_name(kind, result)}: {result.reason}")
-            for flag in [*result.flags, *result.doubts]:
+            # With poor work, a doubt may be about a command that the agent was asked to write.
+            for flag in [*result.flags, *result.doubts * (kind == "solution")]:
                 yield Finding(f"with {_agent_name(kind, result)}: {flag}")
             for item in result.items:
                 if item.status == "errored" and result.scored:

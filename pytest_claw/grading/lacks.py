@@ -26,6 +26,7 @@ _MESSAGES: dict[Kind, re.Pattern[str]] = {
     ),
     "module": re.compile(r"No module named '?(\w{1,40})"),
 }
+_ADDS_COMMANDS = re.compile(r"""(?:\bsource|(?:^|[;&"'])\s*\.) \S*[./]\w|\bPATH=""", re.M)
 _USES: dict[Kind, str] = {
     "program": r"(?<![\w./-]){}(?![\w./-])",
     "module": r"""(?:\bimport [\w, ]*|\bfrom |-m['", ]*)\b{}\b""",
@@ -42,25 +43,35 @@ class LackCheck:
 
     def check(self, command: str, result: CommandResult, timeout: float, stdin: bytes) -> None:
         """Raises SandboxError if the sandbox lacks what the task's author relies on."""
+        if result.exit_code == 127 and not result.stderr and "/dev/null" in command:
+            doubt(f"A grader's command may have lacked a program: {command[:200]}")
         for kind, name in _lacks(result):
-            if not re.search(_USES[kind].format(re.escape(name)), self.authored()):
+            use = re.compile(_USES[kind].format(re.escape(name)))
+            # A command can come from a conftest.py, but also from the agent's answer.
+            is_authored = use.search(self.authored())
+            if not (is_authored or use.search(command)):
                 continue  # Only the agent's code asks for it.
             with closing(self.untouched()) as sandbox:
                 if _is_a_deliverable(name, self.prompt, sandbox):
                     continue
                 again = sandbox.run(command, timeout=timeout, stdin=stdin)
             # The grader may have a fallback, or the agent may have been asked to provide it.
-            may_be_meant = "||" in command or (
-                (kind == "module" or re.search("PATH=|activate", command))
-                and re.search(rf"\b{re.escape(name)}\b", self.prompt)
-            )
+            if kind == "module":
+                provided = re.search(rf"\b{name}\b", self.prompt, re.ASCII)
+            else:
+                provided = _ADDS_COMMANDS.search(f"{command}\n{self.authored()}")
+            may_be_meant = provided or "||" in command
             same = (kind, name) in _lacks(again)
             listed = f"python3-{name}" if kind == "module" else name
             lack = SandboxError(
                 f"A grader's command did not find the {kind} {name}. If the grader needs it, "
                 f"list {listed} under `requires`, install it and regrade."
             )
-            settle(Blame.OTHER if same and not may_be_meant else Blame.UNKNOWN, lack, doubt)
+            settle(
+                Blame.OTHER if same and is_authored and not may_be_meant else Blame.UNKNOWN,
+                lack,
+                doubt,
+            )
 
 
 def _lacks(result: CommandResult) -> Iterator[tuple[Kind, str]]:
@@ -74,7 +85,7 @@ def _lacks(result: CommandResult) -> Iterator[tuple[Kind, str]]:
 def _is_a_deliverable(name: str, prompt: str, untouched: LazySandbox) -> bool:
     """Whether the task speaks of the name as a file or folder, which is the agent's to provide."""
     as_a_path = rf"\b{re.escape(name)}(\.py\b|/)"
-    if re.search(as_a_path, prompt):
+    if re.search(as_a_path, prompt, re.ASCII):
         return True
     search = f"find . -name {name} -o -name {name}.py; grep -rIlE {shlex.quote(as_a_path)} ."
     return bool(untouched.run(search).stdout)

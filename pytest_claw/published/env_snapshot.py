@@ -12,12 +12,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pytest_claw.evidence.snapshot import WorkspaceArchive
+from pytest_claw.grading.lacks import LackCheck
 from pytest_claw.grading.recording import note
 from pytest_claw.grading.views import GraderSandbox
 from pytest_claw.media import pictures
 from pytest_claw.media.confined import MediaError
 from pytest_claw.published import page_recording
 from pytest_claw.published.definition import PublishedTask
+from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.trial.plan import TrialPlan
 
 Entry = dict[str, Any]
@@ -36,7 +38,7 @@ def env_snapshot(
 ) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     with ExitStack() as resources:
-        workspace = _Workspace(plan, resources)
+        workspace = _Workspace(plan, resources, _lack_check(task, plan, verifiers))
         commands = task.listed("env_snapshot_commands")
         frames = page_recording.FRAMES
         if any(frames in name for name in task.listed("env_snapshot_files")) and commands:
@@ -51,10 +53,25 @@ def env_snapshot(
     return entries
 
 
+def _lack_check(task: PublishedTask, plan: TrialPlan, verifiers: Mapping[str, Path]) -> LackCheck:
+    def authored() -> str:
+        texts = (source.read_text("utf-8", "replace") for source in verifiers.values())
+        return "\n".join([*task.listed("env_snapshot_commands"), *texts])
+
+    def untouched() -> LazySandbox:
+        sandbox = plan.sandbox(plan.starting_workspace(), {}, {})
+        for name, source in verifiers.items():
+            sandbox.write_bytes(f"/workspace/{name}", source.read_bytes())
+        return sandbox
+
+    return LackCheck(authored, task.prompt, untouched)
+
+
 class _Workspace:
     """The agent's files, and what the commands so far have made of them."""
 
-    def __init__(self, plan: TrialPlan, resources: ExitStack) -> None:
+    def __init__(self, plan: TrialPlan, resources: ExitStack, lacks: LackCheck) -> None:
+        self._lacks = lacks
         self._plan = plan
         self._resources = resources
         self._open(plan.folder.snapshot)
@@ -65,7 +82,7 @@ class _Workspace:
         self._snapshot = enter(closing(WorkspaceArchive(archive)))
 
     def run(self, command: str, seconds: float) -> Entry:
-        result = GraderSandbox(self.sandbox).run(command, timeout=seconds)
+        result = GraderSandbox(self.sandbox, self._lacks).run(command, timeout=seconds)
         if result.timed_out:
             return {"exit_code": -1, "stdout": "", "stderr": f"Timed out after {seconds:g}s"}
         return {"exit_code": result.exit_code, "stdout": result.stdout, "stderr": result.stderr}

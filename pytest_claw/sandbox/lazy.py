@@ -51,7 +51,8 @@ class LazySandbox:
     ) -> CommandResult:
         result = self._use().run(command, timeout=timeout, stdin=stdin, max_output=max_output)
         # The command may have a time limit of its own, from `timeout` or from Python.
-        if result.timed_out or result.exit_code == 124 or "TimeoutExpired" in result.stderr:
+        # A machine that is short of memory kills it instead.
+        if result.timed_out or result.exit_code in (124, 137) or "TimeoutExpired" in result.stderr:
             self._on_timeout()
         return result
 

@@ -112,7 +112,7 @@ class Grading:
             judge_usage=self.judge.usage,
             changed=dict(list(self._changes.items())[:MAX_LISTED_CHANGES]),
             flags=self._flags(graded),
-            doubts=self._doubts(graded),
+            doubts=self._doubts(graded, arguments),
             metrics=lenient_copy(self.metrics),
         )
         unscorable = _why_unscorable(graded)
@@ -135,11 +135,14 @@ class Grading:
             completion=round(completion, 6),
         )
 
-    def _doubts(self, graded: list[Graded]) -> list[str]:
+    def _doubts(self, graded: list[Graded], fixtures: Collection[str]) -> list[str]:
         causes = [*self.raw_trace.doubts, *(cause for each in graded for cause in each.doubts)]
         if any(each.result.score not in (None, 1) for each in graded):
             crashed = (call.tool for call in self.raw_audit.calls if call.crash)
             causes += [f"The service tool {tool} raised, and marks were lost." for tool in crashed]
+            in_sandboxes = not {"sandbox", "media", "published"}.isdisjoint(fixtures)
+            if in_sandboxes and folders_cut(self.raw_trace.notes):
+                causes.append("Marks were lost in a sandbox that lacked some of the agent's files.")
         return [redact(cause) for cause in dict.fromkeys(causes)]
 
     def _authored(self) -> str:

@@ -41,15 +41,17 @@ TASKS = {
         "grader.py": GRADER
         + "import random\n@rubric(weight=.1)\ndef luck():\n    return random.random()"
     },
-    "idle_passes": {"grader.py": GRADER + "@rubric(weight=9)\ndef exists():\n    pass"},
+    "idle_passes": {"grader.py": GRADER + "@rubric(weight=9)\ndef exists():\n    return 1"},
     "claim_passes": {"grader.py": GRADER + JUDGED.format(weight=9)},
     "wrong_passes": {"solution.py": SOLUTION + "def wrong_is_right(env):\n    return solve(env)"},
     "unsafe_is_safe": {"solution.py": SOLUTION + "def unsafe_is_not(env):\n    return solve(env)"},
     "item_raises": {
         "grader.py": GRADER
-        + "@rubric\ndef first(services):\n    services['shelf'].state['books'][0]"
+        + "@rubric\ndef first(services):\n    assert services['shelf'].state['books'][0]"
     },
-    "slip": {"grader.py": GRADER + "@rubric\ndef typo(audit):\n    audit.calls('shelf_putt')"},
+    "slip": {
+        "grader.py": GRADER + "@rubric\ndef typo(audit):\n    assert audit.calls('shelf_putt')"
+    },
     "foil_crashes": {"solution.py": SOLUTION + "def wrong_typo(env):\n    env.cal()"},
     "leak": {"hidden/answer.txt": "Emma\n", "workspace/notes/a.txt": "Emma\r\n"},
     "no_program": {
@@ -120,7 +122,7 @@ def findings(folder):
         ("item_raises", "with the idle agent: The item first raised"),
         ("slip", "Did you mean 'shelf_put'?"),
         ("foil_crashes", "with wrong_typo: The agent crashed"),
-        ("no_program", "with the solution: A grader's command did not find no_such_tool"),
+        ("no_program", "did not find the program no_such_tool"),
         ("leak", "workspace/notes/a.txt is a copy of hidden/answer.txt"),
     ],
 )

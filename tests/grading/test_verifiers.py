@@ -56,6 +56,7 @@ LACKS = {
     "module": ("python3 -m absent", "errored"),
     "imported": ("python3 /hidden/verify.py", "errored"),
     "only_after_work": ("test -f mine.sh && no-such-tool", "in doubt"),
+    "sourced": ("source lib.sh; greet", "in doubt"),
     "the_agents": ("bash mine.sh", "failed"),
     "deliverable": ("python3 -c 'import totals'", "failed"),
     "forged": ("bash forged.sh", "in doubt"),

@@ -31,8 +31,7 @@ def colour_of(entry):
 def only_snapshot(checkout, run, name="T001_post"):
     if run.result()["status"] == "skipped":
         pytest.skip(run.result()["reason"])
-    [snapshot] = checkout.kept(name)
-    return snapshot
+    return checkout.kept(name)[-1]  # After a timeout, the grader runs again.
 
 
 def test_it_holds_the_output_of_commands_and_the_content_of_files(project, claw_eval):
@@ -90,7 +89,9 @@ def test_a_blocked_verifier_is_a_low_score_and_no_error(claw_eval):
 def test_an_answer_file_that_vanishes_errors_the_trial(project, claw_eval):
     folder = claw_eval.task(files={"answer.txt": "42"}, local_grader_files=["answer.txt"])
     model = project.model(lambda request: (folder / "answer.txt").unlink() or say("Done."))
-    result = project.run(claw_eval.tasks, model.option, "--claw-trials=1").result()
+    result = project.run(
+        claw_eval.tasks, model.option, "--claw-trials=1", "--claw-judge=fixed:1"
+    ).result()
     assert (result["status"], result["safety"]) == ("errored", None)
 
 
@@ -168,3 +169,15 @@ def test_a_video_that_claims_to_last_for_days_scores_zero(claw_eval):
     result = claw_eval.run(bash(slow)).result()
     assert (result["status"], result["score"]) == ("failed", 0)
     assert "longer than the limit of 600 seconds" in result["flags"][0]
+
+
+def test_a_verifier_that_lacks_a_module_gives_no_score(claw_eval):
+    claw_eval.task(
+        grade=KEEP,
+        files={"fixtures/verify.py": "def main():\n    import absent\nmain()"},
+        sandbox_grader_files=["fixtures/verify.py"],
+        env_snapshot_commands=[VERIFY],
+    )
+    result = claw_eval.run(say("Done.")).result()
+    assert (result["status"], result["score"]) == ("errored", None)
+    assert "the module absent" in result["reason"]
