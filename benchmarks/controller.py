@@ -71,7 +71,9 @@ def spread():
     for number, seconds in enumerate([6] + [0.25] * 15):
         task = f"tasks/task_{number:02}"
         files[f"{task}/task.yaml"] = "prompt: Wait."
-        files[f"{task}/grader.py"] = "from pytest_claw import rubric\n@rubric\ndef waited(): pass"
+        files[f"{task}/grader.py"] = (
+            "from pytest_claw import rubric\n@rubric\ndef waited(): return 1"
+        )
         files[f"{task}/solution.py"] = f"import time\ndef solve(env): time.sleep({seconds})"
     rows = []
     for name, options in {"ours": [], "xdist's default": ["--maxschedchunk=128"]}.items():
