@@ -47,7 +47,7 @@ def start(venv, scale):
 
 def collect(venv, scale):
     with project(Work(tasks=300 * scale).our_files()) as folder, serving(trials=3) as url:
-        pytest = ["pytest", f"--claw-model=fake@{url}"]
+        pytest = ["pytest", f"--claw-model=fake@{url}", f"--claw-judge=fake@{url}"]
         yield "Collecting 300 tasks", venv.run(folder, *pytest, "--collect-only", "-q")
         yield "Running one of 300 with `-k`", venv.run(folder, *pytest, "-k", "task_0007")
 
@@ -86,7 +86,8 @@ def check(venv, scale):
 def finished(venv, scale):
     work = Work(tasks=100 * scale)
     with project(work.our_files()) as folder, work.serving() as url:
-        venv.run(folder, "pytest", f"--claw-model=fake@{url}", "--claw-out=run")
+        roles = (f"--claw-model=fake@{url}", f"--claw-judge=fake@{url}")
+        venv.run(folder, "pytest", *roles, "--claw-out=run")
         yield "Resuming 300 finished trials", venv.run(folder, "pytest", "--claw-resume=run")
         yield "Regrading them", venv.run(folder, "pytest", "--claw-regrade=run")
         check_scores(folder / "run", work.trials)

@@ -118,6 +118,7 @@ class Bench:
 
     def start(self, name, workers=0, timeout=None):
         new = [f"--claw-out={name}", "--claw-model=m", f"--claw-trials={TRIALS_PER_TASK}"]
+        new.append("--claw-judge=m")
         new.append(f"--claw-error-rate={self.options.error_rate}")
         begun = (self.root / name / "run.json").exists()
         command = [sys.executable, "-m", "pytest", "-q", "--tb=no", f"-n{workers}"]

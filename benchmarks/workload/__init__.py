@@ -87,6 +87,7 @@ def run_ours(venv, work, *options, litellm=False, variables=None):
                 {"claw.yaml": f"models: {{fake: {{model: openai/gpt-4o, base_url: '{url}'}}}}"},
             )
         options += (f"--claw-model={model}", f"--claw-concurrency={work.concurrency}")
+        options += (f"--claw-judge={model}",)
         options += (f"--claw-trials={work.trials_per_task}", "--claw-out=run")
         cost = venv.run(folder, "pytest", *options, variables=variables)
         check_scores(folder / "run", work.trials)

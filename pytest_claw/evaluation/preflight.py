@@ -130,7 +130,9 @@ class Preflight:
                 f"The tasks are of {' and of '.join(sorted(releases))}, whose scores must not be "
                 "mixed. Run each by itself."
             )
-        for judge in () if self._setup.problems else self._unnamed_judges:
+        # A replay calls no model, and its judge has been tried when the run was recorded.
+        skips_judges = self._setup.problems or self._setup.settings.replay
+        for judge in () if skips_judges else self._unnamed_judges:
             _check_judge(judge)
         self._manifest.plan.extend(item.key for item in trials)
         return self._manifest

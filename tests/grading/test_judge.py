@@ -124,6 +124,8 @@ def test_a_judge_that_nobody_named_must_answer_known_questions(project):
     run = project.run(ONCE, model.option)
     assert (run.row["score"], run.row["self_judged"]) == (1, 1)
     assert "judged its own work" in " ".join(run.output.split())
+    model.requests.clear()
+    assert (project.run(run.replay).row["score"], model.requests) == (1, [])
 
 
 def test_a_real_agent_has_no_score_until_a_judge_has_seen_its_work(project):
