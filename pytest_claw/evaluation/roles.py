@@ -79,7 +79,8 @@ class ModelRoles:
 
     def judge_is_named(self, task: Task) -> bool:
         """False if the judge is the model under test only because nobody named one."""
-        return bool(self._settings.judge or self._config.default_for("judge", task.group))
+        named = self._settings.judge or self._configured("judge")
+        return bool(named or self._config.default_for("judge", task.group))
 
     def user(self, task: Task) -> ModelSpec | None:
         if task.user is None or self._settings.user == "scripted":

@@ -41,7 +41,7 @@ class Clock:
 
     def charge_wait(self, seconds: float) -> None:
         """For a wait that a saved reply has spared. Only a wall clock would have counted it."""
-        if self._wall:
+        if self.wall:
             self.charge(seconds)
 
     @contextmanager
