@@ -3,12 +3,18 @@
 import os
 import re
 import shutil
-from contextlib import ExitStack
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
+from threading import Event
 from types import SimpleNamespace
+from urllib.parse import urljoin
 
 import pytest
+import requests
 
 from pytest_claw.cli import main
 from pytest_claw.evidence.trace import Call, Usage
@@ -16,7 +22,8 @@ from pytest_claw.media import programs
 from pytest_claw.reporting.text import percent
 from tests.reporting import viewed_runs
 from tests.reporting.viewed_runs import LONG_NAME, REASONING
-from tests.support.project import Project
+from tests.support.fake_model import turn
+from tests.support.project import Project, shelver, wait_until
 from tests.support.runs import (
     PICTURE,
     item,
@@ -243,6 +250,7 @@ def test_false_claims_doubts_and_cached_tokens(page, report):
     page.goto(report("odd"))
     expect(page.locator(".board tbody tr")).to_contain_text("1 in doubt")
     expect(page.locator(".board tbody tr")).to_contain_text("75% cached")
+    expect(page.locator("[data-label='False claims']")).to_have_text("1")
     page.click(".causes >> text=contradicts the evidence")
     expect(page.locator("td.outcome")).to_have_text("failedfalse claim")
 
@@ -501,3 +509,60 @@ def test_a_long_matrix_is_drawn_a_page_at_a_time_with_the_terminals_digits(page,
     expect(page.locator("tbody tr")).to_have_count(100)
     page.click("text=Show more (50 left)")
     expect(page.locator(".cell")).to_have_text([percent(score) for score in scores])
+
+
+@contextmanager
+def claw_process(*arguments):
+    command = [sys.executable, "-m", "pytest_claw.cli", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_a_running_trial_is_followed_in_the_page_and_the_terminal(project, browser):
+    allowed = [Event(), Event()]
+
+    def script(request):
+        if "Emma" in str(request["messages"]):
+            assert allowed[turn(request)].wait(200)
+        return shelver(request)
+
+    project.task()
+    running = project.start(project.model(script).option, "--claw-trials=1", "--claw-judge=fixed:1")
+    wait_until(lambda: list(running.folder.glob("trials/*/*/shelve/1")), 120)
+    with (
+        claw_process("view", running.folder, "--watch") as server,
+        claw_process("show", running.folder, "shelve", "--follow") as follower,
+        browser.new_page(viewport=SIZES["desktop"]) as desktop,
+        browser.new_page(viewport=SIZES["phone"]) as phone,
+    ):
+        address = server.stdout.readline().split()[1]
+        assert address.startswith("http://127.0.0.1:")
+        assert requests.get(urljoin(address, "/data.json"), timeout=30).status_code == 404
+        desktop.goto(f"{address}#trials")
+        desktop.locator("input").press_sequentially("shelve")
+        phone.goto(f"{address}#tasks")
+        phone.click("a.cell")
+        expect(phone.locator("h1")).to_have_text("shelverunning")
+        phone.click("text=System prompt")
+
+        allowed[0].set()
+        expect(phone.locator(".call")).to_contain_text("shelf_put")
+        expect(phone.locator(".aside[open]")).to_have_count(1)
+        assert any(line.startswith('#1 shelf_put(book="Emma") -> 200') for line in follower.stdout)
+        expect(desktop.locator("td.outcome")).to_have_text("running")
+
+        allowed[1].set()
+        expect(phone.locator("h1")).to_have_text("shelvepassed")
+        expect(desktop.locator("td.outcome")).to_have_text("passed")
+        expect(desktop.locator("input:focus")).to_have_js_property("selectionStart", 6)
+        assert fits_window(phone)
+        rest = follower.stdout.read()
+        assert rest.count("Agent: Emma is on the shelf.") == rest.count("Passed:") == 1
+        assert "#1 " not in rest
+
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == 130
+        expect(desktop.locator("#state")).to_have_text("no longer watched")
