@@ -18,11 +18,11 @@ claw release weigh {SNAPSHOT}
 claw release expand {SNAPSHOT} --claw-model=author --count=4
 claw release screen {SNAPSHOT} --pilot=careful,hasty,lazy --claw-judge=author --claw-protocol=live
 claw release select {SNAPSHOT}/pilot.csv --size=2 --weights={SNAPSHOT}/weights.csv \
---claw-protocol=live --out=selection.json
+--out=selection.json
 claw release accept {SNAPSHOT} --selection=selection.json
 claw release freeze tasks --selection=selection.json --signals={SNAPSHOT} --date=2026-05-04
 claw release verify releases/2026-05-04
-pytest releases/2026-05-04 --claw-model=careful --claw-protocol=live --claw-out=run -q
+pytest releases/2026-05-04 --claw-model=careful --claw-out=run -q
 """
 
 

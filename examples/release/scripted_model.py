@@ -11,6 +11,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 GRADER = """\
 from pytest_claw import rubric
+from pytest_claw.kit import may_change
+
+
+@may_change
+def scope(allow):
+    allow("helpdesk_update_ticket", ticket_id="T-1")
 
 
 @rubric

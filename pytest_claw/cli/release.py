@@ -16,7 +16,7 @@ _SUMMARIES = {
     "cluster": "Group a snapshot's signals into families and workflow patterns.",
     "weigh": "Give each family its share of the demand.",
     "expand": "Have a model write candidate tasks.",
-    "screen": "Drop broken, brittle, ambiguous and non-discriminating candidates.",
+    "screen": "Drop the candidates that are unsound, or tell no models apart.",
     "select": "Choose the tasks that best tell models apart.",
     "accept": "Turn candidates that you have read into task folders.",
     "freeze": "Write a dated release, with a hash of each file.",
@@ -72,7 +72,13 @@ def _weigh(stage: ArgumentParser) -> None:
 def _expand(stage: ArgumentParser) -> None:
     _snapshot(stage)
     _option(stage, "--claw-model=MODEL", str, "the author", required=True)
-    _option(stage, "--count=N", _count, "candidates in all", required=True)
+    _option(
+        stage,
+        "--count=N",
+        _count,
+        "candidates in all, less those dropped",
+        required=True,
+    )
     _option(stage, "--repairs=N", _retries, "further tries for a faulty candidate (default: 2)", 2)
     _option(stage, "--jobs=N", _count, "candidates at a time (default: 4)", 4)
     _budget(stage)
@@ -80,10 +86,17 @@ def _expand(stage: ArgumentParser) -> None:
 
 def _screen(stage: ArgumentParser) -> None:
     _snapshot(stage)
-    _option(stage, "--pilot=A,B,C", _names, "the pilot models", required=True, action="extend")
+    _option(
+        stage,
+        "--pilot=A,B,C",
+        _names,
+        "strongest first",
+        required=True,
+        action="extend",
+    )
     _option(stage, "--claw-judge=MODEL", str, "the judge (default: that of claw.yaml)")
     _option(stage, "--claw-user=MODEL", str, "the simulated user of dialogue tasks")
-    _option(stage, "--claw-trials=K", _count, "per pilot and candidate (default: 3)", 3)
+    _option(stage, "--claw-trials=K", _count, "per pilot and round (default: 3)", 3)
     reading_runs.add_scoring(stage)
     _option(stage, "--jobs=N", _count, "candidates at a time (default: 2)", 2)
     _budget(stage)

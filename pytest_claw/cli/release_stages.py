@@ -100,7 +100,8 @@ def expand(args: Namespace) -> StageOutput:
     snapshot = SignalsFolder(args.snapshot)
     families = patterns.read_taxonomy(snapshot).families
     file = snapshot.needs(snapshot.weights_file, "weigh")
-    planned = seeds.seeds(families, weights.read_weights(file), file, args.count, snapshot.day())
+    shares, dropped = weights.read_weights(file), expand.dropped_candidates(snapshot, args.repairs)
+    planned = seeds.seeds(families, shares, file, args.count, snapshot.day(), dropped)
     client = asking.client_for(args.claw_model, args.claw_max_cost, expand.TIME_SCALE)
     data = expand.expand(snapshot, planned, client, args.repairs, args.jobs)
     return StageOutput(data, release_tables.expanded(data, snapshot))

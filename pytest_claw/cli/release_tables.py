@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from typing import Any
 
+from pytest_claw.release.candidates.screening_record import STAYING
 from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.reporting.tables.document import Block, Command, TextTable
 from pytest_claw.reporting.text import counted, percent, some
@@ -79,6 +80,7 @@ def expanded(data: Data, snapshot: SignalsFolder) -> list[Block]:
         for name, row in candidates.items()
     ]
     title = f"{counted(len(rows), 'candidate')} in {snapshot.candidates_folder}"
+    title += f", beside {len(data['dropped'])} that screening dropped" if data["dropped"] else ""
     return [
         TextTable(title, ["Candidate", "Pattern", "Check", "Attempts"], rows, 3),
         *(f"{n}: {_short(row['faults'][-1])}" for n, row in candidates.items() if row["faults"]),
@@ -91,13 +93,16 @@ def screened(data: Data, snapshot: SignalsFolder) -> list[Block]:
     counts = Counter(row["verdict"] for row in candidates.values())
     title = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     rows = [[name, row["verdict"]] for name, row in candidates.items()]
-    dropped = {name: row for name, row in candidates.items() if row["verdict"] != "kept"}
+    dropped = {name: row for name, row in candidates.items() if row["verdict"] not in STAYING}
     following = _next("select", snapshot.pilot_file, "--size=N", "--out=selection.json")
     return [
         TextTable(title, ["Candidate", "Verdict"], rows, 2),
         *(f"{name}: {_short(row['reason'])}" for name, row in dropped.items()),
-        f"The reasons and scores are in {snapshot.screening_file}.",
-        *([following] if counts["kept"] else []),
+        *(f"Look at {name}: {note}" for name, row in candidates.items() for note in row["notes"]),
+        f"The pilots rank {' > '.join(data['ranking'])}. The reasons and scores are in "
+        f"{snapshot.screening_file}.",
+        *(["To replace those that were dropped, run `expand` again."] if dropped else []),
+        *([following] if len(dropped) < len(candidates) else []),
     ]
 
 

@@ -16,9 +16,8 @@ from pytest_claw.models.config import load_config
 from pytest_claw.models.failures import Kind, classify
 from pytest_claw.release.candidates.candidate import Candidate, read_candidates
 from pytest_claw.release.candidates.confinement import Confinement, NoResult
-from pytest_claw.release.candidates.pilots import Panel, PilotTrial
+from pytest_claw.release.candidates.pilots import Panel
 from pytest_claw.release.candidates.relay import Relay
-from pytest_claw.release.candidates.screen import verdict
 from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.runs.manifest import Settings
 from tests.support.fake_model import FakeModel, fail, raw_call, say
@@ -29,6 +28,12 @@ FILES = {
     "    assert trace.answer == 'hello'\n",
     "solution.py": "def solve(env):\n    return 'hello'\n\ndef wrong_word(env):\n    return 'no'\n",
 }
+WRITTEN = """from pytest_claw import rubric
+
+@rubric
+def squares(snapshot):
+    assert snapshot.exists("out.json")
+    assert snapshot.read_json("out.json")"""
 SAFETY_ITEM = """
 import os, pathlib, socket
 
@@ -211,27 +216,22 @@ def test_the_relay_keeps_a_models_own_mistakes(relayed):
 
 
 @pytest.mark.parametrize(
-    ("pilots", "expected"),
+    ("changes", "problem"),
     [
-        ("+++ aaa aaa", "kept"),
-        ("+++ ++a +++", "kept"),
-        ("+++ +++ +++", "non-discriminating"),
-        ("aaa bbb aaa", "non-discriminating"),
-        ("aaa aaa aaa", "ambiguous"),
-        ("++a +aa aaa", "brittle"),
-        ("+++ aaa aa!", "brittle"),
-        ("+++ aaa aa?", "brittle"),
+        ({"workspace/last.json": '{\n "b": 9, "a": 4\n}'}, "holds the solution's out.json"),
+        ({"grader.py": WRITTEN + ".keys() == {'a', 'b'}\n"}, "a mutant passes that writes 0"),
     ],
 )
-def test_verdicts(pilots, expected):
-    """Each mark is a trial: + passed, a letter missed that item, ! crashed an item, ? errored."""
-    kinds = {"+": ("passed", 1, None, [], []), "?": ("errored", None, "why", [], [])}
-    trials = [
-        PilotTrial(f"m{m}", n, *kinds.get(mark, ("failed", 0, None, [mark], ["x"] * (mark == "!"))))
-        for m, marks in enumerate(pilots.split())
-        for n, mark in enumerate(marks)
-    ]
-    assert verdict(trials)[0] == expected
+def test_a_leaked_answer_or_a_passing_mutant_is_a_problem(snapshot, bwrap, changes, problem):
+    files = {
+        "task.yaml": "prompt: Write the squares of 2 and 3 to out.json, as a and b.",
+        "grader.py": WRITTEN + " == {'a': 4, 'b': 9}\n",
+        "solution.py": "def solve(env):\n"
+        """    env.call('Write', file_path='out.json', content='{"a": 4, "b": 9}')\n"""
+        "    return 'Done.'\n\ndef wrong_idles(env):\n    return ''\n",
+    }
+    problems = Confinement(snapshot).problems(Candidate("c", files=files | changes))
+    assert problem in "".join(problems)
 
 
 def test_the_helpers_of_own_services_are_in_the_confinement_and_its_key(snapshot, bwrap):

@@ -149,7 +149,7 @@ def test_seeds_follow_demand_and_only_grow(clustered):
     families = read_taxonomy(SignalsFolder(SNAPSHOT)).families
     shares = {families[0].name: 0.9, families[1].name: 0.1}
     few, many = (seeds(families, shares, Path(), n, date(2026, 5, 1)) for n in (2, 20))
-    assert {seed.family for seed in few} == set(shares)
+    assert {seed.family for seed in few} == {families[0].name}
     assert many[:2] == few
     assert list(Counter(seed.family for seed in many).values()) == [18, 2]
     assert len({seed.name for seed in many}) == 20

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_claw.errors import InputError, suggest
-from pytest_claw.files import read_data
 from pytest_claw.release.candidates.candidate import Candidate, candidate_file, read_candidates
+from pytest_claw.release.candidates.screening_record import STAYING, screening_records
 from pytest_claw.release.folders import new_folder
 from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.task.contents import list_files
@@ -34,13 +34,11 @@ def accept(snapshot: SignalsFolder, names: Sequence[str], into: Path, *, force: 
 
 
 def _objection(snapshot: SignalsFolder, candidate: Candidate) -> str | None:
-    match read_data(snapshot.screening_file) if snapshot.screening_file.exists() else None:
-        case {"candidates": {**records}} if isinstance(record := records.get(candidate.name), dict):
-            if record.get("hash") != candidate.hash:
-                return "has changed since it was screened"
-            outcome = record.get("verdict")
-            return None if outcome == "kept" else f"was dropped as {outcome}"
-    return "has not been screened"
+    if (record := screening_records(snapshot).get(candidate.name)) is None:
+        return "has not been screened"
+    if record.get("hash") != candidate.hash:
+        return "has changed since it was screened"
+    return None if record.get("verdict") in STAYING else f"was dropped as {record.get('verdict')}"
 
 
 def _holds(folder: Path, candidate: Candidate) -> bool:

@@ -18,6 +18,7 @@ from typing import Any
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data, write_json
 from pytest_claw.locations import BUNDLED, PACKAGE
+from pytest_claw.release.candidates import leak_run
 from pytest_claw.release.candidates.candidate import Candidate
 from pytest_claw.release.signals_folder import SignalsFolder
 from pytest_claw.sandbox.protocol import CommandResult, SandboxSpec
@@ -26,6 +27,7 @@ from pytest_claw.task.contents import fingerprint
 from pytest_claw.user_code import helpers_of
 
 CHECK_SECONDS = 300
+_CHECK = ("pytest_claw.cli", "check", "--strict", "--json")
 _MAX_OUTPUT = 4 * 2**20
 _ONLY_OUR_PLUGIN = ("PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", "PYTEST_PLUGINS=pytest_claw.plugin")
 _SOUND_TASK = {
@@ -72,13 +74,18 @@ class Confinement:
         )
 
     def problems(self, candidate: Candidate) -> list[str]:
-        """What `claw check` finds. Its verdict is remembered until the candidate changes."""
-        saved = self._signals.cache(f"{self.key(candidate)}.json")
+        """What `claw check --strict` finds, or else any leak of the answer. It is cached."""
+        saved = self._signals.cache(f"{self.key(candidate, _CHECK)}.json")
         try:
             candidate.task()
             if not saved.exists():
-                report = self.run(candidate, ["pytest_claw.cli", "check", "--json"], CHECK_SECONDS)
-                write_json(saved, _problems_in(report, candidate.name))
+                found = _problems_in(self.run(candidate, _CHECK, CHECK_SECONDS), candidate.name)
+                if not found and any(
+                    n.startswith(("workspace/", "generate")) for n in candidate.files
+                ):
+                    report = self.run(candidate, [leak_run.__name__], CHECK_SECONDS)
+                    found = _problems_in(report, candidate.name)
+                write_json(saved, found)
         except (InputError, NoResult) as error:
             return [str(error)]
         return list(read_data(saved))

@@ -1,7 +1,7 @@
 """A model writes a candidate for each seed, and repairs it from the output of `claw check`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from pytest_claw.models.reply import whole_characters
 from pytest_claw.release.asking import UNTRUSTED, UnusableReply, ask
 from pytest_claw.release.candidates.candidate import Candidate, candidate_file, read_candidate
 from pytest_claw.release.candidates.confinement import Confinement, own_services
+from pytest_claw.release.candidates.screening_record import STAYING, screening_records
 from pytest_claw.release.candidates.seeds import Seed
 from pytest_claw.release.editable import yaml_text
 from pytest_claw.release.progress import in_parallel, progress
@@ -28,17 +29,32 @@ TIME_SCALE = 4
 """Stretches the timeout of the model that writes tasks, since a whole task is a long reply."""
 
 
+def dropped_candidates(snapshot: SignalsFolder, repairs: int) -> dict[str, str]:
+    """The candidates that screening dropped, and that no edit or repair has saved or can save."""
+    dropped = {}
+    for name, record in screening_records(snapshot).items():
+        file = candidate_file(snapshot, name)
+        if record.get("verdict") in STAYING or not file.exists():
+            continue
+        candidate = read_candidate(file)
+        repairable = record.get("verdict") == "broken" and candidate.attempts <= repairs
+        if record.get("hash") == candidate.hash and not repairable:
+            dropped[name] = f"{record.get('verdict')}: {record.get('reason')}"
+    return dropped
+
+
 def expand(
     snapshot: SignalsFolder, seeds: Sequence[Seed], client: ModelClient, repairs: int, jobs: int
 ) -> dict[str, Any]:
-    author = _Author(snapshot, client, Confinement(snapshot), _instructions(), repairs)
+    dropped = dropped_candidates(snapshot, repairs)
+    author = _Author(snapshot, client, Confinement(snapshot), _instructions(), repairs, dropped)
     records = {}
     for candidate, problems in in_parallel(author.develop, seeds, jobs):
         record = {"pattern": candidate.pattern, "attempts": candidate.attempts, "faults": problems}
         records[candidate.name] = record
         state = "still faulty" if problems else "sound"
         progress(f"Checked {len(records)} of {len(seeds)}: {candidate.name}, {state}")
-    return {"candidates": dict(sorted(records.items()))}
+    return {"candidates": dict(sorted(records.items())), "dropped": sorted(dropped)}
 
 
 class _File(Closed):
@@ -57,6 +73,7 @@ class _Author:
     box: Confinement
     instructions: str
     repairs: int
+    dropped: Mapping[str, str]
 
     def develop(self, seed: Seed) -> tuple[Candidate, list[str]]:
         """Writes and repairs one candidate. Each attempt is saved, so that a new run resumes."""
@@ -78,7 +95,7 @@ class _Author:
     def _write(self, candidate: Candidate, seed: Seed, problems: Sequence[str]) -> None:
         messages: list[Message] = [
             {"role": "system", "content": self.instructions},
-            {"role": "user", "content": _brief(seed)},
+            {"role": "user", "content": _brief(seed, self.dropped)},
         ]
         if candidate.attempts > 1:
             files = [{"path": path, "content": text} for path, text in candidate.files.items()]
@@ -101,13 +118,17 @@ def _content(path: str, content: str) -> str:
     return "\n".join(map(str.rstrip, text.split("\n"))) if path.endswith(".py") else text
 
 
-def _brief(seed: Seed) -> str:
+def _brief(seed: Seed, dropped: Mapping[str, str]) -> str:
     pattern = seed.pattern
-    # Each seed of a pattern leads with another signal, so that their tasks differ.
-    start = seed.turn % len(pattern.signals)
-    signals = (pattern.signals[start:] + pattern.signals[:start])[:_EXAMPLES]
+    # The most typical signals come first. Each seed leads with another, so that their tasks differ.
+    typical = pattern.signals[:_EXAMPLES]
+    start = seed.turn % len(typical)
+    signals = typical[start:] + typical[:start]
     facts = {"family": seed.family, **vars(pattern), "pattern": pattern.name, "name": seed.name}
     facts |= {"signals": [signal.content for signal in signals], "variation": seed.turn + 1}
+    stem = seed.name.rpartition("_")[0]
+    if earlier := [why[:300] for name, why in dropped.items() if name.rpartition("_")[0] == stem]:
+        facts["dropped"] = earlier[-_EXAMPLES:]
     return json.dumps(facts, ensure_ascii=False, indent=1)
 
 

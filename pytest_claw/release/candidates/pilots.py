@@ -10,7 +10,7 @@ from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError
 from pytest_claw.evaluation.roles import ModelRoles
 from pytest_claw.files import encode_json, read_data, write_json
-from pytest_claw.models.client import ModelClients
+from pytest_claw.models.client import ModelClient, ModelClients
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.release.asking import CONFIG_FILE
 from pytest_claw.release.candidates import pilot_run
@@ -83,20 +83,28 @@ class Panel:
         for spec in [spec for task in tasks for spec in self.roles(task)[0].values()]:
             self._clients.of(spec)
 
+    def judge(self, task: Task) -> ModelClient | None:
+        spec = self._roles.judge(task)
+        return self._clients.of(spec) if isinstance(spec, ModelSpec) else None
+
     def run(
-        self, candidate: Candidate, confinement: Confinement, signals: SignalsFolder
+        self, candidate: Candidate, confinement: Confinement, signals: SignalsFolder, turn: int = 1
     ) -> list[PilotTrial]:
-        """Runs the trials. Results with every score are cached, so they are paid for once."""
+        """Runs round number `turn`. Results with every score are cached, to be paid for once."""
         specs, options = self.roles(candidate.task())
         setup = {alias: spec.describe() for alias, spec in specs.items()}
-        saved = signals.cache(f"{confinement.key(candidate, setup, options)}.json")
+        saved = signals.cache(f"{confinement.key(candidate, setup, options, turn)}.json")
         if saved.exists():
             report = read_data(saved)
         else:
             report = self._run_confined(candidate, confinement, specs, options)
         if all(trial["score"] is not None for trial in report["trials"]):
             write_json(saved, report)
-        return [PilotTrial(**t | {"model": specs[t["model"]].label}) for t in report["trials"]]
+        earlier = (turn - 1) * (self.settings.trials or 1)
+        return [
+            PilotTrial(**t | {"model": specs[t["model"]].label, "trial": earlier + t["trial"]})
+            for t in report["trials"]
+        ]
 
     def _run_confined(
         self,

@@ -1,7 +1,7 @@
 """Decides how many candidates each pattern gets, in proportion to demand."""
 
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
@@ -23,16 +23,27 @@ class Seed:
 
 
 def seeds(
-    families: Sequence[Family], shares: Mapping[str, float], source: Path, count: int, day: date
+    families: Sequence[Family],
+    shares: Mapping[str, float],
+    source: Path,
+    count: int,
+    day: date,
+    dropped: Collection[str] = (),
 ) -> list[Seed]:
-    """Plans `count` candidates. A larger count only adds some, so earlier work is kept."""
+    """Plans `count` candidates. A family gets its next seed in place of each that was `dropped`.
+
+    A larger count only adds some, so earlier work is kept.
+    """
     known = {fold(family.name): family for family in families}
     for name in shares:
         if fold(name) not in known:
             hint = suggest(name, [family.name for family in families])
             raise InputError(f"{source}: patterns.yaml has no family {name!r}. {hint}")
     wanted = [name for name, share in shares.items() if share > 0]
-    streams = [_seeds_of(known[fold(name)], day) for name in wanted]
+    streams = [
+        (seed for seed in _seeds_of(known[fold(name)], day) if seed.name not in dropped)
+        for name in wanted
+    ]
     return [next(streams[i]) for i, _ in islice(_turns([shares[n] for n in wanted]), count)]
 
 
@@ -40,14 +51,15 @@ def _seeds_of(family: Family, day: date) -> Iterator[Seed]:
     weights = [signal.weight for signal in family.signals]
     shares = iter(capped_shares(weights, default_cap(weights)))
     demand = [sum(islice(shares, len(pattern.signals))) for pattern in family.patterns]
+    # The first pattern is the most typical of its family, so it has the first seed.
     stem = slug(family.name).replace("-", "_")
-    for number, (index, turn) in enumerate(_turns(demand), 1):
+    for number, (index, turn) in enumerate(_turns(demand, first=0), 1):
         yield Seed(f"{stem}_{day:%y%m%d}_{number}", family.name, family.patterns[index], turn)
 
 
-def _turns(shares: Sequence[float]) -> Iterator[tuple[int, int]]:
-    """Yields which share is next, and its turns so far: one each, then by Sainte-Laguë."""
-    queue = sorted((False, -share, index, 0) for index, share in enumerate(shares))
+def _turns(shares: Sequence[float], first: int | None = None) -> Iterator[tuple[int, int]]:
+    """Yields which share is next, by Sainte-Laguë's method, and its turns so far."""
+    queue = sorted((index != first, -share, index, 0) for index, share in enumerate(shares))
     while True:
         _, _, index, had = heapq.heappop(queue)
         yield index, had

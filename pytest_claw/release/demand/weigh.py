@@ -29,11 +29,17 @@ class Sorter:
     embed: Embed
 
     def sort(self, texts: Sequence[str]) -> list[str | None]:
+        nearest = [max(near.items(), key=lambda pair: pair[1]) for near in self.nearness(texts)]
+        return [family if cosine >= MIN_SIMILARITY else None for family, cosine in nearest]
+
+    def nearness(self, texts: Sequence[str]) -> list[dict[str, float]]:
+        """For each text and family, the cosine to the family's nearest pattern."""
         if not texts:
             return []
-        owners = [family.name for family in self.families for _ in family.patterns]
-        similarities = self.embed(texts) @ self._centres.T
-        return [owners[r.argmax()] if r.max() >= MIN_SIMILARITY else None for r in similarities]
+        starts = np.cumsum([0, *(len(family.patterns) for family in self.families[:-1])])
+        cosines = np.maximum.reduceat(self.embed(texts) @ self._centres.T, starts, axis=1)
+        names = [family.name for family in self.families]
+        return [dict(zip(names, row, strict=True)) for row in cosines.tolist()]
 
     @cached_property
     def _centres(self) -> Vectors:
