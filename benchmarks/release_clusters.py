@@ -1,6 +1,6 @@
 """How well the families agree with a model-labelled sample, beside TF-IDF.
 
-    python benchmarks/release_clusters.py clawhub-sample.csv
+    python benchmarks/release_clusters.py clawhub-sample.csv [EMBEDDING_MODEL]
 
 docs/releases.md describes the signals and the labels.
 """
@@ -16,8 +16,8 @@ import numpy as np
 from scipy.stats import entropy
 from scipy.stats.contingency import crosstab
 
-from pytest_claw.release.demand.cluster import MAX_DEFAULT_FAMILIES, cluster
-from pytest_claw.release.demand.embedding import DEFAULT_MODEL, load_model, unit
+from pytest_claw.release.demand.cluster import MAX_DEFAULT_FAMILIES, cluster, model_for
+from pytest_claw.release.demand.embedding import load_model, unit
 from pytest_claw.release.demand.grouping import group, words
 from pytest_claw.release.signals import read_signals
 
@@ -49,17 +49,18 @@ def tf_idf(texts):
     )
 
 
-def measure(path):
+def measure(path, model=None):
     signals, _ = read_signals(path)
     labels = {row["slug"]: row["label"] for row in csv.DictReader(LABELS.read_text().splitlines())}
-    families = cluster(signals, load_model(DEFAULT_MODEL))
+    families = cluster(signals, load_model(model or model_for(signals)))
     by_words = group(tf_idf([signal.content for signal in signals]), MAX_DEFAULT_FAMILIES)
     homes = {
         "embeddings": {s.id: n for n, family in enumerate(families) for s in family.signals},
         "TF-IDF": {signals[row].id: n for n, rows in enumerate(by_words) for row in rows},
     }
     truth = list(labels.values())
-    groups = {name: [home[slug] for slug in labels] for name, home in homes.items()}
+    # A signal that was set aside is a group of its own.
+    groups = {name: [str(home.get(slug, slug)) for slug in labels] for name, home in homes.items()}
     figures = {name: agreement(truth, found) for name, found in groups.items()}
     rng = np.random.default_rng(0)
     shuffled = [agreement(truth, rng.permutation(groups["embeddings"])) for _ in range(200)]
@@ -68,6 +69,6 @@ def measure(path):
 
 if __name__ == "__main__":
     print(f"{'':12}  ARI   NMI   purity")
-    for name, figures in measure(Path(sys.argv[1])).items():
+    for name, figures in measure(Path(sys.argv[1]), *sys.argv[2:]).items():
         print(f"{name:12}", *(f"{figure:5.2f}" for figure in figures))
     print(f"CPU time: {time.process_time():.1f} s")

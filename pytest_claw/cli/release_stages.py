@@ -58,7 +58,8 @@ def cluster(args: Namespace) -> StageOutput:
     snapshot = SignalsFolder(args.snapshot)
     client = args.claw_model and asking.client_for(args.claw_model, args.claw_max_cost)
     if args.force or not snapshot.patterns_file.exists():
-        signals, model = snapshot.signals(), args.embedding_model or embedding.DEFAULT_MODEL
+        signals = snapshot.signals()
+        model = args.embedding_model or cluster.model_for(signals)
         families = cluster.cluster(signals, embedding.embedder(model, snapshot), args.families)
         patterns.write_taxonomy(snapshot, patterns.Taxonomy(model, families))
     elif args.families or args.embedding_model:
@@ -68,7 +69,9 @@ def cluster(args: Namespace) -> StageOutput:
     taxonomy = patterns.read_taxonomy(snapshot)
     if client:
         naming.relabel(snapshot, taxonomy, client)
+    placed = {signal.id for family in taxonomy.families for signal in family.signals}
     data = patterns.taxonomy_json(taxonomy)
+    data["set_aside"] = [signal.id for signal in snapshot.signals() if signal.id not in placed]
     return StageOutput(data, release_tables.clustered(data, snapshot))
 
 

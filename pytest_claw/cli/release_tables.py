@@ -38,6 +38,7 @@ def clustered(data: Data, snapshot: SignalsFolder) -> list[Block]:
     title = f"Families: {len(data['families'])}; patterns: {len(rows)}"
     return [
         TextTable(title, ["Family", "Pattern", "Goal", "Artifact", "Surface", "Signals"], rows, 5),
+        *([f"Set aside, in no family: {some(data['set_aside'])}."] if data["set_aside"] else []),
         f"Read and edit {snapshot.patterns_file}.",
         _next("weigh", snapshot.folder),
     ]

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from pytest_claw.errors import InputError
 from pytest_claw.release.candidates.seeds import seeds
+from pytest_claw.release.demand import embedding
 from pytest_claw.release.demand.patterns import read_taxonomy
 from pytest_claw.release.demand.weights import capped_shares, read_weights
 from pytest_claw.release.signals_folder import SignalsFolder
@@ -155,6 +157,70 @@ def test_seeds_follow_demand_and_only_grow(clustered):
     assert len({seed.name for seed in many}) == 20
 
 
+def test_the_most_typical_signal_leads_however_popular_a_stray_one_is(release, word_vectors):
+    rows = [f"{key}{n},{TOPICS[key]} x{n},1" for key in ("pay", "door") for n in range(12)]
+    stray = "stray,invoice desktop mouse keyboard,9999"
+    Path("in.csv").write_text("\n".join(["id,text,weight", stray, *rows]))
+    release.text("collect", "in.csv", "--out=snap")
+    release.text("cluster", "snap", "--families=2")
+    family = read_taxonomy(SignalsFolder(Path("snap"))).families[0]
+    assert "stray" in {signal.id for signal in family.signals}
+    [seed] = seeds([family], {family.name: 1}, Path(), 1, date(2026, 5, 1))
+    assert seed.pattern.signals[0].id.startswith("pay")
+
+
+@pytest.mark.parametrize(
+    ("texts", "weight", "set_aside"),
+    [
+        ([TOPICS["van"]] * 6, 100, 0),
+        ([TOPICS["van"]] * 6, 1, 6),
+        (["red apple", "blue whale", "green field", "old clock", "tall tower", "wet sand"], 100, 6),
+    ],
+)
+def test_tiny_and_incoherent_families_are_set_aside(
+    release, word_vectors, texts, weight, set_aside
+):
+    rows = [f"{TOPICS[key]},100" for key in ("pay", "door") for _ in range(12)]
+    Path("in.csv").write_text("\n".join(["text,weight", *rows, *(f"{t},{weight}" for t in texts)]))
+    release.text("collect", "in.csv", "--out=snap")
+    result = release.json("cluster", "snap", "--families=3")
+    assert (len(result["set_aside"]), len(result["families"])) == (set_aside, 2 if set_aside else 3)
+
+
+def test_chinese_signals_join_the_english_ones_of_their_topic(release, embedding_model):
+    texts = {
+        "stock": [
+            "Analyse share prices",
+            "Track my stock portfolio",
+            "查询股票行情",
+            "分析股价走势",
+        ],
+        "mail": ["Send an email", "Sort the mail in my inbox", "发送电子邮件", "整理邮箱里的邮件"],
+    }
+    rows = [f"{key}{n},{text}" for key in texts for n, text in enumerate(texts[key])]
+    Path("in.csv").write_text("\n".join(["id,text", *rows]), encoding="utf-8")
+    release.text("collect", "in.csv", "--out=snap")
+    try:
+        embedding.load_model(embedding.MULTILINGUAL_MODEL)
+    except InputError as error:
+        pytest.skip(str(error))
+    families = release.json("cluster", "snap", "--families=2")["families"]
+    found = [{key[:-1] for p in family["patterns"] for key in p["signals"]} for family in families]
+    assert found in ([{"stock"}, {"mail"}], [{"mail"}, {"stock"}])
+
+
+def test_a_model_gives_the_same_vectors_without_its_onnx_export(embedding_model, tmp_path):
+    try:
+        for name in ("model.safetensors", "config.json", "tokenizer.json"):
+            file = embedding._model_file("sentence-transformers/all-MiniLM-L6-v2", name)
+            (tmp_path / name).symlink_to(file)
+    except InputError as error:
+        pytest.skip(str(error))
+    texts = ["Pay", "Find the invoice that was charged twice last week."]
+    ours = embedding.load_model(str(tmp_path))(texts)
+    assert ours == pytest.approx(embedding_model(texts), abs=1e-4)
+
+
 def test_a_missing_embedding_model_says_what_to_do(release):
     pytest.importorskip("onnxruntime")
     collect(release, "2026-05-01", pay=3)
@@ -164,6 +230,7 @@ def test_a_missing_embedding_model_says_what_to_do(release):
 
 def test_real_signals_agree_with_their_labels(shared, embedding_model):
     measure = runpy.run_path(str(ROOT / "benchmarks" / "release_clusters.py"))["measure"]
-    rand = {name: figures[0] for name, figures in measure(shared / "clawhub-sample.csv").items()}
+    found = measure(shared / "clawhub-sample.csv", embedding.DEFAULT_MODEL)
+    rand = {name: figures[0] for name, figures in found.items()}
     assert rand["embeddings"] > 0.15
     assert abs(rand["shuffled"]) < 0.02

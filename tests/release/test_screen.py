@@ -113,16 +113,19 @@ def files(prompt, family=PAY):
 class Screening:
     """`marks` has each candidate's rounds of trials. The last one repeats."""
 
-    def __init__(self, release, url):
-        self.release, self.url, self.marks, self.rounds = release, url, {}, Counter()
+    def __init__(self, release):
+        self.release, self.marks, self.rounds = release, {}, Counter()
 
     def add(self, name, *marks, prompt=None, family=PAY):
         self.marks[name] = marks
         Candidate(name, files=files(prompt or f"Refund {name}", family)).save(SNAPSHOT)
 
-    def run_round(self, panel, candidate, box, snapshot, turn):
+    def run_round(self, names, candidate, box, snapshot, turn):
         self.rounds[candidate.name] += 1
-        return trials(self.marks[candidate.name][:turn][-1], panel.labels)
+        return trials(self.marks[candidate.name][:turn][-1], names)
+
+    def answer(self, request):
+        return self.reply(request)
 
     def records(self, judge="fixed:1"):
         panel = ",".join(f"{name}@{self.url}" for name in PILOTS)
@@ -135,18 +138,19 @@ class Screening:
 
 @pytest.fixture
 def screening(release, word_vectors, monkeypatch):
-    rows = [
-        f"{t} x{n}" for t in ("invoice refund charge", "password login locked") for n in range(8)
-    ]
+    topics = ("invoice refund charge", "password login locked")
+    rows = [f"{topic} x{n}" for topic in topics for n in range(8)]
     Path("in.csv").write_text("\n".join(["text", *rows]))
     release.text("collect", "in.csv", "--out=snap", "--date=2026-05-01")
     release.text("cluster", "snap", "--families=2")
-    made = Screening(release, "http://127.0.0.1:9/v1")
+    made = Screening(release)
     box = confinement.Confinement
     monkeypatch.setattr(box, "__init__", lambda self, _: setattr(self, "_services", {}))
     monkeypatch.setattr(box, "problems", lambda self, found: [] if found.files else ["Write it."])
-    monkeypatch.setattr(pilots.Panel, "run", lambda *arguments: made.run_round(*arguments))
-    with FakeModel(lambda request: made.reply(request)) as model:
+    monkeypatch.setattr(
+        pilots.Panel, "run", lambda panel, *rest: made.run_round(panel.labels, *rest)
+    )
+    with FakeModel(made.answer) as model:
         made.url, made.requests = model.url, model.requests
         yield made
 
@@ -219,19 +223,13 @@ def test_expand_tops_up_the_families_that_fall_short(screening, release):
     def reply(request):
         name = json.loads(request["messages"][1]["content"])["name"]
         screening.marks[name] = ["+++ +++ +++" if name.endswith("word_260501_1") else "+++ aaa aaa"]
-        return say(
-            json.dumps({"files": [{"path": p, "content": t} for p, t in files(name).items()]})
-        )
+        written = [{"path": path, "content": text} for path, text in files(name).items()]
+        return say(json.dumps({"files": written}))
 
     screening.reply = reply
     release.text("weigh", "snap")
-    choosing = (
-        "select",
-        "snap/pilot.csv",
-        "--size=4",
-        "--weights=snap/weights.csv",
-        "--tolerance=0",
-    )
+    shares = ("--weights=snap/weights.csv", "--tolerance=0")
+    choosing = ("select", "snap/pilot.csv", "--size=4", *shares)
     expanding = ("expand", "snap", f"--claw-model=m@{screening.url}", "--count=4")
     release.text(*expanding)
     screening.add("spare", "+++ aaa aaa")

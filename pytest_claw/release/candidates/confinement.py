@@ -28,6 +28,7 @@ from pytest_claw.user_code import helpers_of
 
 CHECK_SECONDS = 300
 _CHECK = ("pytest_claw.cli", "check", "--strict", "--json")
+_WORKSPACE = ("workspace/", "generate.py")
 _MAX_OUTPUT = 4 * 2**20
 _ONLY_OUR_PLUGIN = ("PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", "PYTEST_PLUGINS=pytest_claw.plugin")
 _SOUND_TASK = {
@@ -80,9 +81,7 @@ class Confinement:
             candidate.task()
             if not saved.exists():
                 found = _problems_in(self.run(candidate, _CHECK, CHECK_SECONDS), candidate.name)
-                if not found and any(
-                    n.startswith(("workspace/", "generate")) for n in candidate.files
-                ):
+                if not found and any(name.startswith(_WORKSPACE) for name in candidate.files):
                     report = self.run(candidate, [leak_run.__name__], CHECK_SECONDS)
                     found = _problems_in(report, candidate.name)
                 write_json(saved, found)

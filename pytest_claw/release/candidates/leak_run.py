@@ -18,12 +18,10 @@ _TELLING_NAME = re.compile(r"(?:^|[/_.-])(?:expected|answers?|solution|golden)[_
 
 def leaks(given: Mapping[str, bytes], results: Mapping[str, bytes]) -> Iterator[str]:
     """Names each given file that is mostly one of the solution's results, or is called so."""
-    wanted = {name: _words(content) for name, content in results.items()}
+    wanted = {name: words for name, text in results.items() if (words := _words(text)).strip()}
     for path, content in given.items():
         words = _words(content)
-        held = [
-            n for n, w in wanted.items() if w.strip() and w in words and len(words) < 2 * len(w)
-        ]
+        held = [n for n, part in wanted.items() if part in words and len(words) < 2 * len(part)]
         if held or _TELLING_NAME.search(path):
             what = f"holds {held[0]}" if held else "is named like an answer"
             yield f"workspace/{path} {what}, and the agent can read it. Move it to hidden/."

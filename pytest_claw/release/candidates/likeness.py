@@ -16,6 +16,7 @@ ALIKE = 0.85
 """The cosine from which two prompts are named as near-duplicates."""
 MISFIT = 0.15
 """How much nearer to another family than to its own a prompt may be."""
+_NOT_COMPARED = ("task.yaml", "solution.py")
 
 
 class Likeness:
@@ -42,12 +43,10 @@ class Likeness:
         """Each copy, with the one candidate of its kind that stays: that which fits best."""
         kinds = defaultdict(list)
         for candidate in self._candidates:
-            files = {
-                n: t for n, t in candidate.files.items() if n not in ("task.yaml", "solution.py")
-            }
-            texts = sorted([self._tasks[candidate.name].prompt, *files.values()], key=str.split)
-            kinds[tuple("".join(text.split()) for text in texts)].append(candidate.name)
-        found = {}
+            texts = [t for name, t in candidate.files.items() if name not in _NOT_COMPARED]
+            texts.append(self._tasks[candidate.name].prompt)
+            kinds[frozenset("".join(text.split()) for text in texts)].append(candidate.name)
+        found: dict[str, str] = {}
         for names in kinds.values():
             original = min(names, key=lambda name: self._better_family.get(name, (0, ""))[0])
             found |= {name: original for name in names if name != original}

@@ -3,6 +3,7 @@
 It is a few matrix products, and PyTorch would add a gigabyte to the installation for them.
 """
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,13 @@ from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
 from pytest_claw.errors import InputError
-from pytest_claw.files import read_data
 
 Floats = NDArray[np.float32]
 
 
 class Bert:
     def __init__(self, weights: str, config: str) -> None:
-        self._config = read_data(Path(config))
+        self._config = json.loads(Path(config).read_bytes())
         if (self._config.get("model_type"), self._config.get("hidden_act")) != ("bert", "gelu"):
             raise InputError(f"{config}: only a plain BERT model runs without onnx/model.onnx.")
         self._weights = {name.removeprefix("bert."): w for name, w in load_file(weights).items()}

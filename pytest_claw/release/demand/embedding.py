@@ -15,6 +15,7 @@ from pytest_claw.release.progress import progress
 from pytest_claw.release.signals_folder import SignalsFolder
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_TOKENS = 128
 _BATCH = 32
 _CHUNK = 1024

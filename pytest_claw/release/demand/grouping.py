@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from pytest_claw.release.demand.embedding import Vectors, unit
+from pytest_claw.release.demand.embedding import Embed, Vectors, unit
 
 _SAMPLE = 2_000
 _REFINEMENTS = 20
 _DIMENSIONS = 32
+_NEIGHBOURS = 8
+_VOCABULARY = 4_000
 _FEWEST_OF_A_SCRIPT = 10
 _NOT_LATIN = re.compile(r"[^\W\x00-\u024f\u1e00-\u1eff]")
 _FILLER = """a about after all also an and any are as at be been before but by can cannot could do
@@ -48,9 +50,42 @@ def _main_differences(vectors: Vectors, dimensions: int) -> Vectors:
     return unit(centred @ np.linalg.svd(sample, full_matrices=False)[2][:dimensions].T)
 
 
+def topics(texts: Sequence[str], vectors: Vectors, embed: Embed) -> Vectors:
+    """Vectors that say more of each text's topic, and less of its wording or a product's name."""
+    parts = [vectors, without_script(_by_shared_words(texts, embed), texts)]
+    joined = unit(np.hstack([unit(part - part.mean(axis=0)) for part in parts]))
+    # Each text moves toward its nearest neighbours, which a small set does not have enough of.
+    if len(texts) < _NEIGHBOURS**2:
+        return joined
+    sample = joined[:: 1 + len(joined) // _SAMPLE]
+    moved = []
+    for block in np.array_split(joined, 1 + len(joined) // _SAMPLE):
+        nearest = np.argsort(-block @ sample.T, axis=1)[:, 1 : _NEIGHBOURS + 1]
+        moved.append(block + sample[nearest].mean(axis=1))
+    return unit(np.concatenate(moved))
+
+
+def _by_shared_words(texts: Sequence[str], embed: Embed) -> Vectors:
+    """The mean of each text's word vectors. Rare words weigh more, and unique ones nothing."""
+    found = [sorted(set(words(text))) for text in texts]
+    counts = Counter(word for each in found for word in each)
+    shared = [word for word, count in counts.most_common(_VOCABULARY) if count > 1]
+    if not shared:
+        return np.zeros((len(texts), 1), np.float32)
+    meanings = embed(shared)
+    rarity = np.log([[len(texts) / counts[word]] for word in shared])
+    weighted = unit(meanings - meanings.mean(axis=0)) * rarity
+    rows = {word: row for row, word in enumerate(shared)}
+    return unit(np.array([weighted[[rows[w] for w in each if w in rows]].sum(0) for each in found]))
+
+
+def not_in_latin_script(texts: Sequence[str]) -> NDArray[np.bool_]:
+    return np.array([len(_NOT_LATIN.findall(text)) > 0.15 * len(text) for text in texts])
+
+
 def without_script(vectors: Vectors, texts: Sequence[str]) -> Vectors:
     """Centres Latin and other scripts separately: a small model finds all Chinese texts alike."""
-    foreign = np.array([len(_NOT_LATIN.findall(text)) > 0.15 * len(text) for text in texts])
+    foreign = not_in_latin_script(texts)
     if min(foreign.sum(), (~foreign).sum()) < _FEWEST_OF_A_SCRIPT:
         return vectors
     centres = np.array([vectors[~foreign].mean(axis=0), vectors[foreign].mean(axis=0)])

@@ -21,7 +21,8 @@ KEYWORDS = "keywords"
 _Name = Annotated[str, Field(pattern=r"[^\W_]")]
 _HEADER = """\
 Edit freely: rename, move patterns or signals, or merge families.
-A signal that is in no pattern counts for nothing in the later stages."""
+A signal that is in no pattern counts for nothing in the later stages.
+New tasks start from a family's first pattern, and from a pattern's first signals."""
 
 
 class _PatternEntry(Closed, total=False):
