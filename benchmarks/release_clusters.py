@@ -16,7 +16,12 @@ import numpy as np
 from scipy.stats import entropy
 from scipy.stats.contingency import crosstab
 
-from pytest_claw.release.demand.cluster import MAX_DEFAULT_FAMILIES, cluster, model_for
+from pytest_claw.release.demand.cluster import (
+    MAX_DEFAULT_FAMILIES,
+    cluster,
+    model_for,
+    word_model_for,
+)
 from pytest_claw.release.demand.embedding import load_model, unit
 from pytest_claw.release.demand.grouping import group, words
 from pytest_claw.release.signals import read_signals
@@ -52,7 +57,8 @@ def tf_idf(texts):
 def measure(path, model=None):
     signals, _ = read_signals(path)
     labels = {row["slug"]: row["label"] for row in csv.DictReader(LABELS.read_text().splitlines())}
-    families = cluster(signals, load_model(model or model_for(signals)))
+    model = model or model_for(signals)
+    families = cluster(signals, load_model(model), load_model(word_model_for(model)))
     by_words = group(tf_idf([signal.content for signal in signals]), MAX_DEFAULT_FAMILIES)
     homes = {
         "embeddings": {s.id: n for n, family in enumerate(families) for s in family.signals},

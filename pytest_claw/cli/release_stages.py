@@ -60,7 +60,9 @@ def cluster(args: Namespace) -> StageOutput:
     if args.force or not snapshot.patterns_file.exists():
         signals = snapshot.signals()
         model = args.embedding_model or cluster.model_for(signals)
-        families = cluster.cluster(signals, embedding.embedder(model, snapshot), args.families)
+        embed = embedding.embedder(model, snapshot)
+        embed_words = embedding.embedder(cluster.word_model_for(model), snapshot)
+        families = cluster.cluster(signals, embed, embed_words, args.families)
         patterns.write_taxonomy(snapshot, patterns.Taxonomy(model, families))
     elif args.families or args.embedding_model:
         raise InputError(f"{snapshot.patterns_file} exists. To cluster anew, add --force.")

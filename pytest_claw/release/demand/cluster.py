@@ -79,7 +79,14 @@ def model_for(signals: Sequence[Signal]) -> str:
     return MULTILINGUAL_MODEL if foreign >= _MULTILINGUAL_FROM else DEFAULT_MODEL
 
 
-def cluster(signals: Sequence[Signal], embed: Embed, count: int | None = None) -> list[Family]:
+def word_model_for(model: str) -> str:
+    """The model for single words, which the English one places better than the multilingual."""
+    return DEFAULT_MODEL if model == MULTILINGUAL_MODEL else model
+
+
+def cluster(
+    signals: Sequence[Signal], embed: Embed, embed_words: Embed, count: int | None = None
+) -> list[Family]:
     """Returns up to `count` families, the largest first. Equal texts stay together.
 
     A family's patterns, and a pattern's signals, come with the most typical first.
@@ -87,7 +94,7 @@ def cluster(signals: Sequence[Signal], embed: Embed, count: int | None = None) -
     texts = [signal.content for signal in signals]
     meanings, keywords = embed(texts), Keywords(texts)
     affinities = _affinities(meanings, embed)
-    vectors = topics(texts, without_script(meanings, texts), embed)
+    vectors = topics(texts, without_script(meanings, texts), embed_words)
     facets = unit(np.hstack([unit(affinity) for affinity in affinities.values()]))
     count = count or min(round(math.sqrt(len(signals))), MAX_DEFAULT_FAMILIES)
     groups = group(vectors, count)

@@ -52,8 +52,8 @@ def _main_differences(vectors: Vectors, dimensions: int) -> Vectors:
 
 def topics(texts: Sequence[str], vectors: Vectors, embed: Embed) -> Vectors:
     """Vectors that say more of each text's topic, and less of its wording or a product's name."""
-    parts = [vectors, without_script(_by_shared_words(texts, embed), texts)]
-    joined = unit(np.hstack([unit(part - part.mean(axis=0)) for part in parts]))
+    joined = np.hstack([unit(vectors - vectors.mean(axis=0)), _by_shared_words(texts, embed)])
+    joined = unit(joined - joined.mean(axis=0))
     # Each text moves toward its nearest neighbours, which a small set does not have enough of.
     if len(texts) < _NEIGHBOURS**2:
         return joined
@@ -66,9 +66,9 @@ def topics(texts: Sequence[str], vectors: Vectors, embed: Embed) -> Vectors:
 
 
 def _by_shared_words(texts: Sequence[str], embed: Embed) -> Vectors:
-    """The mean of each text's word vectors. Rare words weigh more, and unique ones nothing."""
+    """The mean vector of each text's Latin words. Rare ones weigh more, and unique ones nothing."""
     found = [sorted(set(words(text))) for text in texts]
-    counts = Counter(word for each in found for word in each)
+    counts = Counter(word for each in found for word in each if not _NOT_LATIN.search(word))
     shared = [word for word, count in counts.most_common(_VOCABULARY) if count > 1]
     if not shared:
         return np.zeros((len(texts), 1), np.float32)
