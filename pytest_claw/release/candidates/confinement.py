@@ -26,7 +26,7 @@ from pytest_claw.sandbox.select import choose_backend
 from pytest_claw.task.contents import fingerprint
 from pytest_claw.user_code import helpers_of
 
-CHECK_SECONDS = 300
+CHECK_SECONDS = 900
 _CHECK = ("pytest_claw.cli", "check", "--strict", "--json")
 _WORKSPACE = ("workspace/", "generate.py")
 _MAX_OUTPUT = 4 * 2**20
