@@ -29,6 +29,10 @@ FILES = {
     "solution.py": "def solve(env):\n    return 'hello'\n\ndef wrong_word(env):\n    return 'no'\n",
 }
 WRITTEN = """from pytest_claw import rubric
+from pytest_claw.kit import may_change
+
+@may_change
+def scope(allow): ...
 
 @rubric
 def squares(snapshot):
