@@ -31,12 +31,12 @@ class PublishedJudge:
     model_id = "judge"
 
     def __init__(self, judge: Judge, questions: Questions, flags: list[str]) -> None:
-        self.verdicts: list[tuple[str, JudgeAnswer]] = []
-        """Each rubric that was judged, with its answer."""
-        self._questions = questions
         self.failure: BaseException | None = None
         self.client = SimpleNamespace(chat=SimpleNamespace(completions=self))
+        self.verdicts: list[tuple[str, JudgeAnswer]] = []
+        """Each rubric that was judged, with its answer."""
         self._judge = judge
+        self._questions = questions
         self._flags = flags
         self._asked: Counter[str] = Counter()
 

@@ -21,8 +21,10 @@ from pytest_claw.toolspec import ToolSpec
 from pytest_claw.user_code import locating_errors
 
 _SOURCES = (
-    *("config.py", "graders/llm_judge.py"),
-    *("runner/system_prompt.py", "runner/sandbox_tools.py", "runner/user_agent.py"),
+    "config.py",
+    "runner/system_prompt.py",
+    "runner/sandbox_tools.py",
+    "runner/user_agent.py",
 )
 _FAULTS = "mock_services/_base.py"
 _KINDS_OF_FAULT = 3
@@ -41,7 +43,7 @@ _OPENAI = SimpleNamespace(OpenAI=lambda **settings: _CLIENT)
 
 
 def sources(checkout: Checkout) -> list[Path]:
-    """The files that the wording comes from."""
+    """The files that the wording comes from. The judge's is among the grader's files."""
     files = [*(checkout.package_folder / name for name in _SOURCES), checkout.root / _FAULTS]
     return [file for file in files if file.is_file()]
 

@@ -11,7 +11,7 @@ from pytest_claw.runs.manifest import Manifest, Settings
 _GRADING_SETTINGS = ("judge", "threshold", "protocol")
 # Their effect is compared task by task, so that spelling out a default is no change.
 _SEEN_IN_TASKS = (*_GRADING_SETTINGS, "user")
-_OF_THE_EVIDENCE = ("services_hash", "agent_hash", "agent_modules_hash")
+_OF_THE_EVIDENCE = ("services_hash", "agent_hash", "agent_modules_hash", "wording")
 """These describe how the evidence came about, which a regrade does not change."""
 _REGRADE = "Use --claw-regrade to grade the whole run the new way."
 
