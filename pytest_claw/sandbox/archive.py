@@ -64,8 +64,7 @@ def choose(listing: Iterable[Entry]) -> tuple[list[bytes], list[str]]:
         [e for e in entries if _too_deep_or_long(e.path)],
         f"paths of over {limits.SNAPSHOT_DEPTH} levels or {limits.SNAPSHOT_PATH_BYTES:,} bytes",
     )
-    if len(entries) > limits.SNAPSHOT_ENTRIES:
-        _sort_by_worth(entries)
+    _sort_by_worth(entries)
     leave_out(
         entries[limits.SNAPSHOT_ENTRIES :], f"or more entries past {limits.SNAPSHOT_ENTRIES:,}"
     )

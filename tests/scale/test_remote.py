@@ -66,7 +66,7 @@ def test_a_run_and_its_regrade_equal_the_local_ones(project, host, worker_tmp):
     asked = len(model.requests)
     regraded = project.run(remote.regrade, hosts[0].option)
     assert regraded.result("fail")["status"] == "passed", regraded.output
-    assert len(model.requests) == asked
+    assert len(model.requests) == asked + 3  # The questions that an unnamed judge is tried with.
     assert_same(regraded.folder, project.run(local.regrade).folder)
 
 
