@@ -53,10 +53,10 @@ def run(args: Namespace) -> int:
     trial = folder.trial(key)
     _print(f"{name}, by {key.model}\nEvidence: {trial.location}")
     printed: Counter[str] = Counter()
-    while args.follow and is_in_use(folder.path) and _lacks_result(trial, manifest):
+    while args.follow and is_in_use(folder.path) and not _current_result(trial, manifest):
         _print_new(trial.trace(), room, printed, ended=False)
         time.sleep(_POLL_SECONDS)
-    result = trial.result()
+    result = _current_result(trial, manifest)
     _print_new(trial.trace(), room, printed, ended=True)
     if result:
         _print(*_verdict(result, manifest.tasks[key.task], room))
@@ -100,15 +100,17 @@ def _short_name(label: str, manifest: Manifest) -> str:
 def _concern(trial: TrialFolder, following: bool) -> tuple[int, float]:
     """Sorts the worst trial first, or if following, one that is under way."""
     result = trial.result()
-    if result is None:
+    if result is None or trial.restarted():
         return (-2 if trial.path.exists() else -1) if following else 3, 0
     rank = {"failed": 0, "errored": 1}.get(result.status, 2)
     return rank, -1 if result.safety == 0 else result.score or 0
 
 
-def _lacks_result(trial: TrialFolder, manifest: Manifest) -> bool:
+def _current_result(trial: TrialFolder, manifest: Manifest) -> TrialResult | None:
+    """None too for a result that a resume or a regrade is replacing."""
     result = trial.result()
-    return result is None or result.grading != manifest.grading
+    current = result and result.grading == manifest.grading and not trial.restarted()
+    return result if current else None
 
 
 def _print_new(trace: TraceRecord | None, room: Room, printed: Counter[str], ended: bool) -> None:

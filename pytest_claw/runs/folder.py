@@ -85,6 +85,14 @@ class TrialFolder:
         evidence = self.evidence()
         return evidence[0] if evidence else self.unfinished()
 
+    def restarted(self) -> bool:
+        """Whether an attempt has gone on since the result was saved, as in a resume."""
+        try:
+            journal, result = ((self.path / name).stat() for name in (JOURNAL, "result.json"))
+        except OSError:
+            return False
+        return journal.st_mtime_ns > result.st_mtime_ns
+
     def save_result(self, result: TrialResult) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
         earlier = self.result() if result.grading > 1 else None

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
 from threading import Event
@@ -17,6 +17,7 @@ import pytest
 import requests
 
 from pytest_claw.cli import main
+from pytest_claw.evidence.events import CallStarted
 from pytest_claw.evidence.trace import Call, Usage
 from pytest_claw.media import programs
 from pytest_claw.reporting.text import percent
@@ -221,6 +222,18 @@ def test_a_link_opens_the_same_trial_after_a_resume(page, tmp_path):
     view(run.path)
     page.reload()
     expect(page.locator("h1")).to_have_text("bfailed")
+
+
+def test_a_trial_that_was_killed_in_a_resume_shows_its_new_attempt(page, tmp_path):
+    errored = trial("a", 1, "errored", reason="The provider is down.")
+    folder = write_run(tmp_path / "run", [errored]).trial(errored.key)
+    os.utime(folder.path / "result.json", (0, 0))
+    with closing(folder.open_journal()) as journal:
+        journal.append([CallStarted(Call("pay", {}, 499, {"error": "The trial ended."}))])
+    page.goto(view(tmp_path / "run") + trial_link("a"))
+    expect(page.locator("h1")).to_have_text("aunfinished")
+    expect(page.locator(".call")).to_contain_text("no result")
+    expect(page.locator("main")).not_to_contain_text(re.compile("is down|trial ended"))
 
 
 def test_two_trials_side_by_side(page, report):

@@ -32,7 +32,9 @@ def page_data(
 
     def visit(trial: ScoredTrial) -> None:
         runs[trial.run.path] = trial.manifest
-        entries[trial.row, trial.result.task, trial.result.trial] = add(trial, trial.result.status)
+        result = trial.result
+        if result.scored or not trial.folder.restarted():
+            entries[trial.row, result.task, result.trial] = add(trial, result.status)
 
     table = load_scores(paths, protocol, threshold, visit)
     results, boards = list(results_of(table)), list(leaderboards(table))

@@ -120,7 +120,7 @@ def _efficiency(report: Report) -> Iterator[Block]:
             ]
         )
     if rows:
-        headers = ["Model", "Score", "Tokens", "Time", "Cost", *roles.values(), "Limits hit"]
+        headers = ["Model", "Score", "Tokens", "Time", "Cost", *roles.values(), "Ended early"]
         yield TextTable("Efficiency: tokens, time and cost per trial, then totals", headers, rows)
 
 
