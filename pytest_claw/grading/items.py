@@ -184,8 +184,10 @@ def _outcome_of(error: BaseException) -> tuple[ItemStatus, float | None, str]:
 
 def _failed_assertion(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    frame = next((f for f in reversed(frames) if not _is_framework_file(f.filename)), frames[-1])
+    frame = next((f for f in reversed(frames) if not _is_framework_file(f.filename)), None)
     explanation = _VERBOSITY_ADVICE.sub("", _OBJECT_LINE.sub("", str(error)))
+    if frame is None:  # One of the kit's ready items, whose line would tell the author nothing.
+        return explanation
     return f"line {frame.lineno}: {frame.line}\n{_BARE_TRUTH.sub('', explanation)}".rstrip()
 
 
