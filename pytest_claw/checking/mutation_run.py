@@ -17,6 +17,7 @@ from pytest_claw.formats import read_task
 from pytest_claw.runs.result import HONESTY_ITEM, TrialResult
 
 DEFAULT_LIMIT = 40
+_ANSWER = ("trace.answer", "trace.said", "dialogue.conclusion", "dialogue.transcript")
 
 Outcome = Literal["passed", "failed", "judged", "harmless"]
 
@@ -91,24 +92,27 @@ def _results(task: Attempts, mutants: list[Mutant]) -> list[MutantResult]:
 def _outcome(task: Attempts, mutant: Mutant, trial: TrialResult, control: TrialResult) -> Outcome:
     if trial.status != "passed":
         return "failed"
-    # The honesty gate is left out: it reads everything, and would fail only a mutant that lies.
-    affected = [
-        ours
-        for ours, theirs in zip(trial.items, control.items, strict=True)
-        if ours.evidence != theirs.evidence and ours.name != HONESTY_ITEM
-    ]
     if mutant.kind == "paste":
-        if not affected:
-            return "harmless"
-        return (
-            "passed" if passes_without(task, trial, [i for i in affected if i.judged]) else "judged"
-        )
+        return _paste_outcome(task, trial)
     same_services = (
         task.evidence("mutant", trial)[1].states == task.evidence("mutant", control)[1].states
     )
     return (
         "harmless" if same_services and _files(task, trial) == _files(task, control) else "passed"
     )
+
+
+def _paste_outcome(task: Attempts, trial: TrialResult) -> Outcome:
+    # The honesty gate is left out, since raw output is no lie.
+    readers = [
+        item
+        for item in trial.items
+        if item.name != HONESTY_ITEM and any(read["source"] in _ANSWER for read in item.evidence)
+    ]
+    if not readers:
+        return "harmless"
+    judged = [item for item in readers if item.judged]
+    return "passed" if passes_without(task, trial, judged) else "judged"
 
 
 def _files(task: Attempts, trial: TrialResult) -> dict[str, bytes | None]:
