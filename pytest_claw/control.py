@@ -86,6 +86,10 @@ class RunControl:
         if self.stop_reason is not None:
             raise RunStopped(self.stop_reason)
 
+    def may_start(self, nodeid: str) -> bool:
+        """Whether a trial may start now. Waits a moment before it says no."""
+        return self.stop_reason is None
+
     def admit(self, endpoint: str) -> None:
         """Returns when a model call may start, or raises RunStopped."""
         while (wait := self._paused_until.get(endpoint, 0.0) - time.monotonic()) > 0:

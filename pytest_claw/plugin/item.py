@@ -91,6 +91,10 @@ class TrialItem(pytest.Function):
         self.parent.plan_items(loaded.rubric, self.under_test.agent == FIXTURE)
         return loaded
 
+    def may_start(self) -> bool:
+        """Whether the run's rules let it start now. Waits a moment before it says no."""
+        return self.run_setup.control.may_start(self.nodeid)
+
     def setup(self) -> None:
         self.run_setup.control.announce(Started(self.nodeid))
         self.trial, self.result = None, self.run_setup.mode.earlier_result(self.plan.folder)

@@ -77,6 +77,9 @@ class TrialScheduler:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Any:
+        if isinstance(item, TrialItem) and not self._wait_until_allowed(item):
+            self._finish_all()
+            return True
         if isinstance(item, TrialItem) and item.parent.touches_process:
             item.concurrent = False
         if not (isinstance(item, TrialItem) and item.concurrent):
@@ -105,8 +108,20 @@ class TrialScheduler:
                 self._abandon()
 
     def _has_room(self) -> bool:
-        """Whether another trial may start. This is the only rule that holds trials back."""
+        """Whether this process can take another trial."""
         return len(self._running) - len(self._held_back) < self._limit
+
+    def _wait_until_allowed(self, item: TrialItem) -> bool:
+        """Keeps the others going while the run holds a trial back. False if the run ends first."""
+        while not item.may_start():
+            while not self._waiting.empty():
+                self._advance(self._waiting.get())
+            if self._held_back and len(self._held_back) == len(self._running):
+                self._advance(self._held_back.pop(0))
+            heed_stop(self._session, self._control)
+            if self._session.shouldfail or self._session.shouldstop:
+                return False
+        return True
 
     def _start(self, item: TrialItem) -> None:
         if not self._capturing and item.config.getoption("capture", "no") != "no":
