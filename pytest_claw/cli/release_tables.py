@@ -119,7 +119,7 @@ def selected(data: Data) -> list[Block]:
         f"Tasks: {', '.join(data['tasks'])}",
         f"Objective: {data['objective']:g} ({data['objective_name']}), from the pilots "
         f"{' > '.join(data['pilot'])}.",
-        f"Headroom: no pilot passes {counted(len(data['hard']), 'task')}.",
+        f"Tasks that no pilot passes, which leave headroom: {len(data['hard'])}.",
     ]
     if data["objective_name"] == "paper" and data["pilot"] != data["pilot_by_scores"]:
         blocks.append(

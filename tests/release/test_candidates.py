@@ -1,6 +1,7 @@
 """Generated tasks: what they may hold, where their code runs, and how they are screened."""
 
 import json
+import re
 import socket
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError, ProviderError
 from pytest_claw.files import write_json
+from pytest_claw.locations import PACKAGE
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
 from pytest_claw.models.failures import Kind, classify
@@ -236,6 +238,12 @@ def test_a_leaked_answer_or_a_passing_mutant_is_a_problem(snapshot, bwrap, chang
     }
     problems = Confinement(snapshot).problems(Candidate("c", files=files | changes))
     assert problem in "".join(problems)
+
+
+def test_the_example_in_the_authors_guide_is_sound(snapshot, bwrap):
+    guide = (PACKAGE / "release/candidates/author_guide.md").read_text(encoding="utf-8")
+    files = dict(re.findall(r"^(\S+)\n```\w+\n(.*?)^```", guide, re.M | re.S))
+    assert Confinement(snapshot).problems(Candidate("c", files=files)) == []
 
 
 def test_the_helpers_of_own_services_are_in_the_confinement_and_its_key(snapshot, bwrap):
