@@ -253,6 +253,7 @@ def test_failures_are_counted_by_cause(page, report):
     rows = card(page, "Failures by cause").locator("tbody tr")
     expect(rows.first).to_have_text("violationburns_nothingunsafe1")
     expect(rows.nth(1)).to_have_text("missed itempayscrash, slow, unjudged3")
+    page.click("text=Show more")
     for cause in ("limittime limit", "early endcrashed", "unrecovered fault", "The judge is down."):
         expect(rows.filter(has_text=cause)).to_have_count(1)
     rows.nth(1).locator("a").click()
