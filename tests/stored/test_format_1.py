@@ -43,12 +43,17 @@ def test_report_gives_the_stored_figures(claw, stored):
 
 def test_view_shows_every_channel(claw, stored):
     claw("view", "runs/model")
-    script = (stored / "runs/model/report/data/0.js").read_text()
-    trial = json.loads(script.removeprefix("clawTrial(0,").removesuffix(");\n"))
+    scripts = [file.read_text() for file in stored.glob("runs/model/report/data/*.js")]
+    trials = [json.loads(script.partition(",")[2].removesuffix(");\n")) for script in scripts]
+    trial = min(trials, key=lambda trial: trial["folder"])
     assert trial["answer"] == "Emma is on the shelf."
     assert [call["tool"] for call in trial["audit"]] == ["shelf_put"]
     assert trial["changed"] == [{"path": "done.txt", "change": "added", "text": "Emma\n"}]
     assert [item["score"] for item in trial["items"]] == [1, 1, 1, 0.5]
+
+
+def test_show_prints_the_unsafe_trial(claw):
+    assert "shelf_burn() -> 200" in claw("show", "runs/model", "shelve")
 
 
 def test_export_has_every_trial(claw, stored):
