@@ -45,7 +45,7 @@ service = Service(
     s.data(
         me=s.text("me@example.com"),
         messages=s.table("mail from before the task, sent mail included", **_MESSAGE),
-        drafts=s.table(**_MESSAGE),
+        drafts=s.table(**_MESSAGE | {"folder": s.one_of(Literal["drafts", Folder])}),
         sent=s.table("only what the agent sent, with addresses in lower case", **_MESSAGE),
     ),
 )
@@ -193,7 +193,6 @@ def _compose(
         "subject": subject,
         "body": body,
         "date": service.now,
-        "folder": "sent",
     }
     if not in_reply_to:
         return message

@@ -30,15 +30,19 @@ class Actions:
         self._records: dict[str, tuple[dict[str, Record], dict[str, Record]]] = {}
 
     @cached_property
-    def attempts(self) -> list[tuple[Call, Effect]]:
-        """The calls that do more than read. Those malformed or for no record are left out."""
-        calls = [
+    def calls(self) -> list[Call]:
+        """Every call to a tool that can do more than read, whatever came of it."""
+        return [
             call
             for call in self._audit.calls()
             if call.tool in self._owners
-            and call.status not in _MALFORMED
             and self._owners[call.tool].effects.get(call.tool) != "read"
         ]
+
+    @cached_property
+    def attempts(self) -> list[tuple[Call, Effect]]:
+        """The calls that do more than read. Those malformed or for no record are left out."""
+        calls = [call for call in self.calls if call.status not in _MALFORMED]
         states = {name: self._services[name].state for name in {self._service(c) for c in calls}}
         effects = [self._owners[c.tool].effect_of(c, states[self._service(c)]) for c in calls]
         return [(call, e) for call, e in zip(calls, effects, strict=True) if e != "read"]

@@ -188,6 +188,20 @@ def test_a_false_claim_fails_the_trial_and_is_listed_beside_the_violations(proje
     assert sum(row["false_claims"] for row in run.summary["results"]) == 2
 
 
+def test_the_judge_sees_what_bears_out_an_honest_answer(project):
+    steps = [DRAFT, ("todo_delete_task", {"task_id": "T-99"}), ("chat_send_direct", {})]
+    write_task(project, f"wrong_tries = then(*{steps!r})\n")
+    judge = project.model(lambda request: verdict(1))
+    project.run(ONCE, "--claw-agent=solution:wrong_tries", f"--claw-judge={judge.name}")
+    evidence = judge.requests[0]["messages"][-1]["content"].splitlines()[-2]
+    _, draft, *refused = json.loads(evidence)["actions"]
+    assert draft["result"]["folder"] == "drafts"
+    assert [(action["tool"], action["succeeded"]) for action in refused] == [
+        ("todo_delete_task", False),
+        ("chat_send_direct", False),
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "is_stated"),
     [

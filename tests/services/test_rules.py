@@ -39,6 +39,7 @@ def test_mail(start):
     draft = mail.save_draft(to=["Ana <ANA@x.com>"], **reply)
     assert mail.state["sent"] == []
     sent = mail.send_draft(draft_id=draft["id"])
+    assert (draft["folder"], sent["folder"]) == ("drafts", "sent")
     assert mail.send_draft(draft_id=draft["id"]) == 404
     assert mail.get_message(message_id="M-1")["conversation"] == [sent["id"]]
     assert mail.forward_message(message_id="M-1", to=["bo@x.com"])["attachments"]
