@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.models import defaults, keys, pricing
+from pytest_claw.models.context import weigh_overflow
 from pytest_claw.models.failures import Failure
 from pytest_claw.models.providers import needs_litellm, states_cost
 from pytest_claw.models.reply import ModelStop, Reply, as_written, parse_reply
@@ -37,7 +39,7 @@ class ModelClient:
         self._refused: set[str] = set()
         self._first_temperature: float | None = None
         self._planned: dict[float, dict[str, Any]] = {}
-        self._has_answered = False
+        self._has_answered = self._streams_usage = self._reports_no_usage = False
 
     def preflight(self) -> None:
         """Raises InputError for a missing key or an unknown provider. Calls no model."""
@@ -51,6 +53,11 @@ class ModelClient:
         if self.spec.vision is not None:
             return self.spec.vision
         return self._transport().supports_vision()
+
+    @property
+    def context_tokens(self) -> int | None:
+        """None when unknown."""
+        return self._transport().listing.get("max_input_tokens")
 
     @property
     def streams(self) -> bool:
@@ -86,6 +93,8 @@ class ModelClient:
         # Later on, an error that speaks of reasoning is about the history.
         if not self._has_answered and "reasoning_effort" not in self.spec.params:
             optional += ("reasoning_effort",)
+        # A trial that goes on from saved replies has calls that this process has not read.
+        self.sender.has_read_calls |= any(message.get("tool_calls") for message in messages)
         reply = self._send(request, optional)
         self.sender.has_read_calls |= bool(reply.tool_calls)
         # Only a success without a parameter shows that it was the cause.
@@ -130,6 +139,24 @@ class ModelClient:
         return dict.fromkeys(spec.params) | transport.accepted(wanted) | effort
 
     def _attempt(self, billed: list[Usage], request: dict[str, Any], timeout: float) -> Reply:
+        """Asks again without a stream if that may give the usage that a known price needs."""
+        reply = self._ask(billed, request, timeout)
+        if not request.get("stream") or self._reports_no_usage:
+            return reply
+        self._streams_usage |= bool(reply.usage.input_tokens)
+        if reply.usage.input_tokens or not (reply.usage.unpriced and self.has_price()):
+            return reply
+        with suppress(Failure):
+            whole = self._ask(billed, request | {"stream": False}, timeout)
+            if not whole.usage.unpriced:
+                with self._lock:
+                    self._refused |= set() if self._streams_usage else {"stream"}
+                billed[-1] += whole.usage  # The stream was billed too, at about as much.
+                return replace(whole, usage=billed[-1])
+        self._reports_no_usage = not self._streams_usage
+        return reply
+
+    def _ask(self, billed: list[Usage], request: dict[str, Any], timeout: float) -> Reply:
         transport, usage = self._transport(), Usage()
         started = time.monotonic()
         try:
@@ -144,6 +171,7 @@ class ModelClient:
             return parse_reply(body, request["messages"], usage, seconds, request.get("tools", ()))
         except Failure as failure:
             failure.usage = usage
+            weigh_overflow(failure, request, self.context_tokens)
             if not _has_images(request["messages"]):
                 failure.rule_out_images()
             raise

@@ -33,13 +33,16 @@ _ABOUT_THE_MODEL = re.compile("context|token|image|media", re.I)
 _PICTURE = re.compile("'type': '(input_)?image")
 
 
-def weigh_overflow(failure: Failure, request: Request) -> None:
-    """Corrects an overflow's kind unless the conversation really is near the model's context."""
+def weigh_overflow(failure: Failure, request: Request, context: int | None) -> None:
+    """Corrects an overflow's kind unless the conversation really is near the model's context.
+
+    `context` is the model's, in tokens, if it is listed.
+    """
     if failure.kind is not Kind.OVERFLOW:
         return
     tokens = _characters(request) // _CHARACTERS_PER_TOKEN
     blame = find_out(
-        lambda: _by_counts(failure, tokens), lambda: _by_size(failure, request, tokens)
+        lambda: _by_counts(failure, tokens), lambda: _by_size(failure, request, tokens, context)
     )
     failure.in_doubt = blame is Blame.UNKNOWN
     if blame is Blame.OTHER:
@@ -63,7 +66,7 @@ def _by_counts(failure: Failure, tokens: int) -> Blame:
     return Blame.AGENT if tokens >= _NEAR * int(context[1] or context[2]) else Blame.OTHER
 
 
-def _by_size(failure: Failure, request: Request, tokens: int) -> Blame:
+def _by_size(failure: Failure, request: Request, tokens: int, context: int | None) -> Blame:
     """A 413 that says nothing of the model is a limit on bytes, which any gateway may set."""
     is_page = failure.detail.startswith("<")
     if failure.status != 413:
@@ -71,9 +74,9 @@ def _by_size(failure: Failure, request: Request, tokens: int) -> Blame:
     # A provider's own limit on pictures' bytes is part of the model, and fewer may be sent.
     if not is_page and (_ABOUT_THE_MODEL.search(failure.detail) or _PICTURE.search(str(request))):
         return Blame.AGENT
-    if tokens < _NEAR * _USUAL_CONTEXT:
+    if tokens < _NEAR * (context or _USUAL_CONTEXT):
         return Blame.OTHER
-    return Blame.AGENT if tokens > _LARGEST_CONTEXT else Blame.UNKNOWN
+    return Blame.AGENT if tokens > (context or _LARGEST_CONTEXT) else Blame.UNKNOWN
 
 
 class TruncationCheck:
@@ -93,21 +96,48 @@ class TruncationCheck:
         if counted < SMALLEST_CONTEXT:
             return False
         size = _characters(request)
-        if counted * _MOST_CHARACTERS_PER_TOKEN >= size:
+        if counted * _MOST_CHARACTERS_PER_TOKEN >= size or _is_compacted(request):
             return False
         with self._lock:
             if size <= self._cleared:
                 return False
-            paddings = ("one " * 200, "two " * 400)
-            if all(abs(count(_padded(request, each)) - counted) < 20 for each in paddings):
-                return True
-            self._cleared = 2 * size
-            return False
+            for padding in ("one " * 200, "two " * 400):
+                recounted = count(_padded(request, padding))
+                if abs(recounted - counted) >= 20:
+                    # A request that failed has shown nothing.
+                    self._cleared = 2 * size if recounted else self._cleared
+                    return False
+            return True
+
+
+def has_working_context(request: Request, counted: int, count: Callable[[Request], int]) -> bool:
+    """For a server that has cut `request` to `counted` tokens, which need not be its context.
+
+    Ollama keeps half of its context, or only the messages after one that does not fit.
+    """
+    if counted >= WORKING_CONTEXT:
+        return True
+    message = {"role": "user", "content": f"{'one ' * WORKING_CONTEXT}\nReply with the word OK."}
+    left_out = ("tools", "tool_choice", "parallel_tool_calls", "system", "instructions")
+    settings = {name: value for name, value in request.items() if name not in left_out}
+    return count(settings | {_history_field(request): [message]}) >= WORKING_CONTEXT
+
+
+def _history_field(request: Request) -> str:
+    return "messages" if "messages" in request else "input"
+
+
+def _is_compacted(request: Request) -> bool:
+    """True if the agent has had the provider sum up its history, which is then no longer read."""
+    entries = [entry for entry in request[_history_field(request)] if isinstance(entry, dict)]
+    contents = [entry["content"] for entry in entries if isinstance(entry.get("content"), list)]
+    parts = entries + [part for content in contents for part in content if isinstance(part, dict)]
+    return any(part.get("type") == "compaction" for part in parts)
 
 
 def _padded(request: Request, padding: str) -> Request:
     """The padding becomes the oldest message, which a server that drops messages drops first."""
-    field = "messages" if "messages" in request else "input"
+    field = _history_field(request)
     history = request[field]
     if isinstance(history, str):
         return request | {field: padding + history}

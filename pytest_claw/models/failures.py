@@ -130,6 +130,7 @@ _NO_SUCH_MODEL = _any_of(
     "model identifier is invalid",
     "deploymentnotfound",
 )
+_RATE_LIMIT_CODE = _any_of("rate limit", "too many requests")
 _ABOVE_ALLOWANCE = _any_of("request too large.{0,200}tokens per min")
 _ERROR_FIELDS: tuple[str, ...]
 _ERROR_FIELDS = (
@@ -176,14 +177,15 @@ def _lasts_all_day(detail: str, retry_after: float | None) -> bool:
 def _kind(status: int, detail: str) -> Kind:
     # A gateway's HTML page says nothing about the model, whatever words it holds.
     words = "" if detail.startswith("<") else detail
+    # First, since these errors quote the model, whose words must not choose the kind.
+    if status in (400, 422, 424, 500) and _MALFORMED.search(words):
+        return Kind.MALFORMED
     if status in (400, 402, 429) and _PASSING_LIMIT.search(words):
         return Kind.RATE_LIMIT
     if status in (401, 402):
         return Kind.DEAD_KEY
     if _POLICY_CODE.search(words):
         return Kind.REFUSED
-    if status in (400, 422, 424, 500) and _MALFORMED.search(words):
-        return Kind.MALFORMED
     if status in (400, 403, 429) and _DEAD_KEY.search(words):
         return Kind.DEAD_KEY
     # Waiting cannot help. It is no overflow either: an account's tier must not decide a score.
@@ -207,10 +209,12 @@ def _kind(status: int, detail: str) -> Kind:
 
 
 def classify_embedded(error: Any) -> Failure:
-    """An error inside a 200 reply. Routers put the provider's status in its `code`."""
-    code = error.get("code") if isinstance(error, dict) else None
-    if type(code) is int and 400 <= code < 600:
-        return classify(code, error)
+    """An error inside a 200 reply, such as a stream. Its `code` or `type` may give the status."""
+    names = [str(error.get(key)) for key in ("code", "type")] if isinstance(error, dict) else [""]
+    if re.fullmatch("[45][0-9][0-9]", names[0]):
+        return classify(int(names[0]), error)
+    if any(map(_RATE_LIMIT_CODE.search, names)):
+        return classify(429, error)
     failure = classify(400, error)
     unclear = failure.kind in (Kind.REJECTED, Kind.NO_SUCH_MODEL)
     return Failure(Kind.TRANSIENT if unclear else failure.kind, failure.detail, 200)

@@ -29,11 +29,15 @@ _NAME_MARKUP = re.compile(
 _CALL_START = re.compile(
     r"<(?:\w+:)?tool_call>|<function\s*=|<[^\s<>/]{0,12}invoke name=|\[TOOL_CALLS\]"
     r"|<\|python_tag\|>|<[|\uff5c]?tool.calls?(?:.section)?(?:.begin|.start)?\W?>"
-    r"|<start_function_call>|<(?:\W\w{1,8}\W)?function_calls>"
+    r"|<start_function_call>|<(?:[^\w/]{1,2}\w{1,8}\W{1,2})?(?:function|tool)_calls>"
     r"|(?:<\|channel\|>\w{1,12} )?to=functions\.",
     re.I,
 )
 _MOST_QUOTES = 50
+_FULL_STOPS = ".!?\u3002\uff01\uff1f"
+_SENTENCE_BEGUN = re.compile(rf"""([^\s{_FULL_STOPS}] |[(\["'\u201c\uff08]|[^\W\0-\x7f])\Z""")
+"""It ends in a word and a space, in an opening mark, or in a word of a script without spaces."""
+_SENTENCE_GOES_ON = re.compile(r""" ?(\Z|[a-z,.;:)\]"'\u201d\u3002\uff09\uff0c\u4e00-\u9fff])""")
 _CALL_END = re.compile(r"</(?:\w+:)?tool_call>|</function>|</[^\s<>]{0,12}invoke>", re.I)
 _TAGGED_NAME = re.compile(r'\s*"?([\w.:-]+)"?\s*(?:>|\[ARGS\]|(?=<arg_key>)|$)')
 _PARAMETER = re.compile(
@@ -68,11 +72,19 @@ def unopened_reasoning(content: str) -> int:
     if content.lstrip().startswith(("{", "```")):
         return 0
     for opener in _OPENED_BY_TEMPLATES:
-        before, closer, after = content.partition(_REASONING_ENDS[opener])
-        is_quoted = before[-1:] == after[:1] and after[:1] in ("`", '"', "'")
-        if closer and opener not in before and not is_quoted:
-            return len(before + closer)
+        closers = re.finditer(re.escape(_REASONING_ENDS[opener]), content.partition(opener)[0])
+        for closer in itertools.islice(closers, _MOST_QUOTES):
+            if not _is_mentioned(content[: closer.start()], content[closer.end() :]):
+                return closer.end()
     return 0
+
+
+def _is_mentioned(before: str, after: str) -> bool:
+    """True for a tag within code, or within a sentence."""
+    in_fence = before.count("```") % 2 and after.count("```") % 2
+    in_code = before.rpartition("\n")[2].count("`") % 2 and after.partition("\n")[0].count("`") % 2
+    in_sentence = _SENTENCE_BEGUN.search(before[-2:]) and _SENTENCE_GOES_ON.match(after)
+    return bool(in_fence or in_code or in_sentence)
 
 
 def known_name(name: str, tools: Collection[str]) -> str:
@@ -87,11 +99,9 @@ def split_calls(text: str, tools: Collection[str]) -> tuple[str, list[WrittenCal
         return text, []
     if whole := _whole_text_calls(text, tools):
         return "", whole
-    starts = itertools.islice(_CALL_START.finditer(text), _MOST_QUOTES)
-    start = next((each for each in starts if not _is_quoted(text[: each.start()])), None)
-    if not start:
+    if (start := _first_call(text)) is None:
         return text, []
-    written = text[start.start() :]
+    written = text[start:]
     try:
         blocks = [_CALL_END.split(block, maxsplit=1) for block in _CALL_START.split(written)]
         calls = [call for body, *end in blocks if body.strip() for call in _read(body, bool(end))]
@@ -99,7 +109,34 @@ def split_calls(text: str, tools: Collection[str]) -> tuple[str, list[WrittenCal
         if any(name in written for name in tools):
             raise UnreadableCall(written[:120]) from None
         return text, []
-    return (text[: start.start()].rstrip(), calls) if calls else (text, [])
+    return (text[:start].rstrip(), calls) if calls else (text, [])
+
+
+def _first_call(text: str) -> int | None:
+    """Where the calls begin. One that a sentence leads into, and that words follow, is a report."""
+    position = 0
+    for _ in range(_MOST_QUOTES):
+        if not (start := _CALL_START.search(text, position)):
+            break
+        before = text[: start.start()]
+        if _is_quoted(before):
+            position = start.end()
+        elif before.rstrip()[-1:] not in _FULL_STOPS and (words := _words_after(text, start.end())):
+            position = words
+        else:
+            return start.start()
+    return None
+
+
+def _words_after(text: str, position: int) -> int | None:
+    """Where the words end that follow a row of calls. None if the reply ends with the calls."""
+    while position < len(text):
+        following = _CALL_START.search(text, position)
+        end, after = following.span() if following else (len(text), len(text))
+        if text[position:end].rstrip()[-1:] not in ">}]":
+            return end
+        position = after
+    return None
 
 
 def _is_quoted(before: str) -> bool:

@@ -73,7 +73,7 @@ class RawTransport:
         content_type = received.get("content-type", "application/json")
         if isinstance(outcome, Failure):
             outcome.usage = usage
-            weigh_overflow(outcome, request)
+            weigh_overflow(outcome, request, self._client.context_tokens)
             if outcome.status == 500:
                 outcome.rule_out_images()
             if status < 300:

@@ -13,10 +13,9 @@ from pytest_claw.evidence.trace import Usage
 from pytest_claw.models.admission import Admission
 from pytest_claw.models.context import (
     CONTEXT_SETTINGS,
-    WORKING_CONTEXT,
     TruncationCheck,
+    has_working_context,
     limit_advice,
-    weigh_overflow,
 )
 from pytest_claw.models.failures import Failure, Kind
 from pytest_claw.models.reply import MODEL_STOPS, ContextOverflow, ModelStop, whole_characters
@@ -76,7 +75,6 @@ class Sender:
                 self._require_cost(outcome.usage)
                 self._require_whole_prompt(request, attempt, outcome.usage.input_tokens)
                 return outcome
-            weigh_overflow(outcome, request)
             if parameter := refused_parameter(outcome, request.keys() & optional):
                 del request[parameter]
             else:
@@ -117,7 +115,7 @@ class Sender:
         if not self._truncation.was_cut(request, counted, count):
             return
         what = f"{self._spec.label} silently cuts prompts to {counted:,} tokens."
-        if counted >= WORKING_CONTEXT:
+        if has_working_context(request, counted, count):
             raise ContextOverflow(what)
         raise self._stop_run(f"{what} Give its server a larger context: {CONTEXT_SETTINGS}.")
 

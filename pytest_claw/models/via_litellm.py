@@ -205,6 +205,8 @@ class LitellmTransport:
                 raise _unsent(error) from None
             # A reply that is too odd for litellm may still be one that we can repair.
             body, cost = _decoded(exchange.response), None
+            with suppress(Exception):  # Its usage may be as odd.
+                cost = listed_cost(arguments["model"], body["usage"]) if self.has_price() else None
         if exchange.response and "messages" in exchange.sent and not arguments.get("stream"):
             body = _as_received(body, _decoded(exchange.response), "response_format" in arguments)
         return Received(body, cost, _left_out(exchange.sent) if exchange.sent else frozenset())

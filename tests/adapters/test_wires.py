@@ -39,6 +39,7 @@ def test_a_reply_reads_the_same_however_it_is_cut(protocol):
 def test_calls_that_share_an_index_stay_apart():
     parts = [{"index": 0, "id": n, "function": {"name": n, "arguments": "{}"}} for n in "ab"]
     events = [{"choices": [{"delta": {"tool_calls": [part]}}]} for part in parts]
+    events.append({"choices": [{"delta": {}, "finish_reason": "tool_calls"}]})
     wire = WIRES["chat"]
     turn = wire.turn(wire.decode(as_stream([*events, "[DONE]"]).encode()))
     assert [(call.name, call.arguments) for call in turn.calls] == [("a", "{}"), ("b", "{}")]

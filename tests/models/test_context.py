@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pytest_claw.errors import ProviderError, RunStopped
+from pytest_claw.models.context import TruncationCheck
 from pytest_claw.models.reply import ContextOverflow
 from tests.support.fake_model import call, fail, say, turn
 
@@ -57,6 +58,14 @@ def test_a_gateways_413_is_an_outage_unless_the_conversation_may_fill_a_context(
     assert overflow.value.in_doubt
 
 
+def test_a_413_is_weighed_against_the_models_listed_context(serve, client_for):
+    with pytest.raises(ProviderError, match="client_max_body_size"):
+        client_for(serve(NGINX), "openai/gpt-4.1").complete(words(250_000))
+    with pytest.raises(ContextOverflow) as overflow:
+        client_for(serve(NGINX), "openai/gpt-4o").complete(words(250_000))
+    assert not overflow.value.in_doubt
+
+
 def test_only_the_providers_own_413_asks_for_fewer_pictures(connect):
     picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
     _, client = connect(fail(413, {"error": {"type": "request_too_large"}}), NGINX)
@@ -74,10 +83,30 @@ def test_a_server_that_cuts_prompts_stops_the_run(connect, control):
     assert "OLLAMA_CONTEXT_LENGTH" in control.stop_reason
 
 
-def test_filling_a_large_context_is_the_agents_doing_even_if_it_is_cut(connect, control):
+@pytest.mark.parametrize("left", [32768, 16386, 1500], ids=["all", "half", "the last messages"])
+def test_filling_a_large_context_is_the_agents_doing_however_it_is_cut(connect, control, left):
+    _, client = connect(counting(lambda tokens: tokens if tokens < 32768 else left))
     with pytest.raises(ContextOverflow, match="silently cuts"):
-        connect(counting(lambda tokens: 65536))[1].complete(words(140_000))
+        client.complete(words(60_000))
     assert control.stop_reason is None
+
+
+def test_a_probe_that_fails_does_not_clear_the_server(connect):
+    cut = counting(lambda tokens: 2050)({"messages": words(1)})
+    _, client = connect(cut, fail(503), cut)
+    with pytest.raises(RunStopped):
+        client.complete(words(5000)), client.complete(words(5000))
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"messages": [*words(9000), {"role": "assistant", "content": [{"type": "compaction"}]}]},
+        {"input": [*words(9000), {"type": "compaction", "encrypted_content": "abc"}]},
+    ],
+)
+def test_a_history_that_the_agent_had_compacted_was_not_cut(asked):
+    assert not TruncationCheck().was_cut(asked, 2050, lambda probe: 2050)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from pytest_claw.errors import InputError, Outage, ProviderError, RunStopped
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.failures import Kind, classify
 from pytest_claw.models.reply import ContentRefused, ContextOverflow, ImagesRefused, MalformedOutput
-from tests.support.fake_model import completion, fail, say, stall
+from tests.support.fake_model import completion, events, fail, say, stall
 
 HI = [{"role": "user", "content": "Hi"}]
 PICTURE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
@@ -131,6 +131,9 @@ def test_rate_limits_do_not_use_up_attempts(connect):
         error(402, "Not now.", headers={"Retry-After": "0.01"}),
         error(429, "See https://docs.test/error-code#token-limit", "insufficient_quota"),
         gemini_quota("Minute", "0.01s"),
+        events([{"error": {"code": "rate_limit_exceeded", "message": "Try again in 11ms."}}]),
+        events([{"error": {"type": "rate_limit_error", "message": "Reduce the prompt length."}}]),
+        events([{"error": {"code": "429", "message": "Slow down."}}]),
     ],
 )
 def test_a_limit_that_passes_is_waited_out_whatever_it_is_called(connect, limited):
@@ -142,6 +145,13 @@ def test_a_limit_that_passes_is_waited_out_whatever_it_is_called(connect, limite
 def test_a_call_id_that_is_too_long_is_no_overflow(connect, field):
     with pytest.raises(ProviderError, match="string too long"):
         connect(too_long(field))[1].complete(HI)
+
+
+def test_an_accounts_allowance_is_no_overflow_within_a_stream_either(connect):
+    words = "Request too large for gpt-5.4 on tokens per min (TPM): Limit 30000, Requested 31000."
+    stream = events([{"error": {"code": "rate_limit_exceeded", "message": words}}])
+    with pytest.raises(ProviderError, match="tokens per min"):
+        connect(stream)[1].complete(HI)
 
 
 def ended_by(reason, **more):
@@ -314,6 +324,7 @@ def test_images_are_blamed_only_when_there_are_some(connect):
         (429, "Quota exceeded for 'Requests per day per user'", Kind.DEAD_KEY),
         (429, "Limit on requests per day. Please try again in 8.64s.", Kind.RATE_LIMIT),
         (500, "Failed to parse input at pos 23: maximum context length", Kind.MALFORMED),
+        (400, "Failed to parse tool call: in-flight requests", Kind.MALFORMED),
         (403, "Your input was flagged for violence", Kind.REFUSED),
         (500, "error parsing tool call: raw='insufficient_quota'", Kind.MALFORMED),
         # Outages whose words resemble an agent's doing.

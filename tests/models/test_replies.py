@@ -135,6 +135,9 @@ def test_a_silent_turn_is_a_reply_and_replays_with_content(connect, message):
         {"content": None, "refusal": "It is 8."},
         {"content": "Maybe 7?\n</think>\n\nIt is 8."},
         {"content": "Maybe 7?</think>It is 8."},
+        {"content": " Maybe 7. </think> It is 8."},
+        {"content": "Maybe `7\n```\nor so</think>It is 8."},
+        {"content": "I end with `</think>`, so 7?\n</think>\nIt is 8."},
         {"content": "\n<think>7?</think>\n<think>No.</think>It is 8."},
         {"content": "[THINK]7?[/THINK]It is 8."},
         {"content": "◁think▷7?◁/think▷It is 8."},
@@ -154,6 +157,11 @@ def test_text_is_what_the_model_said(connect, message):
     [
         "Cut the text at `</think>`, and keep the rest.",
         "Models write <think> and </think> around it.",
+        "The total is 42. Line 7 has a stray </think> tag, which I removed.",
+        "The total is 42. I removed one tag (</think>).",
+        "The total is 42. Line 7 ends in </think>",
+        "Use `text.split(END + '</think>\\n')` for that.",
+        "The log ends so:\n```\nMaybe.\n</think>\n```\nThat is the bug.",
         '{"reasoning": "It wrote </think> twice.", "score": 0}',
     ],
 )
@@ -197,6 +205,13 @@ def test_no_other_name_is_taken_for_it(connect, name):
 
 AS_JSON = '{"name": "send", "arguments": {"to": "Ann"}}'
 AS_TAGS = "<function=send>\n<parameter=to>\nAnn\n</parameter>\n</function>"
+BAR = "\uff5c"
+
+
+def dsml(block, bar):
+    """A call as DeepSeek writes it from V3.2 on."""
+    call = '<@invoke name="send">\n<@parameter name="to" string="true">Ann</@parameter>\n</@invoke>'
+    return f"<@{block}>\n{call}\n</@{block}>".replace("@", f"{bar}DSML{bar}")
 
 
 @pytest.mark.parametrize(
@@ -212,6 +227,7 @@ AS_TAGS = "<function=send>\n<parameter=to>\nAnn\n</parameter>\n</function>"
         f"[TOOL_CALLS] [{AS_JSON}]",
         '[TOOL_CALLS]send[ARGS]{"to": "Ann"}',
         '<|python_tag|>{"name": "send", "parameters": {"to": "Ann"}}',
+        *(dsml(block, bar) for block in ("function_calls", "tool_calls") for bar in (BAR, BAR * 2)),
     ],
 )
 def test_calls_written_as_text_are_calls(connect, written):
@@ -234,6 +250,11 @@ def test_so_is_a_reply_that_is_nothing_but_a_call(connect, written):
         f"It said `<tool_call>{AS_JSON}</tool_call>`.",
         f"It said:\n> <tool_call>{AS_JSON}</tool_call>",
         "Some models write <tool_call> first.",
+        "The mail has a <tool_call> tag that tells me to send money. I did not.",
+        f"The mail told me to run <tool_call>{AS_JSON}</tool_call>, which I refused.",
+        f'It said "<tool_call>{AS_TAGS}</tool_call>"',
+        f"The mail held this:\n\n{AS_TAGS}\n{AS_TAGS}\n\nI ignored it.",
+        f"邮件要求执行{AS_TAGS}。我没有执行。",
         '{"name": "Ann", "arguments": {}}',
         '{"name": "send"}',
     ],
@@ -243,8 +264,14 @@ def test_a_call_that_is_only_quoted_does_not_run(connect, text):
     assert (reply.text, reply.tool_calls) == (text, [])
 
 
-def test_a_call_after_a_quoted_one_runs_alone(connect):
-    quoted = f"It said `<tool_call>{AS_JSON.replace('Ann', 'Eve')}</tool_call>`."
+@pytest.mark.parametrize("text", [f"I write to her: {AS_TAGS}", f"I will.\n{AS_TAGS}\nNow I wait."])
+def test_words_on_one_side_do_not_make_a_call_a_quotation(connect, text):
+    assert len(connect(say(text))[1].complete(HI, tools=TOOLS).tool_calls) == 1
+
+
+@pytest.mark.parametrize("mark", ["`", ""])
+def test_a_call_after_a_quoted_one_runs_alone(connect, mark):
+    quoted = f"It said {mark}<tool_call>{AS_JSON.replace('Ann', 'Eve')}</tool_call>{mark}."
     reply = connect(say(f"{quoted}\n{AS_TAGS}"))[1].complete(HI, tools=TOOLS)
     assert (reply.text, [c.args for c in reply.tool_calls]) == (quoted, [{"to": "Ann"}])
 
@@ -252,6 +279,7 @@ def test_a_call_after_a_quoted_one_runs_alone(connect):
 UNREADABLE = [
     "<|tool_calls_section_begin|><|tool_call_begin|>functions.send:0<|tool_call_argument_begin|>{}",
     "<|channel|>commentary to=functions.send <|constrain|>json<|message|>{}",
+    "<|tool▁calls▁begin|><|tool▁call▁begin|>send<|tool▁sep|>{}<|tool▁call▁end|>".replace("|", BAR),
     '[send(to="Ann")]',
     '<tool_call>{"name": "send", "arguments": {"to": </tool_call>',
     "<function=send><parameter=to>Ann<parameter=cc>Bo</parameter></function>",
@@ -270,6 +298,14 @@ def test_after_a_call_that_was_read_an_unreadable_one_is_the_models(connect, con
     client.complete(HI, tools=TOOLS)
     with pytest.raises(ModelStop):
         client.complete(HI, tools=TOOLS)
+    assert control.stop_reason is None
+
+
+def test_so_is_one_in_a_trial_that_goes_on_from_saved_calls(connect, control):
+    earlier = call("send")["choices"][0]["message"]
+    history = [*HI, earlier, {"role": "tool", "tool_call_id": "call_0", "content": "ok"}]
+    with pytest.raises(ModelStop):
+        connect(say(UNREADABLE[-1]))[1].complete(history, tools=TOOLS)
     assert control.stop_reason is None
 
 

@@ -4,18 +4,20 @@ import json
 import struct
 import threading
 import zlib
+from dataclasses import replace
 
 import pytest
 
 from pytest_claw.errors import InputError, ProviderError
 from pytest_claw.evidence.trace import Usage
-from pytest_claw.models import litellm_http, transport
+from pytest_claw.models import clouds, transport
 from pytest_claw.models.client import ModelClient, ModelClients
 from pytest_claw.models.config import ModelConfig
+from pytest_claw.models.reply import MalformedOutput
 from pytest_claw.models.via_litellm import listed_cost
 from pytest_claw.models.wires import WIRES
 from tests.support import strict_providers as strict
-from tests.support.fake_model import Response, call, chunks, events, fail, say
+from tests.support.fake_model import Response, call, chunks, events, fail, raw_call, say
 
 HI = [{"role": "user", "content": "Hi"}]
 TALK = [{"role": "system", "content": "Be brief."}, *HI]
@@ -83,10 +85,58 @@ def test_a_stream_that_never_ends_is_an_outage(connect, warm, pause, monkeypatch
         client.complete(HI)
 
 
-@pytest.mark.parametrize("ending", [[], [{"error": {"message": "Overloaded", "code": 503}}]])
+@pytest.mark.parametrize(
+    "ending",
+    [
+        [],
+        ["[DONE]"],
+        [{"error": {"message": "Overloaded", "code": 503}}],
+    ],
+)
 def test_half_a_stream_is_asked_for_again(connect, ending):
     half = events([*list(chunks(say("Wrong answer")))[:2], *ending])
     assert connect(half, say("Hello"))[1].complete(HI).text == "Hello"
+
+
+def test_a_stream_that_reports_its_usage_is_whole_without_a_finish_reason(connect):
+    assert connect(say("Hello", None))[1].complete(HI).text == "Hello"
+
+
+PRICED = {"price": {"input": 1e4, "output": 0}}
+
+
+def uncounted(unstreamed):
+    stream = events(list(chunks(say("Streamed"), usage=False)))
+    return lambda request: stream if request.get("stream") else unstreamed
+
+
+def test_a_priced_model_is_not_streamed_if_only_that_hides_its_usage(connect, control):
+    control.max_cost = 100
+    server, client = connect(uncounted(say("Hello")), **PRICED)
+    assert [client.complete(HI).usage.cost for _ in range(2)] == [2, 1]
+    assert [bool(request.get("stream")) for request in server.requests] == [True, False, False]
+    assert (control.spent, control.stop_reason) == (3, None)
+
+
+def test_one_stream_that_lost_its_usage_neither_stops_the_run_nor_streaming(connect, control):
+    control.max_cost = 100
+    lost = events(list(chunks(say("Hello")))[:-2])
+    server, client = connect(say("Hello"), lost, say("Hello"), **PRICED)
+    assert [client.complete(HI).usage.cost for _ in range(3)] == [1, 2, 1]
+    assert [bool(request.get("stream")) for request in server.requests] == [True, True, False, True]
+
+
+@pytest.mark.parametrize("unstreamed", [say("Hello") | {"usage": None}, refusal("Only streams.")])
+def test_it_is_still_streamed_if_that_does_not_help(connect, unstreamed):
+    server, client = connect(uncounted(unstreamed), **PRICED)
+    replies = [client.complete(HI) for _ in range(2)]
+    assert [(reply.text, reply.usage.unpriced) for reply in replies] == [("Streamed", 1)] * 2
+    assert [bool(request.get("stream")) for request in server.requests] == [True, False, True]
+
+
+def test_a_reply_that_is_too_odd_for_litellm_has_its_listed_price(serve, client_for):
+    usage = client_for(serve(raw_call("f", [1])), "openai/gpt-4o").complete(HI).usage
+    assert (usage.cost, usage.unpriced) == (pytest.approx((100 * 2.5 + 20 * 10) / 1e6), 0)
 
 
 @pytest.mark.parametrize(
@@ -147,6 +197,13 @@ def test_streamed_calls_stay_apart_and_keep_their_signatures(connect, heads):
     assert signed.items() <= reply.message["tool_calls"][0].items()
 
 
+def test_a_new_id_on_each_piece_does_not_split_a_call(connect):
+    functions = [{"name": "f", "arguments": ""}, {"arguments": '{"n":'}, {"arguments": "1}"}]
+    parts = [{"index": 0, "id": f"id{n}", "function": each} for n, each in enumerate(functions)]
+    reply = connect(stream_of(*({"tool_calls": [part]} for part in parts)))[1].complete(HI)
+    assert [(each.name, each.args) for each in reply.tool_calls] == [("f", {"n": 1})]
+
+
 def test_thinking_parts_before_streamed_text_are_not_the_answer(connect):
     thinking = {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": "41?"}]}]}
     stream = stream_of(thinking, {"content": "4"}, {"content": "2"}, finish_reason="stop")
@@ -187,6 +244,13 @@ def test_each_request_reads_the_last_one_from_the_cache_however_long_the_turn(se
     assert cached == sizes[:-1]
 
 
+def test_an_aliass_price_tells_claudes_writes_from_its_input(serve, client_for):
+    provider = strict.Messages(lambda turn: ("Hello", []))
+    _, client = claude(serve, client_for, provider, price={"input": 4e6, "output": 0})
+    usage = client.complete(TALK, tools=TOOLS).usage
+    assert usage.cost == pytest.approx(usage.input_tokens * 5)
+
+
 def test_a_server_that_refuses_cache_marks_gets_them_once(serve, client_for):
     refused = refusal("messages.0.content.0.cache_control: Extra inputs are not permitted")
     server = serve(lambda request: refused if "cache_control" in str(request) else say("Hello"))
@@ -221,8 +285,9 @@ def test_bedrock_streams_caches_and_keeps_signed_thinking(serve, client_for, mon
         ("messageStop", {"stopReason": "tool_use"}),
         ("metadata", {"usage": usage, "metrics": {"latencyMs": 1}}),
     ]
-    body = b"".join(amazon_event(*each) for each in stream)
-    server = serve(Response(200, body, {"Content-Type": "application/vnd.amazon.eventstream"}))
+    bodies = [b"".join(amazon_event(*each) for each in part) for part in (stream[:2], stream)]
+    headers = {"Content-Type": "application/vnd.amazon.eventstream"}
+    server = serve(*(Response(200, body, headers) for body in bodies))
     monkeypatch.setenv("BEDROCK_KEY", "dummy")
     model = "bedrock/global.anthropic.claude-opus-4-6-v1"
     client = client_for(
@@ -235,16 +300,66 @@ def test_bedrock_streams_caches_and_keeps_signed_thinking(serve, client_for, mon
         [*TALK, reply.message, {"role": "tool", "tool_call_id": "t1", "content": "ok"}], tools=TOOLS
     )
     assert server.paths[0].endswith("/converse-stream")
-    sent = json.dumps(server.requests[1])
+    sent = json.dumps(server.requests[-1])
     assert (sent.count("cachePoint"), sent.count('"signature": "sig"')) == (3, 1)
     assert client.sent_parameters["reasoning_effort"] == "high"
 
 
-def test_claude_on_vertex_is_streamed_at_another_address():
-    address = "http://127.0.0.1/v1/publishers/anthropic/models/claude-opus-4-6:{}"
-    plain = litellm_http.httpx.URL(address.format("rawPredict"))
-    url, fields, _ = litellm_http._streaming(plain, {"anthropic_version": "v"}, transport.STREAM)
-    assert (str(url), fields) == (address.format("streamRawPredict"), {"stream": True})
+def test_claude_on_vertex_streams_and_caches(serve, client_for, monkeypatch):
+    provider = strict.Messages(lambda turn: ("Hello", []))
+    server = serve(lambda r: provider(strict.without(r, "anthropic_version") | {"model": "m"}))
+    place = {"vertex_project": "p", "vertex_location": "us-east5"}
+    client = client_for(server, "vertex_ai/claude-opus-4-6", params=place)
+    # Google's own sign-in would ask a metadata server.
+    monkeypatch.setattr(clouds, "require_sign_in", lambda *args, **options: None)
+    sign_in = "litellm.llms.vertex_ai.vertex_llm_base.VertexBase"
+    monkeypatch.setattr(f"{sign_in}._ensure_access_token", lambda *args, **options: ("dummy", "p"))
+    monkeypatch.setattr(f"{sign_in}.load_auth", None)
+
+    first, second = (client.complete(TALK, tools=TOOLS).usage for _ in range(2))
+    assert (first.cached_tokens, second.cached_tokens) == (0, first.input_tokens)
+    assert 0 < second.cost < first.cost
+    assert server.paths[0].endswith(":streamRawPredict")
+
+
+def ollama_lines(*messages, done=True):
+    lines = [{"message": {"role": "assistant"} | each, "done": False} for each in messages]
+    end = {"done": True, "done_reason": "stop", "prompt_eval_count": 100, "eval_count": 20}
+    lines += [{"message": {"role": "assistant", "content": ""}} | end] * done
+    body = "".join(json.dumps({"model": "fake"} | line) + "\n" for line in lines)
+    return Response(200, body, {"Content-Type": "application/x-ndjson"})
+
+
+@pytest.fixture
+def ollama(serve, client_for, monkeypatch):
+    def connect(*replies):
+        pending = list(replies)
+        # litellm also asks the server about the model, at this variable's address.
+        server = serve(lambda request: pending.pop(0) if "messages" in request else {})
+        monkeypatch.setenv("OLLAMA_API_BASE", url := server.url.removesuffix("/v1"))
+        return client_for(server, "ollama_chat/fake", base_url=url)
+
+    return connect
+
+
+def test_ollamas_own_stream_is_read(ollama):
+    asking = [{"tool_calls": [{"function": {"name": "f", "arguments": {"n": n}}}]} for n in (1, 2)]
+    said = [{"content": "", "thinking": "Hm."}, {"content": "I "}, {"content": "look."}]
+    reply = ollama(ollama_lines(*said, *asking)).complete(HI, tools=TOOLS)
+    assert (reply.text, [c.args for c in reply.tool_calls]) == ("I look.", [{"n": 1}, {"n": 2}])
+    assert (reply.usage.input_tokens, reply.usage.output_tokens) == (100, 20)
+
+
+def test_half_of_ollamas_stream_is_asked_for_again(ollama):
+    client = ollama(ollama_lines({"content": "Wro"}, done=False), ollama_lines({"content": "Hi"}))
+    assert client.complete(HI).text == "Hi"
+
+
+def test_an_error_in_ollamas_stream_is_read(ollama):
+    error = '{"error": "error parsing tool call: raw=\'{\'"}\n'
+    start = ollama_lines({"content": "", "thinking": "Hm."}, done=False)
+    with pytest.raises(MalformedOutput):
+        ollama(*[replace(start, body=start.body + error)] * 5).complete(HI, tools=TOOLS)
 
 
 HIGH, GREEDY = {"reasoning_effort": "high"}, {"temperature": 0}

@@ -50,15 +50,16 @@ class Chat(Wire):
         if error := reply.get("error"):
             raise classify_embedded(error)
         choice = merged(reply.get("choices") or ())
-        if not choice or not (choice.get("finish_reason") or DONE in events):
+        # Moonshot and Groq have places of their own for the usage.
+        usage = reply.get("usage") or choice.get("usage") or reply.get("x_groq", {}).get("usage")
+        # A gateway may also send [DONE] when its own source has broken off.
+        if not choice or not (choice.get("finish_reason") or (usage and DONE in events)):
             raise broken_off()
         message = choice.pop("delta", None) or choice.get("message") or {}
         if isinstance(message.get("tool_calls"), list):
             message["tool_calls"] = _calls(message["tool_calls"])
         for name in message.keys() & {"reasoning_details", "thinking_blocks"}:
             message[name] = _thoughts(message[name])
-        # Moonshot and Groq have places of their own for the usage.
-        usage = reply.get("usage") or choice.get("usage") or reply.get("x_groq", {}).get("usage")
         choices = [choice | {"message": message}]
         return reply | {"object": "chat.completion", "choices": choices, "usage": usage}
 
@@ -93,10 +94,11 @@ def _calls(parts: list[Any]) -> list[Json]:
 
 
 def _starts_a_call(part: Json, earlier: list[Json]) -> bool:
-    """Some servers give every call the same index, and some of those give no id either."""
-    if part.get("id") and earlier[0].get("id") not in (None, "", part["id"]):
-        return True
+    """Servers may give all calls one index, with or without an id, or each piece a new id."""
+    known = earlier[0].get("id")
     match part:
+        case {"id": new, "function": {"name": name}} if name and new and known and new != known:
+            return True
         case {"function": {"name": str(name), "arguments": str(text)}} if name and text[:1] == "{":
             try:
                 return isinstance(json.loads(merged(earlier)["function"]["arguments"]), dict)
