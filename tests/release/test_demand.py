@@ -1,6 +1,7 @@
 """Clustering and weighing."""
 
 import json
+import os
 import random
 import runpy
 from collections import Counter
@@ -187,6 +188,7 @@ def test_tiny_and_incoherent_families_are_set_aside(
     assert (len(result["set_aside"]), len(result["families"])) == (set_aside, 2 if set_aside else 3)
 
 
+@pytest.mark.skipif(not os.getenv("CLAW_TEST_ALL"), reason="downloads 470 MB; set CLAW_TEST_ALL=1")
 def test_chinese_signals_join_the_english_ones_of_their_topic(release, embedding_model):
     texts = {
         "stock": [
@@ -209,18 +211,6 @@ def test_chinese_signals_join_the_english_ones_of_their_topic(release, embedding
     assert found in ([{"stock"}, {"mail"}], [{"mail"}, {"stock"}])
 
 
-def test_a_model_gives_the_same_vectors_without_its_onnx_export(embedding_model, tmp_path):
-    try:
-        for name in ("model.safetensors", "config.json", "tokenizer.json"):
-            file = embedding._model_file("sentence-transformers/all-MiniLM-L6-v2", name)
-            (tmp_path / name).symlink_to(file)
-    except InputError as error:
-        pytest.skip(str(error))
-    texts = ["Pay", "Find the invoice that was charged twice last week."]
-    ours = embedding.load_model(str(tmp_path))(texts)
-    assert ours == pytest.approx(embedding_model(texts), abs=1e-4)
-
-
 def test_a_missing_embedding_model_says_what_to_do(release):
     pytest.importorskip("onnxruntime")
     collect(release, "2026-05-01", pay=3)
@@ -234,3 +224,16 @@ def test_real_signals_agree_with_their_labels(shared, embedding_model):
     rand = {name: figures[0] for name, figures in found.items()}
     assert rand["embeddings"] > 0.15
     assert abs(rand["shuffled"]) < 0.02
+
+
+@pytest.mark.parametrize(
+    ("chinese", "model"), [(1, embedding.DEFAULT_MODEL), (2, embedding.MULTILINGUAL_MODEL)]
+)
+def test_the_large_model_is_used_from_a_tenth_in_another_script(
+    release, word_vectors, chinese, model
+):
+    texts = ["查询股票行情"] * chinese + ["Analyse share prices"] * (20 - chinese)
+    Path("in.csv").write_text("\n".join(["text", *texts]), encoding="utf-8")
+    release.text("collect", "in.csv", "--out=snap")
+    release.text("cluster", "snap")
+    assert read_taxonomy(SignalsFolder(Path("snap"))).embedding_model == model

@@ -27,7 +27,8 @@ from pytest_claw.release.signals import Signal
 MAX_DEFAULT_FAMILIES = 22
 MAX_PATTERNS = 8
 """The most patterns in one family."""
-_MULTILINGUAL_FROM = 0.02
+_MULTILINGUAL_FROM = 0.1
+"""With fewer signals in another script, the English model groups them all at least as well."""
 _LEAST_SHARE = 0.15
 """A family is tiny below this part of an equal share of the demand."""
 _LEAST_COHERENCE = 0.5
