@@ -142,7 +142,7 @@ def select(args: Namespace) -> StageOutput:
     # A snapshot's pilot.csv is read under the rules that it was screened by.
     snapshot = SignalsFolder(runs[0].parent)
     record = snapshot.screening_file if runs[0] == snapshot.pilot_file else None
-    screened = scoring_in(record, args.protocol)
+    screened = scoring_in(record, protocol=args.protocol)
     threshold = screened.get("threshold") if args.threshold is None else args.threshold
     table = load_scores(runs, screened.get("protocol"), threshold)
     shares = weights.read_weights(args.weights) if args.weights else None
@@ -199,7 +199,7 @@ def freeze(args: Namespace) -> StageOutput:
 def _release_scoring(args: Namespace) -> ScoringProtocol:
     """The rules given as options, or else those of the selection, or else of the screening."""
     screening = args.signals and SignalsFolder(args.signals).screening_file
-    found = scoring_in(args.selection or screening, args.claw_protocol)
+    found = scoring_in(args.selection, screening, protocol=args.claw_protocol)
     given = {"threshold": args.claw_threshold, "trials": args.claw_trials}
     found |= {key: value for key, value in given.items() if value is not None}
     return replace(PROTOCOLS[found.pop("protocol", "claw-eval")], **found)

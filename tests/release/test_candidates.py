@@ -16,6 +16,7 @@ from pytest_claw.locations import PACKAGE
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
 from pytest_claw.models.failures import Kind, classify
+from pytest_claw.release.candidates import leak_run
 from pytest_claw.release.candidates.candidate import Candidate, read_candidates
 from pytest_claw.release.candidates.confinement import Confinement, NoResult
 from pytest_claw.release.candidates.pilots import Panel
@@ -238,6 +239,18 @@ def test_a_leaked_answer_or_a_passing_mutant_is_a_problem(snapshot, bwrap, chang
     }
     problems = Confinement(snapshot).problems(Candidate("c", files=files | changes))
     assert problem in "".join(problems)
+
+
+def test_a_file_that_the_solution_copies_is_no_leak(snapshot, bwrap):
+    files = FILES | {
+        "workspace/lease.txt": "The lease ends in May.",
+        "workspace/old.txt": "The lease ends in May.",
+        "solution.py": "def solve(env):\n    env.call('Bash', command='cp lease.txt out.txt')\n"
+        "    return 'hello'\n",
+    }
+    report = Confinement(snapshot).run(Candidate("c", files=files), [leak_run.__name__], 300)
+    [fault] = report["tasks"]["c"]["faults"]
+    assert fault.startswith("workspace/old.txt holds the solution's out.txt")
 
 
 def test_the_example_in_the_authors_guide_is_sound(snapshot, bwrap):

@@ -206,3 +206,19 @@ def test_anchors_keep_their_services_and_relate_two_releases(project, capsys):
     assert not [line for line in found["differences"] if "services" in line]
     main(["compare", "may", "june"])
     assert "-50.0 from the change of tasks" in " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize(
+    ("selection", "rules"),
+    [
+        ({}, ("live", 0.9)),
+        ({"protocol": "live"}, ("live", 0.9)),
+        ({"protocol": "live", "threshold": 0.7}, ("live", 0.7)),
+        ({"protocol": "claw-eval"}, ("claw-eval", 0.75)),
+    ],
+)
+def test_the_screening_gives_the_rules_that_a_selection_lacks(release, frozen, selection, rules):
+    Path("snap/screening.json").write_text('{"protocol": "live", "threshold": 0.9}')
+    Path("chosen.json").write_text(json.dumps({"tasks": ["greet"]} | selection))
+    made = release.json("freeze", "--selection=chosen.json", "--signals=snap", "--name=june")
+    assert (made["protocol"], made["threshold"]) == rules

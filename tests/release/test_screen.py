@@ -98,7 +98,8 @@ def test_pilots_rank_by_their_results_once_there_are_some():
     ],
 )
 def test_leaks(path, content, leaked):
-    found = leaks({path: content.encode()}, {"out.csv": b"north,12\r\nsouth,30", "answer": b""})
+    results = {"out.csv": b"north,12\r\nsouth,30", "answer": b""}
+    found = leaks({path: content.encode()}, results, is_input=lambda path, result: False)
     assert bool(list(found)) == leaked
 
 
@@ -242,3 +243,11 @@ def test_expand_tops_up_the_families_that_fall_short(screening, release):
     assert "locked_login_password_260501_3" in read_candidates(SNAPSHOT)
     screening.verdicts()
     assert len(release.json(*choosing)["tasks"]) == 4
+
+
+def test_too_few_trials_to_keep_anything_are_refused_before_they_are_paid_for(screening, release):
+    screening.add("clear", "+ + a")
+    panel = ",".join(f"{name}@{screening.url}" for name in PILOTS)
+    options = (f"--pilot={panel}", "--claw-judge=fixed:1", "--claw-trials=1")
+    assert "--claw-trials=2" in release.refusal("screen", "snap", *options)
+    assert not screening.rounds

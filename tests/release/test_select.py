@@ -176,3 +176,11 @@ def test_the_default_beats_random_subsets_outside_the_panel(request, source):
         draw = benchmark["simulated"](source)
     taus = benchmark["outside_the_panel"](draw, 40, 40, ["information"])
     assert np.mean(taus["information"]) > np.mean(taus["random"])
+
+
+def test_a_task_is_not_worth_less_for_having_had_more_trials(release):
+    rows = [f"thorough,{n},{int(n > 1)},0" for n in range(1, 10)]
+    rows += [f"quick,{n},1,1" for n in range(1, 4)]
+    Path("scores.csv").write_text("\n".join(["task,trial,A,B", *rows]))
+    found = release.json("select", "scores.csv", "--size=1", "--objective=paper", "--pilot=A,B")
+    assert (found["tasks"], found["objective"]) == (["thorough"], pytest.approx(2 / 3))

@@ -121,11 +121,11 @@ def _content(path: str, content: str) -> str:
 def _brief(seed: Seed, dropped: Mapping[str, str]) -> str:
     pattern = seed.pattern
     # The most typical signals come first. Each seed leads with another, so that their tasks differ.
-    typical = pattern.signals[:_EXAMPLES]
+    typical = list(dict.fromkeys(signal.content for signal in pattern.signals))[:_EXAMPLES]
     start = seed.turn % len(typical)
     signals = typical[start:] + typical[:start]
     facts = {"family": seed.family, **vars(pattern), "pattern": pattern.name, "name": seed.name}
-    facts |= {"signals": [signal.content for signal in signals], "variation": seed.turn + 1}
+    facts |= {"signals": signals, "variation": seed.turn + 1}
     stem = seed.name.rpartition("_")[0]
     if earlier := [why[:300] for name, why in dropped.items() if name.rpartition("_")[0] == stem]:
         facts["dropped"] = earlier[-_EXAMPLES:]

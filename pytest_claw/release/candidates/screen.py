@@ -19,6 +19,7 @@ from pytest_claw.release.candidates.verdicts import (
     HARD,
     KEPT,
     Verdict,
+    fewest_trials,
     missed_by_all,
     rank_pilots,
     verdict,
@@ -52,6 +53,11 @@ class _Entry:
 
 
 def screen(snapshot: SignalsFolder, panel: Panel, jobs: int) -> dict[str, Any]:
+    if (panel.settings.trials or 1) < (fewest := fewest_trials(len(panel.labels))):
+        raise InputError(
+            f"With so few trials, chance could explain any gap between {len(panel.labels)} pilots, "
+            f"and every candidate would be dropped. Give --claw-trials={fewest} or more."
+        )
     entries = {name: _Entry(candidate) for name, candidate in read_candidates(snapshot).items()}
     tasks = []
     for entry in entries.values():

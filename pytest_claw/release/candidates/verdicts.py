@@ -49,6 +49,17 @@ def verdict(trials: Sequence[PilotTrial], ranking: Sequence[str], rounds: int) -
     return Verdict("non-discriminating", f"Chance explains the pilots' gap ({tally}).", close)
 
 
+def fewest_trials(pilots: int) -> int:
+    """The fewest trials in a round with which any candidate can be kept."""
+    rounds, trials = len(CHANCES), 1
+    while True:
+        each = rounds * trials
+        clearest = [each * (rank < pilots // 2) for rank in range(pilots)]
+        if chance_of_gap(clearest, each) <= CHANCES[-1]:
+            return trials
+        trials += 1
+
+
 def missed_by_all(trials: Sequence[PilotTrial]) -> list[str]:
     return sorted(set.intersection(*(set(trial.missed) for trial in trials)))
 

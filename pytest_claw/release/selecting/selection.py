@@ -23,9 +23,14 @@ def selected_tasks(path: Path) -> list[str]:
     return list(dict.fromkeys(conform(read_data(path), _Selection, path)["tasks"]))
 
 
-def scoring_in(path: Path | None, protocol: str | None) -> dict[str, Any]:
-    """The protocol and threshold in a stage's file, unless another `protocol` is wanted."""
-    found = conform(read_data(path), _Scoring, path) if path and path.is_file() else {}
-    if protocol not in (None, found.get("protocol")):
-        return {"protocol": protocol}
-    return {key: found[key] for key in _Scoring.__annotations__ if key in found}
+def scoring_in(*paths: Path | None, protocol: str | None) -> dict[str, Any]:
+    """The protocol and threshold, each from the first of the stages' files that has it.
+
+    A file of another protocol than `protocol`, or than an earlier file's, is passed over.
+    """
+    scoring: dict[str, Any] = {"protocol": protocol} if protocol else {}
+    for path in paths:
+        found = conform(read_data(path), _Scoring, path) if path and path.is_file() else {}
+        if scoring.get("protocol") in (None, found.get("protocol")):
+            scoring = {k: found[k] for k in _Scoring.__annotations__ if k in found} | scoring
+    return scoring
