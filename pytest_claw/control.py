@@ -1,11 +1,14 @@
-"""What all trials of a run share: the stop flag, the money spent, and each endpoint's back-off."""
+"""What all trials of a run share: the stop flag, the money spent, back-off and outages."""
 
 import threading
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pytest_claw.errors import RunStopped
+
+_MOMENT = 0.02
 
 
 class Stop(NamedTuple):
@@ -33,7 +36,31 @@ class Started(NamedTuple):
     nodeid: str
 
 
-Event = Stop | Halt | Spend | Pause | Started
+class Answered(NamedTuple):
+    """An endpoint has answered in this run, so its address, model and key are right."""
+
+    endpoint: str
+
+
+class Hold(NamedTuple):
+    """An endpoint is down, or is back. No trial starts while one is down."""
+
+    endpoint: str
+    label: str
+    held: bool
+
+
+class AsksToStart(NamedTuple):
+    """Under a budget, a trial waits for the controller's `MayStart`."""
+
+    nodeid: str
+
+
+class MayStart(NamedTuple):
+    nodeid: str
+
+
+Event = Stop | Halt | Spend | Pause | Started | Answered | Hold | AsksToStart | MayStart
 """What all processes of a run may need to know. `ControllerChannel.receive` routes each kind."""
 
 
@@ -47,9 +74,16 @@ class RunControl:
         self.spent = 0.0
         self.stop_reason: str | None = None
         self.halt_reason: str | None = None
+        self.answered: set[str] = set()
+        self.holds: dict[str, Hold] = {}
+        """The endpoints that are down."""
         self._publish = publish
         self._stopped = threading.Event()
-        self._lock = threading.Lock()
+        self._changed = threading.Condition()
+        self._held_since: dict[str, float] = {}
+        self._seconds_held: defaultdict[str, float] = defaultdict(float)
+        self._asked: str | None = None
+        self._allowed: str | None = None
         self._paused_until: dict[str, float] = {}
 
     @property
@@ -69,7 +103,7 @@ class RunControl:
 
     def apply(self, event: Event) -> None:
         """Takes in an event, from this process or another."""
-        with self._lock:
+        with self._changed:
             match event:
                 case Stop(reason):
                     self.stop_reason = self.stop_reason or reason
@@ -81,6 +115,24 @@ class RunControl:
                 case Pause(endpoint, seconds):
                     earlier = self._paused_until.get(endpoint, 0.0)
                     self._paused_until[endpoint] = max(earlier, time.monotonic() + seconds)
+                case Answered(endpoint):
+                    self.answered.add(endpoint)
+                case Hold(endpoint, _, True):
+                    self.holds[endpoint] = event
+                    self._held_since.setdefault(endpoint, time.monotonic())
+                case Hold(endpoint) if self.holds.pop(endpoint, None):
+                    began = self._held_since.pop(endpoint)
+                    self._seconds_held[endpoint] += time.monotonic() - began
+                case MayStart(nodeid):
+                    self._allowed = nodeid
+            self._changed.notify_all()
+
+    def time_without_holds(self, endpoints: Iterable[str]) -> float:
+        """A monotonic clock that stands still while one of these endpoints is down."""
+        with self._changed:
+            now = time.monotonic()
+            held = (self._seconds_held[e] + now - self._held_since.get(e, now) for e in endpoints)
+            return now - max(held, default=0.0)
 
     def check(self) -> None:
         if self.stop_reason is not None:
@@ -88,7 +140,16 @@ class RunControl:
 
     def may_start(self, nodeid: str) -> bool:
         """Whether a trial may start now. Waits a moment before it says no."""
-        return self.stop_reason is None
+        if self.max_cost is not None and self._asked != nodeid:
+            self._asked, self._allowed = nodeid, None
+            self._publish(AsksToStart(nodeid))
+
+        def is_allowed() -> bool:
+            covered = self.max_cost is None or self._allowed == nodeid
+            return covered and not (self.holds or self.stop_reason)
+
+        with self._changed:
+            return self._changed.wait_for(is_allowed, _MOMENT)
 
     def admit(self, endpoint: str) -> None:
         """Returns when a model call may start, or raises RunStopped."""

@@ -34,6 +34,8 @@ class RunMode:
     saved_json: str = ""
     unworked_json: str = ""
     """In a regrade, the trials that have no evidence."""
+    begun_json: str = "[]"
+    """In a resume, the places in the plan of the trials that have a folder."""
 
     def to_json(self) -> list[str]:
         return [self.name, *astuple(self)]
@@ -46,6 +48,11 @@ class RunMode:
         from pytest_claw.runs.manifest import Manifest
 
         return Manifest.from_json(json.loads(self.saved_json))
+
+    @cached_property
+    def begun(self) -> "set[TrialKey]":
+        """The trials that may have been paid for, wholly or in part. They go first."""
+        return {self.saved.plan[n] for n in json.loads(self.begun_json)} if self.saved else set()
 
     @property
     def grading(self) -> int:
@@ -161,7 +168,8 @@ def _from_saved_run(kind: type[RunMode], new: RunMode, options: RunOptions) -> R
         raise InputError(f"{run.path} is {was}. Leave out --claw-shard.")
     unworked = [] if kind.runs_agents else list(_unworked(run, saved))
     place = (saved.id, str(run.path)) if kind.reopens else (new.id, new.folder)
-    mode = kind(*place, json.dumps(saved.to_json()), json.dumps(unworked))
+    begun = [n for n, key in enumerate(saved.plan) if kind.reopens and run.trial(key).path.exists()]
+    mode = kind(*place, *map(json.dumps, (saved.to_json(), unworked, begun)))
     check_settings(saved, public(mode.settings(options)), kind.name)
     return mode
 

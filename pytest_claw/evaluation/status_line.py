@@ -8,6 +8,8 @@ from collections.abc import Generator, Sized
 from datetime import timedelta
 
 from pytest_claw.control import RunControl
+from pytest_claw.evaluation.budget import Budget
+from pytest_claw.evaluation.estimate import FEWEST_TRIALS
 
 _ERASE_BELOW = "\x1b[J"
 # Down a line (scrolling if need be), save the column, write, restore it, and up again.
@@ -15,7 +17,10 @@ _ON_NEXT_LINE = "\x1bD\x1b7\r\x1b[2K\x1b[2m{}\x1b[0m\x1b8\x1bM"
 
 
 class StatusLine:
-    def __init__(self, totals: RunControl, started: Sized, planned: int, *, visible: bool) -> None:
+    def __init__(
+        self, totals: RunControl, budget: Budget, started: Sized, planned: int, *, visible: bool
+    ) -> None:
+        self._budget = budget
         self._totals = totals
         self._started = started
         self._planned = planned
@@ -28,6 +33,10 @@ class StatusLine:
         if visible and os.isatty(1) and os.environ.get("TERM") != "dumb":
             self._screen = os.dup(1)  # Pytest redirects the original while it captures.
             threading.Thread(target=self._tick, daemon=True).start()
+
+    @property
+    def is_shown(self) -> bool:
+        return self._screen is not None
 
     def count(self, status: str, score: float | None) -> None:
         self._counts[status] += 1
@@ -62,15 +71,23 @@ class StatusLine:
         scored = counts["passed"] + counts["failed"]
         parts = [
             str(timedelta(seconds=int(time.monotonic() - self._began))),
+            *(f"waiting: {hold.label} is down" for hold in list(self._totals.holds.values())),
             f"{finished}/{self._planned} trials",
             f"{max(len(self._started) - finished, 0)} running",
             f"{counts['passed']} passed" * bool(scored),
             f"mean score {100 * self._scores / scored:.1f}" if scored else "",
             f"{counts['errored']} errored" * bool(counts["errored"]),
-            f"${self._totals.spent:.2f}" * bool(self._totals.spent),
+            self._cost(),
         ]
         width = os.get_terminal_size(self._screen).columns or 80
         self._write(_ON_NEXT_LINE.format(" | ".join(filter(None, parts))[: width - 1]))
+
+    def _cost(self) -> str:
+        spent, budget = self._totals.spent, self._budget
+        text = f"${spent:.2f}" * bool(spent)
+        if spent and budget.finished >= FEWEST_TRIALS:
+            text += f" of about ${max(budget.mean_cost * self._planned, spent):.2f}"
+        return text + ", the budget holds new trials back" * bool(spent and budget.waiting)
 
     def _write(self, text: str) -> None:
         if self._screen is not None:

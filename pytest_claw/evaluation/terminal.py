@@ -12,9 +12,10 @@ from typing import Protocol
 
 from pytest_claw.agents.registry import is_scripted
 from pytest_claw.control import RunControl
+from pytest_claw.evaluation.estimate import Estimate
 from pytest_claw.reporting.figures.summary import summarise
 from pytest_claw.reporting.tables.summary import summary_text
-from pytest_claw.reporting.text import counted, printable_lines, some
+from pytest_claw.reporting.text import counted, money, printable_lines, some
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.result import TrialResult
@@ -24,7 +25,9 @@ _MAX_LISTED = 8
 _TRACEBACK = re.compile(r"\nTraceback \(most recent call last\):\n(?:.*\n)*(?:  .*\n)+")
 
 
-def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
+def header_lines(
+    manifest: Manifest, folder: Path, mode: str, estimate: Estimate | None = None
+) -> list[str]:
     place = f"      {'run folder' if mode in ('new', 'replay') else mode}: {_shown(folder)}"
     shard = "shard {}/{}: ".format(*manifest.shard) if manifest.shard else ""
     if not manifest.plan:
@@ -50,8 +53,16 @@ def header_lines(manifest: Manifest, folder: Path, mode: str) -> list[str]:
         f"      {shard}{size}; protocol {', '.join(protocols)}; sandbox {manifest.sandbox}",
         f"      judge: {judging}" + (f"; user: {', '.join(users)}" if users else ""),
         *(f"      {line}" for line in manifest.sampling),
+        *([_cost_line(estimate, manifest.max_cost)] if estimate else []),
         place,
     ]
+
+
+def _cost_line(estimate: Estimate, max_cost: float | None) -> str:
+    line = f"      cost: about {money(estimate.dollars)} in all, going by {estimate.basis}"
+    if max_cost is not None and max_cost < estimate.dollars:
+        line += f"; --claw-max-cost is only ${max_cost:g}"
+    return line
 
 
 class Terminal(Protocol):
@@ -65,7 +76,7 @@ class Outcome:
         self.stop_reason = totals.stop_reason
         self.gate: list[str] | None = None
         """Why the gate failed. None if there is no gate."""
-        self._over_budget = totals.over_budget
+        self.needs_money = totals.over_budget
         self._shard = manifest.shard
         self._folder = run.path
         self._findings: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -113,7 +124,7 @@ class Outcome:
         folder = shlex.quote(_shown(self._folder))
         if not self.summary["complete"]:
             workers = "  # with --tx for the hosts that work" * remote
-            budget = " --claw-max-cost=MORE_USD" * self._over_budget
+            budget = " --claw-max-cost=MORE_USD" * self.needs_money
             terminal.write_line(f"Finish the run:  pytest --claw-resume={folder}{budget}{workers}")
         if self._shard:
             terminal.write_line(f"Join the shards: claw merge {folder} OTHERS --claw-out=DIR")

@@ -13,7 +13,7 @@ from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.models import defaults, keys, pricing
 from pytest_claw.models.context import weigh_overflow
-from pytest_claw.models.failures import Failure
+from pytest_claw.models.failures import Failure, Kind
 from pytest_claw.models.providers import needs_litellm, states_cost
 from pytest_claw.models.reply import ModelStop, Reply, as_written, parse_reply
 from pytest_claw.models.sender import Sender
@@ -107,7 +107,8 @@ class ModelClient:
         """The usage of the reply, or of the ModelStop, includes every attempt that was billed."""
         billed: list[Usage] = []
         try:
-            reply = self.sender.send(request, partial(self._attempt, billed), optional)
+            attempt, probe = partial(self._attempt, billed), partial(self._attempt, [])
+            reply = self.sender.send(request, attempt, optional, probe)
         except ModelStop as stop:
             stop.usage = sum(billed, Usage()) if billed else stop.usage
             raise
@@ -172,6 +173,8 @@ class ModelClient:
         except Failure as failure:
             failure.usage = usage
             weigh_overflow(failure, request, self.context_tokens)
+            if failure.kind is Kind.TIMEOUT:
+                billed.append(pricing.TIMED_OUT)
             if not _has_images(request["messages"]):
                 failure.rule_out_images()
             raise

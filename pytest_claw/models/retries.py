@@ -15,6 +15,7 @@ from pytest_claw.models.spec import ModelSpec
 _MAX_RETRY_AFTER = 900.0
 _MAX_TIMEOUTS = 3
 """A request that timed out is slow to repeat, and may have been billed."""
+_NOT_THERE = (Kind.FORBIDDEN, Kind.NO_SUCH_MODEL, Kind.WRONG_ADDRESS)
 _GARBLED = (Kind.MALFORMED, Kind.CALL_AS_TEXT)
 _MAX_GARBLED = 3
 """A reply that cannot be parsed is often a matter of chance, and each one is billed."""
@@ -58,10 +59,18 @@ def is_about_the_request(failure: Failure) -> bool:
     return failure.kind in (Kind.REJECTED, Kind.SERVER_LIMIT, *MODEL_STOPS)
 
 
-def is_final(failure: Failure, has_answered: bool) -> bool:
+def is_silence(failure: Failure) -> bool:
+    """True for what a server that is down, or the gateway before it, gives every request."""
+    return failure.kind in (Kind.TRANSIENT, Kind.TIMEOUT, *_NOT_THERE)
+
+
+def is_final(failure: Failure, has_answered: bool, retries: "Retries") -> bool:
     """True if sending the same request again cannot help."""
+    # A provider's own check of keys can fail for a moment.
+    if failure.kind is Kind.DEAD_KEY and failure.status == 401:
+        return retries.one_left or (retries.made > 0 and not has_answered)
     # Once the model has answered, its name and key are right, and the server may be restarting.
-    if failure.kind in (Kind.FORBIDDEN, Kind.NO_SUCH_MODEL, Kind.WRONG_ADDRESS):
+    if failure.kind in _NOT_THERE:
         return not has_answered
     if failure.kind is Kind.RATE_LIMIT:
         return (failure.retry_after or 0) > _MAX_RETRY_AFTER
@@ -93,6 +102,11 @@ class Retries:
     @property
     def made(self) -> int:
         return self._failures + self._rate_limits
+
+    @property
+    def one_left(self) -> bool:
+        """Whether another failure may end the call."""
+        return self._failures + 1 >= self._policy.attempts or self._timeouts + 1 >= _MAX_TIMEOUTS
 
     def wait_after(self, failure: Failure) -> float | None:
         """Seconds until the next attempt, or None to give up."""

@@ -5,9 +5,10 @@ The built-in loop, the judge, the simulated user and the release stages arrive h
 """
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from pytest_claw.control import RunControl
+from pytest_claw.control import Answered, RunControl
 from pytest_claw.errors import ClawError, ProviderError, RunStopped
 from pytest_claw.evidence.trace import Usage
 from pytest_claw.models.admission import Admission
@@ -18,14 +19,23 @@ from pytest_claw.models.context import (
     limit_advice,
 )
 from pytest_claw.models.failures import Failure, Kind
+from pytest_claw.models.outage import OutageHold, probe_like
 from pytest_claw.models.reply import MODEL_STOPS, ContextOverflow, ModelStop, whole_characters
-from pytest_claw.models.retries import Retries, RetryPolicy, is_final, refused_parameter
+from pytest_claw.models.retries import (
+    Retries,
+    RetryPolicy,
+    is_final,
+    is_silence,
+    refused_parameter,
+)
 from pytest_claw.models.spec import ModelSpec
 
 PARSER_SETTINGS = (
     "--enable-auto-tool-choice and --tool-call-parser for vLLM, --tool-call-parser for SGLang, "
     "--jinja for llama.cpp, a template with tools for Ollama"
 )
+_MAX_OUTAGES = 3
+"""For one call, since a request can itself be what brings the server down."""
 
 
 class _Billed(Protocol):
@@ -46,7 +56,9 @@ class Sender:
         self._control = control
         self._admission = Admission(spec, control, workers)
         self._policy = RetryPolicy.of(spec, time_scale)
+        self._hold = OutageHold(spec, control, self._policy)
         self._has_answered = False
+        self._dearest_call = 0.0
         self._truncation = TruncationCheck()
         self.has_read_calls = False
         """True once a tool call has been read, so that a later unreadable one is the model's."""
@@ -56,29 +68,35 @@ class Sender:
         request: dict[str, Any],
         attempt: Callable[[dict[str, Any], float], Answer],
         optional: Collection[str] = (),
+        probe_attempt: Callable[[dict[str, Any], float], Answer] | None = None,
     ) -> Answer:
         """Tries until there is an answer, or raises a ModelStop or an Outage.
 
         `attempt` gets the request and a timeout. It sends the request once, or raises Failure.
         An `optional` parameter that the server refuses is deleted from `request`.
+        `probe_attempt` stands in for `attempt` where we only ask whether the server is up.
         """
         if self._spec.offline:
             raise ProviderError(
                 f"The recording has no reply of {self._spec.label} to this request, and a replay "
                 "calls no model. Record the run anew."
             )
-        retries = Retries(self._policy)
+        probe = partial(self._probe, request, probe_attempt or attempt)
+        retries, outages, ended = Retries(self._policy), 0, self._hold.ended
         while True:
+            self._hold.wait()
             outcome = self._send_once(request, attempt)
             if not isinstance(outcome, Failure):
-                self._has_answered = True
                 self._require_cost(outcome.usage)
                 self._require_whole_prompt(request, attempt, outcome.usage.input_tokens)
                 return outcome
             if parameter := refused_parameter(outcome, request.keys() & optional):
                 del request[parameter]
-            else:
-                self._wait_or_give_up(outcome, retries)
+                continue
+            self._wait_or_give_up(outcome, retries, probe)
+            may_hold = is_silence(outcome) and retries.one_left and outages < _MAX_OUTAGES
+            if may_hold and self._is_known and self._hold.wait_if_down(probe, ended, self.describe):
+                retries, outages, ended = Retries(self._policy), outages + 1, self._hold.ended
 
     def describe(self, what: str, failure: Failure) -> str:
         """A sentence about a failure, with any key hidden."""
@@ -91,6 +109,18 @@ class Sender:
         what = self.describe("has a server that does not parse tool calls", failure)
         return self._stop_run(f"{what} Switch its parser on: {PARSER_SETTINGS}.")
 
+    @property
+    def _is_known(self) -> bool:
+        """Whether the server has answered any process of the run."""
+        return self._spec.endpoint in self._control.answered
+
+    def _probe(
+        self, request: dict[str, Any], attempt: Callable[[dict[str, Any], float], Answer]
+    ) -> Failure | None:
+        """None if the server is up, which a rejection shows as well as a reply."""
+        outcome = self._send_once(probe_like(request), attempt)
+        return outcome if isinstance(outcome, Failure) and is_silence(outcome) else None
+
     def _send_once(
         self, request: dict[str, Any], attempt: Callable[[dict[str, Any], float], Answer]
     ) -> Answer | Failure:
@@ -100,8 +130,17 @@ class Sender:
             except Failure as failure:
                 # Returned, so that no traceback chains the unredacted failure.
                 outcome = failure
-            self._control.spend(outcome.usage.cost)
+            self._spend(outcome)
+        if not (isinstance(outcome, Failure) or self._has_answered):
+            self._has_answered = True
+            self._control.announce(Answered(self._spec.endpoint))
         return outcome
+
+    def _spend(self, outcome: _Billed) -> None:
+        """A request that timed out may have been billed, so it counts as the dearest so far."""
+        self._dearest_call = max(self._dearest_call, outcome.usage.cost)
+        timed_out = isinstance(outcome, Failure) and outcome.kind is Kind.TIMEOUT
+        self._control.spend(self._dearest_call if timed_out else outcome.usage.cost)
 
     def _require_whole_prompt(
         self,
@@ -130,14 +169,20 @@ class Sender:
                 "Go on with --claw-max-cost=none."
             )
 
-    def _wait_or_give_up(self, failure: Failure, retries: Retries) -> None:
-        if is_final(failure, self._has_answered):
+    def _wait_or_give_up(
+        self, failure: Failure, retries: Retries, probe: Callable[[], Failure | None]
+    ) -> None:
+        if is_final(failure, self._is_known, retries):
             raise self._final_error(failure)
         wait = retries.wait_after(failure)
         if wait is None:
             if failure.kind is Kind.CALL_AS_TEXT and not self.has_read_calls:
                 raise self.stop_for_parser(failure)
             times = f"{retries.made} times" if retries.made > 1 else "once"
+            if is_silence(failure) and not self._is_known and probe() and not self._is_known:
+                what = self.describe(f"failed {times}", failure)
+                self._control.stop(reason := f"{what} It has never answered. Is it running?")
+                raise ProviderError(reason)
             raise self.trial_error(f"failed {times}", failure)
         if failure.kind is Kind.RATE_LIMIT:
             self._control.pause(self._spec.endpoint, retries.pause_after(failure))

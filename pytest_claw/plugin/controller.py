@@ -10,6 +10,7 @@ from pytest_claw.plugin import options
 
 if TYPE_CHECKING:
     from pytest_claw.plugin.results import ResultHooks
+    from pytest_claw.plugin.workers import WorkerHooks
     from pytest_claw.remote.admission import WorkerPlan
     from pytest_claw.remote.channel import ControllerChannel
 
@@ -19,6 +20,7 @@ class Controller:
         self._config = config
         self._uncollected: list[pytest.CollectReport] = []
         self._results: ResultHooks | None = None
+        self._workers: WorkerHooks | None = None
         # Beside -n, or without --dist, xdist silently ignores --tx and runs all trials here.
         if getattr(config.known_args_namespace, "tx", None) and options.any_given(config):
             if config.option.numprocesses:
@@ -39,7 +41,8 @@ class Controller:
         if self._config.pluginmanager.hasplugin("dsession"):
             from pytest_claw.plugin.workers import WorkerHooks
 
-            self._config.pluginmanager.register(WorkerHooks(session, self.channel), "claw-workers")
+            self._workers = WorkerHooks(session, self.channel)
+            self._config.pluginmanager.register(self._workers, "claw-workers")
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
@@ -61,3 +64,10 @@ class Controller:
         from pytest_claw.plugin.results import ResultHooks
 
         self._results = ResultHooks(self._config, self.channel, plan, self._uncollected)
+        if self._workers:
+            from pytest_claw.plugin.lost_trials import LostTrials
+
+            lost = LostTrials(
+                self._config, self.channel, self._workers.xdist, plan, self._results.run
+            )
+            self._config.pluginmanager.register(lost, "claw-lost-trials")

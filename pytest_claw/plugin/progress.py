@@ -1,9 +1,11 @@
 """Keeps the status line up to date, and out of the way of pytest's own output."""
 
 from collections.abc import Generator
+from contextlib import nullcontext
 
 import pytest
 
+from pytest_claw.control import Hold
 from pytest_claw.evaluation.status_line import StatusLine
 from pytest_claw.plugin.versions import is_terminal
 from pytest_claw.remote.channel import ControllerChannel
@@ -19,7 +21,22 @@ class Progress:
             terminal.showfspath = False
         others_print = option.capture == "no" or getattr(option, "usepdb", False)
         visible = is_terminal(terminal) and not others_print
-        self._line = StatusLine(channel.totals, channel.started, planned, visible=visible)
+        self._line = StatusLine(
+            channel.totals, channel.budget, channel.started, planned, visible=visible
+        )
+        self._terminal, self._totals = terminal, channel.totals
+        self._down: set[str] = set()
+        if not self._line.is_shown:
+            channel.on_hold = self._say_hold
+
+    def _say_hold(self, hold: Hold) -> None:
+        """Without a status line, as in CI, a run that waits would seem to hang."""
+        if hold.held != (hold.label in self._down) and not self._totals.stop_reason:
+            self._down ^= {hold.label}
+            news = "does not answer. Its trials wait for it." if hold.held else "answers again."
+            capture = self._terminal.config.pluginmanager.getplugin("capturemanager")
+            with capture.global_and_fixture_disabled() if capture else nullcontext():
+                self._terminal.write(f"\nclaw: {hold.label} {news}\n", flush=True)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_logstart(self) -> Generator[None]:

@@ -1,19 +1,21 @@
-"""The controller's hooks for an open run: its header, lost trials, summary and exit status."""
+"""The controller's hooks for an open run: its header, budget, summary and exit status."""
 
 from collections.abc import Generator
-from contextlib import suppress
 from typing import Any
 
 import pytest
 
 from pytest_claw.control import Spend, Stop
 from pytest_claw.errors import InputError
+from pytest_claw.evaluation.budget import Budget
+from pytest_claw.evaluation.estimate import estimate_cost
 from pytest_claw.evaluation.run import Run
 from pytest_claw.evaluation.terminal import Outcome, header_lines
 from pytest_claw.plugin import options
 from pytest_claw.plugin.paths import mode_of
 from pytest_claw.plugin.progress import Progress
 from pytest_claw.plugin.reports import LeanReports
+from pytest_claw.plugin.termination import Termination
 from pytest_claw.remote.admission import WorkerPlan
 from pytest_claw.remote.channel import ControllerChannel
 from pytest_claw.remote.file_server import RunFileServer
@@ -32,20 +34,26 @@ class ResultHooks:
         self._channel = channel
         self._keys = plan.keys
         self._uncollected = uncollected
-        self._reported: set[str] = set()
         self._other_failures = False
         self._minimum: float | None = options.value(config, "fail_under")
         self._outcome: Outcome | None = None
-        self._run = run = self._open(plan)
+        self.run = run = self._open(plan)
         if channel.has_remote_workers:
             channel.file_server = RunFileServer(run.folder, run.manifest)
         channel.totals.max_cost = run.manifest.max_cost
         channel.receive(Spend(run.ownership.spent()))
+        mode = mode_of(config)
+        begun = (nodeid for nodeid, key in self._keys.items() if key in mode.begun)
+        channel.budget = Budget(channel.totals, begun)
+        Termination.install(config)
         channel.on_spend = run.ownership.record_spending
         config.pluginmanager.register(self, "claw-results")
         config.pluginmanager.register(LeanReports(self._keys), "claw-reports")
         if terminal := config.pluginmanager.getplugin("terminalreporter"):
-            for line in header_lines(run.manifest, run.folder.path, mode_of(config).name):
+            estimate = None
+            if mode.runs_agents:
+                estimate = estimate_cost(run.folder, run.manifest, resumed=mode.reopens)
+            for line in header_lines(run.manifest, run.folder.path, mode.name, estimate):
                 terminal.write_line(line)
             progress = Progress(terminal, channel, len(self._keys))
             config.pluginmanager.register(progress, "claw-progress")
@@ -64,7 +72,8 @@ class ResultHooks:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         trial = getattr(report, "claw", None)
         if trial:
-            self._reported.add(report.nodeid)
+            with self._channel.changing_budget() as budget:
+                budget.note_end(report.nodeid, trial["cost"], trial["score"] is not None)
         if report.failed and not (trial and trial["status"] == "failed"):
             self._other_failures = True
 
@@ -77,49 +86,22 @@ class ResultHooks:
             return "error", "E", "ERROR"
         return None
 
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, node: Any, error: object) -> None:
-        """Reports the trials of a worker that died. xdist knows of only one test per worker."""
-        if not error or self._channel.totals.stop_reason:
-            return
-        worker = node.gateway.id
-        for nodeid, owner in list(self._channel.started.items()):
-            if owner == worker and nodeid not in self._reported:
-                self._report_lost(nodeid, node)
-
-    def _report_lost(self, nodeid: str, node: Any) -> None:
-        reason = f"{self._channel.names[node.gateway.id]} died while this trial was running."
-        self._run.record_lost(self._keys[nodeid], reason)
-        path, _, name = nodeid.partition("::")
-        when: Any = "trial"
-        extra: Any = {"node": node, "claw": {"status": "errored", "score": None}}
-        report = pytest.TestReport(nodeid, (path, 0, name), {}, "failed", reason, when, **extra)
-        self._config.hook.pytest_runtest_logreport(report=report)
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
-        """Hides xdist's own report of a crash, and queues again a trial that had not started."""
-        if crashitem in self._keys:
-            report.outcome, report.when, report.longrepr = "passed", "lost", None
-            if crashitem not in self._channel.started and not self._channel.totals.stop_reason:
-                with suppress(NotImplementedError):
-                    sched.mark_test_pending(crashitem)
-
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         if excinfo.type is KeyboardInterrupt:
             self._channel.receive(Stop("It was interrupted."))
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        outcome = self._outcome = self._run.close(self._channel.totals)
+        outcome = self._outcome = self.run.close(self._channel.totals)
+        outcome.needs_money |= self._channel.is_out_of_money
         if self._minimum is not None:
             outcome.gate = objections(outcome.summary, self._minimum) or self._other_objections()
-        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not self._run.manifest.plan:
+        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not self.run.manifest.plan:
             session.exitstatus = pytest.ExitCode.OK  # An empty shard.
         if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             session.exitstatus = self._exit_status(session, outcome)
         self._config.hook.pytest_claw_run_finished(
-            config=self._config, folder=self._run.folder.path, summary=outcome.summary
+            config=self._config, folder=self.run.folder.path, summary=outcome.summary
         )
 
     def _other_objections(self) -> list[str]:

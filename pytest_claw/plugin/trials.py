@@ -16,6 +16,7 @@ from pytest_claw.plugin.controller import Controller
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.paths import mode_of
 from pytest_claw.plugin.scheduler import TrialScheduler, heed_stop
+from pytest_claw.plugin.termination import Termination
 from pytest_claw.remote.admission import WorkerPlan
 from pytest_claw.remote.channel import ControllerChannel, WorkerChannel
 from pytest_claw.remote.run_folder import RemoteRunFolder
@@ -53,7 +54,7 @@ class TrialHooks:
         else:
             channel.connect_in_process(self._controller_channel(), control.apply)
         if channel.remote:
-            run = RemoteRunFolder(channel.connection.ask, run.path, reopened=mode.reopens)
+            run = RemoteRunFolder(channel.connection.ask, run.path)
             config.add_cleanup(run.close)
         self.run_setup = RunSetup(given, mode, control, run, workers)
 
@@ -83,6 +84,8 @@ class TrialHooks:
             planned = set(saved.plan)
             items[:] = [i for i in items if isinstance(i, TrialItem) and i.key in planned] or items
         yield
+        if begun := self.run_setup.mode.begun:
+            items.sort(key=lambda item: not (isinstance(item, TrialItem) and item.key in begun))
         if self.run_setup.shard:
             self._keep_shard(items, *self.run_setup.shard)
 
@@ -104,6 +107,7 @@ class TrialHooks:
             return
         if trials:
             self._schedule(session, trials)
+        Termination.install(self.config)
         self._channel.join(plan)
 
     @pytest.hookimpl(wrapper=True)
@@ -219,7 +223,8 @@ class TrialHooks:
         properties = [(label, value) for label, value in figures if value is not None]
         item.user_properties += properties
         report.user_properties += properties
-        report.claw = {"status": result.status, "score": result.score}
+        paid = result.total_usage if self.run_setup.mode.runs_agents else result.judge_usage
+        report.claw = {"status": result.status, "score": result.score, "cost": paid.cost}
         if report.failed and report.when == "call" and result.status == "errored":
             # Reporters count a failure in any other phase as an error.
             report.when = "trial"

@@ -19,7 +19,7 @@ class WorkerHooks:
     def __init__(self, session: pytest.Session, channel: ControllerChannel) -> None:
         self._config = config = session.config
         self._channel = channel
-        self._xdist = XdistSession(config)
+        self.xdist = XdistSession(config)
         self._slots: dict[str, int] = {}
         self._hosts = None
         # Each worker keeps at least one trial going, so more workers would break the limit.
@@ -29,7 +29,7 @@ class WorkerHooks:
         if channel.has_remote_workers:
             from pytest_claw.remote.hosts import Hosts
 
-            self._hosts = Hosts(session, self._xdist, channel, options.of(config))
+            self._hosts = Hosts(session, self.xdist, channel, options.of(config))
 
     def pytest_xdist_setupnodes(self) -> None:
         if self._hosts:
@@ -70,7 +70,7 @@ class WorkerHooks:
         if first and ids == list(first.keys):
             # xdist keeps each worker's list. Shared strings take their memory only once.
             ids[:] = first.keys
-            self._xdist.send_tests_singly()
+            self.xdist.send_tests_singly()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
@@ -78,7 +78,7 @@ class WorkerHooks:
             return (yield)
         except RuntimeError:
             # xdist takes the end of its last worker for a bug, if another was not replaced.
-            if self._hosts and self._hosts.runs_trials and self._xdist.all_gone:
+            if self._hosts and self._hosts.runs_trials and self.xdist.all_gone:
                 return True
             raise
 
@@ -87,9 +87,9 @@ class WorkerHooks:
         yield
         # xdist lets workers finish their queues after -x, which here would cost money.
         running = self._channel.admitted and not self._channel.totals.halt_reason
-        if report.failed and running and (failures := self._xdist.failures_at_limit()):
+        if report.failed and running and (failures := self.xdist.failures_at_limit()):
             self._channel.receive(Halt(f"stopping after {failures} failures"))
 
     def pytest_testnodedown(self, node: Any) -> None:
         self._slots.pop(node.gateway.id, None)
-        self._xdist.raise_usage_error(node)
+        self.xdist.raise_usage_error(node)

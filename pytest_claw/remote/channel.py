@@ -6,12 +6,24 @@ It is part of xdist's own connection, so remote workers need no shared disk for 
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from pytest_claw.control import Event, Halt, Pause, RunControl, Spend, Started, Stop
+from pytest_claw.control import (
+    Answered,
+    AsksToStart,
+    Event,
+    Halt,
+    Hold,
+    Pause,
+    RunControl,
+    Spend,
+    Started,
+    Stop,
+)
 from pytest_claw.errors import InputError
+from pytest_claw.evaluation.budget import Budget
 from pytest_claw.remote.messages import Join, Message, decode, encode
 
 if TYPE_CHECKING:
@@ -38,7 +50,11 @@ class ControllerChannel:
         self.started: dict[str, str] = {}
         """The worker of each trial that has started, by node id."""
         self.totals = RunControl()
+        self.budget = Budget(self.totals)
+        self.is_out_of_money = False
+        """True once a trial was not started for want of it."""
         self.on_spend: Callable[[float], None] = lambda dollars: None
+        self.on_hold: Callable[[Hold], None] = lambda hold: None
         self.file_server: RunFileServer | None = None
         self._open_run = open_run
         self._joining: dict[str, Join] = {}
@@ -52,6 +68,27 @@ class ControllerChannel:
             self._tell_spending()
             if self.totals.stop_reason:
                 listener(Stop(self.totals.stop_reason))
+            for event in (*map(Answered, self.totals.answered), *self.totals.holds.values()):
+                listener(event)
+
+    def lose(self, worker: str) -> None:
+        """Forgets a dead worker's claims. If a server is still down, the others will say so."""
+        with self.changing_budget() as budget:
+            budget.note_lost(worker)
+            for hold in list(self.totals.holds.values()):
+                self.receive(hold._replace(held=False))
+
+    @contextmanager
+    def changing_budget(self) -> Iterator[Budget]:
+        """Afterwards, answers the workers that need wait no longer."""
+        with self._lock:
+            yield self.budget
+            for worker, answer in self.budget.answers():
+                if isinstance(answer, Stop):
+                    # Only that worker, since another may still have a trial that has begun.
+                    self.is_out_of_money |= not self.totals.stop_reason
+                    self.totals.apply(answer)
+                self._tell(worker, answer)
 
     def receive(self, message: Message, sender: str = "") -> None:
         with self._lock:
@@ -65,10 +102,17 @@ class ControllerChannel:
                     self._known_spent[sender] += dollars
                     self.on_spend(dollars)
                     self._tell_spending()
-                case Stop() | Halt() | Pause():
+                    with self.changing_budget() as budget:
+                        budget.note_call(dollars)
+                case AsksToStart(nodeid):
+                    with self.changing_budget() as budget:
+                        budget.waiting[sender] = nodeid
+                case Stop() | Halt() | Pause() | Answered() | Hold():
                     self.totals.apply(message)
                     for worker in self._listeners.keys() - {sender}:
                         self._tell(worker, message)
+                    if isinstance(message, Hold):
+                        self.on_hold(message)
 
     def admit(self, worker: str, plan: "WorkerPlan") -> None:
         """Opens the run once all of the first workers have been admitted, and so agree."""

@@ -27,7 +27,7 @@ _SWEEPER = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ign
 
 
 class RemoteRunFolder(RunFolder):
-    def __init__(self, ask: Callable[..., Any], home: Path, *, reopened: bool) -> None:
+    def __init__(self, ask: Callable[..., Any], home: Path) -> None:
         """`home` is the real run folder, as the controller's user would write it."""
         super().__init__(Path(tempfile.mkdtemp(prefix="claw-worker-")))
         self._sweeper = subprocess.Popen(
@@ -39,7 +39,6 @@ class RemoteRunFolder(RunFolder):
         )
         self.ask = ask
         self.home = home
-        self.reopened = reopened
         self.tasks: Mapping[str, TaskEntry] = {}
         self.images: _Images = _Images(self)
         self._shared: set[str] = set()
@@ -150,7 +149,8 @@ class _RemoteTrialFolder(TrialFolder):
             self._run.ask("discard_evidence", self._key)
 
     def evidence(self) -> tuple[TraceRecord, AuditLog] | None:
-        if self._run.reopened and not self.path.exists():
+        # Also in a new run, where a lost worker may have begun the trial.
+        if not self.path.exists():
             self.path.mkdir(parents=True)
             for name, untouched in self._run.ask("files", self._key).items():
                 if untouched:

@@ -56,6 +56,17 @@ class XdistSession:
         if getattr(self._session.sched, "maxschedchunk", 0) is None:
             self._session.sched.maxschedchunk = 1
 
+    def queue_again(self, node: Any, nodeid: str) -> bool:
+        """Gives a test of a worker that has just died to another. False if xdist's mode cannot."""
+        scheduler = self._session.sched
+        if not isinstance(getattr(scheduler, "pending", None), list):
+            return False
+        # Not `mark_test_pending`, which could send it to the dead worker.
+        index = scheduler.collection.index(nodeid)
+        if index not in scheduler.node2pending[node]:
+            scheduler.pending.insert(0, index)
+        return True
+
     def on_main_thread(self, job: Callable[[], None]) -> None:
         self._session.queue.put(("claw", {"job": job}))
 

@@ -92,6 +92,10 @@ class TrialResult(Record):
     def key(self) -> TrialKey:
         return TrialKey(self.model, self.error_rate, self.task, self.trial)
 
+    @property
+    def total_usage(self) -> Usage:
+        return self.usage + self.judge_usage + self.user_usage
+
     def as_replayed(self) -> "TrialResult":
         roles = ("usage", "judge_usage", "user_usage")
         free: Any = {role: replace(getattr(self, role), cost=0.0, unpriced=0) for role in roles}

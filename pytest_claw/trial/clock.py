@@ -11,8 +11,17 @@ from pytest_claw.stopwatch import Processes, Stopwatch, Worker
 class Clock:
     """Stands still until `start`. With `wall`, it then counts every second, and never pauses."""
 
-    def __init__(self, limit: float, processes: Processes = tuple, *, wall: bool = False) -> None:
+    def __init__(
+        self,
+        limit: float,
+        processes: Processes = tuple,
+        *,
+        wall: bool = False,
+        now: Callable[[], float] = time.monotonic,
+    ) -> None:
         self.limit = limit
+        self.now = now
+        """The time as a wall clock reads it."""
         self._processes = processes
         self.wall = wall
         self._worker: Worker | None = None
@@ -25,8 +34,8 @@ class Clock:
         """Call it on the agent's thread. `alone` says that no other trial is in this process."""
         with self._lock:
             self._worker = Worker(alone=alone)
-            began = time.monotonic()
-            self._running = (lambda: time.monotonic() - began) if self.wall else self._stopwatch()
+            began = self.now()
+            self._running = (lambda: self.now() - began) if self.wall else self._stopwatch()
 
     def used(self) -> float:
         with self._lock:

@@ -102,7 +102,10 @@ def _set_up(
     resources.callback(sandbox.close)
     services = loaded.start_services()
     wall = plan.manifest.settings.clock == "wall"
-    clock = Clock(sandbox.stretched(loaded.task.limits.seconds), sandbox.processes, wall=wall)
+    endpoints = [client.spec.endpoint for client in (plan.model, plan.user) if client]
+    now = partial(plan.control.time_without_holds, endpoints)
+    limit = sandbox.stretched(loaded.task.limits.seconds)
+    clock = Clock(limit, sandbox.processes, wall=wall, now=now)
     seed, bodies = plan.manifest.settings.seed, loaded.wording.fault_bodies
     faults = FaultPlan(key.error_rate, seed, key.task, key.trial, bodies)
     # A script cannot notice an injected delay, so it is charged for it and spared the wait.

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import threading
-import time
 import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -35,14 +34,14 @@ class ModelCalls:
         parts = self._parts(role, [options, *messages])
         if (saved := self.saved_reply(role, parts)) is not None:
             return _reply_from(saved)
-        began = time.monotonic()
+        began = self._clock.now()
         try:
             reply = client.complete(messages, **options)
         except ModelStop as stop:
             fields = {"stop": type(stop).__name__, "message": str(stop), "usage": stop.usage}
-            self.save_reply(role, parts, fields, time.monotonic() - began)
+            self.save_reply(role, parts, fields, self._clock.now() - began)
             raise
-        self.save_reply(role, parts, reply, time.monotonic() - began)
+        self.save_reply(role, parts, reply, self._clock.now() - began)
         return reply
 
     def saved_reply(self, role: Role, parts: Parts) -> Any:

@@ -61,7 +61,7 @@ def test_a_dead_key_or_unknown_model_stops_the_run(connect, control, reply):
             client.complete(HI)
     assert control.stop_reason == str(stopped.value)
     assert control.stop_reason.startswith("m ")
-    assert len(server.requests) == 1
+    assert len(server.requests) == 1 + ("HTTP 401" in control.stop_reason)
 
 
 def test_a_key_that_dies_mid_trial_stops_the_run(connect):
@@ -69,10 +69,10 @@ def test_a_key_that_dies_mid_trial_stops_the_run(connect):
     client.complete(HI)
     with pytest.raises(RunStopped, match="Revoked"):
         client.complete(HI)
-    assert len(server.requests) == 2
+    assert len(server.requests) == 1 + 5
 
 
-@pytest.mark.parametrize("status", [403, 404])
+@pytest.mark.parametrize("status", [401, 403, 404])
 def test_a_server_that_has_answered_may_just_be_restarting(connect, status):
     _, client = connect(say("One"), fail(status), say("Two"))
     assert [client.complete(HI).text for _ in range(2)] == ["One", "Two"]

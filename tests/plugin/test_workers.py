@@ -19,18 +19,20 @@ def solve(env):
 """
 
 
-def test_a_dead_workers_trials_are_errored_counted_and_resumed(project):
+def test_a_dead_workers_trials_go_to_another(project):
     project.task(solution=KILLS_ITS_WORKER_ONCE)
-    result = project.pytester.runpytest_inprocess("-n2", "--claw-trials=24")
-    [folder] = (project.path / ".claw/runs").iterdir()
-    outcomes = result.parseoutcomes()
-    lost = outcomes["errors"]
-    assert 1 <= lost <= 4
-    assert (outcomes, result.ret) == ({"passed": 24 - lost, "errors": lost}, 1)
-    assert f"{24 - lost} of 24 trials scored, {lost} errored" in result.stdout.str()
+    run = project.run("-n2", "--claw-trials=24")
+    assert (run.row["scored"], run.row["pass_hat_k"], run.exit_code) == (24, 1, 0)
+    assert "24 passed" in run.output
 
-    resumed = project.run(f"--claw-resume={folder}")
-    assert (resumed.row["scored"], resumed.row["pass_hat_k"], resumed.exit_code) == (24, 1, 0)
+
+def test_a_trial_that_kills_a_second_worker_is_errored(project):
+    project.task()
+    project.task("kill", solution="import os\ndef solve(env): os._exit(9)")
+    run = project.run("-n1", "--claw-trials=1", "--claw-concurrency=1")
+    assert (run.column("status"), run.exit_code) == (["errored", "passed"], 1)
+    assert "So had the worker before it." in run.result("kill")["reason"]
+    assert run.output.count("replacing crashed worker") == 2
 
 
 def test_a_worker_that_is_not_replaced_leaves_the_run_incomplete(project):
@@ -43,7 +45,7 @@ def test_a_dead_key_stops_every_worker(project):
     project.task()
     model = project.model(lambda request: fail(401) if turn(request) else shelver(request))
     run = project.run(model.option, "-n2", "--claw-trials=100", "--claw-concurrency=4")
-    assert len(model.requests) <= 8
+    assert len(model.requests) <= 4 * (1 + 5)
     assert run.exit_code not in (0, 3)
     assert run.output.count("refused the key") == 1
     assert (run.row["scored"], run.row["trials"], run.row["score"]) == (0, 100, None)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.fake_model import fail
+from benchmarks import spending
+from tests.support.fake_model import fail, stall, turn
 from tests.support.project import GRADER, fair_verdict, is_for_judge, shelver
 
 
@@ -20,13 +21,13 @@ def test_the_budget_counts_the_judge_and_covers_every_resume(project, model):
     run = project.run(
         "--claw-model=m", "--claw-judge=m", "--claw-max-cost=5", "--claw-concurrency=1"
     )
-    assert (len(model.requests), run.column("status")) == (5, ["passed", "errored"])
+    assert (len(model.requests), run.column("status")) == (3, ["passed"])
     assert run.exit_code != 0
     assert "--claw-max-cost is $5" in run.output
     assert "--claw-resume=runs/1 --claw-max-cost=MORE_USD" in run.output
 
     assert project.run(run.resume, "--claw-max-cost=5").exit_code != 0
-    assert len(model.requests) == 5
+    assert len(model.requests) == 3
     assert project.run(run.resume, "--claw-max-cost=9").exit_code == 0
     assert len(model.requests) == 9
 
@@ -42,8 +43,7 @@ def test_a_resume_keeps_the_budget_unless_it_names_another(project, model):
 def test_the_budget_holds_across_workers(project, model):
     options = ["--claw-model=m", "-n2", "--claw-trials=100", "--claw-concurrency=2"]
     run = project.run(*options, "--claw-max-cost=30")
-    # Calls under way are paid for, and so are a few while the news travels.
-    assert 30 <= len(model.requests) <= 45
+    assert (len(model.requests), run.row["scored"], run.row["errored"]) == (30, 15, 0)
     assert (run.summary["complete"], run.row["pass_hat_k"]) == (False, None)
 
 
@@ -58,3 +58,44 @@ def test_a_budget_stops_the_run_if_the_server_reports_no_usage(project, model):
     assert len(model.requests) == 1
     assert "--claw-max-cost cannot hold" in run.output
     assert project.run(run.resume, "--claw-max-cost=none").exit_code == 0
+
+
+def test_a_budget_buys_finished_trials():
+    figures = spending.budget(spending.parse(["budget", "--turns=4", "--latency=0.02"]))
+    assert figures["ok"], figures
+
+
+def test_a_resume_finishes_what_was_begun_before_it_starts_more(project, model):
+    project.task("another", prompt="Shelve Emma.")
+    working = model.script
+    model.script = lambda r: fail(400) if turn(r) and "Burn" in str(r["messages"]) else working(r)
+    run = project.run("--claw-model=m", "--claw-trials=1", "--claw-max-cost=9")
+    project.pytester.run("rm", "-r", run.trial_folder("another"))
+    model.script = working
+    resumed = project.run(run.resume, "--claw-max-cost=5")
+    assert (resumed.column("task"), resumed.column("status")) == (["shelve"], ["passed"])
+    assert "--claw-max-cost=MORE_USD" in resumed.output
+
+
+def test_a_request_that_timed_out_counts(project, model, monkeypatch):
+    monkeypatch.setenv("CLAW_REQUEST_TIMEOUT", "2")
+    model.script = lambda request: stall() if len(model.requests) == 2 else shelver(request)
+    run = project.run("--claw-model=m", "--claw-trials=1", "--claw-max-cost=20")
+    usage = run.result()["usage"]
+    assert (usage["cost"], usage["unpriced"]) == (2, usage["calls"] - 2)
+    assert (run.folder / "spend.log").read_text().count("1.0$") == usage["calls"] >= 3
+
+
+def test_the_header_estimates_the_cost_only_from_the_same_work(project, model):
+    def output(*options):
+        return project.pytester.runpytest_inprocess(*options).stdout.str()
+
+    assert "cost: about" not in output("--claw-model=m", "--claw-trials=1")
+    earlier = set((project.path / ".claw/runs").iterdir())
+    second = output("--claw-model=m", "--claw-trials=5", "--claw-max-cost=6")
+    assert "cost: about $10.00 in all, going by run " in second
+    assert "--claw-max-cost is only $6" in second
+    [folder] = set((project.path / ".claw/runs").iterdir()) - earlier
+    assert "$10.00 in all, going by its 3 finished trials" in output(f"--claw-resume={folder}")
+    project.task(prompt="Shelve Emma.")
+    assert "cost: about" not in output("--claw-model=m", "--claw-trials=1")

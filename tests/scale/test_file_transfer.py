@@ -25,8 +25,8 @@ class Network:
         self.lasts = float("inf")
         self.remotes = []
 
-    def worker(self, reopened=False):
-        self.remotes.append(remote := RemoteRunFolder(self.ask, self.run.path, reopened=reopened))
+    def worker(self):
+        self.remotes.append(remote := RemoteRunFolder(self.ask, self.run.path))
         remote.tasks = TASKS
         return remote
 
@@ -63,7 +63,7 @@ def test_files_go_both_ways_in_bounded_chunks(network, size):
     picture = seal(network.worker(), KEYS[0], snapshot)
     assert max(sum(len(piece[3]) for piece in batch) for batch in network.writes) <= CHUNK_BYTES
 
-    other = network.worker(reopened=True)
+    other = network.worker()
     assert other.trial(KEYS[0]).evidence()
     assert other.trial(KEYS[0]).snapshot.read_bytes() == snapshot
     assert other.images.read(picture) == PICTURE

@@ -17,6 +17,7 @@ from pytest_claw.evidence.records import from_json
 from pytest_claw.evidence.trace import StopReason
 from pytest_claw.models import keys
 from pytest_claw.models.failures import Failure, Kind
+from pytest_claw.models.pricing import TIMED_OUT
 from pytest_claw.models.providers import target_of
 from pytest_claw.models.proxied import call_as_text
 from pytest_claw.models.raw import RawResponse, RawTransport, raw_transport
@@ -81,7 +82,7 @@ class ModelProxy(AgentRequests):
         transport = self._transport(wire)
         request = ProxiedRequest(transport, transport.prepare(body), incoming.headers, history)
         self._record_request(request.body, removed)
-        arrived = time.monotonic()
+        arrived, began = time.monotonic(), self._runtime.clock.now()
         with self._turn(by_agent) as number:
             if saved:
                 outcome = from_json(RequestOutcome, saved)
@@ -90,7 +91,7 @@ class ModelProxy(AgentRequests):
             else:
                 outcome, ending = self._outcome_of(request, incoming, by_agent)
                 if not isinstance(ending, ProviderError):
-                    calls.save_reply("agent", parts, outcome, time.monotonic() - arrived)
+                    calls.save_reply("agent", parts, outcome, self._runtime.clock.now() - began)
             self._set_ending(number, ending)
             if by_agent and time.monotonic() - arrived > NOTICEABLE_WAIT and incoming.hung_up():
                 # It may have a timeout of its own, or may have left on purpose.
@@ -239,7 +240,14 @@ class ModelProxy(AgentRequests):
             held_up = time.monotonic() - arrived > NOTICEABLE_WAIT
             if held_up and incoming.hung_up():
                 raise _AgentHungUp
-            response = request.transport.send(body, timeout, request.headers, incoming.keep_alive)
+            try:
+                response = request.transport.send(
+                    body, timeout, request.headers, incoming.keep_alive
+                )
+            except Failure as unanswered:
+                if unanswered.kind is Kind.TIMEOUT:
+                    runtime.record(ModelBilled("agent", TIMED_OUT))
+                raise
             runtime.record(ModelBilled("agent", response.usage))
             if isinstance(failure := response.outcome, Failure):
                 provoked = not trusted and failure.status in _PROVOKABLE
