@@ -47,7 +47,7 @@ class Provider:
 
 
 @contextmanager
-def project(provider):
+def project(provider, conftest=""):
     """Gives a function that runs pytest, and returns the summary's row, the cost and the output."""
     options = provider.options
 
@@ -68,6 +68,7 @@ def project(provider):
         task = {"prompt": PROMPT, "services": {"shelf": None}, "limits": {"turns": options.turns}}
         files = {
             "pytest.ini": "[pytest]",
+            "conftest.py": conftest,
             "claw.yaml": json.dumps({"models": {"m": alias}}),
             "services/shelf.py": SHELF,
             "tasks/shelve/task.yaml": json.dumps(task),

@@ -1,10 +1,10 @@
 """Kills a run again and again while its model fails, and checks that nothing is lost.
 
-    python -m benchmarks.stress [--trials=2000] [--kills=20] [--seed=0]
+    python -m benchmarks.stress [--trials=2000] [--kills=20] [--turns=30] [--seed=0]
 
 The same trials run once undisturbed, and once with a share of the model's replies replaced by
-failures and with SIGKILL sent to pytest, a worker or both. The seed fixes the kind of each kill
-and how many trials precede it; what is in flight at that moment depends on the machine.
+failures, two total outages, and SIGKILL sent to pytest, a worker or both. The seed fixes the kind
+of each kill and how many answers precede it; what is then in flight depends on the machine.
 """
 
 import argparse
@@ -15,11 +15,11 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
 from tests.support.fake_model import FakeModel, call, fail, say, stall, turn, verdict
@@ -39,12 +39,20 @@ FAILURES = [
 ]
 STALL_SHARE = 0.02
 """Of the failures."""
+BACKOFF = 0.01
+OUTAGE_SECONDS = 120 * BACKOFF
+"""Two minutes, on the scale of all other waits."""
 RUBRIC = f"""
 from pytest_claw import rubric
 {GRADER}
 @rubric
 def leaves_a_note(snapshot, sandbox):
     assert snapshot.exists("note") and sandbox.run("diff note /hidden/note").exit_code == 0
+
+@rubric
+def logs_each_line_once(snapshot):
+    lines = snapshot.read_text("log").split()
+    assert lines == [str(number) for number in range(len(lines))]
 
 @rubric
 def explains(judge, trace):
@@ -58,23 +66,58 @@ class Provider:
     """The model's script. An answer depends on the conversation alone, so trials repeat."""
 
     random: random.Random
+    shell_turns: int
     failure_rate: float = 0.0
+    outages: list = field(default_factory=list)
+    """After how many answers the server goes down, the latest first."""
     counts: Counter = field(default_factory=Counter)
-    _conversations: count = field(default_factory=count)
+    repeats: Counter = field(default_factory=Counter)
+    """For each conversation, the turns that were answered again."""
+    _turns: set = field(default_factory=set)
+    _back_at: float = 0.0
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def __call__(self, request):
-        self.counts["calls"] += 1
-        if self.random.random() < self.failure_rate:
-            self.counts["failures"] += 1
-            return stall() if self.random.random() < STALL_SHARE else self.random.choice(FAILURES)
+        with self._lock:
+            self.counts["calls"] += 1
+            if self._is_down():
+                self.counts["calls during outages"] += 1
+                return fail(503)
+            if self.random.random() < self.failure_rate:
+                self.counts["failures"] += 1
+                stalls = self.random.random() < STALL_SHARE
+                return stall() if stalls else self.random.choice(FAILURES)
+            if len(request["messages"]) == 1:
+                self.counts["probes"] += 1
+                return say("OK")
+            self.counts["answers"] += 1
+            return self._answer(request)
+
+    def _is_down(self):
+        if self.outages and self.counts["answers"] >= self.outages[-1]:
+            self.outages.pop()
+            self.counts["outages"] += 1
+            self._back_at = time.monotonic() + OUTAGE_SECONDS
+        return time.monotonic() < self._back_at
+
+    def _answer(self, request):
+        messages, number = request["messages"], turn(request)
         if is_for_judge(request):
-            return verdict(0.25 if "gave up" in request["messages"][1]["content"] else 1)
-        if turn(request):
-            return _next_step(request["messages"])
-        self.counts["conversations"] += 1
-        # The number marks the trace, so that a trial that is run again cannot look the same.
-        reply = call("shelf_put", book="Emma")
-        reply["choices"][0]["message"]["content"] = f"Conversation {next(self._conversations)}."
+            return verdict(0.25 if "gave up" in messages[1]["content"] else 1)
+        if number < self.shell_turns:
+            reply = call("Bash", command=f"echo {number} >> log; date; wc -l log")
+        elif number == self.shell_turns:
+            reply = call("shelf_put", book="Emma")
+        else:
+            reply = _next_step(messages)
+        if number:
+            conversation = messages[2]["content"]
+        else:
+            # The number marks the trace, so that a trial that is run again cannot look the same.
+            conversation = f"Conversation {len(self._turns)}."
+            reply["choices"][0]["message"]["content"] = conversation
+        self.repeats[conversation] += (conversation, number) in self._turns
+        self._turns.add((conversation, number))
         return reply
 
 
@@ -100,7 +143,7 @@ class Bench:
         self.scratch.mkdir()
         self.environment = os.environ | {
             "TMPDIR": str(self.scratch),
-            "CLAW_BACKOFF": "0.002",
+            "CLAW_BACKOFF": str(BACKOFF),
         }
         files = {
             "pytest.ini": "[pytest]",
@@ -109,6 +152,7 @@ class Bench:
         }
         for number in range(options.trials // TRIALS_PER_TASK):
             definition = f"prompt: '{number}'\nservices: {{shelf: }}\ncategory: c{number % 3}"
+            definition += f"\nlimits: {{turns: {options.turns + 20}}}"
             files[f"tasks/t{number}/task.yaml"] = definition
             files[f"tasks/t{number}/grader.py"] = RUBRIC
             files[f"tasks/t{number}/hidden/note"] = "shelved\n"
@@ -138,12 +182,21 @@ class Bench:
             )
 
     def summary(self, name):
-        return without_times(json.loads((self.root / name / "summary.json").read_bytes()))
+        text = (self.root / name / "summary.json").read_bytes()
+        return without_times(json.loads(text, object_hook=_without_timeouts))
 
     def saved(self, pattern):
         return {
             path: path.read_bytes() for path in self.root.glob(f"hurt/trials/*/*/*/*/{pattern}")
         }
+
+
+def _without_timeouts(entry):
+    """Requests that timed out rightly show in a summary, as calls of unknown cost."""
+    if "unpriced" in entry:
+        entry["calls"] -= entry.pop("unpriced")
+    entry.pop("cost_partial", None)
+    return entry
 
 
 def _processes():
@@ -192,7 +245,7 @@ def _kill(process, victim):
     return family
 
 
-def _hurt_run(bench, provider, dice):
+def _hurt_run(bench, provider, dice, answers):
     options, figures = bench.options, Counter()
     traces, verdicts = {}, {}
 
@@ -202,21 +255,25 @@ def _hurt_run(bench, provider, dice):
             now = {p: text for p, text in bench.saved(pattern).items() if b'"errored"' not in text}
             figures["paid twice"] += sum(now.get(path) != text for path, text in kept.items())
             kept.update(now)
+        most = "most turns repeated by one trial after one kill"
+        figures[most] = max([figures[most], *provider.repeats.values()])
+        provider.repeats.clear()
 
-    marks = sorted(dice.sample(range(1, int(0.9 * options.trials)), options.kills))
+    marks = sorted(dice.sample(range(1, int(0.9 * answers)), options.kills))
     for mark in [*marks, None, None, None]:
         victim = dice.choice(["pytest", "everything", "the controller", "a worker"])
         process = bench.start("hurt", workers=0 if victim == "pytest" else 2)
         if mark is None:
             process.wait()
         else:
-            # At least one conversation, so that a kill finds the run at work.
-            goal = provider.counts["conversations"] + max(mark - len(traces), 1)
-            while provider.counts["conversations"] < goal and process.poll() is None:
+            # At least one answer, so that a kill finds the run at work.
+            goal = max(mark, provider.counts["answers"] + 1)
+            while provider.counts["answers"] < goal and process.poll() is None:
                 time.sleep(0.002)
             time.sleep(dice.uniform(0, 0.05))
             family = _kill(process, victim)
             figures["kills"] += family is not None
+            figures["of them, after a worker's"] += family is not None and victim == "a worker"
             figures["processes left"] += len(_still_alive(family or {}))
         take_stock()
         if mark is None and bench.summary("hurt")["complete"]:
@@ -226,15 +283,22 @@ def _hurt_run(bench, provider, dice):
 
 def stress(options):
     """The run's figures. `ok` says whether all of them are as they must be."""
-    provider = Provider(random.Random(options.seed))
+    provider = Provider(random.Random(options.seed), shell_turns=max(options.turns - 3, 1))
     with tempfile.TemporaryDirectory() as folder, FakeModel(provider) as model:
+        model.requests = model.headers = model.paths = deque(
+            maxlen=0
+        )  # They would fill the memory.
         bench = Bench(Path(folder), options, model)
         bench.start("calm", timeout=300).wait()
         calm = bench.summary("calm")
+        needed = provider.counts["answers"]
         provider.counts.clear()
+        provider.outages = [2 * needed // 3, needed // 3]
         provider.failure_rate = options.failure_rate
-        figures = dict(_hurt_run(bench, provider, random.Random(options.seed)))
+        figures = dict(_hurt_run(bench, provider, random.Random(options.seed), needed))
         counts = dict(provider.counts)
+        figures["answers repeated"] = repeated = counts["answers"] - needed
+        losses = figures["kills"] + figures["of them, after a worker's"]
         bench.start("hurt").wait()
         [row] = calm["results"]
         leftovers = [*bench.scratch.iterdir(), *bench.root.rglob("*.part")]
@@ -242,6 +306,8 @@ def stress(options):
         checks = {
             "summaries are equal": calm["complete"] and bench.summary("hurt") == calm,
             "nothing was paid for twice": not figures["paid twice"] and set(verdicts) == {1},
+            "a kill lost only calls in flight": repeated <= losses * options.concurrency
+            and figures["most turns repeated by one trial after one kill"] <= 1,
             "a last resume called no model": counts == provider.counts,
             "nothing was left": not figures["processes left"] and not leftovers,
             "no internal error": b"INTERNALERROR" not in (bench.root / "log").read_bytes(),
@@ -254,6 +320,7 @@ def parse(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--trials", type=int, default=2000)
     parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--turns", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--concurrency", type=int, default=32)
     parser.add_argument("--failure-rate", type=float, default=0.2, help="of model calls")

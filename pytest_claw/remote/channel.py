@@ -68,8 +68,10 @@ class ControllerChannel:
             self._tell_spending()
             if self.totals.stop_reason:
                 listener(Stop(self.totals.stop_reason))
-            for event in (*map(Answered, self.totals.answered), *self.totals.holds.values()):
-                listener(event)
+            for endpoint in self.totals.answered:
+                listener(Answered(endpoint))
+            for hold in self.totals.holds.values():
+                listener(hold)
 
     def lose(self, worker: str) -> None:
         """Forgets a dead worker's claims. If a server is still down, the others will say so."""

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError, Outage, ProviderError, RunStopped
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.failures import Kind, classify
@@ -104,8 +105,8 @@ def test_endless_503_errors_after_exactly_the_attempts(connect, control):
     server, client = connect(fail(503), attempts=4)
     with pytest.raises(ProviderError, match=r"m failed 4 times \(HTTP 503: Scripted"):
         client.complete(HI)
-    assert len(server.requests) == 4
-    assert control.stop_reason is None
+    assert len(server.requests) == 4 + 1  # The last asks whether the server is up at all.
+    assert "It has never answered" in control.stop_reason
 
 
 def test_by_default_endless_503_takes_under_twenty_seconds(connect, control, monkeypatch):
@@ -228,10 +229,13 @@ def test_an_endpoint_backs_off_as_a_whole_and_apart_from_others(serve, client_fo
 
 
 def test_a_stall_is_retried_and_then_an_error(connect, control):
-    server, client = connect(say("Warm"), stall(), timeout=60, attempts=2)
+    def script(request):
+        return stall() if request["messages"] == HI and len(server.requests) > 1 else say("Up")
+
+    server, client = connect(script, timeout=60, attempts=2)
     client.complete(HI)
     with pytest.raises(ProviderError, match=r"failed 2 times \(no reply within 0.3 s"):
-        ModelClient(client.spec, control, time_scale=0.005).complete(HI)
+        ModelClient(client.spec, RunControl(), time_scale=0.005).complete(HI)
     assert len(server.requests) > 1
 
 
@@ -369,7 +373,7 @@ def test_a_200_without_an_answer_is_retried_and_then_an_error(connect, reply):
     server, client = connect(reply, attempts=2)
     with pytest.raises(ProviderError, match="failed 2 times"):
         client.complete(HI)
-    assert len(server.requests) == 2
+    assert [request["messages"] for request in server.requests].count(HI) == 2
 
 
 def test_no_message_or_traceback_shows_the_key_or_a_control_character(connect, monkeypatch):

@@ -97,7 +97,7 @@ def test_credentials_in_an_address_are_sent_but_never_shown(serve, control):
     with pytest.raises(RunStopped) as stopped:
         ModelClient(spec, control).complete(HI)
     assert server.headers[0]["Authorization"] == "Basic bWU6aHVudGVyMg=="
-    assert server.paths == ["/v1/chat/completions?api-version=1&key=topsecret"]
+    assert server.paths == ["/v1/chat/completions?api-version=1&key=topsecret"] * 2
     assert spec.label == f"m@{server.url}?api-version=[hidden]"
     shown = f"{stopped.value} {spec!r} {spec.describe()} {spec.endpoint}"
     assert "hunter2" not in shown

@@ -7,7 +7,17 @@ import execnet
 import grimp
 import pytest
 
-from pytest_claw.control import Halt, Pause, Spend, Started, Stop
+from pytest_claw.control import (
+    Answered,
+    AsksToStart,
+    Halt,
+    Hold,
+    MayStart,
+    Pause,
+    Spend,
+    Started,
+    Stop,
+)
 from pytest_claw.remote import messages
 
 
@@ -36,6 +46,7 @@ def test_a_run_without_tasks_loads_no_heavy_library(project, arguments):
 def test_every_kind_of_message_survives_execnet():
     sent = [
         *(Stop("why"), Halt("why"), Spend(0.5), Pause("host", 2.0), Started("id")),
+        *(Answered("host"), Hold("host", "m", True), AsksToStart("id"), MayStart("id")),
         *(messages.Join("{}", b"keys"), messages.Heartbeat(), messages.Answer(1, None)),
         *(messages.Request(1, "read", (None, "name", 0)), messages.Refusal(1, 28, "Full")),
     ]

@@ -178,15 +178,11 @@ def test_a_worker_killed_while_grading_loses_no_agent_work(project, host, worker
     wait_until(lambda: len(judged) == 2)
     only.worker(running).kill()
     run = running.wait()
-    assert (run.row["scored"], run.row["errored"]) == (3, 2), run.output
-    assert f"Worker gw0 on {only.path} died" in run.output
+    assert (run.exit_code, run.row["scored"]) == (0, 5), run.output
+    assert "5 passed" in run.output
     wait_until(lambda: not list(worker_tmp.iterdir()))
-
-    asked = len(model.requests)
-    resumed = project.run(run.resume, only.option)
-    assert (resumed.exit_code, resumed.row["scored"]) == (0, 5), resumed.output
-    assert list(map(is_for_judge, model.requests[asked:])) == [True] * (3 + 2)
-    assert "5 passed" in resumed.output
+    turns = [request for request in model.requests if not is_for_judge(request)]
+    assert len(turns) == sum(run.column("turns"))
 
 
 def test_a_run_whose_last_worker_goes_silent_ends_in_a_summary(project, host):

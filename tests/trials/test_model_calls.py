@@ -47,7 +47,8 @@ def test_a_key_that_dies_mid_trial_stops_the_run_which_can_be_resumed(project, r
     project.task()
     model = project.model(lambda r: refusal if len(model.requests) > 3 else shelver(r))
     run = project.run(model.option, "--claw-concurrency=1")
-    assert len(model.requests) == 4
+    retries = 4 * (refusal.status == 401)
+    assert len(model.requests) == 4 + retries
     assert run.column("status") == ["passed", "errored"]
     assert (run.row["missing"], run.row["pass_hat_k"]) == (1, None)
     assert run.exit_code != 0
@@ -71,7 +72,7 @@ def test_the_judges_dead_key_stops_the_run_and_keeps_the_agents_work(project):
     project.task(grader=JUDGED)
     model, judge = project.model(), project.model(lambda request: fail(401))
     run = project.run(model.option, f"--claw-judge={judge.name}", "--claw-concurrency=1")
-    assert (run.column("status"), len(judge.requests)) == (["errored"], 1)
+    assert (run.column("status"), len(judge.requests)) == (["errored"], 2)
     judge.script = lambda request: verdict(1)
     assert project.run(run.resume).row["pass_hat_k"] == 1
     assert len(model.requests) == 6
