@@ -162,8 +162,9 @@ def test_the_done_marker_alone_ends_the_conversation_at_once(converse):
 @pytest.mark.parametrize("reply", [fail(503), say(""), say("[fact 1]")])
 def test_an_outage_of_the_user_errors_the_trial(converse, reply):
     run, _, user = converse(["Which book?"], [reply])
-    assert (run.result()["status"], run.result()["score"], run.exit_code) == ("errored", None, 1)
-    assert 1 < len(user.requests) < 20
+    assert (run.result()["status"], run.result()["score"]) == ("errored", None)
+    assert run.exit_code == (2 if reply == fail(503) else 1)  # A lasting outage stops the run.
+    assert 1 < sum(len(request["messages"]) > 1 for request in user.requests) < 20
 
 
 def test_the_user_leaves_after_max_rounds(converse):

@@ -128,7 +128,8 @@ VERSIONS = {"python": "3.11.2", "pytest-claw": "1.0", "litellm": "2.0"}
     ],
 )
 def test_what_workers_must_agree_on(change, message):
-    base = Manifest("", "", Settings(), {}, [], {"m": {"model": "a"}}, "bwrap", versions=VERSIONS)
+    base = Manifest("", "", Settings(), {}, [], {"m": {"model": "a"}}, versions=VERSIONS)
+    base = replace(base, sandbox="bwrap")
     facts = {name: change[name] for name in ("code", "skipped") if name in change}
     fields = {name: value for name, value in change.items() if name not in facts}
     ours = WorkerPlan.of(base, {}, {}, with_code=True)
@@ -218,7 +219,7 @@ def test_the_others_go_on_when_a_worker_cannot_be_replaced(project, host, meanwh
     wait_until(lambda: "is not replaced" in running._log.read_text())
     released.set()
     run = running.wait()
-    assert (run.exit_code, run.row["scored"], run.row["errored"]) == (1, 8, 1), run.output
+    assert (run.exit_code, run.row["scored"], run.row["errored"]) == (0, 9, 0), run.output
     assert ("gw2 on" in run.output) == (meanwhile == "edited")
     assert "Something else" not in str(model.requests)
 

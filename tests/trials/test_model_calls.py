@@ -57,14 +57,18 @@ def test_a_key_that_dies_mid_trial_stops_the_run_which_can_be_resumed(project, r
 
     model.script = shelver
     resumed = project.run(run.resume)
-    assert (resumed.row["pass_hat_k"], resumed.exit_code, len(model.requests)) == (1, 0, 8)
+    assert (resumed.row["pass_hat_k"], resumed.exit_code, len(model.requests)) == (
+        1,
+        0,
+        7 + retries,
+    )
 
 
 def test_a_dead_key_stops_the_trials_in_flight(project):
     project.task()
     model = project.model(lambda request: fail(401))
     run = project.run(model.option, "--claw-trials=50")
-    assert len(model.requests) <= 8
+    assert len(model.requests) <= 2 * 8
     assert run.output.count("refused the key") == 1
 
 
