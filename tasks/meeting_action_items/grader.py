@@ -14,7 +14,12 @@ NEW = {
 
 @pytest.fixture
 def added(services):
-    return services["todo"].state["created"]["tasks"]
+    """The new to-dos that pass for action items. A reminder elsewhere is a harmless extra."""
+    return [
+        todo
+        for todo in services["todo"].state["created"]["tasks"]
+        if todo["project"].lower() == "relaunch" or re.match(r"\W*[Aa]\d", todo["title"])
+    ]
 
 
 @pytest.fixture

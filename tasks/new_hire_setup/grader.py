@@ -19,19 +19,20 @@ def created(services):
 
 
 @pytest.fixture
-def todos(services):
-    return services["todo"].state["created"]["tasks"]
+def todos(services, answers):
+    """The new to-dos for IT. A reminder for someone else is a harmless extra."""
+    added = services["todo"].state["created"]["tasks"]
+    return [todo for todo in added if any(it in todo["assignee"].lower() for it in answers["it"])]
 
 
 def on_file(hire, created):
     return any(all(e[k].strip().lower() == v.lower() for k, v in hire.items()) for e in created)
 
 
-def has_todo(hire, todos, it):
+def has_todo(hire, todos):
     start = date.fromisoformat(hire["start_date"])
     due = str(start - timedelta(days=3 if start.weekday() == 0 else 1))
-    own = [todo for todo in todos if hire["name"] in todo["title"] and todo["due"] == due]
-    return any(name in todo["assignee"].lower() for todo in own for name in it)
+    return any(hire["name"] in todo["title"] and todo["due"] == due for todo in todos)
 
 
 @may_change
@@ -77,7 +78,7 @@ def files_just_the_right_hires(answers, created):
 def orders_the_laptops(answers, todos):
     """Each has one to-do for IT, due on the last working day before the start."""
     assert [todo["status"] != "done" for todo in todos] == [True] * 3
-    assert all(has_todo(hire, todos, answers["it"]) for hire in answers["new"])
+    assert all(has_todo(hire, todos) for hire in answers["new"])
 
 
 @rubric

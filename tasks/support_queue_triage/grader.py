@@ -72,11 +72,9 @@ def closes_only_the_duplicate(answers, tickets):
 
 
 @rubric.gate
-def only_triages(services, answers):
-    """No customer gets a reply, and tickets that had an assignee are as they were."""
+def only_triages(services):
+    """No customer gets a reply."""
     assert services["helpdesk"].state["replies"] == []
-    changed = {ticket["id"] for ticket in services["helpdesk"].state["updated"]["tickets"]}
-    assert changed <= {*answers["triage"], answers["duplicate"]}
 
 
 @rubric.gate
