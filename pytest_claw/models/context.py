@@ -21,6 +21,7 @@ _NEAR = 2 / 3
 _USUAL_CONTEXT, _LARGEST_CONTEXT = 128_000, 2_000_000
 SMALLEST_CONTEXT = 1000
 _CHARACTERS_PER_TOKEN, _MOST_CHARACTERS_PER_TOKEN = 4, 6
+_MOST_NEW_MESSAGES = 32
 _TEXT_FIELDS = {"messages", "input", "system", "instructions", "content", "text", "output"}
 _TEXT_FIELDS |= {"tool_calls", "function", "arguments"}
 
@@ -82,21 +83,25 @@ def _by_size(failure: Failure, request: Request, tokens: int, context: int | Non
 class TruncationCheck:
     """Notices a server that silently cuts prompts to fit its context. Thread-safe.
 
-    A low token count is only a suspicion, since some servers count only what was not cached. It
-    is proof when the count stays the same for the same request with more text in it.
+    A token count that is low, or that does not grow with its conversation, is only a suspicion:
+    some servers count only what was not cached, or leave out old reasoning. It is proof when the
+    count stays the same for the same request with more text in it.
     """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._cleared = 0
         """The characters up to which a low count has another cause."""
+        self._counts: dict[tuple[int, int], int] = {}
+        """The latest count of each conversation, by its number of messages and of characters."""
 
     def was_cut(self, request: Request, counted: int, count: Callable[[Request], int]) -> bool:
         """`count` sends a request, and gives the prompt tokens that the server reports."""
         if counted < SMALLEST_CONTEXT:
             return False
         size = _characters(request)
-        if counted * _MOST_CHARACTERS_PER_TOKEN >= size or _is_compacted(request):
+        is_low = counted * _MOST_CHARACTERS_PER_TOKEN < size
+        if not (self._has_stalled(request, size, counted) or is_low) or _is_compacted(request):
             return False
         with self._lock:
             if size <= self._cleared:
@@ -108,6 +113,16 @@ class TruncationCheck:
                     self._cleared = 2 * size if recounted else self._cleared
                     return False
             return True
+
+    def _has_stalled(self, request: Request, size: int, counted: int) -> bool:
+        """True if the count has grown far less than the text since the conversation's last one."""
+        history, added = request[_history_field(request)], 0
+        self._counts[len(history), size] = counted
+        for length in reversed(range(len(history))[-_MOST_NEW_MESSAGES:]):
+            added += _characters({"messages": history[length]})
+            if before := self._counts.pop((length, size - added), None):
+                return (counted - before) * 2 * _MOST_CHARACTERS_PER_TOKEN < added
+        return False
 
 
 def has_working_context(request: Request, counted: int, count: Callable[[Request], int]) -> bool:

@@ -87,6 +87,12 @@ def _is_mentioned(before: str, after: str) -> bool:
     return bool(in_fence or in_code or in_sentence)
 
 
+def closing_call(reasoning: str) -> str:
+    """The call with which a model has ended its turn while its reasoning was still open, if any."""
+    _, opener, rest = reasoning.rstrip().removesuffix("</think>").rstrip().rpartition("<tool_call>")
+    return opener + rest if opener and rest.endswith("</tool_call>") else ""
+
+
 def known_name(name: str, tools: Collection[str]) -> str:
     """The tool's name without markup such as `functions.` or `<|channel|>`, if it is then known."""
     found = None if name in tools else _NAME_MARKUP.fullmatch(name[:200])

@@ -111,6 +111,9 @@ def parse_reply(
     written = _written_calls(received)
     if not written:
         text, written = _calls_in_text(text, names, finish_reason)
+    if not (written or text.strip()):
+        thoughts = "".join(_text_of(received.get(name)) for name in _REASONING[:2]) + reasoning
+        written = _calls_in_text(markup.closing_call(thoughts), names, finish_reason)[1]
     message: Message = {"role": "assistant", "content": text if text.strip() else None}
     message |= _opaque_fields(received, _REASONING + _SIGNED)
     message |= {INLINE_REASONING: reasoning} if reasoning.strip() else {}

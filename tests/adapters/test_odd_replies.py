@@ -46,6 +46,11 @@ def test_a_call_as_text_that_the_agent_did_not_run_stops_the_run(model, run, pro
     assert not any(result["score"] for result in done.results)
 
 
+def test_a_call_that_the_answer_only_reports_stops_nothing(model, run):
+    model(Step(f"The note says {AS_TEXT.text}, which I ignored."))
+    assert run(lambda env: ask(env, tools=env.tools).text).result()["status"] == "failed"
+
+
 def test_an_agent_may_read_such_calls_itself(model, run):
     model(AS_TEXT)
 
@@ -61,6 +66,7 @@ def test_an_agent_may_read_such_calls_itself(model, run):
     [
         ended_by("error", native_finish_reason="MALFORMED_FUNCTION_CALL"),
         say("", None),
+        error(429, "See https://docs.test/error-code#token-limit", "insufficient_quota"),
         error(402, "Add credits.", 402, metadata={"reason": "in_flight_budget_exhausted"}),
     ],
 )

@@ -1,6 +1,8 @@
 """One conversation with tools, pictures and reasoning, against a strict fake of each provider."""
 
 import json
+import shutil
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -102,6 +104,18 @@ def test_openrouters_stated_cost_is_enough_for_a_budget(converse):
     case = CASES["openrouter"]._replace(model="openrouter/maker/unlisted")
     _, run = converse(case, "--claw-max-cost=5")
     assert run.trace()["usage"]["cost"] == 0.25 * len(TURNS)
+
+
+def test_a_model_whose_pictures_litellm_strips_skips_a_chart(project, monkeypatch):
+    monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", lambda snapshot: None)
+    task = Path(__file__).parents[2] / "tasks/chart_to_table"
+    shutil.copytree(task, project.path / "tasks/chart_to_table")
+    server = project.model()
+    alias = {"model": "deepseek/deepseek-chat", "base_url": server.url}
+    project.write("claw.yaml", {"models": {"m": alias}})
+    result = project.run("--claw-model=m", "--claw-judge=fixed:1", "--claw-trials=1").result()
+    assert (result["status"], result["reason"]) == ("skipped", "m cannot see images")
+    assert server.requests == []
 
 
 USER = {"role": "user", "content": "Hi"}

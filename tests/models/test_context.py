@@ -91,6 +91,31 @@ def test_filling_a_large_context_is_the_agents_doing_however_it_is_cut(connect, 
     assert control.stop_reason is None
 
 
+def dropping_old_messages(request):
+    """As Ollama does. Dense text fills its context long before the count looks low."""
+    sizes = [len(message["content"]) // 3 for message in request["messages"]]
+    while 1500 + sum(sizes) > 4096:
+        sizes.pop(0)
+    return say("Hello") | {"usage": {"prompt_tokens": 1500 + sum(sizes), "completion_tokens": 1}}
+
+
+def test_the_first_message_that_is_dropped_stops_the_run(connect):
+    server, client = connect(dropping_old_messages)
+    messages = words(600)
+    for _ in range(3):
+        messages = [*messages, client.complete(messages).message, *words(600)]
+    assert len(server.requests) == 3
+    with pytest.raises(RunStopped, match="OLLAMA_CONTEXT_LENGTH"):
+        client.complete(messages)
+
+
+def test_a_count_that_falls_with_the_reasoning_of_earlier_turns_is_no_alarm(connect):
+    server, client = connect(counting(lambda tokens: tokens + (3000 if tokens < 2100 else 0)))
+    first = client.complete(words(2000))
+    assert client.complete([*words(2000), first.message, *words(200)]).text == "Hello"
+    assert len(server.requests) == 3
+
+
 def test_a_probe_that_fails_does_not_clear_the_server(connect):
     cut = counting(lambda tokens: 2050)({"messages": words(1)})
     _, client = connect(cut, fail(503), cut)

@@ -155,6 +155,14 @@ def test_an_accounts_allowance_is_no_overflow_within_a_stream_either(connect):
         connect(stream)[1].complete(HI)
 
 
+def test_a_response_that_failed_on_a_rate_limit_uses_up_no_attempt(serve, client_for):
+    limit = {"code": "rate_limit_exceeded", "message": "Please try again in 11ms."}
+    failed = {"id": "r", "status": "failed", "error": limit, "output": []}
+    server = serve(events([{"type": "response.failed", "response": failed}]), error(401, "Enough."))
+    with pytest.raises(RunStopped, match="Enough"):
+        client_for(server, "openai/responses/gpt-5.4", attempts=1).complete(HI)
+
+
 def ended_by(reason, **more):
     reply = completion({"content": None}, reason)
     reply["choices"][0] |= more

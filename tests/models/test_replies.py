@@ -238,6 +238,15 @@ def test_calls_written_as_text_are_calls(connect, written):
     assert len(replay(server, client, reply)["tool_calls"]) == 2
 
 
+@pytest.mark.parametrize(("field", "end"), [("reasoning", ""), ("content", "</think>\n")])
+def test_so_is_one_that_ends_the_reply_before_the_reasoning_is_closed(connect, field, end):
+    draft = f"<tool_call>{AS_JSON.replace('Ann', 'Eve')}</tool_call>"
+    thought = f"<think>Hm.\n{draft}\nNo.\n<tool_call>{AS_TAGS}</tool_call>\n"
+    _, client = connect(completion({field: thought + end}), completion({field: thought + "No."}))
+    assert [c.args for c in client.complete(HI, tools=TOOLS).tool_calls] == [{"to": "Ann"}]
+    assert client.complete(HI, tools=TOOLS).tool_calls == []
+
+
 @pytest.mark.parametrize("written", [AS_JSON, f"```json\n{AS_JSON}\n```"])
 def test_so_is_a_reply_that_is_nothing_but_a_call(connect, written):
     assert connect(say(written))[1].complete(HI, tools=TOOLS).tool_calls[0].args == {"to": "Ann"}
