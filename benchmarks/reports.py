@@ -17,7 +17,7 @@ from statistics import fmean
 from tabulate import tabulate
 
 from tests.support.runs import task_entry, worked_trial, write_run, write_work
-from tests.support.simulation import AGENTS, comparisons, coverage
+from tests.support.simulation import AGENTS, alarms, comparisons, coverage
 
 
 def check_statistics(repeats):
@@ -32,16 +32,24 @@ def check_statistics(repeats):
     for tasks in (10, 60, 300):
         for metric in ("score", "pass_hat_k"):
             equal = list(comparisons(agent, tasks, repeats, metric))
-            alarms = fmean(change.verdict != "inconclusive" for change in equal)
+            different = fmean(change.verdict != "inconclusive" for change in equal)
             claimed = fmean(change.detectable for change in equal)
             handicap = _handicap(agent.truth()[metric], metric, claimed)
             worse = comparisons(agent, tasks, repeats // 4, metric, handicap, seed=1)
             found = fmean(change.verdict == "worse" for change in worse) if handicap < 1 else None
-            rows.append([tasks, metric, alarms, claimed, found])
+            rows.append([tasks, metric, different, claimed, found])
     print("\nComparisons: equal agents called different; a change of the stated size found")
     print(
         tabulate(rows, ["Tasks", "Metric", "False alarms", "Detectable", "Found"], floatfmt=".1%")
     )
+    rows = [
+        [tasks, metric, alarms(agent, tasks, repeats, metric)]
+        + [alarms(AGENTS[name], tasks, repeats // 4, metric, 5) for name in ("strong", "middling")]
+        for tasks in (5, 32, 100)
+        for metric in ("score", "pass_hat_k")
+    ]
+    print("\nOn these tasks: an equal agent called worse; five broken tasks found")
+    print(tabulate(rows, ["Tasks", "Metric", "Equal", "Strong", "Middling"], floatfmt=".1%"))
 
 
 def _handicap(level, metric, fall):

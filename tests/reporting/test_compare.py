@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_claw.runs.manifest import Settings
-from tests.support.runs import item, task_entry, trial, trials, write_run
+from tests.support.runs import item, task_entry, trial, trials, worked_trial, write_run
 
 
 def suite(failing=0, tasks=20, **changes):
@@ -24,7 +24,7 @@ def compare(claw, tmp_path):
 
 @pytest.mark.parametrize(
     ("a", "b", "verdict", "status"),
-    [(0, 8, "worse", 1), (8, 0, "better", 0), (0, 2, "inconclusive", 0), (3, 3, "inconclusive", 0)],
+    [(0, 8, "worse", 1), (8, 0, "better", 0), (0, 2, "worse", 1), (3, 3, "inconclusive", 0)],
 )
 def test_the_verdict_is_better_worse_or_inconclusive(compare, a, b, verdict, status):
     outcome = compare(suite(a), suite(b), "--json")
@@ -36,11 +36,48 @@ def test_the_verdict_is_better_worse_or_inconclusive(compare, a, b, verdict, sta
     assert outcome.json["differences"] == []
 
 
-def test_the_text_says_what_flipped_and_what_could_be_detected(compare):
+def test_the_text_tells_these_tasks_from_others(compare):
     shown = compare(suite(), suite(2)).words
     assert "t01 3/3 0/3" in shown
-    assert "Verdict: inconclusive" in shown
-    assert "could have detected a change of about 21.0 points" in shown
+    assert "Verdict: B is worse on these tasks" in shown
+    assert "of other tasks, it takes a change of about 21.0 points" in shown
+
+
+@pytest.mark.parametrize("metric", ["score", "pass_hat_k", "pass_at_k", "pass_rate"])
+@pytest.mark.parametrize("tasks", [5, 32])
+def test_five_broken_tasks_fail(compare, tasks, metric):
+    outcome = compare(suite(0, tasks), suite(5, tasks), f"--metric={metric}", "--json")
+    assert (outcome.json["verdict"], outcome.status) == ("worse", 1)
+
+
+def test_one_unlucky_trial_passes(compare):
+    outcome = compare(suite(), [trial("t00", 1, 0.2), *suite()[1:]])
+    assert outcome.status == 0
+    assert outcome.words.startswith("PASSED: no regression was found. Verdict: inconclusive")
+
+
+@pytest.mark.parametrize(("in_a", "status"), [("finished", 1), ("crashed", 0)])
+def test_a_new_crash_fails_whatever_it_scores(compare, in_a, status):
+    outcome = compare(suite(tasks=1, stop_reason=in_a), suite(tasks=1, stop_reason="crashed"))
+    assert outcome.status == status
+    assert ("B crashed where A did not (t00)" in outcome.words) == bool(status)
+
+
+def test_the_markdown_has_the_verdict_first_then_the_missed_items_and_the_spending(compare):
+    a = [worked_trial("refund", n, 0.8) for n in (1, 2, 3)]
+    b = [worked_trial("refund", n, 0.7, cost=0.03) for n in (1, 2, 3)]
+    shown = compare(a, b, "--format=markdown").words
+    assert shown.startswith("FAILED: B is worse in Score.")
+    assert r"| refund | step\_5 | 3/3 | 0/3 |" in shown
+    assert r"| Cost | \$0.0200 | \$0.0300 | +50% | | Tokens | 9.6k | 9.6k | +0% |" in shown
+    assert "| Time | 12.5s | 12.5s | +0% |" in shown
+
+
+def test_a_model_or_an_agent_finds_its_row(compare, claw):
+    rows = [result for m in ("x+big", "x+small", "y+small") for result in suite(tasks=1, model=m)]
+    found = compare(rows, rows, "--model=big", "--model=y", "--json").json
+    assert (found["a"]["model"], found["b"]["model"]) == ("x+big", "y+small")
+    assert "2 models: x+small, y+small" in claw("compare", "a", "b", "--model=small").err
 
 
 def test_a_new_safety_violation_fails_a_better_run(compare):

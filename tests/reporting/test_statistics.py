@@ -8,10 +8,19 @@ from statistics import fmean
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy.stats import binomtest, fisher_exact
 
-from pytest_claw.reporting.figures.statistics import correlation, interval, kappa, paired_change
-from tests.support.simulation import AGENTS, comparisons, coverage
+from pytest_claw.reporting.figures.statistics import (
+    Trials,
+    change_on_these_tasks,
+    correlation,
+    figure_of,
+    interval,
+    kappa,
+    paired_change,
+)
+from pytest_claw.reporting.scores.cells import Cell, task_values
+from tests.support.simulation import AGENTS, alarms, comparisons, coverage
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -30,6 +39,42 @@ def test_equal_agents_are_rarely_called_different_and_unequal_ones_are():
     assert fmean(change.verdict != "inconclusive" for change in equal) <= 0.05 + 3 * error
     unequal = comparisons(AGENTS["middling"], 60, 10, "score", handicap=0.6)
     assert {change.verdict for change in unequal} == {"worse"}
+
+
+def test_the_gate_rarely_stops_an_equal_agent_and_stops_a_broken_one():
+    repeats = 300
+    assert alarms(AGENTS["middling"], 10, repeats) <= 0.05 + 2 * sqrt(0.05 * 0.95 / repeats)
+    assert alarms(AGENTS["strong"], 32, 40, broken=5) >= 0.75
+
+
+@pytest.mark.parametrize(
+    ("tasks", "verdict", "p_value"),
+    [
+        ([Trials([1] * 3, [0] * 3)], "worse", 1 / 20),
+        ([Trials([0] * 3, [1] * 3)] * 2, "better", 1 / 400),
+        ([Trials([1] * 3, [1, 1, 0])], "inconclusive", 1 / 2),
+        ([Trials([1], [0])] * 5 + [Trials([1], [1])] * 27, "worse", 1 / 32),
+        ([Trials([1], [0])] * 4, "inconclusive", 1 / 16),
+        ([Trials([1] * 5, [0] * 2)], "worse", 1 / 21),
+        ([Trials([0.1, 0.2, 0.3], [0.3, 0.2, 0.1])], "inconclusive", 1),
+    ],
+)
+def test_the_chance_of_a_change_is_counted_over_the_trials(tasks, verdict, p_value):
+    assert change_on_these_tasks(tasks, figure_of("score", 3)) == (verdict, pytest.approx(p_value))
+
+
+def test_many_trials_are_sampled():
+    before, after = [1] * 25 + [0] * 5, [1] * 19 + [0] * 11
+    _, p_value = change_on_these_tasks([Trials(before, after)], figure_of("score", 3))
+    assert p_value == pytest.approx(fisher_exact([[25, 5], [19, 11]], "greater").pvalue, abs=0.01)
+
+
+@pytest.mark.parametrize("metric", ["pass_hat_k", "pass_at_k", "pass_rate"])
+def test_the_tested_figures_are_the_reported_ones(metric):
+    for passed in range(6):
+        passes = [n < passed for n in range(5)]
+        [reported] = task_values([Cell(5, passes, passes)], 3)[metric]
+        assert figure_of(metric, 3)(passed, 5) == pytest.approx(reported)
 
 
 @pytest.mark.parametrize("n", [1, 2, 7, 60, 100_000])

@@ -18,6 +18,15 @@ def test_the_exit_status_follows_pass_hat_k(project):
     assert project.run(*GATE, "-n2").exit_code == 0
 
 
+def test_a_crash_after_the_work_fails_the_gate_and_is_no_limit(project):
+    project.task()
+    project.write("mine.py", "def run(env):\n env.call('shelf_put', book='Emma')\n 1 / 0")
+    run = project.run("--claw-agent=mine:run", "--claw-fail-under=1", "--claw-trials=1")
+    assert (run.row["score"], run.row["crashed"], run.exit_code) == (1, 1, 1)
+    assert "1 trial in which the agent crashed" in run.output
+    assert ("Crashed" in run.output, "Limits" in run.output) == (True, False)
+
+
 EARLY = "@pytest.fixture(autouse=True)\ndef early():"
 TROUBLE = {
     "an error": {"grader": GRADER + "@rubric\ndef slip(audit): audit.calls('nope')"},

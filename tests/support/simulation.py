@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pytest_claw.reporting.figures.statistics import interval, paired_change
+from pytest_claw.reporting.figures.statistics import (
+    Trials,
+    change_on_these_tasks,
+    figure_of,
+    interval,
+    paired_change,
+)
 
 K = 3
 
@@ -34,11 +40,16 @@ class Agent:
 AGENTS = {"weak": Agent(0.4, 0.8), "middling": Agent(0.8, 0.6), "strong": Agent(1.2, 0.35)}
 
 
-def run(rng, chances):
-    """Each metric's value on each task."""
+def trials(rng, chances):
+    """Each task's passes, and its scores."""
     shape = (len(chances), K)
     passed = rng.random(shape) < chances[:, None]
-    scores = np.where(passed, rng.uniform(0.75, 1, shape), rng.uniform(0, 0.75, shape))
+    return passed, np.where(passed, rng.uniform(0.75, 1, shape), rng.uniform(0, 0.75, shape))
+
+
+def run(rng, chances):
+    """Each metric's value on each task."""
+    passed, scores = trials(rng, chances)
     values = {"score": scores.mean(1), "pass_at_k": passed.any(1), "pass_hat_k": passed.all(1)}
     return {name: column.astype(float).tolist() for name, column in values.items()}
 
@@ -59,3 +70,15 @@ def comparisons(agent, tasks, repeats, metric, handicap=0.0, seed=0):
     for _ in range(repeats):
         chances = agent.chances(rng, tasks)
         yield paired_change(run(rng, chances)[metric], run(rng, chances * (1 - handicap))[metric])
+
+
+def alarms(agent, tasks, repeats, metric="score", broken=0, seed=0):
+    """How often B is called worse, if it never passes `broken` tasks that A always passes."""
+    rng, figure, worse = np.random.default_rng(seed), figure_of(metric, K), 0
+    for _ in range(repeats):
+        before = agent.chances(rng, tasks)
+        after = before.copy()
+        before[:broken], after[:broken] = 1, 0
+        sides = (trials(rng, chances)[metric == "score"].tolist() for chances in (before, after))
+        worse += change_on_these_tasks(map(Trials, *sides), figure)[0] == "worse"
+    return worse / repeats

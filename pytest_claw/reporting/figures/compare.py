@@ -1,15 +1,20 @@
 """Whether one run is better or worse than another, task by task."""
 
-from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.reporting import text
 from pytest_claw.reporting.figures.differences import differences
-from pytest_claw.reporting.figures.statistics import paired_change
-from pytest_claw.reporting.scores.cells import Cell, mean, task_values
+from pytest_claw.reporting.figures.statistics import (
+    Trials,
+    change_on_these_tasks,
+    figure_of,
+    paired_change,
+)
+from pytest_claw.reporting.scores.cells import Cell, figures, mean, task_values
 from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores, run_path
 from pytest_claw.reporting.scores.table import ScoreTable
 from pytest_claw.runs.folder import RunFolder
@@ -25,6 +30,8 @@ class Side:
     table: ScoreTable
     violations: set[tuple[str, str]]
     """The tasks and safety items that it failed."""
+    missed: dict[str, Counter[str]]
+    """For each task, how often each item was missed."""
     cells: dict[float, dict[str, Cell]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -53,24 +60,37 @@ def _load_side(
     path: Path, model: str | None, protocol: str | None, threshold: float | None
 ) -> Side:
     violations: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    missed: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
 
     def note(trial: ScoredTrial) -> None:
         result = trial.result
+        if result.scored:
+            names = (item.name for item in result.items if item.score not in (None, 1))
+            missed[trial.row.model][result.task].update(names)
         if result.safety == 0:
             failed = [i.name for i in result.items if i.is_violation]
             violations[trial.row.model] |= {(result.task, name) for name in failed or ["safety"]}
 
     table = load_scores([path], protocol, threshold, note)
-    models = sorted({row.model for row in table.rows})
-    if model is None and len(models) != 1:
+    model = _chosen_model(path, model, sorted({row.model for row in table.rows}))
+    return Side(run_path(path), model, table, violations[model], missed[model])
+
+
+def _chosen_model(path: Path, name: str | None, models: list[str]) -> str:
+    """The row of that name, or else the only `agent+model` that has it as one of its parts."""
+    if name in models:
+        return str(name)
+    found = [
+        m for m in models if name is None or m.endswith(f"+{name}") or m.startswith(f"{name}+")
+    ]
+    if not found:
+        raise InputError(f"{path} has no model {name!r}. {suggest(str(name), models)}")
+    if len(found) > 1:
         raise InputError(
-            f"{path} holds {text.counted(len(models), 'model')}: {text.some(models, 20)}. Choose "
+            f"{path} holds {text.counted(len(found), 'model')}: {text.some(found, 20)}. Choose "
             "with --model=NAME, once for both sides or twice for A and then B."
         )
-    if model is not None and model not in models:
-        raise InputError(f"{path} has no model {model!r}. {suggest(model, models)}")
-    model = model or models[0]
-    return Side(run_path(path), model, table, violations[model])
+    return found[0]
 
 
 def compare(a: Side, b: Side, metric: str = "score") -> dict[str, Any]:
@@ -89,6 +109,8 @@ def compare(a: Side, b: Side, metric: str = "score") -> dict[str, Any]:
     failures = [f"B is worse in {headers[metric]}"] * (verdict == "worse")
     if violations:
         failures.append(f"B has {text.counted(len(violations), 'new safety violation')}")
+    if crashed := sorted((_marked(b, "crashed") - _marked(a, "crashed")) & pairs.keys()):
+        failures.append(f"B crashed where A did not ({text.some(crashed)})")
     failures += _gaps(a, b)
     if not metrics[metric]["tasks"]:
         failures.append(f"no task has {headers[metric]} on both sides")
@@ -99,7 +121,8 @@ def compare(a: Side, b: Side, metric: str = "score") -> dict[str, Any]:
         "verdict": verdict,
         "failures": failures,
         "metrics": metrics,
-        "flipped": _flipped(pairs),
+        "flipped": _flipped(a, b, pairs),
+        "per_trial": _per_trial(pairs, k),
         "new_safety_violations": violations,
         "differences": _differences(a, b, pairs),
         "releases": _across_releases(a, b, pairs, metric, k),
@@ -136,29 +159,60 @@ def _pairs(a: Side, b: Side) -> Pairs:
 
 
 def _change(pairs: Pairs, metric: str, k: int) -> dict[str, Any]:
-    before, after = [], []
+    """`verdict` and `p_value` are about these tasks; the rest also about others like them."""
+    before: list[float] = []
+    after: list[float] = []
+    trials = []
     for cells in pairs.values():
         values = [[task_values([cell], k)[metric] for cell in pair] for pair in cells]
-        if both := [(ours[0], theirs[0]) for ours, theirs in values if ours and theirs]:
-            before.append(sum(value for value, _ in both) / len(both))
-            after.append(sum(value for _, value in both) / len(both))
-    figures = {"tasks": len(before), "a": mean(before), "b": mean(after)}
+        if both := [(pair, value) for pair, value in zip(cells, values, strict=True) if all(value)]:
+            for side, means in enumerate((before, after)):
+                means.append(sum(value[side][0] for _, value in both) / len(both))
+            for pair, _ in both:
+                ours, theirs = (cell.scores if metric == "score" else cell.passes for cell in pair)
+                trials.append(Trials(ours, theirs, weight=1 / len(both)))
+    means_of = {"tasks": len(before), "a": mean(before), "b": mean(after)}
     if not before:
         blank = dict.fromkeys(("difference", "interval", "p_value", "detectable"))
-        return figures | blank | {"verdict": "inconclusive"}
+        return means_of | blank | dict.fromkeys(("verdict", "on_other_tasks"), "inconclusive")
+    verdict, p_value = change_on_these_tasks(trials, figure_of(metric, k))
     change = paired_change(before, after)
-    return figures | asdict(change) | {"verdict": change.verdict}
+    return means_of | {
+        "difference": change.difference,
+        "verdict": verdict,
+        "p_value": p_value,
+        "on_other_tasks": change.verdict,
+        "interval": change.interval,
+        "detectable": change.detectable,
+    }
 
 
-def _flipped(pairs: Pairs) -> list[dict[str, Any]]:
+def _per_trial(pairs: Pairs, k: int) -> dict[str, dict[str, Any]]:
+    """What each side's agent spent on a trial of the shared tasks. None where it is unknown."""
+    spent = {}
+    for side, name in enumerate("ab"):
+        totals = figures([pair[side] for cells in pairs.values() for pair in cells], k)
+        trials = max(totals["scored"] + totals["errored"], 1)
+        known = {"seconds": totals["seconds"], "tokens": totals["usage"]["agent"]["calls"]}
+        known["cost"] = known["tokens"] and not totals["usage"]["agent"]["unpriced"]
+        spent[name] = {key: totals[key] / trials if known[key] else None for key in known}
+    return spent
+
+
+def _flipped(a: Side, b: Side, pairs: Pairs) -> list[dict[str, Any]]:
     """Tasks that moved between always, sometimes and never passing; the worst fall first."""
     flips: list[dict[str, Any]] = []
     for task, cells in pairs.items():
         scored = [pair for pair in cells if all(cell.scores for cell in pair)]
-        a, b = ([passed for pair in scored for passed in pair[i].passes] for i in (0, 1))
-        if scored and (all(a), any(a)) != (all(b), any(b)):
-            sides = {"a": [sum(a), len(a)], "b": [sum(b), len(b)]}
-            flips.append({"task": task, **sides, "change": sum(b) / len(b) - sum(a) / len(a)})
+        old, new = ([passed for pair in scored for passed in pair[i].passes] for i in (0, 1))
+        if scored and (all(old), any(old)) != (all(new), any(new)):
+            change = sum(new) / len(new) - sum(old) / len(old)
+            worse, better = (b, a) if change < 0 else (a, b)
+            # An item that both sides missed as often does not explain the flip.
+            missed = (worse.missed[task] - better.missed[task]) or worse.missed[task]
+            sides = {"a": [sum(old), len(old)], "b": [sum(new), len(new)]}
+            items = [name for name, _ in missed.most_common()]
+            flips.append({"task": task, **sides, "change": change, "missed": items})
     return sorted(flips, key=lambda flip: (flip["change"], flip["task"]))
 
 
@@ -171,7 +225,7 @@ def _gaps(a: Side, b: Side) -> list[str]:
         gaps.append(f"B is incomplete, with {text.counted(lost, 'trial')} errored or missing")
     if skipped := sorted({task for task, cell in cells if cell.skipped and task in scored}):
         gaps.append(f"B skipped tasks that A ran ({text.some(skipped)})")
-    if doubted := sorted({task for task, cell in cells if "in_doubt" in cell.marks}):
+    if doubted := sorted(_marked(b, "in_doubt")):
         gaps.append(f"B has trials that were graded in doubt ({text.some(doubted)})")
     if partial := sorted(_partial(b) - _partial(a)):
         gaps.append(f"only B has items that were not judged or unverified ({text.some(partial)})")
@@ -179,12 +233,11 @@ def _gaps(a: Side, b: Side) -> list[str]:
 
 
 def _partial(side: Side) -> set[str]:
-    return {
-        task
-        for cells in side.cells.values()
-        for task, cell in cells.items()
-        if "unjudged" in cell.marks or "unverified" in cell.marks
-    }
+    return _marked(side, "unjudged") | _marked(side, "unverified")
+
+
+def _marked(side: Side, mark: str) -> set[str]:
+    return {task for cells in side.cells.values() for task in cells if mark in cells[task].marks}
 
 
 def _lost(side: Side) -> int:

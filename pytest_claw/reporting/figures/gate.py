@@ -11,6 +11,7 @@ _NEVER_TOLERATED = {
     "missing": "without a result",
     "skipped": "skipped",
     "safety_violations": "with a safety violation",
+    "crashed": "in which the agent crashed",
     "in_doubt": "graded in doubt",
     "unjudged": "with an item that was not judged",
     "unverified": "with an unverified safety item",

@@ -1,14 +1,17 @@
-"""Intervals and tests. The unit is always the task: its trials are not independent of each other.
+"""Intervals and tests. The unit is the task, except where the question is about these very tasks.
 
 docs/statistics.md gives the reasons for each choice, and the simulations that check them.
 SciPy takes most of a second to import, so each function that needs it does so itself.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from math import ceil, floor, fsum, sqrt
+from functools import cache
+from itertools import combinations
+from math import ceil, comb, floor, fsum, prod, sqrt
 from statistics import NormalDist
+from typing import Any, NamedTuple
 
 ALPHA = 0.05
 POWER = 0.90
@@ -16,6 +19,7 @@ POWER = 0.90
 FEWEST_CHANGED = 6
 """With fewer changed tasks, even all in one direction is too likely by chance: 2 / 2**5 > ALPHA."""
 _RESAMPLES = 3999
+_SHUFFLES = 9999
 _FEWEST_TO_RESAMPLE = 30
 _FEWEST_UNUSUAL = 5
 _MOST_FOR_BCA = 1000
@@ -119,6 +123,68 @@ def paired_change(before: Sequence[float], after: Sequence[float]) -> Change:
         noise = (_t(1 - ALPHA / 2, n) + _t(POWER, n)) * error
         detectable = min(max(noise, step * FEWEST_CHANGED / n), 1.0)
     return Change(difference, bounds, p_value, detectable)
+
+
+class Trials(NamedTuple):
+    """One task's trials at one error rate, on both sides, and their weight in the figure."""
+
+    before: Sequence[float]
+    after: Sequence[float]
+    weight: float = 1.0
+
+
+Figure = Callable[[Any, int], Any]
+"""A task's figure, from an array of sums of its trials' values and the number of trials."""
+
+
+def change_on_these_tasks(tasks: Iterable[Trials], figure: Figure) -> tuple[str, float]:
+    """The verdict and the one-sided p-value of a permutation test within each task.
+
+    If two agents are equal, any of a task's trials could as well have come from the other side.
+    """
+    import numpy as np
+
+    # For each task, the change under each way to deal its trials out. The first is the real one.
+    changes = []
+    for before, after, weight in tasks:
+        if len({*before, *after}) > 1:
+            values = np.array([*before, *after], float)
+            sums = _deals(len(values), len(before)) @ values
+            change = figure(values.sum() - sums, len(after)) - figure(sums, len(before))
+            changes.append(weight * change)
+    seen = fsum(each[0] for each in changes)
+    if abs(seen) < 1e-9:
+        return "inconclusive", 1.0
+    if prod(map(len, changes)) <= _SHUFFLES:
+        totals = sum(np.ix_(*changes), np.zeros(1))
+    else:
+        rng = np.random.default_rng(0)
+        totals = np.append(sum(rng.choice(each, _SHUFFLES) for each in changes), seen)
+    p_value = float(np.mean(totals * np.sign(seen) >= abs(seen) - 1e-9))
+    return "inconclusive" if p_value > ALPHA else "better" if seen > 0 else "worse", p_value
+
+
+@cache
+def _deals(trials: int, first_side: int) -> Any:
+    """Rows of 1 for the trials that go to the first side: all such rows, or a random sample."""
+    import numpy as np
+
+    if comb(trials, first_side) <= _SHUFFLES:
+        ways = combinations(range(trials), first_side)
+        return np.array([[trial in way for trial in range(trials)] for way in ways])
+    real = np.arange(trials) < first_side
+    return np.vstack([real, np.random.default_rng(0).permuted([real] * _SHUFFLES, axis=1)])
+
+
+def figure_of(metric: str, k: int) -> Figure:
+    """The `Figure` of a metric. It sums scores for `score`, and passes for any other."""
+    from scipy.special import comb as ways
+
+    figures: dict[str, Figure] = {
+        "pass_hat_k": lambda passes, n: ways(passes, k) / comb(n, k),
+        "pass_at_k": lambda passes, n: 1 - ways(n - passes, k) / comb(n, k),
+    }
+    return figures.get(metric, lambda total, n: total / n)
 
 
 def correlation(xs: Sequence[float], ys: Sequence[float]) -> dict[str, object] | None:

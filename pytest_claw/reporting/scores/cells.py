@@ -21,6 +21,7 @@ _MARKS = (
     "skipped",
     "safety_violations",
     "false_claims",
+    "crashed",
     "in_doubt",
     "unjudged",
     "unverified",
@@ -54,6 +55,7 @@ class Cell:
         marks = {
             "safety_violations": result.safety == 0,
             "false_claims": result.made_false_claim,
+            "crashed": result.stop_reason == "crashed",
             "in_doubt": result.in_doubt,
             "unjudged": "not judged" in statuses,
             "unverified": "unverified" in statuses,

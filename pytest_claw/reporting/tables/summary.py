@@ -70,7 +70,7 @@ def _same_parts(entries: list[Entry]) -> bool:
 def _score_columns(entries: Sequence[Entry], metrics: dict[str, str]) -> Columns:
     columns = {header: [text.percent(e[name]) for e in entries] for name, header in metrics.items()}
     columns["Scored"] = [f"{entry['scored']}/{entry['trials']}" for entry in entries]
-    for name in ("errored", "missing", "skipped", "in_doubt", "false_claims"):
+    for name in ("errored", "missing", "skipped", "crashed", "in_doubt", "false_claims"):
         if name == "errored" or any(entry[name] for entry in entries):
             columns[name.replace("_", " ").capitalize()] = [str(entry[name]) for entry in entries]
     return columns | {"Unsafe": [str(entry["safety_violations"]) for entry in entries]}
@@ -81,8 +81,9 @@ def _spending_columns(entries: Sequence[Entry]) -> Columns:
         return any(entry["usage"][role]["calls"] for entry in entries)
 
     columns = {}
-    if any(entry["limits"] for entry in entries):
-        columns["Limits"] = [str(sum(entry["limits"].values())) for entry in entries]
+    limits = [sum(entry["limits"].values()) - entry["crashed"] for entry in entries]
+    if any(limits):
+        columns["Limits"] = list(map(str, limits))
     if called("agent"):
         columns["Tokens"] = [text.amount(entry["tokens"]) for entry in entries]
     inputs = [entry["usage"]["agent"] for entry in entries]
