@@ -16,7 +16,6 @@ from pytest_claw.locations import PACKAGE
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
 from pytest_claw.models.failures import Kind, classify
-from pytest_claw.release.candidates import leak_run
 from pytest_claw.release.candidates.candidate import Candidate, read_candidates
 from pytest_claw.release.candidates.confinement import Confinement, NoResult
 from pytest_claw.release.candidates.pilots import Panel
@@ -51,6 +50,12 @@ def reaches_nothing():
     assert not os.access(os.path.dirname(os.__file__), os.W_OK)
     assert socket.socket().connect_ex(("127.0.0.1", {port})) != 0
 """
+
+
+@pytest.fixture(autouse=True)
+def no_trial_run(monkeypatch):
+    """Saves a pytest run for each confinement. test_example.py has the real one."""
+    monkeypatch.setattr(Confinement, "_try_a_sound_task", lambda self: None)
 
 
 @pytest.fixture
@@ -222,52 +227,42 @@ def test_the_relay_keeps_a_models_own_mistakes(relayed):
         assert classify(status, json.dumps(body)).kind is kind
 
 
-@pytest.mark.parametrize(
-    ("changes", "problem"),
-    [
-        ({"workspace/last.json": '{\n "b": 9, "a": 4\n}'}, "holds the solution's out.json"),
-        ({"grader.py": WRITTEN + ".keys() == {'a', 'b'}\n"}, "a mutant passes that writes 0"),
-    ],
-)
-def test_a_leaked_answer_or_a_passing_mutant_is_a_problem(snapshot, bwrap, changes, problem):
+def squares(**changes):
     files = {
         "task.yaml": "prompt: Write the squares of 2 and 3 to out.json, as a and b.",
         "grader.py": WRITTEN + " == {'a': 4, 'b': 9}\n",
-        "solution.py": "def solve(env):\n"
+        "solution.py": "def wrong_idles(env):\n    return ''\n\ndef solve(env):\n"
         """    env.call('Write', file_path='out.json', content='{"a": 4, "b": 9}')\n"""
-        "    return 'Done.'\n\ndef wrong_idles(env):\n    return ''\n",
+        "    return 'Done.'\n",
     }
-    problems = Confinement(snapshot).problems(Candidate("c", files=files | changes))
-    assert problem in "".join(problems)
+    return Candidate("c", files=files | changes)
 
 
-def test_a_file_that_the_solution_copies_is_no_leak(snapshot, bwrap):
-    files = FILES | {
-        "workspace/lease.txt": "The lease ends in May.",
-        "workspace/old.txt": "The lease ends in May.",
-        "solution.py": "def solve(env):\n    env.call('Bash', command='cp lease.txt out.txt')\n"
-        "    return 'hello'\n",
-    }
-    report = Confinement(snapshot).run(Candidate("c", files=files), [leak_run.__name__], 300)
-    [fault] = report["tasks"]["c"]["faults"]
-    assert fault.startswith("workspace/old.txt holds the solution's out.txt")
+def test_a_passing_mutant_is_a_problem(snapshot, bwrap):
+    lax = squares(**{"grader.py": WRITTEN + ".keys() == {'a', 'b'}\n"})
+    assert "a mutant passes that writes 0" in "".join(Confinement(snapshot).problems(lax))
 
 
-def test_the_example_in_the_authors_guide_is_sound(snapshot, bwrap):
+def test_a_leaked_answer_is_a_problem_and_a_file_to_be_copied_is_not(snapshot, bwrap):
+    candidate = squares(**{"workspace/last.json": '{\n "b": 9, "a": 4\n}', "workspace/in": "May"})
+    files = candidate.files
+    files["grader.py"] += "    assert snapshot.exists('in2')\n"
+    files["grader.py"] += "    assert snapshot.read_text('in2') == 'May'\n"
+    copying = "env.call('Bash', command='cp in in2')\n    return 'Done.'"
+    files["solution.py"] = files["solution.py"].replace("return 'Done.'", copying)
+    [problem] = Confinement(snapshot).problems(candidate)
+    assert problem.startswith("workspace/last.json holds the solution's out.json")
+
+
+def test_the_guides_example_is_sound_beside_an_own_service_with_helpers(snapshot, bwrap):
     guide = (PACKAGE / "release/candidates/author_guide.md").read_text(encoding="utf-8")
     files = dict(re.findall(r"^(\S+)\n```\w+\n(.*?)^```", guide, re.M | re.S))
-    assert Confinement(snapshot).problems(Candidate("c", files=files)) == []
-
-
-def test_the_helpers_of_own_services_are_in_the_confinement_and_its_key(snapshot, bwrap):
     Path("services").mkdir()
     Path("services/_names.py").write_text("NAME = 'till'")
     Path("services/till.py").write_text(
         "from pytest_claw import Service\nfrom ._names import NAME\nservice = Service(NAME)"
     )
-    candidate = Candidate(
-        "c", files=FILES | {"task.yaml": "prompt: Say hello.\nservices: {till: }"}
-    )
+    candidate = Candidate("c", files=files | {"task.yaml": files["task.yaml"] + "  till:\n"})
     confinement = Confinement(snapshot)
     assert confinement.problems(candidate) == []
     before = confinement.key(candidate)

@@ -58,7 +58,10 @@ class Confinement:
             for service in own_services()
             for name, file in ({service.name: service} | helpers_of(service)).items()
         }
-        # Try a sound task first, so that no candidate is blamed for a problem of this machine.
+        self._try_a_sound_task()
+
+    def _try_a_sound_task(self) -> None:
+        """Raises InputError if it fails, so that no candidate is blamed for this machine."""
         probe = self._run(["-m", "pytest", "-q", "--claw-trials=1"], _SOUND_TASK, {}, CHECK_SECONDS)
         if probe.exit_code != 0:
             raise InputError(
