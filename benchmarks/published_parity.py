@@ -64,6 +64,7 @@ def distinct_requests(models):
     for request in models.requests:
         kept = {name: value for name, value in request.items() if name not in _NOT_COMPARED}
         text = json.dumps(kept | {"temperature": float(kept["temperature"])}, sort_keys=True)
+        text = text.replace('"content": ""', '"content": null')  # Two ways to send no text.
         role = request["model"] if request["model"] in ROLES else "agent"
         found[role].add(re.sub(r"data:image/\w+;base64,[\w+/=]+", "a picture", text))
     return found
@@ -103,6 +104,10 @@ def report(tasks, ours, theirs):
     good = True
     # Without a container, the published harness gives graders no workspace to read.
     compared = [task.name for task in tasks if declarations_of(task) or task.user]
+    if failed := [
+        t.name for t in tasks if "completion" not in theirs[0].get(("writer", t.name), {})
+    ]:
+        print("The published harness did not finish, as when the machine is overloaded:", *failed)
     for script in SCRIPTS:
         unlike = [
             n for n in compared if not agree(ours[0][script, n], theirs[0].get((script, n), {}))
