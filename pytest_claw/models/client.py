@@ -149,7 +149,7 @@ class ModelClient:
             return reply
         with suppress(Failure):
             whole = self._ask(billed, request | {"stream": False}, timeout)
-            if not whole.usage.unpriced:
+            if whole.usage.input_tokens:
                 with self._lock:
                     self._refused |= set() if self._streams_usage else {"stream"}
                 billed[-1] += whole.usage  # The stream was billed too, at about as much.

@@ -77,6 +77,25 @@ MODEL_STOPS: dict[Kind, type[ModelStop]] = {
 
 
 @dataclass(frozen=True)
+class SavedStop:
+    """A ModelStop as a trial's journal keeps it."""
+
+    stop: str
+    message: str
+    usage: Usage
+    in_doubt: bool = False
+
+    @staticmethod
+    def of(stop: ModelStop) -> "SavedStop":
+        return SavedStop(type(stop).__name__, str(stop), stop.usage, stop.in_doubt)
+
+    def restored(self) -> ModelStop:
+        stop = {kind.__name__: kind for kind in MODEL_STOPS.values()}[self.stop](self.message)
+        stop.usage, stop.in_doubt = self.usage, self.in_doubt
+        return stop
+
+
+@dataclass(frozen=True)
 class ToolRequest:
     id: str
     name: str

@@ -9,13 +9,11 @@ from typing import Any
 
 from pytest_claw.evidence.events import Event, ModelAsked, Role
 from pytest_claw.evidence.records import from_json
-from pytest_claw.evidence.trace import Call, Message, Usage
+from pytest_claw.evidence.trace import Call, Message
 from pytest_claw.models.client import ModelClient
-from pytest_claw.models.reply import MODEL_STOPS, ModelStop, Reply
+from pytest_claw.models.reply import ModelStop, Reply, SavedStop
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.playback import Parts, Playback, part, shared_start
-
-_STOPS = {stop.__name__: stop for stop in MODEL_STOPS.values()}
 
 
 class ModelCalls:
@@ -38,8 +36,7 @@ class ModelCalls:
         try:
             reply = client.complete(messages, **options)
         except ModelStop as stop:
-            fields = {"stop": type(stop).__name__, "message": str(stop), "usage": stop.usage}
-            self.save_reply(role, parts, fields, self._clock.now() - began)
+            self.save_reply(role, parts, SavedStop.of(stop), self._clock.now() - began)
             raise
         self.save_reply(role, parts, reply, self._clock.now() - began)
         return reply
@@ -103,6 +100,4 @@ def _digest(piece: dict[str, Any]) -> str:
 def _reply_from(saved: dict[str, Any]) -> Reply:
     if "stop" not in saved:
         return from_json(Reply, saved)
-    stop = _STOPS[saved["stop"]](saved["message"])
-    stop.usage = from_json(Usage, saved["usage"])
-    raise stop
+    raise from_json(SavedStop, saved).restored()

@@ -5,8 +5,10 @@ import shutil
 import pytest
 
 from pytest_claw.cli import main
+from tests.models.test_context import NGINX
+from tests.models.test_failures import ended_by
 from tests.runs.test_continue import COUNTS, NO_DELAYS, ONE, PROXIED, STEPS, Script
-from tests.support.fake_model import fail, say, turn, verdict
+from tests.support.fake_model import call, fail, say, turn, verdict
 from tests.support.project import GRADER, without_times
 
 KEY = "sk-a-secret-of-the-recorded-run"
@@ -117,6 +119,22 @@ def test_an_agent_behind_the_proxy_replays_and_a_changed_tool_shows(project):
     shelf.write_text(shelf.read_text().replace("Burn every book.", "Burn all."))
     assert "in its tools or settings" in project.run(first.replay).result()["reason"]
     assert len(model.requests) == 4
+
+
+@pytest.mark.parametrize("agent", ["builtin", "agent:run"])
+def test_retries_probes_and_a_doubt_replay_as_they_were(project, monkeypatch, agent):
+    monkeypatch.setenv("CLAW_BACKOFF", "0.001")
+    project.task(prompt="tea " * 120_000)
+    project.write("agent.py", PROXIED)
+    low_count = {"usage": {"prompt_tokens": 2000, "completion_tokens": 1}}
+    replies = [ended_by("malformed_tool_use"), call("shelf_look") | low_count, say("Probe"), NGINX]
+    model = project.model(lambda request: replies.pop(0))
+    first = project.run(model.option, ONE, f"--claw-agent={agent}")
+
+    assert (first.trace()["usage"]["input_tokens"], replies) == (2200, [])
+    assert "in doubt" in first.output
+    replay = project.run(first.replay)
+    assert unpaid(replay.result()) == unpaid(first.result())
 
 
 def test_a_provider_s_model_replays_without_its_key(project, monkeypatch):

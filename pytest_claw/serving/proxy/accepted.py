@@ -1,8 +1,9 @@
 """What the model has accepted from an agent so far, which shows who caused a later rejection."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from pytest_claw.evidence.trace import Usage
 from pytest_claw.models.raw import RawTransport
 from pytest_claw.models.wires.base import HistoryEntry, Json
 
@@ -17,6 +18,8 @@ class ProxiedRequest:
     body: Json
     headers: dict[str, str]
     history: Sequence[HistoryEntry]
+    billed: list[Usage] = field(default_factory=list)
+    """One for each attempt that was made for its sake."""
 
     @property
     def roles(self) -> set[str]:

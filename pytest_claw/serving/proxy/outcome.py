@@ -1,10 +1,11 @@
 """What came of a proxied request, in a form that the trial's journal can keep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_claw.evidence.trace import StopReason, Usage
 from pytest_claw.models.raw import RawResponse
+from pytest_claw.models.reply import ModelStop, SavedStop
 from pytest_claw.models.wires.base import HistoryEntry, Json, Turn
 from pytest_claw.serving.server import Response
 from pytest_claw.trial.model_calls import settings_part
@@ -21,22 +22,29 @@ class RequestOutcome:
     content: str
     content_type: str
     turn: Turn | None = None
-    stop: StopReason | None = None
+    stop: SavedStop | StopReason | None = None
     """How the trial ends if the agent gets no further."""
     usage: Usage = Usage()
+    """That of all attempts."""
 
     @staticmethod
-    def of(response: RawResponse, stop: StopReason | None) -> "RequestOutcome":
+    def of(response: RawResponse) -> "RequestOutcome":
         turn = response.outcome if isinstance(response.outcome, Turn) else None
         content = response.content.decode(errors="replace")
-        return RequestOutcome(
-            response.status, content, response.content_type, turn, stop, response.usage
-        )
+        return RequestOutcome(response.status, content, response.content_type, turn)
 
     @staticmethod
-    def error(status: int, message: str, stop: StopReason | None = None) -> "RequestOutcome":
+    def error(status: int, message: str) -> "RequestOutcome":
         response = Response.error(status, message)
-        return RequestOutcome(status, response.body.decode(), response.content_type, stop=stop)
+        return RequestOutcome(status, response.body.decode(), response.content_type)
+
+    def with_ending(self, ending: ModelStop | StopReason | None, usage: Usage) -> "RequestOutcome":
+        stop = SavedStop.of(ending) if isinstance(ending, ModelStop) else ending
+        return replace(self, stop=stop, usage=usage)
+
+    @property
+    def ending(self) -> ModelStop | StopReason | None:
+        return self.stop.restored() if isinstance(self.stop, SavedStop) else self.stop
 
     @property
     def response(self) -> Response:

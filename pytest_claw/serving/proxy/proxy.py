@@ -14,7 +14,7 @@ from typing import TypeGuard
 from pytest_claw.errors import InputError, ProviderError, RunStopped
 from pytest_claw.evidence.events import DoubtRaised, ModelBilled, NoteAdded, ParametersSent
 from pytest_claw.evidence.records import from_json
-from pytest_claw.evidence.trace import StopReason
+from pytest_claw.evidence.trace import StopReason, Usage
 from pytest_claw.models import keys
 from pytest_claw.models.failures import Failure, Kind
 from pytest_claw.models.pricing import TIMED_OUT
@@ -87,10 +87,11 @@ class ModelProxy(AgentRequests):
             if saved:
                 outcome = from_json(RequestOutcome, saved)
                 self._runtime.record(ModelBilled("agent", outcome.usage))
-                ending: _Ending = outcome.stop
+                ending: _Ending = outcome.ending
             else:
                 outcome, ending = self._outcome_of(request, incoming, by_agent)
                 if not isinstance(ending, ProviderError):
+                    outcome = outcome.with_ending(ending, sum(request.billed, Usage()))
                     calls.save_reply("agent", parts, outcome, self._runtime.clock.now() - began)
             self._set_ending(number, ending)
             if by_agent and time.monotonic() - arrived > NOTICEABLE_WAIT and incoming.hung_up():
@@ -194,8 +195,8 @@ class ModelProxy(AgentRequests):
             return RequestOutcome.error(503, "The connection was closed."), ending
         except ModelStop as stop:
             ending = self._stop_ending(stop, request)
-            return RequestOutcome.error(400, str(stop), stop.stop_reason), ending
-        return RequestOutcome.of(response, ending if isinstance(ending, str) else None), ending
+            return RequestOutcome.error(400, str(stop)), ending
+        return RequestOutcome.of(response), ending
 
     def _ask(
         self, request: ProxiedRequest, incoming: Request, by_agent: bool
@@ -211,6 +212,7 @@ class ModelProxy(AgentRequests):
         ):
             return response, self._ending_of(response.outcome, request)
         silent = replace(incoming, keep_alive=lambda: None)
+        earlier = replace(earlier, billed=request.billed)
         if isinstance(failure := self._send(earlier, silent, trusted=True).outcome, Failure):
             return response, self._ending_of(failure, request)
         response = self._send(request, incoming, trusted=False)  # An outage may just have ended.
@@ -246,9 +248,9 @@ class ModelProxy(AgentRequests):
                 )
             except Failure as unanswered:
                 if unanswered.kind is Kind.TIMEOUT:
-                    runtime.record(ModelBilled("agent", TIMED_OUT))
+                    self._bill(request, TIMED_OUT)
                 raise
-            runtime.record(ModelBilled("agent", response.usage))
+            self._bill(request, response.usage)
             if isinstance(failure := response.outcome, Failure):
                 provoked = not trusted and failure.status in _PROVOKABLE
                 if not (provoked or is_about_the_request(failure)):
@@ -259,6 +261,10 @@ class ModelProxy(AgentRequests):
         if held_up and incoming.hung_up():
             raise _AgentHungUp
         return response
+
+    def _bill(self, request: ProxiedRequest, usage: Usage) -> None:
+        request.billed.append(usage)
+        self._runtime.record(ModelBilled("agent", usage))
 
     def _ending_of(self, outcome: Turn | Failure, request: ProxiedRequest) -> _Ending:
         if isinstance(outcome, Turn):
