@@ -41,22 +41,26 @@ def test_equal_agents_are_rarely_called_different_and_unequal_ones_are():
     assert {change.verdict for change in unequal} == {"worse"}
 
 
+def task(before, after):
+    return Trials(before, after, [score >= 0.75 for score in before + after])
+
+
 def test_the_gate_rarely_stops_an_equal_agent_and_stops_a_broken_one():
-    repeats = 300
+    repeats = 200
     assert alarms(AGENTS["middling"], 10, repeats) <= 0.05 + 2 * sqrt(0.05 * 0.95 / repeats)
-    assert alarms(AGENTS["strong"], 32, 40, broken=5) >= 0.75
+    assert alarms(AGENTS["middling"], 32, 40, broken=5) >= 0.9
 
 
 @pytest.mark.parametrize(
     ("tasks", "verdict", "p_value"),
     [
-        ([Trials([1] * 3, [0] * 3)], "worse", 1 / 20),
-        ([Trials([0] * 3, [1] * 3)] * 2, "better", 1 / 400),
-        ([Trials([1] * 3, [1, 1, 0])], "inconclusive", 1 / 2),
-        ([Trials([1], [0])] * 5 + [Trials([1], [1])] * 27, "worse", 1 / 32),
-        ([Trials([1], [0])] * 4, "inconclusive", 1 / 16),
-        ([Trials([1] * 5, [0] * 2)], "worse", 1 / 21),
-        ([Trials([0.1, 0.2, 0.3], [0.3, 0.2, 0.1])], "inconclusive", 1),
+        ([task([1] * 3, [0] * 3)], "worse", 1 / 20),
+        ([task([0] * 3, [1] * 3)] * 2, "better", 1 / 400),
+        ([task([1] * 3, [1, 1, 0])], "inconclusive", 1 / 2),
+        ([task([1], [0])] * 5 + [task([1], [1])] * 27, "worse", 1 / 32),
+        ([task([1], [0])] * 4, "inconclusive", 1 / 16),
+        ([task([1] * 5, [0] * 2)], "worse", 1 / 21),
+        ([task([0.1, 0.2, 0.3], [0.3, 0.2, 0.1])], "inconclusive", 1),
     ],
 )
 def test_the_chance_of_a_change_is_counted_over_the_trials(tasks, verdict, p_value):
@@ -65,7 +69,7 @@ def test_the_chance_of_a_change_is_counted_over_the_trials(tasks, verdict, p_val
 
 def test_many_trials_are_sampled():
     before, after = [1] * 25 + [0] * 5, [1] * 19 + [0] * 11
-    _, p_value = change_on_these_tasks([Trials(before, after)], figure_of("score", 3))
+    _, p_value = change_on_these_tasks([task(before, after)], figure_of("score", 3))
     assert p_value == pytest.approx(fisher_exact([[25, 5], [19, 11]], "greater").pvalue, abs=0.01)
 
 

@@ -79,6 +79,8 @@ def alarms(agent, tasks, repeats, metric="score", broken=0, seed=0):
         before = agent.chances(rng, tasks)
         after = before.copy()
         before[:broken], after[:broken] = 1, 0
-        sides = (trials(rng, chances)[metric == "score"].tolist() for chances in (before, after))
-        worse += change_on_these_tasks(map(Trials, *sides), figure)[0] == "worse"
+        a, b = trials(rng, before), trials(rng, after)
+        columns = a[metric == "score"], b[metric == "score"], np.hstack([a[0], b[0]])
+        paired = map(Trials, *(column.tolist() for column in columns))
+        worse += change_on_these_tasks(paired, figure)[0] == "worse"
     return worse / repeats

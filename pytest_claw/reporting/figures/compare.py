@@ -170,7 +170,7 @@ def _change(pairs: Pairs, metric: str, k: int) -> dict[str, Any]:
                 means.append(sum(value[side][0] for _, value in both) / len(both))
             for pair, _ in both:
                 ours, theirs = (cell.scores if metric == "score" else cell.passes for cell in pair)
-                trials.append(Trials(ours, theirs, weight=1 / len(both)))
+                trials.append(Trials(ours, theirs, pair[0].passes + pair[1].passes, 1 / len(both)))
     means_of = {"tasks": len(before), "a": mean(before), "b": mean(after)}
     if not before:
         blank = dict.fromkeys(("difference", "interval", "p_value", "detectable"))

@@ -130,6 +130,8 @@ class Trials(NamedTuple):
 
     before: Sequence[float]
     after: Sequence[float]
+    passes: Sequence[bool]
+    """Whether each trial passed: those of `before`, and then those of `after`."""
     weight: float = 1.0
 
 
@@ -144,24 +146,47 @@ def change_on_these_tasks(tasks: Iterable[Trials], figure: Figure) -> tuple[str,
     """
     import numpy as np
 
-    # For each task, the change under each way to deal its trials out. The first is the real one.
-    changes = []
-    for before, after, weight in tasks:
-        if len({*before, *after}) > 1:
-            values = np.array([*before, *after], float)
-            sums = _deals(len(values), len(before)) @ values
-            change = figure(values.sum() - sums, len(after)) - figure(sums, len(before))
-            changes.append(weight * change)
-    seen = fsum(each[0] for each in changes)
-    if abs(seen) < 1e-9:
+    changes = [_changes(task, figure) for task in tasks if len({*task.before, *task.after}) > 1]
+    if not changes:
         return "inconclusive", 1.0
-    if prod(map(len, changes)) <= _SHUFFLES:
-        totals = sum(np.ix_(*changes), np.zeros(1))
+    sizes = list(map(len, changes))
+    picks: Iterable[Any]
+    if prod(sizes) <= _SHUFFLES:
+        picks = np.indices(sizes).reshape(len(sizes), -1)
     else:
         rng = np.random.default_rng(0)
-        totals = np.append(sum(rng.choice(each, _SHUFFLES) for each in changes), seen)
-    p_value = float(np.mean(totals * np.sign(seen) >= abs(seen) - 1e-9))
-    return "inconclusive" if p_value > ALPHA else "better" if seen > 0 else "worse", p_value
+        picks = (np.append(0, rng.integers(size, size=_SHUFFLES)) for size in sizes)
+    totals = np.round(sum(each[pick] for each, pick in zip(changes, picks, strict=True)), 9)
+    if not totals[0].any():
+        return "inconclusive", 1.0
+    fall, rise = _chance_of_as_low(totals), _chance_of_as_low(-totals)
+    if fall <= ALPHA:
+        return "worse", fall
+    return "better" if rise <= ALPHA else "inconclusive", min(fall, rise)
+
+
+def _changes(task: Trials, figure: Figure) -> Any:
+    """A row for each way to deal the task's trials out, the real one first.
+
+    It has the figure's change, and -1 if the task goes from always passing to never, or 1 if back.
+    Without that second column, the noise of many flaky tasks would hide a few broken ones.
+    """
+    import numpy as np
+
+    n, m = len(task.before), len(task.after)
+    deals, values = _deals(n + m, n), np.array([*task.before, *task.after], float)
+    sums, passed = deals @ values, deals @ np.array(task.passes, int)
+    change = figure(values.sum() - sums, m) - figure(sums, n)
+    flip = np.trunc((sum(task.passes) - passed) / m - passed / n)
+    return task.weight * np.column_stack([change, flip])
+
+
+def _chance_of_as_low(totals: Any) -> float:
+    """The share of rows whose lowest rank in any column is as low as the first row's."""
+    from scipy import stats
+
+    ranks = stats.rankdata(totals, "max", axis=0).min(axis=1)
+    return float((ranks <= ranks[0]).mean())
 
 
 @cache
