@@ -180,6 +180,11 @@ def run_phase(item: pytest.Item, when: Any, **arguments: Any) -> pytest.TestRepo
     return report
 
 
+def run_once(item: pytest.Item, nextitem: pytest.Item | None) -> bool:
+    """Runs an item as pytest itself does, where a plugin might give a failed one another try."""
+    return runner.pytest_runtest_protocol(item, nextitem)
+
+
 def send_usage_error(config: pytest.Config) -> None:
     """As a worker ends, passes on its usage error to `XdistSession.raise_usage_error`."""
     if isinstance(error := sys.exception(), pytest.UsageError):

@@ -84,7 +84,7 @@ class TrialScheduler:
             item.concurrent = False
         if not (isinstance(item, TrialItem) and item.concurrent):
             self._finish_all()
-            return None
+            return internals.run_once(item, nextitem) if isinstance(item, TrialItem) else None
         self._nextitem = nextitem
         self._start(item)
         while not self._has_room() or not self._waiting.empty():
@@ -94,6 +94,11 @@ class TrialScheduler:
         if stopping or not (isinstance(nextitem, TrialItem) and nextitem.concurrent):
             self._finish_all()
         return True
+
+    @pytest.hookimpl(tryfirst=True, optionalhook=True)
+    def pytest_timeout_set_timer(self, item: pytest.Item) -> bool | None:
+        """Keeps pytest-timeout's timer off for trials, which have limits of their own."""
+        return isinstance(item, TrialItem) or None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
