@@ -97,3 +97,40 @@ def test_a_file_that_the_snapshot_dropped_is_not_taken_for_missing(project, monk
         )
     run = project.run(ONCE)
     assert [(r["completion"], len(r["doubts"])) for r in run.results] == [(0, 1), (1, 0)]
+
+
+def test_a_lambda_that_finds_nothing_gives_no_marks(project):
+    project.task(grader="import re\nrubric(lambda trace: re.search('I-4', trace.answer))")
+    assert project.run(ONCE).result()["completion"] == 0
+
+
+def test_an_item_that_cannot_pass_is_refused(project):
+    body = "if not trace.answer: return 0\n assert 'Emma' in trace.answer"
+    project.task(grader=f"@rubric\ndef names_it(trace):\n {body}")
+    project.run(ONCE).assert_refused("names_it", "`return 1`")
+
+
+def test_what_an_item_lacks_on_this_machine_is_not_the_agents_failure(project):
+    lines = {
+        "module": "pytest.importorskip('absent')",
+        "file": "open(__file__ + '.expected').read()",
+        "server": "raise ConnectionRefusedError",
+        "the_agents_file": "snapshot.read_text('absent')",
+        "the_agents_name": "eval(trace.answer.split()[0])",
+    }
+    for name, line in lines.items():
+        project.task(name, f"@rubric\ndef item(trace, snapshot):\n {line}\n assert trace")
+    run = project.run(ONCE)
+    assert {r["task"]: (r["score"], bool(r["doubts"])) for r in run.results} == {
+        "module": (None, False),
+        "file": (0.2, True),
+        "server": (0.2, True),
+        "the_agents_file": (0.2, False),
+        "the_agents_name": (0.2, False),
+    }
+
+
+def test_a_verifier_that_meets_the_closed_hidden_folder_is_in_doubt(project):
+    grader = "@rubric\ndef ok(sandbox): assert not sandbox.run('sh', stdin='cat /hidden/a').exit_code"
+    project.task(grader=grader, files={"hidden/a": "42"})
+    assert "/hidden" in project.run(ONCE).result()["doubts"][0]
