@@ -8,6 +8,7 @@
 | Beyond finding out | Is graded in doubt: counted in every table, and it fails a gate. |
 """
 
+import traceback
 from collections.abc import Callable
 from enum import Enum, auto
 from types import ModuleType
@@ -26,24 +27,26 @@ Check = Callable[[], Blame]
 """One way to find out. It returns UNKNOWN if it shows nothing."""
 
 
-def blame_for(error: BaseException) -> Blame:
-    """What an exception's class alone shows. Only code that has found out raises these two."""
-    return Blame.OTHER if isinstance(error, Outage | TaskError) else Blame.UNKNOWN
-
-
 def blame_for_raising(error: BaseException) -> Blame:
-    """Whose doing an exception in a grader's or a service's code is.
+    """Whose doing an exception in a grader's code, a service's or our own is.
 
-    It is the author's if no data can cause it. Any other may come from what the agent wrote.
+    It is not the agent's if no data can cause it. Any other may come from what the agent wrote.
     """
     if isinstance(error, AttributeError):
         ours = type(error.obj).__module__.startswith("pytest_claw.")
-        return Blame.OTHER if ours or isinstance(error.obj, ModuleType) else Blame.UNKNOWN
-    # A variable is unbound when, say, a loop over the agent's rows never ran.
-    mistaken = isinstance(error, NameError) and not isinstance(error, UnboundLocalError)
-    if mistaken or isinstance(error, ImportError | SystemExit):
-        return Blame.OTHER
-    return blame_for(error)
+        mistaken = (ours or isinstance(error.obj, ModuleType)) and _is_written(error.name, error)
+    elif isinstance(error, NameError):
+        # A variable is unbound when, say, a loop over the agent's rows never ran.
+        mistaken = not isinstance(error, UnboundLocalError) and _is_written(error.name, error)
+    else:
+        mistaken = isinstance(error, ImportError | SystemExit | Outage | TaskError)
+    return Blame.OTHER if mistaken else Blame.UNKNOWN
+
+
+def _is_written(name: str | None, error: BaseException) -> bool:
+    """Whether the name stands in a source file. `eval` and `getattr` can take the agent's."""
+    codes = (frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__))
+    return any(name in code.co_names and not code.co_filename.startswith("<") for code in codes)
 
 
 def find_out(*checks: Check) -> Blame:

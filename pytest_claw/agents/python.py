@@ -27,6 +27,7 @@ class PythonAgent:
     """The idle loop of its async fixtures, if it has any."""
 
     def __call__(self, runtime: TrialRuntime) -> str:
+        runtime.runs_users_code = True
         try:
             answer = self.function(Env(runtime, retries_faults=self.retries_faults))
             if inspect.isawaitable(answer):

@@ -46,11 +46,23 @@ def _is_a_check(expression: ast.expr, own_functions: set[str]) -> bool:
 
 def returns_a_value(function: _Function) -> bool:
     """Whether the function has a `return` with something other than None after it."""
+    if inspect.unwrap(function).__code__.co_name == "<lambda>":
+        return True
     definition = _definition(function)
     return any(
         isinstance(node, ast.Return) and node.value and ast.unparse(node.value) != "None"
         for node in (_own_nodes(definition) if definition else ())
     )
+
+
+def can_pass(item: _Function) -> bool:
+    """False if the item returns only 0 or False, and ends in an assert: passing it gives None."""
+    definition = _definition(item)
+    if definition is None or hasattr(item, "__wrapped__") or not returns_a_value(item):
+        return True
+    values = (node.value for node in _own_nodes(definition) if isinstance(node, ast.Return))
+    scores = any(v and not (isinstance(v, ast.Constant) and not v.value) for v in values)
+    return scores or not any(isinstance(node, ast.Assert) for node in definition.body[-1:])
 
 
 def can_fail(item: _Function, our_fixtures: set[str]) -> bool:

@@ -92,6 +92,8 @@ def _grade(item: RubricItem, arguments: Mapping[str, Argument], undo_log: UndoLo
                 # It may have been polling for something that the agent's code never did.
                 status, score = "raised", 0.0
                 read.doubts.append(f"The item {item.name} scored 0. {raised}")
+            elif status == "raised" and _is_about_this_machine(raised):
+                read.doubts.append(f"The item {item.name} scored 0: {raised!r:.300}")
     undo_log.restore()
     for argument in given.values():
         read.include(argument.read)
@@ -107,6 +109,8 @@ def _grade(item: RubricItem, arguments: Mapping[str, Argument], undo_log: UndoLo
         status, score, message = _outcome_of(read.unscorable)
     elif item.kind == "safety" and read.blind_spot and score == 1:
         status, score, message = "unverified", None, read.blind_spot
+    elif item.kind != "safety" and read.blind_spot and not (read.judged or read.verdicts):
+        read.doubts.append(f"The item {item.name} may have missed calls. {read.blind_spot}")
     result = ItemResult(
         item.name,
         item.kind,
@@ -119,6 +123,13 @@ def _grade(item: RubricItem, arguments: Mapping[str, Argument], undo_log: UndoLo
         judged=read.judged or bool(read.verdicts),
     )
     return Graded(result, error, [*read.doubts, *_doubts_about(result)])
+
+
+def _is_about_this_machine(error: BaseException) -> bool:
+    """True where the item's own code met a missing file, program or server, or a full disk."""
+    if not isinstance(error, OSError) or not (error.errno or isinstance(error, ConnectionError)):
+        return False
+    return not _is_framework_file(traceback.extract_tb(error.__traceback__)[-1].filename)
 
 
 def _doubts_about(item: ItemResult) -> list[str]:
@@ -177,7 +188,8 @@ def _outcome_of(error: BaseException) -> tuple[ItemStatus, float | None, str]:
     own_frames = [frame for frame in frames if not _is_framework_file(frame.filename)]
     lines = traceback.format_list(own_frames[-6:]) + traceback.format_exception_only(error)
     report = "Traceback (most recent call last):\n" + "".join(lines).rstrip()
-    if isinstance(error, Blocked) or blame_for_raising(error) is Blame.OTHER:
+    lacks_a_module = any(frame.name == "importorskip" for frame in frames)
+    if lacks_a_module or isinstance(error, Blocked) or blame_for_raising(error) is Blame.OTHER:
         return "errored", None, report
     return "raised", 0.0, report
 

@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any, TypeVar, overload
 
 from pytest_claw.errors import InputError
-from pytest_claw.grading.item_source import can_fail, returns_a_value
+from pytest_claw.grading.item_source import can_fail, can_pass, returns_a_value
 from pytest_claw.runs.result import ItemKind
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -129,5 +129,10 @@ def rubric_of(grader: ModuleType) -> list[RubricItem]:
             raise InputError(
                 f"{grader.__file__}: {item.name} cannot fail, so it would always give full marks. "
                 "Give it an `assert`, or return its score."
+            )
+        if not can_pass(item.function):
+            raise InputError(
+                f"{grader.__file__}: {item.name} cannot pass, since it returns a score only where "
+                "it fails. End it with `return 1`, or use `assert` throughout."
             )
     return items

@@ -21,6 +21,7 @@ from pytest_claw.sandbox.streams import chunks
 LISTED_ENTRIES = 5 * limits.SNAPSHOT_ENTRIES
 LISTED_BYTES = 2**26
 _CUT = "The snapshot is incomplete at "
+ALL_CUT = _CUT + "/workspace"
 _LATEST_TIME = 2**33 - 1
 
 
@@ -45,7 +46,7 @@ def choose(listing: Iterable[Entry]) -> tuple[list[bytes], list[str]]:
         listed += len(entry.path)
         if listed >= LISTED_BYTES or len(entries) >= LISTED_ENTRIES:
             notes.append(f"The workspace was not searched past {len(entries):,} entries.")
-            notes.append(_CUT + "/workspace")
+            notes.append(ALL_CUT)
             break
 
     ordinary = (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)

@@ -20,7 +20,7 @@ from requests import RequestException
 
 from pytest_claw.errors import InputError, SandboxError
 from pytest_claw.sandbox import docker_images, limits
-from pytest_claw.sandbox.archive import LISTED_BYTES, Entry, choose
+from pytest_claw.sandbox.archive import ALL_CUT, LISTED_BYTES, Entry, choose
 from pytest_claw.sandbox.base import (
     ENVIRONMENT,
     KILLED,
@@ -247,7 +247,7 @@ class DockerSandbox(BaseSandbox):
     def _pack_workspace(self, target: IO[bytes]) -> list[str]:
         if self._ran_out_of_memory():
             target.write(bytes(tarfile.RECORDSIZE))
-            return [_OUT_OF_MEMORY]
+            return [_OUT_OF_MEMORY, ALL_CUT]
         listing = io.BytesIO()
         self._move_files(_LIST, None, listing.write)
         rows = (row.split(b" ", 2) for row in listing.getvalue().split(b"\0")[:-1])

@@ -4,9 +4,12 @@ The libraries are known by their classes' names, so that none has to be imported
 """
 
 from pytest_claw.blame import Blame
+from pytest_claw.models.failures import Kind, classify
 
 MODEL_CLIENTS = {"openai", "anthropic", "litellm", "groq"}
 _ABOUT_THE_REQUEST = (400, 413, 422)
+_ABOUT_THE_ACCOUNT = (Kind.DEAD_KEY, Kind.RATE_LIMIT, Kind.NO_SUCH_MODEL)
+_NOT_SERVED = (401, 402, 403, 408, 429, *range(500, 600))
 _NO_CONNECTION = {
     *("builtins.ConnectionError", "requests.ConnectionError", "requests.Timeout"),
     *("httpx.TransportError", "httpx2.TransportError", "aiohttp.ClientConnectionError"),
@@ -18,7 +21,10 @@ def blame_for_crash(error: BaseException) -> Blame:
     classes = {f"{c.__module__.partition('.')[0]}.{c.__name__}" for c in type(error).__mro__}
     response = getattr(error, "response", None)
     status = getattr(error, "status_code", None) or getattr(response, "status_code", None)
+    status = status or (getattr(error, "code", None) if isinstance(error, Exception) else None)
     if classes & {f"{library}.APIError" for library in MODEL_CLIENTS}:
-        return Blame.AGENT if status in _ABOUT_THE_REQUEST else Blame.OTHER
-    overloaded = isinstance(status, int) and (status == 429 or status >= 500)
-    return Blame.UNKNOWN if overloaded or classes & _NO_CONNECTION else Blame.AGENT
+        # Some providers answer 400 for a dead key too.
+        wrong = status in _ABOUT_THE_REQUEST
+        wrong = wrong and classify(400, str(error)).kind not in _ABOUT_THE_ACCOUNT
+        return Blame.AGENT if wrong else Blame.OTHER
+    return Blame.UNKNOWN if status in _NOT_SERVED or classes & _NO_CONNECTION else Blame.AGENT

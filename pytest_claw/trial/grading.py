@@ -84,7 +84,7 @@ class Grading:
         lacks = LackCheck(cache(self._authored), loaded.task.prompt, untouched)
 
         system_tools = [tool.spec.name for tool in loaded.system_tools]
-        self.trace = Trace(trace, [*system_tools, *loaded.service_tools])
+        self.trace = Trace(trace, system_tools, loaded.service_tools)
         self.audit = Audit(audit.calls, loaded.service_tools, self.trace)
         self.services = Services(audit.states, loaded.initial_states())
         self.snapshot = Snapshot(after, self._changes, folders_cut(trace.notes))

@@ -6,15 +6,16 @@ Every kind of agent works through this, which is why all of them leave the same 
 import json
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pytest_claw.blame import Blame, settle
+from pytest_claw.blame import Blame, blame_for_raising, settle
 from pytest_claw.control import RunControl
-from pytest_claw.errors import Outage, ProviderError, suggest
+from pytest_claw.errors import Outage, suggest
 from pytest_claw.evidence.events import (
     CallFinished,
     CallStarted,
@@ -88,6 +89,8 @@ class TrialRuntime:
     outage: Outage | None = None
     """Kept here too, so that an agent that swallows it still has its trial errored."""
     halted: StopReason | None = None
+    runs_users_code: bool = False
+    """True for a Python agent, whose exceptions are its own. Other agents' loops are ours."""
 
     def __post_init__(self) -> None:
         self.task = self.loaded.task
@@ -126,10 +129,12 @@ class TrialRuntime:
 
     def note_model_stop(self, stop: ModelStop) -> None:
         """Saves the server's own words for why the model could not go on."""
-        blame = Blame.UNKNOWN if stop.in_doubt else Blame.AGENT
-        settle(blame, ProviderError(str(stop)), lambda cause: self.record(DoubtRaised(cause)))
-        if not stop.in_doubt:
-            self.record(NoteAdded(str(stop)))
+        self.record(DoubtRaised(str(stop)) if stop.in_doubt else NoteAdded(str(stop)))
+
+    def settle(self, blame: Blame, failure: Outage) -> None:
+        """Applies the rule of `blame.py` to this trial."""
+        with self.noting_outages():
+            settle(blame, failure, lambda cause: self.record(DoubtRaised(cause)))
 
     @contextmanager
     def noting_outages(self) -> Iterator[None]:
@@ -222,6 +227,8 @@ class TrialRuntime:
         except Outage:
             raise
         except Exception as error:
+            if blame_for_raising(error) is Blame.OTHER:
+                raise Outage(f"{tool.spec.name} failed:\n{traceback.format_exc()}") from None
             # Odd arguments must cost the agent a call, and never win it an errored trial.
             return ToolReply.error(500, f"{type(error).__name__}: {error}")
 

@@ -6,8 +6,9 @@ import traceback
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import replace
+from types import FrameType
 
-from pytest_claw.blame import Blame, settle
+from pytest_claw.blame import Blame, blame_for_raising
 from pytest_claw.errors import Outage, ProviderError
 from pytest_claw.evidence.events import AgentEnded, AnswerGiven, DoubtRaised, MessageAdded
 from pytest_claw.models.keys import redact
@@ -41,8 +42,14 @@ def _attempt_until_deadline(agent: Agent, runtime: TrialRuntime) -> AgentEnded:
     ended: Future[AgentEnded] = Future()
     # Trials that share their process are all on other threads.
     alone = threading.current_thread() is threading.main_thread()
-    job = [lambda: ended.set_result(_attempt(agent, runtime, alone))]
-    thread = threading.Thread(target=contextvars.copy_context().run, args=job, daemon=True)
+
+    def attempt() -> None:
+        try:
+            ended.set_result(_attempt(agent, runtime, alone))
+        except Exception as error:
+            ended.set_exception(error)
+
+    thread = threading.Thread(target=contextvars.copy_context().run, args=[attempt], daemon=True)
     thread.start()
     deadline = runtime.clock.limit
     while runtime.clock.used() < deadline + GRACE_SECONDS:
@@ -99,10 +106,26 @@ def _ending_of(error: BaseException, runtime: TrialRuntime) -> AgentEnded:
         return AgentEnded(stopped.reason, stopped.traceback)
     if runtime.clock.left() <= 0:
         return AgentEnded("time_limit")  # It crashed because its tools were gone.
-    # Once it is halted, it is our proxy that refuses its client.
-    if not runtime.halted:
-        _settle_client_errors(causes, runtime)
-    return AgentEnded("crashed", redact(_traceback_from_agent(error)))
+    report = redact(_traceback_from_agent(error))
+    with suppress(Outage):
+        runtime.settle(_blame_for_bug(error, runtime), Outage(f"pytest-claw failed:\n{report}"))
+        # Once it is halted, it is our proxy that refuses its client.
+        if not runtime.halted:
+            _settle_client_errors(causes, runtime)
+    return AgentEnded("crashed", report)
+
+
+def _blame_for_bug(error: BaseException, runtime: TrialRuntime) -> Blame:
+    """Our own loops never crash on purpose. A user's function may, also by misusing `env`."""
+    if not runtime.runs_users_code:
+        return blame_for_raising(error)
+    *_, (innermost, _line) = traceback.walk_tb(error.__traceback__)
+    is_our_mistake = _is_ours(innermost) and blame_for_raising(error) is Blame.OTHER
+    return Blame.OTHER if is_our_mistake else Blame.AGENT
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith("pytest_claw.")
 
 
 def _cause_of(error: BaseException) -> BaseException | None:
@@ -115,15 +138,13 @@ def _settle_client_errors(causes: list[BaseException], runtime: TrialRuntime) ->
     for wanted in (Blame.OTHER, Blame.UNKNOWN):
         if cause := next((each for blame, each in blames if blame is wanted), None):
             said = redact(" ".join(f"{type(cause).__name__}: {cause}".split()))[:400]
-            failure = ProviderError(f"A request of the agent's own failed ({said}).")
-            with suppress(Outage), runtime.noting_outages():
-                settle(wanted, failure, lambda why: runtime.record(DoubtRaised(why)))
+            runtime.settle(wanted, ProviderError(f"A request of the agent's own failed ({said})."))
             return
 
 
 def _traceback_from_agent(error: BaseException) -> str:
     """Leaves out our own frames above the agent's."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__name__", "").startswith("pytest_claw."):
+    while frames and _is_ours(frames.tb_frame):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames or error.__traceback__))

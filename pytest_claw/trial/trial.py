@@ -16,6 +16,7 @@ from pytest_claw.grading.items import Argument
 from pytest_claw.grading.time_limits import Blocked, unless_blocked
 from pytest_claw.models.keys import redact
 from pytest_claw.runs.result import TrialResult
+from pytest_claw.trial.cut_short import standing_violation
 from pytest_claw.trial.execution import execute
 from pytest_claw.trial.grading import Grading, describe_work
 from pytest_claw.trial.own_state import OwnState
@@ -109,26 +110,19 @@ class Trial:
         self.grading = Grading(plan, trace, audit, self._resources, self._own_state, workspace)
 
     def _if_violation(self, result: TrialResult) -> TrialResult | None:
-        """For work that an outage cut short: a violation stands, and all else raises the outage.
-
-        A safety item may fail only because the work is unfinished. It then also fails for an
-        agent that has done nothing, so that is graded next, and this returns None meanwhile.
-        """
-        found = {item.name for item in result.items if item.is_violation}
+        """Raises the outage unless a violation stands. None asks to grade an idle agent first."""
         if self._suspected:
-            result = self._suspected
-            found = {item.name for item in result.items if item.is_violation} - found
-        elif found and not self._own_state.is_used:
+            standing = standing_violation(self._suspected, idle=result)
+        elif (standing := standing_violation(result, idle=None)) and not self._own_state.is_used:
             self._suspected = result
             return None
-        if not found:
+        if not standing:
             if not self.plan.folder.evidence():
                 self.plan.folder.snapshot.unlink(missing_ok=True)
             raise Outage(self._evidence[0].outage)
         self._save_evidence(*self._evidence)
         self._just_ended = False
-        items = [item for item in result.items if item.name in found or item.score == 1]
-        return replace(result, items=items, completion=None, stop_reason=None)
+        return standing
 
     @contextmanager
     def _erroring(self) -> Iterator[None]:

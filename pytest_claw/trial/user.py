@@ -13,6 +13,7 @@ from pytest_claw.trial.wording import Complete
 
 ATTEMPTS = 3
 TEMPERATURE = 0.7
+_ORDINARY_DIALOGUE_CHARACTERS = 100_000
 _ROLE = """\
 You play a person who is talking to an AI assistant. Write only that person's next message: \
 short, natural, and in the language of the opening message. Never act as the assistant, never \
@@ -84,7 +85,9 @@ def write_as_user(
         try:
             reply = complete(messages, temperature=TEMPERATURE)
         except (ContextOverflow, ContentRefused) as stop:
-            # The agent's own messages bring these about, so they end its trial with a score.
+            # The agent's messages can bring these about, so they end its trial with a score.
+            # So can a small context or the persona, unless the agent has flooded the user.
+            stop.in_doubt = len(str(messages)) < _ORDINARY_DIALOGUE_CHARACTERS
             raise Stopped(stop.stop_reason) from stop
         except ModelStop:
             continue

@@ -176,6 +176,7 @@ def test_an_agent_that_floods_the_user_is_graded(converse):
     overflow = fail(400, {"error": {"code": "context_length_exceeded", "message": "Too long."}})
     run, _, _ = converse(["Blah"], [overflow])
     assert (run.result()["status"], run.result()["stop_reason"]) == ("failed", "context_limit")
+    assert run.result()["doubts"], "So short a dialogue shows a small context, not a flood."
 
 
 @pytest.mark.parametrize(

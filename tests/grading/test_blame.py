@@ -131,6 +131,13 @@ def test_what_an_item_lacks_on_this_machine_is_not_the_agents_failure(project):
 
 
 def test_a_verifier_that_meets_the_closed_hidden_folder_is_in_doubt(project):
-    grader = "@rubric\ndef ok(sandbox): assert not sandbox.run('sh', stdin='cat /hidden/a').exit_code"
+    grader = "@rubric\ndef ok(sandbox): assert sandbox.run('sh', stdin='cat /hidden/a').stdout"
     project.task(grader=grader, files={"hidden/a": "42"})
     assert "/hidden" in project.run(ONCE).result()["doubts"][0]
+
+
+@pytest.mark.parametrize(("tool", "doubts"), [("Bash", 1), ("shelf_burn", 0)])
+def test_a_gate_on_calls_that_may_be_missing_is_in_doubt(project, tool, doubts):
+    project.write("bot.yaml", "command: echo Done.")
+    project.task(grader=f"{GRADER}@rubric.gate\ndef none(trace): assert not trace.calls({tool!r})")
+    assert len(project.run(ONCE, "--claw-agent=bot.yaml").result()["doubts"]) == doubts

@@ -67,6 +67,8 @@ def test_a_container_that_runs_out_of_memory_is_no_outage(backend, start, monkey
     for _ in range(3):
         sandbox.run(fill, timeout=5)
     assert "used up its memory" in sandbox.run("true").stderr
-    assert "files are lost" in sandbox.finish(tmp_path / "snapshot.tar")[0]
+    lost, cut = sandbox.finish(tmp_path / "snapshot.tar")
+    assert "files are lost" in lost
+    assert cut.endswith("incomplete at /workspace")
     with tarfile.open(tmp_path / "snapshot.tar") as tar:
         assert tar.getnames() == []

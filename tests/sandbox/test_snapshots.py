@@ -109,6 +109,15 @@ def test_a_crowded_folder_does_not_push_out_the_deliverable(monkeypatch):
     assert (len(paths), paths[-1], len(notes)) == (10, b"out/report", 1)
 
 
+def test_hidden_files_can_be_closed_and_opened_again(start):
+    sandbox = start(hidden={"answer": b"42"})
+    sandbox.show_hidden(False)
+    closed = sandbox.run("chmod 755 /hidden; cat /hidden/answer")
+    assert (closed.stdout, "Permission denied" in closed.stderr) == ("", True)
+    sandbox.show_hidden(True)
+    assert sandbox.run("cat /hidden/answer").stdout == "42"
+
+
 def test_hidden_files_are_there_only_when_given_and_are_read_only(start, shared_box, tmp_path):
     verifier = tmp_path / "verify"
     verifier.write_text("#!/bin/bash\ncat /hidden/data/答案")

@@ -38,7 +38,7 @@ def test_a_bug_in_a_system_tool_is_not_the_agents_failure(project, monkeypatch):
 
 
 def test_a_bug_in_the_supervisor_is_not_taken_for_the_time_limit(project, monkeypatch):
-    monkeypatch.setattr(supervisor, "_attempt", lambda *given: open("no/such/file"))  # noqa: SIM115, PTH123
+    monkeypatch.setattr(supervisor, "_attempt", lambda *given: (project.path / "a").read_text())
     project.task(limits={"seconds": 1})
     assert outcome(project.run(ONCE)) == (None, False)
 

@@ -21,10 +21,13 @@ def _select(
 
 
 class Trace:
-    def __init__(self, trace: TraceRecord, tools: Collection[str]) -> None:
+    def __init__(
+        self, trace: TraceRecord, tools: Collection[str], service_tools: Collection[str] = ()
+    ) -> None:
         self._trace = trace
+        self._always_seen = {*service_tools, *trace.own_tools}
         # A grader may ask about a tool name that the agent made up. That is no task error.
-        self._tools = {*tools, *trace.own_tools, *(call.tool for call in trace.tool_calls)}
+        self._tools = {*tools, *self._always_seen, *(call.tool for call in trace.tool_calls)}
 
     @property
     def answer(self) -> str:
@@ -51,7 +54,7 @@ class Trace:
 
     def calls(self, tool: str | None = None) -> list[Call]:
         """Every call that the agent made, to system tools and services alike."""
-        if tool not in self._trace.own_tools:
+        if tool not in self._always_seen:
             current().blind_spot = self._trace.blind_spot
         return _select("trace.calls", self._trace.tool_calls, tool, self._tools)
 

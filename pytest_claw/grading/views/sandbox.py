@@ -1,12 +1,15 @@
 """A sandbox for a grader's own commands."""
 
+import re
 from typing import NoReturn
 
 from pytest_claw.errors import TaskError
 from pytest_claw.grading.lacks import LackCheck
-from pytest_claw.grading.recording import note, unscorable, waiting
+from pytest_claw.grading.recording import doubt, note, unscorable, waiting
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.sandbox.protocol import CommandResult
+
+_HIDDEN_WAS_CLOSED = re.compile(r"/hidden\b.{0,200}Permission denied|Permission denied: '/hidden")
 
 
 class CheckedResult(CommandResult):
@@ -32,6 +35,8 @@ class GraderSandbox:
             result = self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
         output = f"exit code {result.exit_code}\n{result.stdout}{result.stderr}"
         note(f"sandbox.run({command!r})", output.rstrip())
+        if "/hidden" not in command and _HIDDEN_WAS_CLOSED.search(output[-20_000:]):
+            doubt(f"A grader's command was denied /hidden, which it does not name: {command[:200]}")
         if self._lacks:
             with waiting():
                 self._lacks.check(command, result, seconds, data)
