@@ -31,15 +31,21 @@ def server(dropped=None, context=10**6, cuts=False, parser=True, vision=True):
     return script
 
 
-def troubles(script, monkeypatch):
+@pytest.fixture(params=["fake", "openai/fake"], ids=["requests", "litellm"])
+def troubles(request, monkeypatch):
     monkeypatch.setenv("CLAW_BACKOFF", "0.001")
-    with FakeModel(script) as model:
-        checks = list(check_model(ModelConfig().resolve(f"m@{model.url}", "agent")))
-    return {c.subject: f"{c.status} {c.detail}" for c in checks if c.status != "ok"}
+
+    def of(script):
+        with FakeModel(script) as model:
+            config = ModelConfig({"m": {"model": request.param, "base_url": model.url}})
+            checks = list(check_model(config.resolve("m", "agent")))
+        return {c.subject: f"{c.status} {c.detail}" for c in checks if c.status != "ok"}
+
+    return of
 
 
-def test_a_sound_server_passes(monkeypatch):
-    assert troubles(server(), monkeypatch) == {}
+def test_a_sound_server_passes(troubles):
+    assert troubles(server()) == {}
 
 
 @pytest.mark.parametrize(
@@ -54,8 +60,8 @@ def test_a_sound_server_passes(monkeypatch):
         ({"vision": False}, "picture", "absent .*`vision: false`"),
     ],
 )
-def test_a_fault_is_named_with_its_remedy(monkeypatch, fault, subject, words):
-    found = troubles(server(**fault), monkeypatch)
+def test_a_fault_is_named_with_its_remedy(troubles, fault, subject, words):
+    found = troubles(server(**fault))
     assert re.match(words, found.pop(f"m: {subject}"))
     assert found.keys() <= {"m: tool result"}
 
@@ -67,11 +73,11 @@ def test_a_fault_is_named_with_its_remedy(monkeypatch, fault, subject, words):
         (fail(200, 'data: {"choices": [{"delta": {}}]}'), "m", "FAIL .*stream: false"),
     ],
 )
-def test_so_is_a_fault_in_streaming(monkeypatch, reply, subject, words):
-    found = troubles(lambda r: reply if r.get("stream") else server()(r), monkeypatch)
+def test_so_is_a_fault_in_streaming(troubles, reply, subject, words):
+    found = troubles(lambda r: reply if r.get("stream") else server()(r))
     assert re.match(words, found.pop(subject))
     assert found == {}
 
 
-def test_nothing_else_is_tried_without_a_key(monkeypatch):
-    assert list(troubles(lambda request: fail(401), monkeypatch)) == ["m"]
+def test_nothing_else_is_tried_without_a_key(troubles):
+    assert list(troubles(lambda request: fail(401))) == ["m"]

@@ -10,7 +10,7 @@ import pytest
 from pytest_claw.agents import pictures
 from tests.media.samples import BLUE, RED, plain
 from tests.support import strict_providers as strict
-from tests.support.fake_model import Response
+from tests.support.fake_model import Response, say
 
 pytest.importorskip("anthropic"), pytest.importorskip("google.genai")
 
@@ -46,11 +46,14 @@ TURNS = [
 ]
 
 
-@pytest.fixture
-def converse(monkeypatch, project):
+@pytest.fixture(autouse=True)
+def _keep_litellm(monkeypatch):
     # pytester would unload what a run imports, and litellm does not survive a second import.
     monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", lambda snapshot: None)
 
+
+@pytest.fixture
+def converse(project):
     def run(case, *options):
         project.task(files={"workspace/a.png": plain(RED), "workspace/b.png": plain(BLUE)})
         provider = case.fake(TURNS.__getitem__)
@@ -106,8 +109,7 @@ def test_openrouters_stated_cost_is_enough_for_a_budget(converse):
     assert run.trace()["usage"]["cost"] == 0.25 * len(TURNS)
 
 
-def test_a_model_whose_pictures_litellm_strips_skips_a_chart(project, monkeypatch):
-    monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", lambda snapshot: None)
+def test_a_model_whose_pictures_litellm_strips_skips_a_chart(project):
     task = Path(__file__).parents[2] / "tasks/chart_to_table"
     shutil.copytree(task, project.path / "tasks/chart_to_table")
     server = project.model()
@@ -116,6 +118,26 @@ def test_a_model_whose_pictures_litellm_strips_skips_a_chart(project, monkeypatc
     result = project.run("--claw-model=m", "--claw-judge=fixed:1", "--claw-trials=1").result()
     assert (result["status"], result["reason"]) == ("skipped", "m cannot see images")
     assert server.requests == []
+
+
+@pytest.mark.parametrize("model", ["fake", "openai/fake"], ids=["requests", "litellm"])
+def test_no_roles_inline_reasoning_is_taken_for_its_words(project, model):
+    def thinking(*turns):
+        pending = iter(turns)
+        return project.model(lambda request: say("{}\n</think>\n\n{}".format(*next(pending))))
+
+    servers = {
+        "m": thinking(("Burn it?", "Which book?"), ("Burn it?", "Emma it is.")),
+        "u": thinking(("Not yet [DONE]", "Emma."), ("Fine.", "[DONE]")),
+        "j": thinking(('Maybe {"reasoning": "No.", "score": 0}', '{"reasoning": "", "score": 1}')),
+    }
+    aliases = {name: {"model": model, "base_url": each.url} for name, each in servers.items()}
+    project.write("claw.yaml", {"models": aliases})
+    grader = "@rubric\ndef names(judge, trace):\n    return judge.score('Names it.', trace.answer)"
+    project.task(grader=grader, user={"persona": "A reader."})
+    run = project.run("--claw-model=m", "--claw-user=u", "--claw-judge=j", "--claw-trials=1")
+    said = [message["content"] for message in run.trace()["messages"][2:]]
+    assert (said, run.result()["score"]) == (["Which book?", "Emma.", "Emma it is."], 1)
 
 
 USER = {"role": "user", "content": "Hi"}

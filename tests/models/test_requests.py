@@ -1,6 +1,7 @@
 """Streaming, prompt caching, and each model's effort and temperature."""
 
 import json
+import re
 import struct
 import threading
 import zlib
@@ -208,6 +209,21 @@ def test_thinking_parts_before_streamed_text_are_not_the_answer(connect):
     thinking = {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": "41?"}]}]}
     stream = stream_of(thinking, {"content": "4"}, {"content": "2"}, finish_reason="stop")
     assert connect(stream)[1].complete(HI).text == "42"
+
+
+def test_a_call_after_two_messages_of_a_response_is_not_lost(serve, client_for):
+    def message(text):
+        content = [{"type": "output_text", "text": text, "annotations": []}]
+        return {"type": "message", "id": text, "role": "assistant", "content": content}
+
+    asking = {"type": "function_call", "id": "fc", "call_id": "c", "name": "f", "arguments": "{}"}
+    output = [each | {"status": "completed"} for each in (message("One"), message("Two"), asking)]
+    usage = {"input_tokens": 9, "output_tokens": 9, "total_tokens": 18}
+    whole = {"id": "r", "created_at": 1, "status": "completed", "output": output, "usage": usage}
+    server = serve(events([{"type": "response.completed", "response": whole}]))
+    reply = client_for(server, "openai/responses/gpt-5.4").complete(HI, tools=TOOLS)
+    assert [each.name for each in reply.tool_calls] == ["f"]
+    assert re.fullmatch(r"One\s*Two", reply.text)
 
 
 def claude(serve, client_for, script, model="claude-opus-4-6", **settings):
