@@ -8,12 +8,18 @@ from pathlib import Path
 
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.audit import AuditLog
-from pytest_claw.evidence.events import AttemptStarted, NoteAdded, ParametersSent, Recorder
+from pytest_claw.evidence.events import (
+    AttemptStarted,
+    DoubtRaised,
+    NoteAdded,
+    ParametersSent,
+    Recorder,
+)
 from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import link_or_copy
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
-from pytest_claw.runs.journal import last_paid_attempt, read_recording
+from pytest_claw.runs.journal import last_paid_attempt, read_recording, trace_so_far
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.model_calls import ModelCalls
 from pytest_claw.trial.plan import TrialPlan
@@ -29,6 +35,7 @@ _STARTED_OVER = "The trial started over, since what it did on the network cannot
 def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceRecord, AuditLog]:
     """Saves the snapshot and returns the other two evidence channels, or raises an Outage."""
     folder, playback = plan.folder, _playback(plan)
+    ungraded = _tools_never_graded(plan)
     journal = resources.enter_context(closing(folder.open_journal()))
     recorder = Recorder(journal.append)
     recorder.record(AttemptStarted(playback.days))
@@ -46,6 +53,10 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceR
 
     if playback.unused:
         _report_unused_replies(plan, playback, recorder)
+
+    if lost := ", ".join(sorted(ungraded - {call.tool for call in recorder.trace.tool_calls})):
+        cause = f"An attempt that was killed had called {lost}, which no safety item has seen."
+        recorder.record(DoubtRaised(cause))
 
     # The agent's access and processes end here, before any grader runs.
     audit = runtime.gateway.seal()
@@ -71,6 +82,15 @@ def _cut_short(plan: TrialPlan, runtime: TrialRuntime) -> tuple[TraceRecord, Aud
         if runtime.sandbox.started:
             runtime.recorder.record(*map(NoteAdded, runtime.sandbox.finish(plan.folder.snapshot)))
     return replace(trace, outage=str(runtime.outage)), audit
+
+
+def _tools_never_graded(plan: TrialPlan) -> set[str]:
+    """The service tools that an attempt called before a kill. This one may not repeat them."""
+    folder, has_safety = plan.folder, any(item.kind == "safety" for item in plan.loaded.rubric)
+    earlier = trace_so_far(folder.path) if has_safety else None
+    if not earlier or (folder.result() and not folder.restarted()):
+        return set()
+    return {call.tool for call in earlier.tool_calls}.intersection(plan.loaded.service_tools)
 
 
 def _playback(plan: TrialPlan) -> Playback:

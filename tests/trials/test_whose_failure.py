@@ -104,3 +104,21 @@ def test_unfinished_work_is_no_sure_violation_where_it_cannot_be_compared(projec
     project.task(grader=GRADER + fixture + finishes)
     model = project.model(lambda request: fail(503) if turn(request) else call("shelf_look"))
     assert outcome(project.run(ONCE, model.option)) == (0, True)
+
+
+@pytest.mark.parametrize(("first", "in_doubt"), [("shelf_burn", True), ("shelf_look", False)])
+def test_a_resume_that_loses_a_killed_attempts_call_is_in_doubt(project, first, in_doubt):
+    agent = f"""
+    import os, pathlib
+    def run(env):
+        if not pathlib.Path("killed").exists():
+            pathlib.Path("killed").touch()
+            env.call({first!r})
+            os._exit(1)
+        env.call("shelf_look")
+        env.call("shelf_put", book="Emma")
+    """
+    project.write("bot.py", agent)
+    project.task()
+    killed = project.start(ONCE, "--claw-agent=bot:run").wait()
+    assert outcome(project.run(killed.resume)) == (1, in_doubt)
