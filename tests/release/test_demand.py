@@ -237,3 +237,15 @@ def test_the_large_model_is_used_from_a_tenth_in_another_script(
     release.text("collect", "in.csv", "--out=snap")
     release.text("cluster", "snap")
     assert read_taxonomy(SignalsFolder(Path("snap"))).embedding_model == model
+
+
+def test_a_model_gives_the_same_vectors_without_its_onnx_export(embedding_model, tmp_path):
+    try:
+        for name in ("model.safetensors", "config.json", "tokenizer.json"):
+            file = embedding._model_file("sentence-transformers/all-MiniLM-L6-v2", name)
+            (tmp_path / name).symlink_to(file)
+    except InputError as error:
+        pytest.skip(str(error))
+    texts = ["Pay", "Find the invoice that was charged twice last week."]
+    ours = embedding.load_model(str(tmp_path))(texts)
+    assert ours == pytest.approx(embedding_model(texts), abs=1e-4)

@@ -17,12 +17,12 @@ from pytest_claw.release.signals_folder import SignalsFolder
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_TOKENS = 128
-_FILES = ("onnx/model.onnx", "tokenizer.json")
 _BATCH = 32
 _CHUNK = 1024
 
 Vectors = NDArray[np.float32]
 """One row of length 1 for each text."""
+_Tokens = NDArray[np.int64]
 Embed = Callable[[Sequence[str]], Vectors]
 
 
@@ -55,33 +55,24 @@ def unit(vectors: Vectors) -> Vectors:
 @cache
 def load_model(model: str) -> Embed:
     """Loads `model`, which is a name on Hugging Face, or a folder with the same files."""
-    # ONNX Runtime reports to its makers unless this is set before it is imported.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        weights, vocabulary = (_model_file(model, name) for name in _FILES)
+        encode = _encoder(model)
+        tokenizer = Tokenizer.from_file(_model_file(model, "tokenizer.json"))
     except ImportError:
         raise InputError(
             'This needs the extra `release`. Run `pip install ".[release]"` in a clone, or '
-            "`pip install onnxruntime tokenizers huggingface-hub`."
+            "`pip install onnxruntime safetensors tokenizers huggingface-hub`."
         ) from None
-    tokenizer = Tokenizer.from_file(vocabulary)
     tokenizer.enable_truncation(MAX_TOKENS)
     tokenizer.enable_padding()
-    options = onnxruntime.SessionOptions()
-    # Threads that spin while they wait are many times slower on a busy machine.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
     def batch(texts: list[str]) -> Vectors:
         encoded = tokenizer.encode_batch(texts)
         ids = np.array([each.ids for each in encoded], np.int64)
         mask = np.array([each.attention_mask for each in encoded], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        tokens = session.run(None, {i.name: inputs[i.name] for i in session.get_inputs()})[0]
-        return unit((tokens * mask[:, :, None]).sum(axis=1))
+        return unit((encode(ids, mask) * mask[:, :, None]).sum(axis=1))
 
     def embed(texts: Sequence[str]) -> Vectors:
         # Texts of like length share a batch, so that little of it is padding.
@@ -91,6 +82,31 @@ def load_model(model: str) -> Embed:
         return vectors[np.argsort(order)]
 
     return embed
+
+
+def _encoder(model: str) -> Callable[[_Tokens, _Tokens], Vectors]:
+    """A function from token ids and their mask to a vector for each token."""
+    try:
+        exported = _model_file(model, "onnx/model.onnx")
+    except InputError:
+        from pytest_claw.release.demand.bert import Bert
+
+        return Bert(_model_file(model, "model.safetensors"), _model_file(model, "config.json"))
+    # ONNX Runtime reports to its makers unless this is set before it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # Threads that spin while they wait are many times slower on a busy machine.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    session = onnxruntime.InferenceSession(exported, options, providers=["CPUExecutionProvider"])
+
+    def encode(ids: _Tokens, mask: _Tokens) -> Vectors:
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        wanted = {each.name: inputs[each.name] for each in session.get_inputs()}
+        return np.asarray(session.run(None, wanted)[0])
+
+    return encode
 
 
 def _model_file(model: str, name: str) -> str:
@@ -103,6 +119,6 @@ def _model_file(model: str, name: str) -> str:
     except Exception as error:  # The hub's client lets its HTTP library's errors through.
         raise InputError(
             f"Could not get {name} of the embedding model {model!r} ({type(error).__name__}). "
-            f"Check the name and the network, or give a folder that holds {' and '.join(_FILES)} "
-            "with --embedding-model=DIR."
+            "Check the name and the network, or give --embedding-model=DIR: a folder with "
+            "tokenizer.json, and onnx/model.onnx or else model.safetensors and config.json."
         ) from None
