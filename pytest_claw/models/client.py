@@ -13,7 +13,7 @@ from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.models import defaults, keys, pricing
 from pytest_claw.models.context import weigh_overflow
-from pytest_claw.models.failures import Failure, Kind
+from pytest_claw.models.failures import Failure
 from pytest_claw.models.providers import needs_litellm, states_cost
 from pytest_claw.models.reply import ModelStop, Reply, as_written, parse_reply
 from pytest_claw.models.sender import Sender
@@ -173,8 +173,8 @@ class ModelClient:
         except Failure as failure:
             failure.usage = usage
             weigh_overflow(failure, request, self.context_tokens)
-            if failure.kind is Kind.TIMEOUT:
-                billed.append(pricing.TIMED_OUT)
+            if failure.may_be_billed:
+                billed.append(pricing.UNFINISHED)
             if not _has_images(request["messages"]):
                 failure.rule_out_images()
             raise

@@ -44,6 +44,12 @@ class Failure(Exception):
     usage: Usage = Usage()
     in_doubt: bool = False
     """The kind is one that is graded, but the agent may not be the cause."""
+    broke_off: bool = False
+
+    @property
+    def may_be_billed(self) -> bool:
+        """True if the model may have done work for which the server has reported no usage."""
+        return self.broke_off or self.kind is Kind.TIMEOUT
 
     def rule_out_images(self) -> None:
         """Corrects the kind when the server's words blame images, but images are not the cause."""

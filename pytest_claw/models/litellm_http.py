@@ -19,7 +19,7 @@ import httpx
 from pytest_claw.models.failures import Failure
 from pytest_claw.models.transport import Patience, check_size, decode_reply, encode_request
 from pytest_claw.models.wires import WIRES, gemini
-from pytest_claw.models.wires.events import Json
+from pytest_claw.models.wires.events import Json, broken_off
 
 _Assemble = Callable[[list[Json]], Json]
 _FRAMING = ("content-encoding", "content-length", "transfer-encoding")
@@ -108,6 +108,8 @@ async def _whole(
             check_size(content)
             if streams:
                 exchange.limit.reschedule(now() + exchange.patience.renew())
+    except httpx.TransportError:
+        raise broken_off() from None
     finally:
         await response.aclose()
     headers = {name: value for name, value in response.headers.items() if name not in _FRAMING}

@@ -5,8 +5,8 @@ from typing import Any
 
 from pytest_claw.evidence.trace import Usage
 
-TIMED_OUT = Usage(calls=1, unpriced=1)
-"""A request that timed out. The provider may have billed it, and has not said how much."""
+UNFINISHED = Usage(calls=1, unpriced=1)
+"""A request that timed out or broke off. It may have been billed, at an unknown cost."""
 _HOUR_TO_MINUTES = 2 / 1.25
 """Anthropic bills a write for an hour at twice the input price."""
 

@@ -113,6 +113,8 @@ class RawTransport:
             usage = self._measure(reply.get("usage"))
             return self._wire.turn(reply), usage
         except Failure as failure:
+            if failure.may_be_billed and not usage.input_tokens:
+                return failure, pricing.UNFINISHED
             # An error that reports no tokens counts like an error status, not as an unknown cost.
             return failure, usage if usage.input_tokens or usage.cost else Usage()
         except SHAPE_ERRORS:

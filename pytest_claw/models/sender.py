@@ -137,10 +137,10 @@ class Sender:
         return outcome
 
     def _spend(self, outcome: _Billed) -> None:
-        """A request that timed out may have been billed, so it counts as the dearest so far."""
+        """A request that timed out or broke off counts as the dearest so far."""
         self._dearest_call = max(self._dearest_call, outcome.usage.cost)
-        timed_out = isinstance(outcome, Failure) and outcome.kind is Kind.TIMEOUT
-        self._control.spend(self._dearest_call if timed_out else outcome.usage.cost)
+        unknown = isinstance(outcome, Failure) and outcome.may_be_billed
+        self._control.spend(self._dearest_call if unknown else outcome.usage.cost)
 
     def _require_whole_prompt(
         self,

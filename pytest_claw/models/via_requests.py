@@ -86,7 +86,7 @@ class RequestsTransport:
         prepared = self._template.copy()
         prepared.headers.update(headers)
         prepared.prepare_body(encode_request(fields), None)
-        patience, deadline = Patience(timeout), time.monotonic() + timeout
+        patience, deadline, streams = Patience(timeout), time.monotonic() + timeout, False
         try:
             with self._adapter.send(
                 prepared,
@@ -108,7 +108,8 @@ class RequestsTransport:
         except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
             raise patience.failure() from None
         except (OSError, urllib3.exceptions.HTTPError) as error:
-            raise Failure(Kind.TRANSIENT, f"the connection failed: {_root(error)}") from None
+            detail = f"the connection failed: {_root(error)}"
+            raise Failure(Kind.TRANSIENT, detail, broke_off=streams) from None
         return response.status_code, bytes(content), response.headers
 
 

@@ -79,6 +79,7 @@ def test_broken_stream_is_retried_out_of_the_agents_sight(model, run, protocol):
     trace = run(lambda env: "Lost" in ask(env, protocol, stream=True).text).trace()
     assert (trace["answer"], trace["turns"]) == ("False", 1)
     assert trace["messages"][-1]["content"] == "Whole."
+    assert trace["usage"]["unpriced"] > 0
 
 
 @pytest.mark.parametrize("ending", ["[DONE]", OVERFLOW.body], ids=["whole", "error"])

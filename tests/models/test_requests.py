@@ -106,6 +106,15 @@ def test_a_stream_that_reports_its_usage_is_whole_without_a_finish_reason(connec
 PRICED = {"price": {"input": 1e4, "output": 0}}
 
 
+@pytest.mark.parametrize("framing", [{}, {"Content-Length": 9999, "Connection": "close"}])
+def test_half_a_stream_is_not_free(connect, control, framing):
+    half = events(list(chunks(say("Wrong answer")))[:2])
+    half = replace(half, headers=half.headers | framing)
+    _, client = connect(say("Hello"), half, say("Hello"), **PRICED)
+    assert [client.complete(HI).usage.unpriced for _ in range(2)] == [0, 1]
+    assert control.spent == 3
+
+
 def uncounted(unstreamed):
     stream = events(list(chunks(say("Streamed"), usage=False)))
     return lambda request: stream if request.get("stream") else unstreamed

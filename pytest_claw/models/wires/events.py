@@ -35,7 +35,7 @@ _decode = json.JSONDecoder(strict=False).decode
 
 
 def broken_off() -> Failure:
-    return Failure(Kind.TRANSIENT, "the reply ended before it was whole")
+    return Failure(Kind.TRANSIENT, "the reply ended before it was whole", broke_off=True)
 
 
 def merged(pieces: Iterable[Json]) -> Json:

@@ -17,7 +17,7 @@ from pytest_claw.evidence.records import from_json
 from pytest_claw.evidence.trace import StopReason, Usage
 from pytest_claw.models import keys
 from pytest_claw.models.failures import Failure, Kind
-from pytest_claw.models.pricing import TIMED_OUT
+from pytest_claw.models.pricing import UNFINISHED
 from pytest_claw.models.providers import target_of
 from pytest_claw.models.proxied import call_as_text
 from pytest_claw.models.raw import RawResponse, RawTransport, raw_transport
@@ -247,8 +247,8 @@ class ModelProxy(AgentRequests):
                     body, timeout, request.headers, incoming.keep_alive
                 )
             except Failure as unanswered:
-                if unanswered.kind is Kind.TIMEOUT:
-                    self._bill(request, TIMED_OUT)
+                if unanswered.may_be_billed:
+                    self._bill(request, UNFINISHED)
                 raise
             self._bill(request, response.usage)
             if isinstance(failure := response.outcome, Failure):
