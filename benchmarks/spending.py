@@ -20,6 +20,8 @@ from tests.support.fake_model import FakeModel, call, fail, say, turn
 from tests.support.project import GRADER, PROMPT, SHELF
 
 TRIAL_COST = 0.25
+PRICE = 10
+"""Dollars for a million input tokens."""
 
 
 class Provider:
@@ -41,7 +43,7 @@ class Provider:
         number, turns = turn(request), self.options.turns
         self.answered.append(number)
         reply = call("shelf_look") if number else call("shelf_put", book="Emma")
-        tokens = round(TRIAL_COST * 1e6 * (number + 1) / (turns * (turns + 1) / 2))
+        tokens = round(TRIAL_COST * 1e6 / PRICE * (number + 1) / (turns * (turns + 1) / 2))
         usage = {"prompt_tokens": tokens, "completion_tokens": 1}
         return (reply if number < turns - 1 else say("Done.")) | {"usage": usage}
 
@@ -64,7 +66,7 @@ def project(provider, conftest=""):
 
     with tempfile.TemporaryDirectory() as folder, FakeModel(provider) as model:
         root = Path(folder)
-        alias = {"model": f"m@{model.url}", "price": {"input": 1, "output": 0}}
+        alias = {"model": f"m@{model.url}", "price": {"input": PRICE, "output": 0}}
         task = {"prompt": PROMPT, "services": {"shelf": None}, "limits": {"turns": options.turns}}
         files = {
             "pytest.ini": "[pytest]",
