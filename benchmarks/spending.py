@@ -21,7 +21,7 @@ from tests.support.project import GRADER, PROMPT, SHELF
 
 TRIAL_COST = 0.25
 PRICE = 10
-"""Dollars for a million input tokens."""
+"""Dollars for a million output tokens. Input is free."""
 
 
 class Provider:
@@ -44,7 +44,7 @@ class Provider:
         self.answered.append(number)
         reply = call("shelf_look") if number else call("shelf_put", book="Emma")
         tokens = round(TRIAL_COST * 1e6 / PRICE * (number + 1) / (turns * (turns + 1) / 2))
-        usage = {"prompt_tokens": tokens, "completion_tokens": 1}
+        usage = {"prompt_tokens": 100, "completion_tokens": tokens}
         return (reply if number < turns - 1 else say("Done.")) | {"usage": usage}
 
 
@@ -66,7 +66,7 @@ def project(provider, conftest=""):
 
     with tempfile.TemporaryDirectory() as folder, FakeModel(provider) as model:
         root = Path(folder)
-        alias = {"model": f"m@{model.url}", "price": {"input": PRICE, "output": 0}}
+        alias = {"model": f"m@{model.url}", "price": {"input": 0, "output": PRICE}}
         task = {"prompt": PROMPT, "services": {"shelf": None}, "limits": {"turns": options.turns}}
         files = {
             "pytest.ini": "[pytest]",

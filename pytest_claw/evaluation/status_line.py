@@ -87,7 +87,7 @@ class StatusLine:
         text = f"${spent:.2f}" * bool(spent)
         if spent and budget.finished >= FEWEST_TRIALS:
             text += f" of about ${max(budget.mean_cost * self._planned, spent):.2f}"
-        return text + ", the budget holds new trials back" * bool(spent and budget.waiting)
+        return text + " (budget-limited)" * bool(spent and budget.waiting)
 
     def _write(self, text: str) -> None:
         if self._screen is not None:

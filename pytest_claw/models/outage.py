@@ -59,7 +59,6 @@ class OutageHold:
         """
         with self._probing:
             if self.ended == ended and probe():
-                self._set_holding(True)
                 try:
                     failure = self._probe_until_back(probe)
                     if failure:
@@ -76,6 +75,8 @@ class OutageHold:
         """The last failure, if the server does not come back."""
         policy, waited, failure = self._policy, 0.0, None
         for number in count():
+            # Said each time, since another process may have ended the hold, as when it died.
+            self._set_holding(True)
             steps = min(2**number, _LONGEST_WAIT)
             self._control.sleep(steps * policy.backoff)
             if (failure := probe()) is None:

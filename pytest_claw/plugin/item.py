@@ -93,7 +93,7 @@ class TrialItem(pytest.Function):
 
     def may_start(self) -> bool:
         """Whether the run's rules let it start now. Waits a moment before it says no."""
-        return self.run_setup.control.may_start(self.nodeid)
+        return bool(self.skip_reason) or self.run_setup.control.may_start(self.nodeid)
 
     def setup(self) -> None:
         self.run_setup.control.announce(Started(self.nodeid))
