@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.abc import Loader
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -50,8 +50,42 @@ def import_file(path: Path, loader: Loader | None = None, version: str = "") -> 
     sys.modules.setdefault(package.name, module_from_spec(package))
     name = f"{package.name}.{path.stem}"
     sys.modules.pop(name, None)
-    with locating_errors(path):
+    with locating_errors(path), _loading_helpers_with(loader, path.parent):
         return run_file(path, name, loader)
+
+
+class _HelperFinder:
+    """Gives a loader to the user's modules that are in a folder, or that use pytest-claw."""
+
+    def __init__(self, loader: Loader, folder: Path) -> None:
+        self._loader = loader
+        self._folder = folder
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        if name.partition(".")[0] in (__package__, *sys.stdlib_module_names):
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or not isinstance(spec.loader, SourceFileLoader):
+            return None
+        file = Path(spec.loader.path)
+        if not (file.is_relative_to(self._folder) or b"pytest_claw" in file.read_bytes()):
+            return None
+        spec.loader = self._loader
+        return spec
+
+
+@contextmanager
+def _loading_helpers_with(loader: Loader | None, folder: Path) -> Iterator[None]:
+    """Lets a grader that tasks share have its assertions rewritten, as `grader.py` has."""
+    if loader is None:
+        yield
+        return
+    finder = _HelperFinder(loader, folder)
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
 
 
 def import_by_name(name: str, folder: Path) -> ModuleType:

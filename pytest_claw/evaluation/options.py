@@ -76,7 +76,8 @@ OPTIONS = {
         "AGENT",
         _text,
         "builtin (the default with a model), solution (without), solution:NAME, idle, "
-        "module:callable, or a command-line agent's name.",
+        "module:callable, or a command-line agent's name. Repeatable.",
+        True,
     ),
     "suite": Option("bundled", _choice("bundled"), "Run the tasks in the installed package."),
     "protocol": Option("NAME", _choice("claw-eval", "live"), "claw-eval (the default) or live."),
@@ -103,6 +104,7 @@ OPTIONS = {
     ),
     "sandbox": Option("NAME", _text, "auto (the default), bwrap or docker."),
     "out": Option("DIR", _text, "The run folder. Default: a new one under .claw/runs/."),
+    "label": Option("TEXT", _text, "A name for the run, shown in comparisons."),
     "resume": Option("DIR", _text, "Run the missing and errored trials of an earlier run."),
     "replay": Option("DIR", _text, "Run again from an earlier run's model replies, with no key."),
     "regrade": Option("DIR", _text, "Grade an earlier run again, with no agent calls."),

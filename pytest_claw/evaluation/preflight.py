@@ -96,7 +96,7 @@ class Preflight:
         """Only describes the tasks, for trials that run elsewhere: needs no keys and no sandbox."""
         roles = self._setup.roles
         for node, items in _by_task(trials).items():
-            loaded = self._load(items[0])
+            loaded = self._load(items)
             entry = self._entry(loaded, roles.judge(node.task), roles.user(node.task))
             agents = self._agents(node.task, items)
             self._manifest.tasks[node.task.name] = _with_outside_code(
@@ -139,7 +139,7 @@ class Preflight:
 
     def _prepare_task(self, node: SelectedTask, items: list[SelectedTrial]) -> None:
         setup, task = self._setup, node.task
-        loaded = self._load(items[0])
+        loaded = self._load(items)
         judge_spec, user_spec = setup.roles.judge(task), setup.roles.user(task)
         judge = self._clients.of(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
         user = self._clients.of(user_spec) if user_spec and self._runs_agents else None
@@ -207,7 +207,8 @@ class Preflight:
             if line not in self._manifest.sampling:
                 self._manifest.sampling.append(line)
 
-    def _load(self, item: SelectedTrial) -> LoadedTask:
+    def _load(self, items: list[SelectedTrial]) -> LoadedTask:
+        item = next((each for each in items if each.under_test.agent == FIXTURE), items[0])
         return item.load_task(self._runs_agents and item.under_test.agent == FIXTURE)
 
     def _agents(self, task: Task, items: list[SelectedTrial]) -> dict[str, LoadedAgent]:
@@ -279,11 +280,17 @@ def _with_outside_code(
     if shared := node.fixture_code(node.late_fixtures):
         entry = replace(entry, grader_hash=fingerprint(entry.grader_hash, shared))
     code = node.fixture_code(node.needs(FIXTURE)) if FIXTURE in agents else {}
-    code |= {agent.source.name: agent.source.resolve() for agent in agents.values() if agent.source}
-    for name, agent in agents.items():
+    modules = set()
+    for name, agent in sorted(agents.items()):
+        if (
+            agent.source
+            and code.setdefault(agent.source.name, own := agent.source.resolve()) != own
+        ):
+            code[name] = own  # Another agent's file has the same name.
         file = node.agent_file() if name == FIXTURE else agent.source
         if file and agent.runs_alone:
-            entry = replace(entry, agent_modules_hash=hash_modules(file))
+            modules.add(hash_modules(file))
+    entry = replace(entry, agent_modules_hash="".join(sorted(modules)))
     return replace(entry, agent_hash=fingerprint(None, code)) if code else entry
 
 

@@ -1,7 +1,7 @@
 """Which models a run uses for the agents under test, the judge and the simulated user."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -27,6 +27,8 @@ class AgentUnderTest:
     short_name: str
     agent: str
     model: ModelSpec | None
+    parameter: str | None = None
+    """The id of the `agent` fixture's parameter, if it has any."""
 
 
 def public(settings: Settings) -> Settings:
@@ -57,21 +59,35 @@ class ModelRoles:
                 "Two models differ only in values of their addresses, which results do not show. "
                 "Give each an alias in claw.yaml."
             )
-        if settings.agent == "builtin" and not self.models:
+        if "builtin" in settings.agent and not self.models:
             raise InputError("--claw-agent=builtin needs a model. Name one with --claw-model.")
 
-    def agents_under_test(self, task: Task, has_agent_fixture: bool) -> list[AgentUnderTest]:
-        default = FIXTURE if has_agent_fixture else "builtin" if self.models else "solution"
-        agent = self._settings.agent or default
-        if agent == FIXTURE and not has_agent_fixture:
+    def agents_under_test(
+        self, task: Task, fixture: Collection[str | None]
+    ) -> list[AgentUnderTest]:
+        """`fixture` has the ids of the `agent` fixture's parameters: only None if it takes none."""
+        default = FIXTURE if fixture else "builtin" if self.models else "solution"
+        agents = self._settings.agent or [default]
+        if FIXTURE in agents and not fixture:
             raise InputError(f"--claw-agent={FIXTURE}: no conftest.py defines that fixture.")
+        rows = {
+            row.label: row
+            for agent in agents
+            for parameter in (fixture if agent == FIXTURE else [None])
+            for row in self._rows(agent, parameter, task)
+        }
+        return list(rows.values())
+
+    def _rows(self, agent: str, parameter: str | None, task: Task) -> Iterator[AgentUnderTest]:
+        suffix = "" if parameter is None else f"[{parameter}]"
         if is_scripted(agent) or not self.models:
-            return [AgentUnderTest(name, name, name, None) for name in agent_names(agent, task)]
-        prefix = "" if agent == "builtin" else f"{agent}+"
-        return [
-            AgentUnderTest(prefix + model.label, prefix + self._short_name(model), agent, model)
-            for model in self.models
-        ]
+            for name in agent_names(agent, task):
+                yield AgentUnderTest(name + suffix, name + suffix, name, None, parameter)
+            return
+        prefix = "" if agent == "builtin" else f"{agent}{suffix}+"
+        for model in self.models:
+            short_name = prefix + self._short_name(model)
+            yield AgentUnderTest(prefix + model.label, short_name, agent, model, parameter)
 
     def judge(self, task: Task) -> ModelSpec | float | None:
         fixed = FIXED_JUDGE.fullmatch(self._settings.judge or "")
@@ -91,7 +107,7 @@ class ModelRoles:
         self, role: Literal["judge", "user"], named: str | None, task: Task
     ) -> ModelSpec | None:
         # A run of the solutions calls no model unless asked to, whatever claw.yaml holds.
-        only_scripts = not self.models and is_scripted(self._settings.agent or "solution")
+        only_scripts = not self.models and all(map(is_scripted, self._settings.agent))
         default = None if only_scripts else self._config.default_for(role, task.group)
         if text := named or self._configured(role) or default:
             return self._resolve(text, role)

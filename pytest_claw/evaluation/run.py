@@ -10,7 +10,7 @@
 Collection, workers and the controller each need only some steps, so those import their own code.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -34,9 +34,9 @@ if TYPE_CHECKING:
 
 
 def list_trials(
-    setup: RunSetup, task: Task, has_agent_fixture: bool
+    setup: RunSetup, task: Task, agent_fixture: Collection[str | None]
 ) -> Iterator[tuple[AgentUnderTest, TrialKey]]:
-    for agent in setup.roles.agents_under_test(task, has_agent_fixture):
+    for agent in setup.roles.agents_under_test(task, agent_fixture):
         for rate in setup.settings.error_rate:
             for number in range(1, setup.trials_for(task) + 1):
                 yield agent, TrialKey(agent.label, rate, task.name, number)
@@ -51,11 +51,14 @@ def plan_run(
 ) -> Manifest:
     """Describes the run. What is wrong with single tasks is added to `setup.problems`."""
     from pytest_claw.evaluation.preflight import Preflight
+    from pytest_claw.runs.git import current_commit
 
     # First, since where a key may go depends on all the servers that the whole run names.
     elsewhere = Preflight(setup).describe(in_other_shards).tasks if setup.shard else {}
     preflight = Preflight(setup)
     manifest = preflight.prepare(trials) if runs_here else preflight.describe(trials)
+    commit = current_commit(setup.options.project_folder)
+    manifest = replace(manifest, label=setup.options.values["label"], commit=commit)
     if not setup.shard or setup.problems:
         return manifest
     hashes = selection((t.key for t in [*trials, *in_other_shards]), elsewhere | manifest.tasks)

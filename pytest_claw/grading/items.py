@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pytest
@@ -200,7 +201,9 @@ def _failed_assertion(error: BaseException) -> str:
     explanation = _VERBOSITY_ADVICE.sub("", _OBJECT_LINE.sub("", str(error)))
     if frame is None:  # One of the kit's ready items, whose line would tell the author nothing.
         return explanation
-    return f"line {frame.lineno}: {frame.line}\n{_BARE_TRUTH.sub('', explanation)}".rstrip()
+    file = Path(frame.filename).name
+    line = "line" if file == "grader.py" else f"{file}, line"
+    return f"{line} {frame.lineno}: {frame.line}\n{_BARE_TRUTH.sub('', explanation)}".rstrip()
 
 
 def _is_framework_file(filename: str) -> bool:

@@ -6,10 +6,11 @@ from types import ModuleType
 
 import pytest
 
+from pytest_claw.agents.registry import FIXTURE
 from pytest_claw.errors import InputError
 from pytest_claw.evaluation.run import list_trials
 from pytest_claw.formats import read_task
-from pytest_claw.plugin.internals import with_unique_id
+from pytest_claw.plugin.internals import definitions, fixture_parameters, with_unique_id
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.task_node import TaskNode
 from pytest_claw.plugin.trials import TrialHooks
@@ -37,9 +38,10 @@ class TaskFile(TaskNode):
         setup = hooks.run_setup
         if setup.mode.saved and self.path.parent.name not in setup.mode.saved.tasks:
             return
+        parameters = fixture_parameters(FIXTURE, self)
         try:
             self.task = task = read_task(self.path.parent)
-            trials = list(list_trials(setup, task, self.has_agent_fixture()))
+            trials = list(list_trials(setup, task, parameters))
         except InputError as error:
             setup.problems.append(str(error))
             return
@@ -49,4 +51,11 @@ class TaskFile(TaskNode):
             if name and name not in _ACTIVE_MARKS:
                 self.add_marker(hooks.mark(name))
         for under_test, key in trials:
-            yield TrialItem.create(self, setup, under_test, key)
+            item = TrialItem.create(self, setup, under_test, key)
+            if under_test.parameter is not None:
+                item.callspec = parameters[under_test.parameter]
+                item.own_markers.extend(item.callspec.marks)
+                if any(each.scope == "session" for each in definitions(FIXTURE, self)):
+                    # Setting up the next parameter tears down the last, under trials that use it.
+                    item.add_marker("claw_alone")
+            yield item

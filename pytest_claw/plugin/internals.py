@@ -14,6 +14,7 @@ from _pytest import assertion, fixtures, runner
 from _pytest.assertion.rewrite import AssertionRewritingHook
 from _pytest.capture import MultiCapture
 from _pytest.fixtures import FuncFixtureInfo
+from _pytest.python import FunctionDefinition
 from _pytest.runner import SetupState, call_and_report
 
 from pytest_claw.plugin.versions import PYTEST
@@ -78,6 +79,21 @@ def definitions(name: str, node: pytest.Collector | pytest.Item) -> Definitions:
 def automatic_fixtures(item: pytest.Item) -> list[str]:
     """Autouse and `usefixtures` fixtures with all that they need, the widest scope first."""
     return item.session._fixturemanager.getfixtureinfo(item, None, None).names_closure
+
+
+def fixture_parameters(name: str, node: pytest.Collector) -> dict[str | None, Any]:
+    """Each parameter of a fixture by its id, as an item's `callspec`.
+
+    A fixture without parameters gives only None, and a missing one gives nothing.
+    """
+    found = definitions(name, node)
+    if not any(definition.params for definition in found):
+        return {None: None} if found else {}
+    info = FuncFixtureInfo((name,), (name,), [name], {name: found})
+    test = FunctionDefinition.from_parent(node, name=name, callobj=lambda: None, fixtureinfo=info)
+    metafunc = pytest.Metafunc(test, info, node.config, _ispytest=True)
+    node.session._fixturemanager.pytest_generate_tests(metafunc)
+    return {callspec.id: callspec for callspec in metafunc._calls} or {None: None}
 
 
 def set_parameters(item: pytest.Item, name: str, parameters: str) -> None:

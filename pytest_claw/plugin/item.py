@@ -103,6 +103,8 @@ class TrialItem(pytest.Function):
         if self.skip_reason:
             pytest.skip(self.skip_reason)
         names = self.parent.early_fixtures
+        if self.under_test.agent != FIXTURE and FIXTURE not in self.parent.automatic:
+            names = [name for name in names if name != FIXTURE]  # It is another row's agent.
         internals.request_fixtures(self, names, own_copies=self.concurrent)
         try:
             self._agent()

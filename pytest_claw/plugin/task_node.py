@@ -37,9 +37,6 @@ class TaskNode(pytest.Module):
     """The items that use regular expressions, and wait for nothing."""
     touches_process: bool
 
-    def has_agent_fixture(self) -> bool:
-        return bool(internals.definitions(FIXTURE, self))
-
     def skip_reason(self) -> str | None:
         reason: str | None = self.ihook.pytest_claw_skip_task(config=self.config, task=self.task)
         return reason

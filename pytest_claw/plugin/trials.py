@@ -144,10 +144,11 @@ class TrialHooks:
         internals.send_usage_error(self.config)
 
     def _explain_no_trials(self) -> None:
-        agent, problems = self.run_setup.settings.agent or "", self.run_setup.problems
+        agents, problems = self.run_setup.settings.agent, self.run_setup.problems
         # `claw check` tries a pattern on tasks that may have no such functions.
-        if agent.startswith("solution:") and not (problems or self.config.option.claw_isolated):
-            problems.append(f"--claw-agent={agent} matches no function of any solution.py.")
+        for agent in [] if problems or self.config.option.claw_isolated else agents:
+            if agent.startswith("solution:"):
+                problems.append(f"--claw-agent={agent} matches no function of any solution.py.")
 
     def _controller_channel(self) -> ControllerChannel:
         controller = self.config.pluginmanager.getplugin("claw-controller")

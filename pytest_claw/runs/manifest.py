@@ -1,7 +1,7 @@
 """A run's settings, tasks and planned trials, as `run.json` holds it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from pytest_claw.evidence.records import Record
 from pytest_claw.runs.result import TrialKey
@@ -14,7 +14,7 @@ class Settings:
     """The options that decide scores, as the user gave them. None means "by default"."""
 
     model: list[str] = field(default_factory=list)
-    agent: str | None = None
+    agent: list[str] = field(default_factory=list)
     judge: str | None = None
     user: str | None = None
     protocol: str | None = None
@@ -94,4 +94,14 @@ class Manifest(Record):
     """This shard's number, from 1, and the number of shards."""
     selection: dict[str, list[str]] = field(default_factory=dict)
     """In a shard: hashes of each task of the whole run, which all shards must agree on."""
+    label: str | None = None
+    commit: str | None = None
+    """The project's git commit as the run began, with `-dirty` if tracked files had changed."""
     format: int = FORMAT_VERSION
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        match data:
+            case {"settings": {"agent": str() | None as agent}}:  # As version 0.2.0 stored it.
+                data = data | {"settings": data["settings"] | {"agent": [agent] if agent else []}}
+        return super().from_json(data)

@@ -18,12 +18,12 @@ _REGRADE = "Use --claw-regrade to grade the whole run the new way."
 
 def check_settings(saved: Manifest, settings: Settings, action: str) -> None:
     before = asdict(replace(saved.settings, replay=settings.replay))
-    before["agent"] = before["agent"] or ("builtin" if before["model"] else "solution")
+    before["agent"] = before["agent"] or ["builtin" if before["model"] else "solution"]
     before["model"] = list(map(without_credentials, before["model"]))
     counts = {entry.k for entry in saved.tasks.values()}
     before["trials"] = before["trials"] or (counts.pop() if len(counts) == 1 else None)
     for name, value in asdict(settings).items():
-        same = value is None or _unordered(value) == _unordered(before[name])
+        same = value in (None, []) or _unordered(value) == _unordered(before[name])
         if not same and name not in _SEEN_IN_TASKS:
             option = "--claw-" + name.replace("_", "-")
             raise InputError(
@@ -37,7 +37,7 @@ def reopened(saved: Manifest, now: Manifest, *, regrade: bool) -> Manifest:
     problems = list(dict.fromkeys(_changes(saved, now, regrade)))
     if problems:
         raise InputError("\n".join(briefly(problems, most=5)))
-    saved = replace(saved, max_cost=now.max_cost)
+    saved = replace(saved, max_cost=now.max_cost, label=now.label or saved.label)
     if not regrade:
         return saved
     if lacking := sorted({key.task for key in set(saved.plan) - set(now.plan)}):

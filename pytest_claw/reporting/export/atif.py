@@ -15,8 +15,12 @@ _OUTCOME = ("task", "trial", "error_rate", "status", "score", "completion", "saf
 
 def trajectory(trial: ScoredTrial, trace: TraceRecord, locate: Locate) -> dict[str, Any]:
     result, manifest, usage = trial.result, trial.manifest, trace.usage
+    # A row is named after its model, its agent, or both as `agent+model`.
+    names = [result.model.removesuffix(f"+{model}") for model in manifest.models]
     agent = {
-        "name": manifest.settings.agent or ("builtin" if manifest.settings.model else result.model),
+        "name": "builtin"
+        if result.model in manifest.models
+        else min([result.model, *names], key=len),
         "version": manifest.versions.get("pytest-claw", "unknown"),
     }
     if manifest.settings.model:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from pytest_claw.reporting.scores.cells import Cell, figures, mean, task_values
 from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores, run_path
 from pytest_claw.reporting.scores.table import ScoreTable
 from pytest_claw.runs.folder import RunFolder
+from pytest_claw.runs.manifest import Manifest
 
 Pairs = dict[str, list[tuple[Cell, Cell]]]
 """Each shared task's cells in A and in B, one pair per error rate."""
@@ -37,6 +39,11 @@ class Side:
     def __post_init__(self) -> None:
         rows = self.table.rows
         self.cells = {row.error_rate: rows[row] for row in rows if row.model == self.model}
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        """None for a score matrix."""
+        return RunFolder(self.path).manifest() if self.path.is_dir() else None
 
 
 def load_sides(
@@ -115,8 +122,8 @@ def compare(a: Side, b: Side, metric: str = "score") -> dict[str, Any]:
     if not metrics[metric]["tasks"]:
         failures.append(f"no task has {headers[metric]} on both sides")
     return {
-        "a": {"path": str(a.path), "model": a.model},
-        "b": {"path": str(b.path), "model": b.model},
+        "a": _identity(a),
+        "b": _identity(b),
         "metric": metric,
         "verdict": verdict,
         "failures": failures,
@@ -127,6 +134,12 @@ def compare(a: Side, b: Side, metric: str = "score") -> dict[str, Any]:
         "differences": _differences(a, b, pairs),
         "releases": _across_releases(a, b, pairs, metric, k),
     }
+
+
+def _identity(side: Side) -> dict[str, str | None]:
+    run = side.manifest
+    named = {"label": run.label if run else None, "commit": run.commit if run else None}
+    return {"path": str(side.path), "model": side.model, **named}
 
 
 def _across_releases(a: Side, b: Side, pairs: Pairs, metric: str, k: int) -> dict[str, Any] | None:
@@ -143,7 +156,7 @@ def _across_releases(a: Side, b: Side, pairs: Pairs, metric: str, k: int) -> dic
 
 
 def _release(side: Side) -> str | None:
-    entries = RunFolder(side.path).manifest().tasks.values() if side.path.is_dir() else ()
+    entries = side.manifest.tasks.values() if side.manifest else ()
     return next((entry.release for entry in entries), None)
 
 
@@ -247,9 +260,8 @@ def _lost(side: Side) -> int:
 
 def _differences(a: Side, b: Side, pairs: Pairs) -> list[str]:
     found = []
-    if a.path.is_dir() and b.path.is_dir():
-        first, second = (RunFolder(side.path).manifest() for side in (a, b))
-        found = differences(first, a.model, second, b.model, list(pairs))
+    if a.manifest and b.manifest:
+        found = differences(a.manifest, a.model, b.manifest, b.model, list(pairs))
     for name, side in (("A", a), ("B", b)):
         if own := sorted({task for cells in side.cells.values() for task in cells} - set(pairs)):
             found.append(f"{text.counted(len(own), 'task')} only in {name}: {text.some(own)}")

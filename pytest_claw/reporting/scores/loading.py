@@ -115,11 +115,12 @@ def row_names(runs: dict[Path, Manifest]) -> dict[Path, dict[str, str]]:
         for model in dict.fromkeys(key.model for key in manifest.plan):
             holders.setdefault(model, []).append(path)
     short = len({path.resolve().name for path in runs}) == len(runs)
+    labelled = len({manifest.label for manifest in runs.values()} - {None}) == len(runs)
     names: dict[Path, dict[str, str]] = {path: {} for path in runs}
     for model, paths in holders.items():
         pooled = _are_one_evaluation(model, [runs[path] for path in paths])
         for path in paths:
-            source = path.resolve().name if short else str(path)
+            source = runs[path].label if labelled else path.resolve().name if short else str(path)
             names[path][model] = model if pooled else f"{model} ({source})"
     return names
 

@@ -40,7 +40,9 @@ def comparison_blocks(found: dict[str, Any]) -> Iterator[Block]:
 
 
 def _side(name: str, side: dict[str, Any]) -> str:
-    return f"{name} is {side['model']} in {side['path']}"
+    commit, dash, dirty = (side["commit"] or "").partition("-")
+    notes = ", ".join(filter(None, [side["label"], commit and f"commit {commit[:7]}{dash}{dirty}"]))
+    return f"{name} is {side['model']} in {side['path']}" + f" ({notes})" * bool(notes)
 
 
 def _first_rows(title: str, headers: list[str], rows: list[list[str]]) -> TextTable:
