@@ -18,14 +18,16 @@ NUMBER_OR_TEXT: Any = int | float | str if PYTEST >= (9, 2) else "string"
 
 
 def ini_value(config: pytest.Config, name: str) -> Any:
-    """Like `getini`, but pytest 9.0 and 9.1 also accept a TOML number for NUMBER_OR_TEXT."""
+    """Like `getini`, but accepts a TOML string for a list, and before 9.2 a number for text."""
     try:
         return config.getini(name)
-    except TypeError:
-        if PYTEST in ((9, 0), (9, 1)):
-            entries = vars(config).get("_inicfg") or vars(config)["inicfg"]
-            if type(written := entries[name].value) in (int, float):
-                return written
+    except (TypeError, pytest.UsageError):
+        entries = vars(config).get("_inicfg") or vars(config).get("inicfg", {})
+        written = getattr(entries.get(name), "value", None)
+        if isinstance(written, str):
+            return [written]
+        if PYTEST in ((9, 0), (9, 1)) and type(written) in (int, float):
+            return written
         raise
 
 

@@ -71,6 +71,17 @@ def test_a_run_that_stored_one_agent_resumes(project, stored):
     assert scores(project.run(run.resume, "--claw-agent=solution")) == {"solution": 1}
 
 
+@pytest.mark.parametrize("table", ["tool.pytest", "tool.pytest.ini_options"])
+@pytest.mark.parametrize("written", ["idle", ["idle"]], ids=str)
+def test_the_ini_key_takes_one_agent_or_a_list(project, table, written):
+    if table == "tool.pytest" and pytest.version_tuple < (9,):
+        pytest.skip("pytest reads this table from 9.0")
+    project.task()
+    (project.path / "pytest.ini").unlink()
+    project.write("pyproject.toml", f"[{table}]\nclaw_agent = {written!r}")
+    assert scores(project.run(ONCE)) == {"idle": 0}
+
+
 def test_a_run_records_its_commit(project):
     def git(*words):
         settings = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
