@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from pytest_claw.concurrency import Concurrency
 from pytest_claw.errors import RunStopped
 
 _MOMENT = 0.02
@@ -60,7 +61,15 @@ class MayStart(NamedTuple):
     nodeid: str
 
 
-Event = Stop | Halt | Spend | Pause | Started | Answered | Hold | AsksToStart | MayStart
+class LevelChanged(NamedTuple):
+    """How many trials at once the sender's servers take now."""
+
+    trials: int
+
+
+Event = (
+    Stop | Halt | Spend | Pause | Started | Answered | Hold | AsksToStart | MayStart | LevelChanged
+)
 """What all processes of a run may need to know. `ControllerChannel.receive` routes each kind."""
 
 
@@ -72,6 +81,7 @@ class RunControl:
     ) -> None:
         self.max_cost = max_cost
         self.spent = 0.0
+        self.concurrency = Concurrency()
         self.stop_reason: str | None = None
         self.halt_reason: str | None = None
         self.answered: set[str] = set()

@@ -100,7 +100,7 @@ OPTIONS = {
         "What the time limit counts: agent (its own work; the default) or wall (every second).",
     ),
     "concurrency": Option(
-        "N", _count, "Trials in flight over the whole run. Default: 8, or one per worker if more."
+        "N", _count, "Trials in flight over the whole run. Default: 8, rising while that helps."
     ),
     "sandbox": Option("NAME", _text, "auto (the default), bwrap or docker."),
     "out": Option("DIR", _text, "The run folder. Default: a new one under .claw/runs/."),

@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from pytest_claw.concurrency import Concurrency
 from pytest_claw.control import RunControl
 from pytest_claw.evaluation.modes import RunMode
 from pytest_claw.evaluation.options import RunOptions
@@ -12,7 +13,9 @@ from pytest_claw.runs.folder import RunFolder
 from pytest_claw.task.definition import Task
 from pytest_claw.task.frozen_release import scoring_of
 
-DEFAULT_CONCURRENCY = 8
+LEAST_CONCURRENCY, MOST_CONCURRENCY = 8, 256
+_MOST_WITH_MANY_WORKERS = 32
+"""For each worker, where that is more than its share."""
 
 
 class RunSetup:
@@ -51,8 +54,12 @@ class RunSetup:
             return self.mode.saved.tasks[task.name].k
         return self.settings.trials or self.protocol_for(task).trials
 
-    def concurrency_of(self, slot: int) -> int:
+    def concurrency_of(self, slot: int) -> Concurrency:
         """One worker's share of the trials that the run keeps going at once."""
-        total: int = self.options.values["concurrency"] or max(DEFAULT_CONCURRENCY, self.workers)
-        whole, rest = divmod(total, self.workers)
-        return whole + (slot < rest)
+        asked: int | None = self.options.values["concurrency"]
+        whole, rest = divmod(asked or max(LEAST_CONCURRENCY, self.workers), self.workers)
+        least = whole + (slot < rest)
+        # On a wall clock, a wait in any queue would count against the agent.
+        if asked or self.settings.clock == "wall":
+            return Concurrency(least)
+        return Concurrency(least, max(MOST_CONCURRENCY // self.workers, _MOST_WITH_MANY_WORKERS))

@@ -20,6 +20,7 @@ class StatusLine:
     def __init__(
         self, totals: RunControl, budget: Budget, started: Sized, planned: int, *, visible: bool
     ) -> None:
+        self.levels: dict[str, int] = {}
         self._budget = budget
         self._totals = totals
         self._started = started
@@ -74,6 +75,7 @@ class StatusLine:
             *(f"waiting: {hold.label} is down" for hold in list(self._totals.holds.values())),
             f"{finished}/{self._planned} trials",
             f"{max(len(self._started) - finished, 0)} running",
+            f"concurrency {sum(self.levels.copy().values())}" * bool(self.levels),
             f"{counts['passed']} passed" * bool(scored),
             f"mean score {100 * self._scores / scored:.1f}" if scored else "",
             f"{counts['errored']} errored" * bool(counts["errored"]),

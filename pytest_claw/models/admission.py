@@ -1,13 +1,26 @@
-"""When a request may start: an alias's own limits, and the run's stop flag, budget and back-off."""
+"""When a request may start: its server's level, an alias's limits, and the run's own rules."""
 
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError
+from pytest_claw.models.failures import Failure, Kind
 from pytest_claw.models.spec import ModelSpec
+
+
+@dataclass
+class Admitted:
+    failure: Failure | None = None
+    """Set by the sender, so that an overloaded server gets fewer requests."""
+
+    @property
+    def shows_overload(self) -> bool:
+        kinds, failure = (Kind.RATE_LIMIT, Kind.TIMEOUT, Kind.TRANSIENT), self.failure
+        return failure is not None and (failure.kind in kinds or failure.status == 500)
 
 
 class Admission:
@@ -29,7 +42,18 @@ class Admission:
         self._next_start = 0.0
 
     @contextmanager
-    def request(self) -> Iterator[None]:
+    def request(self, timeout: float) -> Iterator[Admitted]:
+        queue, admitted = self._control.concurrency.queue_for(self._endpoint, timeout), Admitted()
+        limit = queue.enter(self._control.check) if queue else 0
+        try:
+            with self._within_limits():
+                yield admitted
+        finally:
+            if queue:
+                queue.leave(limit, refused=admitted.shows_overload)
+
+    @contextmanager
+    def _within_limits(self) -> Iterator[None]:
         while self._slots and not self._slots.acquire(timeout=0.25):
             self._control.check()
         try:

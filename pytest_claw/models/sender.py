@@ -124,12 +124,12 @@ class Sender:
     def _send_once(
         self, request: dict[str, Any], attempt: Callable[[dict[str, Any], float], Answer]
     ) -> Answer | Failure:
-        with self._admission.request():
+        with self._admission.request(self._policy.timeout) as admitted:
             try:
                 outcome: Answer | Failure = attempt(request, self._policy.timeout)
             except Failure as failure:
                 # Returned, so that no traceback chains the unredacted failure.
-                outcome = failure
+                outcome = admitted.failure = failure
             self._spend(outcome)
         if not (isinstance(outcome, Failure) or self._has_answered):
             self._has_answered = True

@@ -24,6 +24,7 @@ class Progress:
         self._line = StatusLine(
             channel.totals, channel.budget, channel.started, planned, visible=visible
         )
+        self._line.levels = channel.levels
         self._terminal, self._totals = terminal, channel.totals
         self._down: set[str] = set()
         if not self._line.is_shown:

@@ -8,16 +8,20 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import pytest
 
 from pytest_claw.control import RunControl
 from pytest_claw.evaluation.output import Output, routing
+from pytest_claw.evaluation.room import Room
 from pytest_claw.plugin import internals
 from pytest_claw.plugin.item import TrialItem, wait_for_the_others
 from pytest_claw.plugin.process_state import process_state
+
+_RECHECK_SECONDS = 0.05
+"""Room also comes about while no trial ends."""
 
 
 def heed_stop(session: pytest.Session, control: RunControl) -> None:
@@ -37,6 +41,8 @@ class _RunningTrial:
         self.reports: list[pytest.TestReport] = []
         self.began = self.ended = time.time()
         self.changed_process = False
+        task, is_ours = item.parent.task, item.under_test.agent == "builtin"
+        self.runs_programs = not is_ours or task.surface != "service" or task.vision
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -61,10 +67,10 @@ class _RunningTrial:
 
 
 class TrialScheduler:
-    def __init__(self, session: pytest.Session, control: RunControl, limit: int) -> None:
+    def __init__(self, session: pytest.Session, control: RunControl, room: Room) -> None:
         self._session = session
         self._control = control
-        self._limit = limit
+        self._room = room
         self._running: set[_RunningTrial] = set()
         self._waiting: queue.SimpleQueue[_RunningTrial] = queue.SimpleQueue()
         self._held_back: list[_RunningTrial] = []
@@ -87,8 +93,9 @@ class TrialScheduler:
             return internals.run_once(item, nextitem) if isinstance(item, TrialItem) else None
         self._nextitem = nextitem
         self._start(item)
-        while not self._has_room() or not self._waiting.empty():
-            self._advance(self._waiting.get())
+        while not self._waiting.empty() or not self._has_room():
+            if trial := self._next_waiting():
+                self._advance(trial)
         heed_stop(self._session, self._control)
         stopping = self._session.shouldfail or self._session.shouldstop
         if stopping or not (isinstance(nextitem, TrialItem) and nextitem.concurrent):
@@ -114,7 +121,13 @@ class TrialScheduler:
 
     def _has_room(self) -> bool:
         """Whether this process can take another trial."""
-        return len(self._running) - len(self._held_back) < self._limit
+        with_programs = sum(trial.runs_programs for trial in self._running)
+        return self._room.is_left(len(self._running) - len(self._held_back), with_programs)
+
+    def _next_waiting(self) -> _RunningTrial | None:
+        with suppress(queue.Empty):
+            return self._waiting.get(timeout=_RECHECK_SECONDS)
+        return None
 
     def _wait_until_allowed(self, item: TrialItem) -> bool:
         """Keeps the others going while the run holds a trial back. False if the run ends first."""

@@ -1,5 +1,6 @@
 """The hooks of each process that collects trials: selection, the plan, and each trial's report."""
 
+import os
 import sys
 from collections.abc import Generator
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 from pytest_claw.control import RunControl, Stop
 from pytest_claw.errors import InputError, briefly
+from pytest_claw.evaluation.room import Room
 from pytest_claw.evaluation.run import plan_run
 from pytest_claw.evaluation.setup import RunSetup
 from pytest_claw.plugin import internals, options
@@ -190,12 +192,15 @@ class TrialHooks:
     def _schedule(self, session: pytest.Session, trials: list[TrialItem]) -> None:
         """Marks the trials that may run beside others, and hands those to a scheduler."""
         setup = self.run_setup
-        limit, asked = setup.concurrency_of(self._slot), setup.options.values["concurrency"]
+        setup.control.concurrency = concurrency = setup.concurrency_of(self._slot)
+        asked = setup.options.values["concurrency"]
         interactive = setup.options.debugging or self.config.getoption("setupshow", False)
         for item in trials:
             alone = item.get_closest_marker("claw_alone") or (item.agent.runs_alone and not asked)
-            item.concurrent = limit > 1 and not interactive and not alone
-        scheduler = TrialScheduler(session, setup.control, limit)
+            item.concurrent = concurrency.most > 1 and not interactive and not alone
+        # A remote worker does not know how many share its host.
+        here = min(setup.workers, os.cpu_count() or 1) if self._channel.remote else setup.workers
+        scheduler = TrialScheduler(session, setup.control, Room(setup.control, here))
         self.config.pluginmanager.register(scheduler, "claw-scheduler")
 
     def _unstarted(

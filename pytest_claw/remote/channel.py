@@ -16,6 +16,7 @@ from pytest_claw.control import (
     Event,
     Halt,
     Hold,
+    LevelChanged,
     Pause,
     RunControl,
     Spend,
@@ -49,6 +50,8 @@ class ControllerChannel:
         self.admitted: set[str] = set()
         self.started: dict[str, str] = {}
         """The worker of each trial that has started, by node id."""
+        self.levels: dict[str, int] = {}
+        """Each worker's concurrency, unless it is fixed."""
         self.totals = RunControl()
         self.budget = Budget(self.totals)
         self.is_out_of_money = False
@@ -99,6 +102,8 @@ class ControllerChannel:
                     self._joining[sender] = message
                 case Started(nodeid):
                     self.started[nodeid] = sender
+                case LevelChanged(trials):
+                    self.levels[sender] = trials
                 case Spend(dollars):
                     self.totals.apply(message)
                     self._known_spent[sender] += dollars

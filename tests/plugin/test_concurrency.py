@@ -37,7 +37,7 @@ class Crowd:
 @pytest.mark.parametrize(
     ("options", "limit"),
     [
-        ([], 8),
+        (["--claw-clock=wall"], 8),
         (["--claw-concurrency=20"], 20),
         (["--claw-concurrency=5", "-n2"], 5),
         (["--claw-concurrency=1", "-n2"], 1),

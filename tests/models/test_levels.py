@@ -1,0 +1,98 @@
+"""The concurrency that finds its own level, against simulated servers on a simulated clock."""
+
+import heapq
+import random
+from collections import deque
+
+import pytest
+
+from pytest_claw.concurrency import Concurrency, Level
+
+TIMEOUT = 300
+
+
+class Server:
+    """Works on `slots` requests at once. It queues or refuses the rest, and those over `rpm`."""
+
+    def __init__(self, slots=1000, queues=True, rpm=None, seconds=1.0, spread=0.5):
+        self._free_at = [0.0] * slots
+        self._queues, self._rpm, self._seconds, self._spread = queues, rpm, seconds, spread
+        self._recent = deque()
+        self._random = random.Random(1)
+        self.longest = 0.0
+
+    def reply_time(self, now):
+        """None for a refusal."""
+        while self._recent and self._recent[0] <= now - 60:
+            self._recent.popleft()
+        if len(self._recent) == self._rpm or (self._free_at[0] > now and not self._queues):
+            return None
+        self._recent.append(now)
+        seconds = self._seconds * self._random.lognormvariate(0, self._spread)
+        done = max(now, self._free_at[0]) + seconds
+        heapq.heapreplace(self._free_at, done)
+        self.longest = max(self.longest, done - now)
+        return done
+
+
+def simulate(server, least=8, most=256, replies=6000):
+    """The seconds that the replies take, and the level by then. A refusal pauses all for 1 s."""
+    level, now, paused_until, open_requests = Level(least, most, TIMEOUT, 0), 0.0, 0.0, []
+    while replies:
+        while len(open_requests) < level.limit:
+            sent = max(now, paused_until)
+            done = server.reply_time(sent)
+            heapq.heappush(open_requests, (done or sent + 0.01, done is None, level.limit))
+        now, refused, limit = heapq.heappop(open_requests)
+        if refused:
+            paused_until = now + 1
+            level.refused(now, len(open_requests), limit)
+        else:
+            level.answered(now)
+            replies -= 1
+    return now, level.limit
+
+
+@pytest.mark.parametrize(
+    ("server", "best"),
+    [
+        ({}, 256),
+        ({"seconds": 20}, 256),
+        ({"slots": 1}, 1),
+        ({"slots": 16}, 16),
+        ({"slots": 50}, 50),
+        ({"slots": 16, "queues": False}, 16),
+        ({"slots": 50, "queues": False}, 50),
+        ({"rpm": 1200}, 22),
+    ],
+    ids=str,
+)
+def test_it_comes_near_the_best_fixed_concurrency(server, best):
+    replies = 12_000
+    seconds, _ = simulate(Server(**server), replies=replies)
+    assert seconds < 1.25 * simulate(Server(**server), best, best, replies)[0]
+
+
+def test_it_reaches_the_most_within_three_rounds():
+    assert simulate(Server(spread=0), replies=8 + 32 + 128) == (3, 256)
+
+
+@pytest.mark.parametrize("seconds", [1, 5, 15])
+def test_a_one_slot_server_never_holds_a_request_until_its_timeout(seconds):
+    server = Server(slots=1, seconds=seconds)
+    _, level = simulate(server, replies=3000)
+    assert level <= 32
+    assert server.longest < TIMEOUT
+
+
+def test_a_server_that_falls_behind_holds_back_the_trials():
+    concurrency = Concurrency(8, 256)
+    agent, judge = (concurrency.queue_for(name, TIMEOUT) for name in ("agent", "judge"))
+    agent.level.limit = 128
+    assert concurrency.level == 128
+    judge.waiting.extend([None] * 9)
+    assert concurrency.level == 8
+
+
+def test_a_fixed_concurrency_holds_no_request_back():
+    assert Concurrency(20).queue_for("agent", TIMEOUT) is None
