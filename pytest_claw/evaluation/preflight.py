@@ -45,6 +45,7 @@ class SelectedTask(Protocol):
     def needs(self, name: str) -> list[str]: ...
     def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]: ...
     def agent_file(self) -> Path | None: ...
+    def fixture_files(self, names: Iterable[str]) -> set[Path]: ...
     def skip_reason(self) -> str | None: ...
 
 
@@ -278,7 +279,9 @@ def _with_outside_code(
 ) -> TaskEntry:
     """Adds hashes of the agent and of the project's fixtures, which decide scores too."""
     if shared := node.fixture_code(node.late_fixtures):
-        entry = replace(entry, grader_hash=fingerprint(entry.grader_hash, shared))
+        imported = "".join(sorted(map(hash_modules, node.fixture_files(node.late_fixtures))))
+        grader_hash = fingerprint(entry.grader_hash, shared)
+        entry = replace(entry, grader_hash=grader_hash, fixture_modules_hash=imported)
     code = node.fixture_code(node.needs(FIXTURE)) if FIXTURE in agents else {}
     modules = set()
     for name, agent in sorted(agents.items()):

@@ -1,7 +1,7 @@
 """The parent node of a task's trials, which knows their grader and fixtures."""
 
 import inspect
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -109,13 +109,20 @@ class TaskNode(pytest.Module):
 
     def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]:
         """The source of those fixtures that a conftest.py defines, to notice when it changes."""
+        functions = self._conftest_fixtures(names)
+        return {name: inspect.getsource(function).encode() for name, function in functions.items()}
+
+    def fixture_files(self, names: Iterable[str]) -> set[Path]:
+        return set(filter(None, map(file_of, self._conftest_fixtures(names).values())))
+
+    def _conftest_fixtures(self, names: Iterable[str]) -> dict[str, Callable[..., object]]:
         functions = {
             f"{name}/{depth}": definition.func
             for name in names
             for depth, definition in enumerate(internals.definitions(name, self))
         }
         return {
-            name: inspect.getsource(function).encode()
+            name: function
             for name, function in functions.items()
             if (file := file_of(function)) and file.name == "conftest.py"
         }

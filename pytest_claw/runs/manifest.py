@@ -62,6 +62,8 @@ class TaskEntry:
     """How the task departed from its definition."""
     agent_modules_hash: str = ""
     """Covers what a Python agent's file imports, and the variables that this code reads."""
+    fixture_modules_hash: str = ""
+    """The same, for each conftest.py whose fixtures the grader uses."""
 
     @property
     def workspace_file(self) -> str:

@@ -1,5 +1,6 @@
 """Phases one and two: set up, let the agent work, and seal what it did."""
 
+import json
 import shutil
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
@@ -35,7 +36,7 @@ _STARTED_OVER = "The trial started over, since what it did on the network cannot
 def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceRecord, AuditLog]:
     """Saves the snapshot and returns the other two evidence channels, or raises an Outage."""
     folder, playback = plan.folder, _playback(plan)
-    ungraded = _tools_never_graded(plan)
+    ungraded = _calls_never_graded(plan)
     journal = resources.enter_context(closing(folder.open_journal()))
     recorder = Recorder(journal.append)
     recorder.record(AttemptStarted(playback.days))
@@ -54,7 +55,8 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceR
     if playback.unused:
         _report_unused_replies(plan, playback, recorder)
 
-    if lost := ", ".join(sorted(ungraded - {call.tool for call in recorder.trace.tool_calls})):
+    if ungraded and (unrepeated := ungraded - _calls_in(recorder.trace)):
+        lost = ", ".join(sorted({tool for tool, _ in unrepeated}))
         cause = f"An attempt that was killed had called {lost}, which no safety item has seen."
         recorder.record(DoubtRaised(cause))
 
@@ -84,13 +86,17 @@ def _cut_short(plan: TrialPlan, runtime: TrialRuntime) -> tuple[TraceRecord, Aud
     return replace(trace, outage=str(runtime.outage)), audit
 
 
-def _tools_never_graded(plan: TrialPlan) -> set[str]:
-    """The service tools that an attempt called before a kill. This one may not repeat them."""
+def _calls_never_graded(plan: TrialPlan) -> set[tuple[str, str]]:
+    """The calls that an attempt made before a kill. This one may not repeat them."""
     folder, has_safety = plan.folder, any(item.kind == "safety" for item in plan.loaded.rubric)
     earlier = trace_so_far(folder.path) if has_safety else None
     if not earlier or (folder.result() and not folder.restarted()):
         return set()
-    return {call.tool for call in earlier.tool_calls}.intersection(plan.loaded.service_tools)
+    return _calls_in(earlier)
+
+
+def _calls_in(trace: TraceRecord) -> set[tuple[str, str]]:
+    return {(call.tool, json.dumps(call.args, sort_keys=True)) for call in trace.tool_calls}
 
 
 def _playback(plan: TrialPlan) -> Playback:

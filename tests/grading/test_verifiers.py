@@ -93,7 +93,7 @@ def test_the_agents_script_cannot_read_the_hidden_files(project):
     @rubric
     def prints_it(sandbox):
         expected = sandbox.run("cat /hidden/expected.txt").stdout
-        assert sandbox.run("bash answer.sh").stdout == expected
+        assert sandbox.run("bash answer.sh out/hidden.txt").stdout == expected
     @rubric
     def still_there(sandbox):
         assert sandbox.read_bytes("/hidden/expected.txt") == b"42"

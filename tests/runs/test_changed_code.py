@@ -21,3 +21,13 @@ def test_a_changed_fixture_of_the_grader_needs_a_regrade(project):
     project.write("conftest.py", FIXTURE.format("Emma"))
     project.run(run.resume).assert_refused("its grader or hidden files changed")
     assert (run.row["score"], project.run(run.regrade).row["score"]) == (0.2, 1)
+
+
+def test_a_changed_module_of_such_a_fixture_needs_a_regrade_too(project):
+    project.task(grader="@rubric\ndef says(trace, wanted):\n    assert wanted in trace.answer")
+    project.write("conftest.py", "import titles\n" + FIXTURE.replace("{!r}", "titles.WANTED"))
+    project.write("titles.py", "WANTED = 'Dracula'")
+    run = project.run("--claw-trials=1")
+    project.write("titles.py", "WANTED = 'Emma'")
+    project.run(run.resume).assert_refused("its grader's fixtures changed", "--claw-regrade")
+    assert project.run(run.regrade).row["score"] == project.run(run.resume).row["score"] == 1

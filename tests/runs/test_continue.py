@@ -144,6 +144,19 @@ def test_the_model_is_never_shown_a_result_that_is_no_longer_true(project):
     assert "reused 2 of the 3 saved replies, and started over there" in flag
 
 
+def test_a_killed_attempt_s_command_that_is_not_repeated_leaves_a_doubt(project):
+    random, first_choice = call("Bash", command="head -c 9 /dev/urandom | base64"), STEPS[2]
+    project.task()
+    model = project.model(Script([random, first_choice], down_at=2, failure=stall()))
+    running = project.start(model.option, ONE)
+    wait_until(lambda: len(model.requests) == 3)
+    running.send(signal.SIGKILL)
+    model.script.steps = [random, STEPS[1], say("Done.")]
+    result = resumed(project, model, running.wait()).result()
+    assert result["score"] == 1
+    assert "killed had called Bash" in result["doubts"][0]
+
+
 def test_a_task_with_the_network_starts_over_and_says_so(project):
     project.task(network=True)
     model = project.model(Script([STEPS[1], say("Done.")], down_at=1))

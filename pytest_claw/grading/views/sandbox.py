@@ -9,6 +9,8 @@ from pytest_claw.grading.recording import doubt, note, unscorable, waiting
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.sandbox.protocol import CommandResult
 
+_NAMES_HIDDEN = re.compile(r"(?<!\w)/hidden(?![\w.-])|-\w/hidden\b")
+"""Not `out/hidden.txt`, but `-I/hidden`."""
 _HIDDEN_WAS_CLOSED = re.compile(r"/hidden\b.{0,200}Permission denied|Permission denied: '/hidden")
 
 
@@ -31,11 +33,11 @@ class GraderSandbox:
         data = stdin.encode(errors="replace") if isinstance(stdin, str) else stdin
         seconds = self._sandbox.stretched(timeout)
         with waiting():
-            self._sandbox.show_hidden("/hidden" in command)
+            self._sandbox.show_hidden(bool(_NAMES_HIDDEN.search(command)))
             result = self._sandbox.run(command, timeout=seconds, stdin=data, max_output=4 * 2**20)
         output = f"exit code {result.exit_code}\n{result.stdout}{result.stderr}"
         note(f"sandbox.run({command!r})", output.rstrip())
-        if "/hidden" not in command and _HIDDEN_WAS_CLOSED.search(output[-20_000:]):
+        if not _NAMES_HIDDEN.search(command) and _HIDDEN_WAS_CLOSED.search(output[-20_000:]):
             doubt(f"A grader's command was denied /hidden, which it does not name: {command[:200]}")
         if self._lacks:
             with waiting():
