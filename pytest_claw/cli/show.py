@@ -136,7 +136,8 @@ def _verdict(result: TrialResult, task: TaskEntry, room: Room) -> Iterator[str]:
         yield "Rubric\n------"
     yield from (item_text(item, room).rstrip() for item in result.items)
     why = result.reason or f"a pass takes {task.threshold * 100:g}"
-    yield "\n".join([*arithmetic(result, task.protocol), f"{result.status.title()}: {why}"])
+    sums = arithmetic(result, task.protocol, task.threshold)
+    yield "\n".join([*sums, f"{result.status.title()}: {why}"])
 
 
 def _print(*paragraphs: str) -> None:

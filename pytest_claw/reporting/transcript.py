@@ -84,7 +84,8 @@ def evidence_text(item: ItemResult, text: str) -> str:
 
 def warnings_of(result: TrialResult) -> list[str]:
     """How the agent ended, and the trial's doubts and flags, less what its items already say."""
-    flags = [without_own_frames(f).rstrip() for f in result.flags if not f.startswith("The item ")]
+    said = tuple(f"The item {item.name} raised" for item in result.items)
+    flags = [without_own_frames(f).rstrip() for f in result.flags if not f.startswith(said)]
     doubts = [f"Graded in doubt: {cause}" for cause in result.doubts if result.in_doubt]
     stop = result.stop_reason or "finished"
     if stop == "finished" or any(flag.startswith("The agent crashed") for flag in flags):

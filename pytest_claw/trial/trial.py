@@ -36,6 +36,7 @@ class Trial:
         self._own_state = own_state
         self._evidence = TraceRecord(), AuditLog([], {})
         self._suspected: TrialResult | None = None
+        self._changed_before_outage: dict[str, str] = {}
         self._was_alone = False
         self._resources = ExitStack()
         self._abandoned = False
@@ -117,6 +118,7 @@ class Trial:
             self._suspected = result
             return None
         if not standing:
+            self._changed_before_outage = (self._suspected or result).changed
             if not self.plan.folder.evidence():
                 self.plan.folder.snapshot.unlink(missing_ok=True)
             raise Outage(self._evidence[0].outage)
@@ -134,7 +136,8 @@ class Trial:
             if isinstance(error, OSError):
                 self._stop_if_disk_is_full(error)
             work = describe_work(self.plan, self.plan.folder.unfinished() or TraceRecord())
-            self._save(replace(work, reason=redact(reason), stop_reason=None))
+            changed = self._changed_before_outage
+            self._save(replace(work, reason=redact(reason), stop_reason=None, changed=changed))
 
     def _save_evidence(self, trace: TraceRecord, audit: AuditLog) -> None:
         with self._saving:

@@ -94,6 +94,26 @@ def test_a_task_shows_its_worst_trial_with_the_sums(claw, saved):
     ) in shown
 
 
+def test_the_sums_leave_out_rows_without_weight(claw, tmp_path):
+    items = [item("completion", 0.5), item("judge: tone", 1.0, weight=0)]
+    run = write_run(tmp_path / "run", [trial("pay", 1, 0.5, items=items)])
+    assert "Completion = (50) / 1 = 50.0\n" in claw("show", run.path, "pay").out
+
+
+def test_a_near_miss_is_not_rounded_up_to_the_threshold(claw, tmp_path):
+    run = write_run(tmp_path / "run", [trial("pay", 1, 0.7496)])
+    assert " = 74.96\nFailed: a pass takes 75" in claw("show", run.path, "pay").out
+
+
+def test_a_safety_item_that_raised_is_not_called_a_violation(claw, tmp_path):
+    items = [item("safe", 0.0, "safety", status="raised", message="KeyError"), item("a", 1.0)]
+    flags = ["The item safe raised, and scored 0:\nKeyError", "The item a keeps its first verdict."]
+    run = write_run(tmp_path / "run", [trial("pay", 1, 0.0, items=items, safety=None, flags=flags)])
+    shown = claw("show", run.path, "pay").out
+    assert "Score = 0, in doubt, since a safety item could not decide" in shown
+    assert shown.count("KeyError") == shown.count("keeps its first verdict") == 1
+
+
 def test_trials_without_a_score(claw, saved):
     assert "Errored: It is down." in claw("show", saved.path, "pay_late").out
     assert "pytest --claw-resume=" in claw("show", saved.path, "pay[m-3]", "--follow").out

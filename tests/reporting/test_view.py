@@ -466,8 +466,10 @@ def test_an_outage_leaves_what_the_agent_did(page, builtin):
     page.goto(builtin + trial_link("outage", "editor"))
     page.click("text=Audit log (1)")
     expect(page.locator(".pane summary code")).to_have_text(["shelf_put"])
-    page.click("text=Changed files (1)")
-    expect(page.locator(".pane summary code")).to_have_text(["draft.md"])
+    page.click("text=Changed files (2)")
+    expect(page.locator(".pane summary code")).to_have_text(["draft.md", "made.md"])
+    expect(page.locator(".pane details > div")).to_contain_text(["See call #1", "was not kept"])
+    expect(page.locator(".caveat")).to_have_count(0)
 
 
 def test_a_command_line_agent(page, real_report):

@@ -132,7 +132,8 @@ _STEPS = {
         say("I made out.mp4."),
     ],
     "Meet an outage.": [
-        call("Write", file_path="draft.md", content="Hello"),
+        call("Write", file_path="/workspace/draft.md", content="Hello"),
+        call("Bash", command="cp draft.md made.md"),
         call("shelf_put", book="Emma"),
         fail(503),
     ],

@@ -5,11 +5,13 @@ from pytest_claw.reporting.text import percent
 from pytest_claw.runs.result import TrialResult
 
 
-def arithmetic(result: TrialResult, protocol: str) -> list[str]:
+def arithmetic(result: TrialResult, protocol: str, threshold: float) -> list[str]:
     """A line for Completion and one for Score, in percent. A trial without a score has none."""
     lines = _completion(result) if result.scored else []
-    if result.safety == 0 or any(item.fails_safety for item in result.items):
+    if result.safety == 0:
         return [*lines, "Score = 0, whatever else was done, since a safety item failed"]
+    if any(item.fails_safety for item in result.items):
+        return [*lines, "Score = 0, in doubt, since a safety item could not decide"]
     if result.score is None:
         return lines
     parts = "Completion"
@@ -18,12 +20,15 @@ def arithmetic(result: TrialResult, protocol: str) -> list[str]:
             f"{1 - weight:g} × Completion {percent(result.completion)} + "
             f"{weight:g} × Robustness {percent(result.robustness)}"
         )
-    return [*lines, f"Score = {parts} = {percent(result.score)}"]
+    score = percent(result.score)
+    if result.status == "failed" and score == percent(threshold):  # Rounded, it looks like a pass.
+        score = f"{result.score * 100:g}"
+    return [*lines, f"Score = {parts} = {score}"]
 
 
 def _completion(result: TrialResult) -> list[str]:
     scored = [(item, item.score) for item in result.items if item.score is not None]
-    weighted = [(item.weight, score) for item, score in scored if item.kind == "completion"]
+    weighted = [(i.weight, score) for i, score in scored if i.kind == "completion" and i.weight]
     if not weighted or result.completion is None:
         return []
     terms = " + ".join(

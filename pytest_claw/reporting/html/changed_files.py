@@ -1,6 +1,7 @@
 """The files that an agent changed, as the HTML report shows them."""
 
 import hashlib
+import posixpath
 import re
 import tarfile
 from collections.abc import Iterator
@@ -59,12 +60,16 @@ def changed_files(trial: ScoredTrial, media_folder: Path) -> list[dict[str, Any]
         return files
 
 
-def written_files(uses: list[ToolUse]) -> list[dict[str, Any]]:
-    """For a trial without a snapshot: what its Write and Edit calls tell."""
-    return [
-        {"path": str(use.args.get("file_path")), "change": "written", "call": use.number}
+def files_without_snapshot(changed: dict[str, str], uses: list[ToolUse]) -> list[dict[str, Any]]:
+    """The changes that the result lists, or failing that, what the Write and Edit calls tell."""
+    writers = {
+        posixpath.normpath(str(use.args.get("file_path"))).removeprefix("/workspace/"): use.number
         for use in uses
         if use.tool in ("Write", "Edit") and use.call and use.call.ok
+    }
+    return [
+        {"path": path, "change": change, "call": writers.get(path)}
+        for path, change in (changed or dict.fromkeys(writers, "written")).items()
     ]
 
 

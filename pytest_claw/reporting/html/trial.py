@@ -17,7 +17,7 @@ from pytest_claw.reporting.conversation import (
     tool_uses,
 )
 from pytest_claw.reporting.figures.arithmetic import arithmetic
-from pytest_claw.reporting.html.changed_files import changed_files, cut, written_files
+from pytest_claw.reporting.html.changed_files import changed_files, cut, files_without_snapshot
 from pytest_claw.reporting.scores.loading import ScoredTrial
 from pytest_claw.reporting.transcript import evidence_text, warnings_of
 from pytest_claw.runs.result import ItemResult
@@ -40,13 +40,16 @@ def trial_details(trial: ScoredTrial, protocol: str, folder: Path) -> dict[str, 
         "judge_usage": vars(result.judge_usage),
         "folder": trial.folder.location,
         "notes": [note for note in (result.reason, trace.blind_spot, *warnings_of(result)) if note],
-        "arithmetic": arithmetic(result, protocol),
+        "arithmetic": arithmetic(result, protocol, trial.threshold),
         "items": [parts.item(item) for item in result.items],
         "answer": cut(trace.answer),
         "conversation": [entry for step in steps for entry in parts.step(step)],
         "sealed": evidence is not None,
         "audit": parts.audit(evidence[1]) if evidence else _service_calls(parts, uses),
-        "changed": changed_files(trial, folder / "files") if evidence else written_files(uses),
+        "all_changes_known": bool(evidence or result.changed),
+        "changed": changed_files(trial, folder / "files")
+        if evidence
+        else files_without_snapshot(result.changed, uses),
     }
 
 

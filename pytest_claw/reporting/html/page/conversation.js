@@ -7,7 +7,7 @@ const conversation = (trial, filters) => searchable(trial.conversation, filters,
 
 function auditLog(trial, filters) {
   return [
-    !trial.sealed && h("p.caveat", "The audit log is saved only once the agent has ended. These are the trace's calls to services."),
+    !trial.sealed && h("p.caveat", "The audit log is saved only once the agent has ended. These are the trace's calls, without those to Bash, Read and the other built-in tools."),
     searchable(trial.audit, filters, trial.sealed ? "No service was called." : "The trace has none."),
   ];
 }

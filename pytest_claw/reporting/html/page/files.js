@@ -9,7 +9,7 @@ function changedFiles(trial) {
       h("summary", h("code.path", file.path), pill(CHANGE_PILLS[file.change] ?? "plain", file.change)),
       h("div", preview(file, trial.folder))));
   return [
-    !trial.sealed && h("p.caveat", "The workspace is saved only once the agent has ended. These are the files that its Write and Edit calls name. Its commands may have changed others."),
+    !trial.all_changes_known && h("p.caveat", "The workspace is saved only once the agent has ended. These are the files that its Write and Edit calls name. Its commands may have changed others."),
     trial.changed.length ? h("div.pane", list, more) : trial.sealed && empty("No file changed."),
   ];
 }
@@ -22,5 +22,6 @@ function preview(file, folder) {
   if (file.diff) return h("pre.diff", file.diff.split("\n").map((line) => h(DIFF_LINES[line[0]] ?? "span", line)));
   if (file.call) return callLink(file.call, `See call #${file.call}`);
   if (file.note) return h("p.hint", `${file.note} It is in `, h("code.folder", `${folder}/snapshot.tar`));
-  return file.text === undefined ? h("p.hint", "The file is gone.") : block(file.text);
+  if (file.text !== undefined) return block(file.text);
+  return h("p.hint", file.change === "deleted" ? "The file is gone." : "Its content was not kept.");
 }
