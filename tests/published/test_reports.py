@@ -7,6 +7,7 @@ import pytest
 from tests.published.checkout import service
 from tests.published.test_wording import claw
 from tests.support.fake_model import call, say, verdict
+from tests.support.runs import task_entry, trial, write_run
 
 DIALOGUE = """
 from claw_eval.graders.base import AbstractGrader
@@ -81,6 +82,17 @@ def test_the_report_has_the_papers_layout_and_the_checkouts_own_figures(claw_eva
     assert "86.7 / 66.7 / 66.7 100.0 / 100.0 / 100.0 90.0 / 75.0 / 75.0" in said
     assert "Theirs (pass at 0.6)" in said
     assert "3 86.7 / 66.7 / 66.7 71.7 / 100.0 / 100.0" in said
+
+
+def test_a_task_without_a_published_figure_stays_in_the_table(tmp_path):
+    kept = {"metrics": {"published_score": 1.0, "published_threshold": 0.75}}
+    results = [trial("good", 1, 1.0, **kept), trial("raised", 1, 0.0), trial("out", 1, "errored")]
+    never_run = trial("missing", 1, 1.0)
+    tasks = {each.task: task_entry(k=1, wording="theirs") for each in (*results, never_run)}
+    run = write_run(tmp_path / "run", [*results, trial("ours", 1, 1.0)], tasks, [never_run])
+    [row] = json.loads(claw("report", run.path, "--json"))["published"]
+    assert (row["tasks"], row["score"], row["published_score"]) == (4, 0.5, 0.5)
+    assert row["pass_hat_k"] is row["published_pass_hat_k"] is None
 
 
 def test_the_judge_without_evidence_reads_an_inherited_rule(project, claw_eval):

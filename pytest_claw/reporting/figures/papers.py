@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from pytest_claw.protocols import passes
@@ -10,6 +11,7 @@ from pytest_claw.reporting.scores.cells import Cell, figures
 from pytest_claw.reporting.scores.loading import ScoredTrial
 from pytest_claw.reporting.scores.table import Row, ScoreTable
 from pytest_claw.reporting.text import label_order
+from pytest_claw.runs.manifest import Manifest
 
 _METRICS = ("tasks", "score", "pass_at_k", "pass_hat_k", "pass_rate")
 _THRESHOLD_IN_0_2 = 0.75
@@ -54,9 +56,10 @@ class PublishedScores:
     def __init__(self) -> None:
         self._scores: dict[tuple[Row, str], list[float]] = defaultdict(list)
         self._thresholds: dict[str, float] = {}
+        self._runs: dict[Path, Manifest] = {}
 
     def add(self, trial: ScoredTrial) -> None:
-        result = trial.result
+        result, self._runs[trial.run.path] = trial.result, trial.manifest
         if "published_score" in result.metrics:
             threshold = result.metrics.get("published_threshold", _THRESHOLD_IN_0_2)
             self._thresholds[result.task] = threshold
@@ -66,18 +69,26 @@ class PublishedScores:
     def beside_ours(self, table: ScoreTable) -> Iterator[dict[str, Any]]:
         """Both kinds of figure, for each row and group of tasks."""
         parts: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for task in self._thresholds:
+        for task in self._tasks():
             parts[table.tasks[task].protocol, table.tasks[task].group].append(task)
+        thresholds = {table.tasks[task].protocol: at for task, at in self._thresholds.items()}
         for (protocol, group), tasks in sorted(parts.items()):
+            if (threshold := thresholds.get(protocol)) is None:
+                continue
             k = min(table.tasks[task].k for task in tasks)
             for row, cells in sorted(table.rows.items()):
                 if own := [task for task in tasks if task in cells and not cells[task].skipped]:
-                    theirs = [self._cell(row, task, cells[task].planned) for task in own]
+                    theirs = [self._cell(row, task, cells[task].planned, threshold) for task in own]
                     where = {"protocol": protocol, "group": group, **row._asdict(), "k": k}
-                    where["published_threshold"] = self._thresholds[own[0]]
+                    where["published_threshold"] = threshold
                     ours = _figures([cells[task] for task in own], k)
                     yield where | ours | _figures(theirs, k, "published_")
 
-    def _cell(self, row: Row, task: str, planned: int) -> Cell:
+    def _tasks(self) -> list[str]:
+        """Those without a figure count too: leaving them out would raise the others' mean."""
+        entries = (item for manifest in self._runs.values() for item in manifest.tasks.items())
+        return sorted({*self._thresholds, *(name for name, entry in entries if entry.wording)})
+
+    def _cell(self, row: Row, task: str, planned: int, threshold: float) -> Cell:
         scores = self._scores[row, task]
-        return Cell(planned, scores, [passes(score, self._thresholds[task]) for score in scores])
+        return Cell(planned, scores, [passes(score, threshold) for score in scores])
