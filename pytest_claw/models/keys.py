@@ -62,27 +62,40 @@ def read_key(variable: str) -> str:
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
     """Hides `secrets`, and the value of any variable that is named like one."""
-    named = [v.strip() for name, v in os.environ.items() if SECRET_NAME.search(name) and len(v) > 7]
-    for secret in sorted({*secrets, *named}, key=len, reverse=True):
+    for secret in sorted({*secrets, *_keys_in_variables()}, key=len, reverse=True):
         if len(secret) > 3:
             text = text.replace(secret, HIDDEN)
     return text
 
 
-def masked(value: Any, within: str = "") -> Any:
-    """Parameters, with each header, each query value and any text such as an `api_key` hidden."""
-    if not isinstance(value, dict):
-        return value
-    return {k: HIDDEN if _is_secret(k, v, within) else masked(v, str(k)) for k, v in value.items()}
+def masked(value: Any) -> Any:
+    """Parameters without headers, query values, texts such as an `api_key`, and variables' keys."""
+    known = _keys_in_variables()
+
+    def mask(value: Any, within: str) -> Any:
+        if isinstance(value, list):
+            return [mask(entry, within) for entry in value]
+        if isinstance(value, dict):
+            pairs = value.items()
+            return {k: HIDDEN if _is_secret(k, v, within) else mask(v, str(k)) for k, v in pairs}
+        return HIDDEN if isinstance(value, str) and value.strip() in known else value
+
+    return mask(value, "")
 
 
 def secrets_in(value: Any, within: str = "") -> list[str]:
     """What `masked` hides, also without a leading word such as `Bearer`."""
+    if isinstance(value, list):
+        return [each for entry in value for each in secrets_in(entry, within)]
     if not isinstance(value, dict):
         return []
     own = [str(v) for k, v in value.items() if _is_secret(k, v, within)]
     words = [word for text in own for word in text.split()[1:]]
     return own + words + [each for k, inner in value.items() for each in secrets_in(inner, str(k))]
+
+
+def _keys_in_variables() -> set[str]:
+    return {v.strip() for name, v in os.environ.items() if SECRET_NAME.search(name) and len(v) > 7}
 
 
 def _is_secret(name: Any, value: Any, within: str) -> bool:

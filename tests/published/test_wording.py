@@ -23,7 +23,10 @@ model:
   base_url: {url}
   model_id: acme/clerk
   context_window: 1000
-  extra_body: {{reasoning: {{effort: high}}}}
+  extra_body:
+    reasoning: {{effort: high}}
+    account: ${{CLERK_KEY}}
+    routes: [{{api_key: secret-in-a-list}}]
 judge:
   api_key: written-out-secret
   base_url: {url}
@@ -139,7 +142,9 @@ def test_a_harness_configuration_names_all_three_models(project, claw_eval, monk
     ]
     keys = [headers["Authorization"].split()[1] for headers in server.headers]
     assert keys == ["from-the-variable", "written-out-secret", "written-out-secret"]
-    assert "written-out-secret" not in (run.folder / "run.json").read_text()
+    assert server.requests[0]["account"] == "from-the-variable"
+    saved = "".join(file.read_text() for file in run.folder.rglob("*.json"))
+    assert not [key for key in (*keys, "secret-in-a-list") if key in saved]
     assert project.run(run.resume).result()["completion"] == 0.4
 
 
