@@ -4,12 +4,20 @@ The controller has the only one. The limit on single calls is in `RunControl.adm
 """
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from pytest_claw.control import MayStart, RunControl, Stop
 
+# The margin for each trial is the larger of these, and shrinks as trials finish. Both are far above
+# the usual, since the first calls say little: calls get dearer as a conversation grows.
 _CALLS_IN_AN_UNSEEN_TRIAL = 500
-"""Far above the usual, since calls get dearer as a conversation grows."""
+_DOLLARS_FOR_AN_UNSEEN_TRIAL = 2.0
 _ROUNDING = 1e-9
+
+
+class _Running(NamedTuple):
+    worker: str
+    finished_before: int
 
 
 class Budget:
@@ -22,7 +30,7 @@ class Budget:
         """The trial that each worker asks to start."""
         self._totals = totals
         self._begun = set(begun)
-        self._running: dict[str, str] = {}
+        self._running: dict[str, _Running] = {}
         self._cost_of_finished = self._cost_of_running = self._dearest_call = 0.0
 
     @property
@@ -45,7 +53,7 @@ class Budget:
 
     def note_lost(self, worker: str) -> None:
         self.waiting.pop(worker, None)
-        for nodeid in [nodeid for nodeid, owner in self._running.items() if owner == worker]:
+        for nodeid in [nodeid for nodeid, each in self._running.items() if each.worker == worker]:
             del self._running[nodeid]
             self._begun.add(nodeid)
 
@@ -53,7 +61,7 @@ class Budget:
         """The workers that need wait no longer, each with what to tell it."""
         for worker, nodeid in sorted(self.waiting.items(), key=lambda w: w[1] not in self._begun):
             if self._covers(nodeid):
-                self._running[nodeid] = worker
+                self._running[nodeid] = _Running(worker, self.finished)
                 del self.waiting[worker]
                 yield worker, MayStart(nodeid)
             elif not self._running:
@@ -65,14 +73,14 @@ class Budget:
         left = self._totals.max_cost - self._totals.spent + _ROUNDING
         if not self._running:
             return nodeid in self._begun or left >= self.mean_cost
-        if self.finished:
-            # Cheap trials finish first, so the mean of the finished ones alone is too low.
-            each = (self._cost_of_finished + self._cost_of_running) / self.finished
-        elif self._dearest_call:
-            each = max(_CALLS_IN_AN_UNSEEN_TRIAL * self._dearest_call, self._cost_of_running)
-        else:
+        if not (self.finished or self._dearest_call):
             return False
-        return left >= each * (len(self._running) + 1)
+        # Cheap trials finish first, so the mean of the finished ones alone is too low.
+        seen = (self._cost_of_finished + self._cost_of_running) / max(self.finished, 1)
+        unseen = max(_CALLS_IN_AN_UNSEEN_TRIAL * self._dearest_call, _DOLLARS_FOR_AN_UNSEEN_TRIAL)
+        # Those that overtook the oldest trial in flight say nothing of how dear it will get.
+        margin = unseen / (next(iter(self._running.values())).finished_before + 1) ** 2
+        return left >= (seen + margin) * (len(self._running) + 1)
 
     def _refusal(self) -> str:
         totals = self._totals

@@ -1,8 +1,12 @@
 """--claw-max-cost. Each model call here costs $1."""
 
+import random
+
 import pytest
 
 from benchmarks import spending
+from pytest_claw.control import MayStart, RunControl
+from pytest_claw.evaluation.budget import Budget
 from tests.support.fake_model import fail, stall, turn
 from tests.support.project import GRADER, fair_verdict, is_for_judge, shelver
 
@@ -63,6 +67,30 @@ def test_a_budget_stops_the_run_if_the_server_reports_no_usage(project, model):
 def test_a_budget_buys_finished_trials():
     figures = spending.budget(spending.parse(["budget", "--turns=4", "--latency=0.02"]))
     assert figures["ok"], figures
+
+
+@pytest.mark.parametrize("shortest", [101, 20])
+@pytest.mark.parametrize("seed", range(5))
+def test_most_of_a_budget_goes_to_finished_trials_though_calls_get_dearer(shortest, seed):
+    dice, totals = random.Random(seed), RunControl(max_cost=4)
+    budget, running, finished = Budget(totals), {}, []
+    while totals.spent < 4:
+        budget.waiting["worker"] = str(len(running) + len(finished))
+        for _, answer in budget.answers():
+            if isinstance(answer, MayStart):
+                turns = dice.randint(shortest, 101)
+                costs = [turn / 20_000 for turn in range(turns, 0, -1)]
+                running[answer.nodeid] = costs, sum(costs)
+        if not running:
+            break
+        calls, total = running[nodeid := dice.choice(list(running))]
+        totals.spend(calls[-1])
+        budget.note_call(calls.pop())
+        if not calls:
+            del running[nodeid]
+            finished.append(total)
+            budget.note_end(nodeid, total, scored=True)
+    assert sum(finished) > 3
 
 
 def test_a_resume_finishes_what_was_begun_before_it_starts_more(project, model):
