@@ -59,7 +59,7 @@ def test_a_budget_without_a_price_is_refused(project, model):
 def test_a_budget_stops_the_run_if_the_server_reports_no_usage(project, model):
     model.script = lambda request: shelver(request) | {"usage": None}
     run = project.run("--claw-model=m", "--claw-max-cost=2", "--claw-concurrency=1")
-    assert len(model.requests) == 1
+    assert len(model.requests) == 2  # With a stream, and without.
     assert "--claw-max-cost cannot hold" in run.output
     assert project.run(run.resume, "--claw-max-cost=none").exit_code == 0
 
