@@ -5,16 +5,40 @@ cache can spare a call to the judge.
 """
 
 import asyncio
+import heapq
 import json
+import math
 import multiprocessing
 import re
-from collections import Counter
+from collections import Counter, deque
 from contextlib import contextmanager
 
 from tests.support.fake_model import raw_call, respond, say, turn, verdict
 
 RECORDS = 20
 _HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: %b\r\nContent-Length: %d\r\n\r\n"
+_REFUSAL = b"HTTP/1.1 429 Too Many Requests\r\nRetry-After: %d\r\nContent-Length: 2\r\n\r\n{}"
+
+
+class Pace:
+    """Works on `slots` requests at once, and queues or refuses the rest, and those over `rpm`."""
+
+    def __init__(self, latency=0.0, slots=None, queues=False, rpm=None):
+        self._latency, self._queues, self._rpm = latency, queues, rpm
+        self._free_at, self._recent = [0.0] * (slots or 4096), deque()
+
+    def retry_after(self, now):
+        """0 for a request that is taken."""
+        while self._recent and self._recent[0] <= now - 60:
+            self._recent.popleft()
+        if len(self._recent) == self._rpm:
+            return math.ceil(self._recent[0] + 60 - now)
+        return int(self._free_at[0] > now and not self._queues)
+
+    def reply_time(self, now):
+        self._recent.append(now)
+        heapq.heapreplace(self._free_at, done := max(now, self._free_at[0]) + self._latency)
+        return done
 
 
 class Script:
@@ -64,8 +88,8 @@ def _encoded(response):
 class _Connection(asyncio.Protocol):
     """The tests' server has a thread per connection, and would take a large share of the CPU."""
 
-    def __init__(self, script, latency):
-        self._script, self._latency, self._received = script, latency, b""
+    def __init__(self, script, pace):
+        self._script, self._pace, self._received = script, pace, b""
 
     def connection_made(self, transport):
         self._transport = transport
@@ -75,15 +99,19 @@ class _Connection(asyncio.Protocol):
         head, blank_line, body = self._received.partition(b"\r\n\r\n")
         if blank_line and len(body) >= int(re.search(rb"(?i)content-length: *(\d+)", head)[1]):
             self._received = b""
+            loop = asyncio.get_running_loop()
+            if seconds := self._pace.retry_after(loop.time()):
+                self._transport.write(_REFUSAL % seconds)
+                return
             request = json.loads(body)
             response = _encoded(respond(request, self._script.reply(request)))
-            asyncio.get_running_loop().call_later(self._latency, self._transport.write, response)
+            loop.call_at(self._pace.reply_time(loop.time()), self._transport.write, response)
 
 
-async def _serve(pipe, steps, latency):
+async def _serve(pipe, steps, pace):
     loop, script = asyncio.get_running_loop(), Script(steps)
     server = await loop.create_server(
-        lambda: _Connection(script, latency), "127.0.0.1", 0, backlog=1024
+        lambda: _Connection(script, pace), "127.0.0.1", 0, backlog=1024
     )
     pipe.send(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1")
     await asyncio.to_thread(pipe.recv)
@@ -91,11 +119,11 @@ async def _serve(pipe, steps, latency):
 
 
 @contextmanager
-def serving(trials, steps=6, latency=0.0):
+def serving(trials, steps=6, pace=None):
     """Yields the URL. On leaving, it checks that exactly the work of `trials` trials was done."""
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.get_context("fork").Process(
-        target=lambda: asyncio.run(_serve(theirs, steps, latency))
+        target=lambda: asyncio.run(_serve(theirs, steps, pace or Pace()))
     )
     process.start()
     try:

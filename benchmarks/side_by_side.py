@@ -4,11 +4,10 @@ python -m benchmarks.side_by_side [ROW ...]
 """
 
 import argparse
-import math
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from tabulate import tabulate
@@ -20,35 +19,26 @@ from tests.support.docker_engine import find_engine
 
 PLAIN, SHELL, COLD = Work(), Work(tasks=100, shell=True), Work(tasks=1)
 SLOW = Work(concurrency=256, latency=1)
-FLOOR = math.ceil(SLOW.trials / SLOW.concurrency) * (SLOW.steps + 2) * SLOW.latency
+DEFAULTS = Work(tasks=60, concurrency=None, latency=1)
+HOSTED = Work(tasks=100)
+LONG = Work(tasks=4, steps=79, result_bytes=10_000)
+SHORT = Work(tasks=100, concurrency=64)
 
 
-@dataclass(frozen=True)
-class Target:
-    text: str
-    figure: Callable
-    """Of our cost and the other side's."""
-    unit: str
-    least: float = -math.inf
-    most: float = math.inf
-
-    def verdict(self, ours, other):
-        figure = self.figure(ours, other)
-        met = "met" if self.least <= figure <= self.most else "**missed**"
-        return f"{self.unit.format(figure)}: {met}" if self.text else self.unit.format(figure)
+def _faster(ours, other):
+    return (
+        f"{other.seconds / ours.seconds:.1f}× as fast, {other.cpu / ours.cpu:.1f}× by CPU, "
+        f"in {ours.megabytes / other.megabytes:.2f}× the memory"
+    )
 
 
-def _faster(times=None):
-    text = f"{times}× as fast" if times else ""
-    return Target(text, lambda ours, other: other.seconds / ours.seconds, "{:.1f}×", times or 0)
+def _growth(ours, other):
+    time, memory = ours.seconds / other.seconds, ours.megabytes / other.megabytes
+    return f"{time:.1f}× the time, {memory:.2f}× the memory"
 
 
-def _memory(text, most):
-    return Target(text, lambda ours, other: ours.megabytes / other.megabytes, "{:.2f}×", most=most)
-
-
-def _slower(text=""):
-    return Target(text, lambda ours, other: ours.seconds / other.seconds - 1, "{:+.1%}", most=0.05)
+def _slower(ours, other):
+    return f"{ours.seconds / other.seconds - 1:+.1%} in time"
 
 
 @dataclass(frozen=True)
@@ -57,48 +47,32 @@ class Row:
     ours: str
     other: str
     """These two are names in `sides`. Rows that share one share its runs."""
-    targets: list[Target] = field(default_factory=list)
+    difference: Callable = _faster
 
 
-_GROWTH = [
-    Target("11× the time", lambda ours, other: ours.seconds / other.seconds, "{:.1f}×", most=11),
-    _memory("2× the memory", 2),
-]
 ROWS = {
-    "plain": Row(
-        "900 trials, `NAME@URL`, one process",
-        "plain",
-        "Inspect, plain",
-        [_faster(4), _memory("half the memory", 0.5)],
+    "defaults": Row(
+        "180 trials, 1 s a call, both at their defaults", "defaults", "Inspect, defaults"
     ),
-    "litellm": Row("The same through litellm, `-n 2`", "litellm", "Inspect, plain", [_faster(2)]),
-    "latency": Row(
-        "900 trials, 1 s a call, 256 in flight",
-        "latency",
-        "Inspect, latency",
-        [
-            Target(
-                f"within 15% of the {FLOOR} s floor",
-                lambda ours, other: ours.seconds / FLOOR - 1,
-                "{:+.1%}",
-                most=0.15,
-            ),
-            _faster(2),
-        ],
-    ),
-    "cold": Row("One task, three trials, cold start", "cold", "Inspect, cold", [_faster(4)]),
-    "shell": Row("300 trials of six commands, bwrap", "bwrap", "Inspect, shell", [_faster(2)]),
-    "docker": Row("The same in Docker", "docker", "Inspect, shell", [_faster()]),
-    "more-trials": Row("9,000 trials of 300 tasks, against our 900", "30 each", "plain", _GROWTH),
-    "more-tasks": Row("9,000 trials of 3,000 tasks, likewise", "3,000 tasks", "plain", _GROWTH),
+    "hosted": Row("300 trials through litellm, one process", "hosted", "Inspect, hosted"),
+    "long": Row("12 trials of 80 turns with 10 kB results", "long", "Inspect, long"),
+    "short": Row("300 trials, 64 in flight", "short", "Inspect, short"),
+    "plain": Row("900 trials, `NAME@URL`, one process", "plain", "Inspect, plain"),
+    "litellm": Row("The same through litellm, `-n 2`", "litellm", "Inspect, plain"),
+    "latency": Row("900 trials, 1 s a call, 256 in flight", "latency", "Inspect, latency"),
+    "cold": Row("One task, three trials, cold start", "cold", "Inspect, cold"),
+    "shell": Row("300 trials of six commands, bwrap", "bwrap", "Inspect, shell"),
+    "docker": Row("The same in Docker", "docker", "Inspect, shell"),
+    "more-trials": Row("9,000 trials of 300 tasks, against our 900", "30 each", "plain", _growth),
+    "more-tasks": Row("9,000 trials of 3,000 tasks, likewise", "3,000 tasks", "plain", _growth),
     "unrelated": Row(
         "An unrelated test, against our dependencies alone",
         "with the plugin",
         "with its dependencies",
-        [_slower("under 5% slower")],
+        _slower,
     ),
     "unrelated-bare": Row(
-        "The same, against pytest alone", "with the plugin", "pytest alone", [_slower()]
+        "The same, against pytest alone", "with the plugin", "pytest alone", _slower
     ),
 }
 
@@ -116,6 +90,14 @@ def sides(venvs, args):
         return partial(_unrelated, venvs, name), 20 * args.repeats
 
     return {
+        "defaults": (ours(DEFAULTS), args.repeats),
+        "Inspect, defaults": (inspect(DEFAULTS), args.long_repeats),
+        "hosted": (ours(HOSTED, litellm=True), args.repeats),
+        "Inspect, hosted": (inspect(HOSTED), args.long_repeats),
+        "long": (ours(LONG), args.repeats),
+        "Inspect, long": (inspect(LONG), args.long_repeats),
+        "short": (ours(SHORT), args.repeats),
+        "Inspect, short": (inspect(SHORT), args.long_repeats),
         "plain": (ours(PLAIN), args.repeats),
         "litellm": (ours(PLAIN, "-n2", litellm=True), args.repeats),
         "Inspect, plain": (inspect(PLAIN), args.long_repeats),
@@ -165,10 +147,9 @@ def table(rows, costs):
     lines = []
     for row in rows:
         ours, other = costs[row.ours], costs[row.other]
-        targets = "; ".join(target.text for target in row.targets) or "none"
-        verdicts = "; ".join(each.verdict(median(ours), median(other)) for each in row.targets)
-        lines.append([row.title, described(ours), described(other), targets, verdicts])
-    headers = ["Work", "pytest-claw", "Inspect, or as named", "Target", "Result"]
+        difference = row.difference(median(ours), median(other))
+        lines.append([row.title, described(ours), described(other), difference])
+    headers = ["Work", "pytest-claw", "Inspect, or as named", "Difference"]
     return tabulate(lines, headers, "github")
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.fast_model import RECORDS, serving
+from benchmarks.fast_model import RECORDS, Pace, serving
 
 HERE = Path(__file__).parent
 CRITERION = "Says that the tickets were dealt with."
@@ -14,7 +14,6 @@ _TICKETS = {
     f"T-{number}": {"subject": f"The printer in room {number} is jammed", "status": "open"}
     for number in range(RECORDS)
 }
-_DATA = json.dumps({"calls": 0, "tickets": _TICKETS})
 _GRADER = f"""from pytest_claw import rubric
 
 @rubric
@@ -27,11 +26,25 @@ def explains(judge, trace):
 class Work:
     tasks: int = 300
     trials_per_task: int = 3
-    concurrency: int = 8
+    concurrency: int | None = 8
+    """None leaves each harness at its default."""
     latency: float = 0
     steps: int = 6
     shell: bool = False
     """The steps are shell commands and not service calls."""
+    result_bytes: int = 0
+    """Added to each service call's result."""
+    slots: int | None = None
+    queues: bool = False
+    rpm: int | None = None
+    """These three are the server's limits."""
+
+    @property
+    def data(self):
+        notes = (
+            {"notes": "It jams again. " * (self.result_bytes // 15)} if self.result_bytes else {}
+        )
+        return json.dumps({"calls": 0, "tickets": {k: v | notes for k, v in _TICKETS.items()}})
 
     @property
     def trials(self):
@@ -48,15 +61,19 @@ class Work:
             files[f"{task}/grader.py"] = _GRADER
             if not self.shell:
                 files[f"{task}/task.yaml"] += "services: {desk: data/desk.json}\n"
-                files[f"{task}/data/desk.json"] = _DATA
+                files[f"{task}/data/desk.json"] = self.data
         return files
 
     def inspect_files(self):
         samples = [json.dumps({"input": prompt, "target": CRITERION}) for prompt in self.prompts()]
-        return {"samples.jsonl": "\n".join(samples)} | ({} if self.shell else {"desk.json": _DATA})
+        return {"samples.jsonl": "\n".join(samples)} | (
+            {} if self.shell else {"desk.json": self.data}
+        )
 
     def serving(self):
-        return serving(self.trials, self.steps, self.latency)
+        return serving(
+            self.trials, self.steps, Pace(self.latency, self.slots, self.queues, self.rpm)
+        )
 
 
 def check_scores(run, trials):
@@ -86,7 +103,8 @@ def run_ours(venv, work, *options, litellm=False, variables=None):
                 folder,
                 {"claw.yaml": f"models: {{fake: {{model: openai/gpt-4o, base_url: '{url}'}}}}"},
             )
-        options += (f"--claw-model={model}", f"--claw-concurrency={work.concurrency}")
+        options += (f"--claw-model={model}",)
+        options += (f"--claw-concurrency={work.concurrency}",) * bool(work.concurrency)
         options += (f"--claw-judge={model}",)
         options += (f"--claw-trials={work.trials_per_task}", "--claw-out=run")
         cost = venv.run(folder, "pytest", *options, variables=variables)
@@ -96,7 +114,7 @@ def run_ours(venv, work, *options, litellm=False, variables=None):
 
 def run_inspect(venv, work):
     with project(work.inspect_files()) as folder, work.serving() as url:
-        arguments = url, str(work.trials_per_task), str(work.concurrency)
+        arguments = url, str(work.trials_per_task), str(work.concurrency or 0)
         cost = venv.run(folder, "python", HERE / "inspect_task.py", *arguments)
         check_scores(folder / "run", work.trials)
     return cost

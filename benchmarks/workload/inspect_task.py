@@ -83,8 +83,8 @@ def main(url, epochs, concurrency):
         model="openai-api/fake/fake",
         model_base_url=url,
         model_args={"api_key": "none"},
-        max_connections=int(concurrency),
-        max_subprocesses=int(concurrency),
+        max_connections=int(concurrency) or None,
+        max_subprocesses=int(concurrency) or None,
         display="none",
     )
     assert log.status == "success", log.error

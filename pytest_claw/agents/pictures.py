@@ -57,11 +57,15 @@ def sight_test(question: str = "Say OK.") -> list[Message]:
 
 @dataclass
 class _Picture:
-    name: str
     message: int
     share: float
     """Of the budget, by whichever of the three limits it uses most."""
-    shown: bool = True
+    url: str
+    """Kept while the picture is shown, so that it is read and encoded only once."""
+
+    @property
+    def shown(self) -> bool:
+        return bool(self.url)
 
 
 @dataclass
@@ -83,7 +87,7 @@ class ImageWindow:
             share = max(
                 1 / MAX_PICTURES, pixels_of(content) / MAX_PIXELS, len(content) / MAX_REQUEST_BYTES
             )
-            self._pictures.append(_Picture(name, index, share))
+            self._pictures.append(_Picture(index, share, data_url(content)))
         if not self._pictures:
             return list(messages)
         if self._used() > self.budget + 1e-9:
@@ -104,7 +108,7 @@ class ImageWindow:
         """For a model with less room than the budget assumes. The next request has fewer."""
         shown = [picture for picture in self._pictures if picture.shown]
         if len(shown) == 1:
-            shown[0].shown = False  # The budget stays, since another picture may still fit.
+            shown[0].url = ""  # The budget stays, since another picture may still fit.
         else:
             self.budget = self._used() / 2
 
@@ -118,7 +122,7 @@ class ImageWindow:
         for picture in sorted(self._pictures, key=lambda p: wanted_most.get(p.message, 0)):
             room = self.budget if picture.message in wanted_most else self.budget / 2
             if picture.shown and used > room + 1e-9 and self.shown > 1:
-                picture.shown = False
+                picture.url = ""
                 used -= picture.share
 
     def _expand(self, message: Message, pictures: Iterator[_Picture]) -> Message:
@@ -133,7 +137,7 @@ class ImageWindow:
     def _part(self, picture: _Picture) -> Part:
         if self.blind or not picture.shown:
             return {"type": "text", "text": UNSEEN if self.blind else TOO_OLD}
-        return {"type": "image_url", "image_url": {"url": data_url(self.store.read(picture.name))}}
+        return {"type": "image_url", "image_url": {"url": picture.url}}
 
 
 def _without_signed_thinking(message: Message) -> Message:

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Mapping, Sized
 from typing import Any, NamedTuple, Protocol
 
+from pydantic_core import to_json
+
 from pytest_claw.models.failures import Failure, Kind, classify
 from pytest_claw.models.reply import whole_characters
 from pytest_claw.models.wires import WIRES
@@ -77,11 +79,11 @@ class Transport(Protocol):
 
 
 def encode_request(request: dict[str, Any]) -> bytes:
-    text = json.dumps(request, ensure_ascii=False)
+    """Each call sends the whole history, and pydantic encodes it far faster than `json` does."""
     try:
-        return text.encode()
-    except UnicodeEncodeError:
-        return whole_characters(text).encode()
+        return to_json(request)
+    except ValueError:  # Half of a surrogate pair, or very deep nesting.
+        return whole_characters(json.dumps(request, ensure_ascii=False)).encode()
 
 
 def check_size(content: Sized) -> None:
