@@ -60,8 +60,7 @@ def for_model(picture: "Image", max_bytes: int = MAX_BYTES) -> bytes:
     """Encodes a picture as PNG, which keeps small print sharp, or as JPEG if that is too large."""
     from PIL import Image
 
-    if max(picture.size) > MAX_SIDE:
-        picture = picture.resize(fit(picture.size, (MAX_SIDE, MAX_SIDE)), Image.Resampling.LANCZOS)
+    picture = shrunk(picture, (MAX_SIDE, MAX_SIDE))
     if min(picture.size) < MIN_SIDE:
         size = max(picture.width, MIN_SIDE), max(picture.height, MIN_SIDE)
         padded = Image.new("RGB", size, "white")
@@ -72,6 +71,12 @@ def for_model(picture: "Image", max_bytes: int = MAX_BYTES) -> bytes:
         encoded = _encode(picture, "JPEG", quality=quality)
         quality -= 20
     return encoded if len(encoded) <= max_bytes else for_model(picture.reduce(2), max_bytes)
+
+
+def shrunk(picture: "Image", box: Size) -> "Image":
+    from PIL import Image
+
+    return picture.resize(fit(picture.size, box), Image.Resampling.LANCZOS)
 
 
 def fit(size: Size, box: Size) -> Size:

@@ -1,7 +1,7 @@
 """Turns a media file into a tool's reply: a description, and captioned pictures."""
 
 import math
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ from pytest_claw.media import pdf, video
 from pytest_claw.media.browser import Browser
 from pytest_claw.media.confined import Job, MediaError, absolute
 from pytest_claw.media.kinds import kind_of_content
-from pytest_claw.media.pictures import MAX_SIDE, Size, all_for_model
+from pytest_claw.media.pictures import MAX_SIDE, Size, all_for_model, decode, shrunk
 from pytest_claw.toolspec import ToolReply
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ MAX_CALL_PIXELS = 20_000_000
 MAX_CALL_BYTES = 5_000_000
 MAX_TEXT_CHARACTERS = 40_000
 _USUAL_SIDE = {"pdf": 1600, "video": 1280}
+_LARGEST = MAX_SIDE, MAX_SIDE
+_PLAIN_BYTES, _PLAIN_PIXELS = 10_000_000, MAX_SIDE**2
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,10 @@ class Selection:
 
 def show(job: Job, path: str, wanted: Selection) -> ToolReply:
     """Shows the wanted part of an image, SVG, PDF or video. Raises MediaError or OSError."""
-    kind = kind_of_content(job.head(path))
+    head = job.head(path)
+    if picture := _plain_picture(job, path, head):
+        return _show_still(path, picture.size, shrunk(picture, _box(wanted.box or _LARGEST, 1)))
+    kind = kind_of_content(head)
     if kind == "pdf":
         return _show_pdf(job, path, wanted)
     if kind == "svg":
@@ -49,8 +54,21 @@ def show(job: Job, path: str, wanted: Selection) -> ToolReply:
     facts = video.probe(job, path)
     if facts.duration * facts.fps > 1.5 or (facts.duration and kind is None):
         return _show_video(job, path, facts, wanted)
-    picture = video.still(job, path, _box(wanted.box or (MAX_SIDE, MAX_SIDE), 1))
-    size = sorted((facts.width, facts.height), reverse=picture.width > picture.height)
+    picture = video.still(job, path, _box(wanted.box or _LARGEST, 1))
+    return _show_still(path, (facts.width, facts.height), picture)
+
+
+def _plain_picture(job: Job, path: str, head: bytes) -> "Image | None":
+    """A PNG or JPEG of a usual size, for which starting ffprobe and ffmpeg would cost the most."""
+    is_animated = b"acTL" in head
+    if head.startswith((b"\x89PNG", b"\xff\xd8\xff")) and not is_animated:
+        with suppress(OSError, MediaError):
+            return decode(job.sandbox.read_bytes(path, _PLAIN_BYTES), _PLAIN_PIXELS)
+    return None
+
+
+def _show_still(path: str, sides: Size, picture: "Image") -> ToolReply:
+    size = sorted(sides, reverse=picture.width > picture.height)
     body: dict[str, Any] = {"type": "image", "width": size[0], "height": size[1]}
     if picture.width < size[0]:
         body["note"] = f"Shown at {picture.width}x{picture.height}. Crop it for finer detail."

@@ -9,6 +9,8 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -30,6 +32,23 @@ def heed_stop(session: pytest.Session, control: RunControl) -> None:
         session.shouldstop = session.shouldstop or "the run was stopped"
     if control.halt_reason:
         session.shouldfail = session.shouldfail or control.halt_reason
+
+
+def longest_first(items: list[pytest.Item]) -> Iterator[pytest.Item]:
+    """Orders tasks by their limits, so that a run does not end on one long trial.
+
+    They stay in their folders, or a folder's fixtures would be set up again and again.
+    """
+
+    def folder(item: pytest.Item) -> Path | None:
+        return item.path.parent.parent if isinstance(item, TrialItem) else None
+
+    def length(item: pytest.Item) -> tuple[float, ...]:
+        limits = item.parent.task.limits if isinstance(item, TrialItem) else None
+        return (limits.turns, limits.seconds) if limits else ()
+
+    for _, neighbours in groupby(items, folder):
+        yield from sorted(neighbours, key=length, reverse=True)
 
 
 class _RunningTrial:

@@ -17,7 +17,7 @@ from pytest_claw.plugin import internals, options
 from pytest_claw.plugin.controller import Controller
 from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.paths import mode_of
-from pytest_claw.plugin.scheduler import TrialScheduler, heed_stop
+from pytest_claw.plugin.scheduler import TrialScheduler, heed_stop, longest_first
 from pytest_claw.plugin.termination import Termination
 from pytest_claw.remote.admission import WorkerPlan
 from pytest_claw.remote.channel import ControllerChannel, WorkerChannel
@@ -85,6 +85,10 @@ class TrialHooks:
         if saved := self.run_setup.mode.saved:
             planned = set(saved.plan)
             items[:] = [i for i in items if isinstance(i, TrialItem) and i.key in planned] or items
+        # Before other plugins, so that --ff and the like have the last word.
+        is_ordered = len(self.config.args) > 1 or self.config.option.collectonly
+        if not is_ordered and self.run_setup.options.values["concurrency"] != 1:
+            items[:] = longest_first(items)
         yield
         if begun := self.run_setup.mode.begun:
             items.sort(key=lambda item: not (isinstance(item, TrialItem) and item.key in begun))

@@ -1,5 +1,7 @@
 """What keeps the number of trials below the level that the servers would take."""
 
+from pathlib import Path
+
 import psutil
 import pytest
 
@@ -66,3 +68,17 @@ def test_by_default_more_trials_start_once_the_server_has_answered(project, comp
     run = project.run(model.option, "--claw-trials=20")
     assert run.row["scored"] == 20
     assert crowd.peak > 8
+
+
+def test_the_longest_tasks_start_first_unless_the_user_gives_an_order(project):
+    project.task("a")
+    project.task("b", limits={"turns": 99})
+    project.write(
+        "conftest.py",
+        "def pytest_collection_finish(session):\n"
+        "    order = ''.join(item.key.task for item in session.items)\n"
+        "    (session.config.rootpath / 'order').write_text(order)",
+    )
+    for paths, order in ((), "ba"), (("tasks/a", "tasks/b"), "ab"):
+        project.run(*paths, "--claw-agent=idle", "--claw-trials=1")
+        assert Path("order").read_text() == order
