@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.published.checkout import playing, service
-from tests.support.fake_model import call, say, verdict
+from tests.support.fake_model import call, fail, say, verdict
 
 LOOKS = """
 import io
@@ -88,6 +88,21 @@ def test_stray_quotes_in_a_verdict_are_taken_but_no_doubtful_score(
     judge = project.model(lambda request: say(reply), "judge")
     run = claw_eval.run(say('{"score": 1, "x": "y"}'), judge=judge.name)
     assert run.result()["completion"] == completion
+
+
+@pytest.mark.parametrize("reply", [fail(400), say("")], ids=["error", "silence"])
+@pytest.mark.parametrize("role", ["user", "judge"])
+def test_an_outage_of_the_user_or_the_visual_judge_is_no_score(project, claw_eval, role, reply):
+    def answer(request):
+        if request["messages"][0]["content"] in ("You are Bo.", "Mark it hard."):
+            return reply
+        return verdict(1)
+
+    claw_eval.task(grade=LOOKS, user_agent={"enabled": role == "user", "persona": "You are Bo."})
+    model = project.model(answer, role)
+    result = claw_eval.run(options=[f"--claw-{role}={model.name}"]).result()
+    assert (result["status"], result["score"]) == ("errored", None)
+    assert "published_score" not in result["metrics"]
 
 
 def test_injected_errors_have_the_checkouts_bodies(claw_eval):
