@@ -81,14 +81,14 @@ def check(scratch, args):
     for task in differing:
         print(f"  {task}: {replayed[task]['reason'] or compared(replayed[task])}")
     if args.agent != "builtin":
-        return not differing
+        return not differing and scored == len(recorded)
     (scratch / "changed_prompt.py").write_text(CHANGES_THE_PROMPT)
     changed = run(scratch / "changed", *replay, "-p", "changed_prompt")
     shown = sum(
         "now:      'system: Be brief." in (each["reason"] or "") for each in changed.values()
     )
     print(f"with a changed prompt: {shown} show the difference")
-    return not differing and shown == scored
+    return not differing and shown == scored == len(recorded)
 
 
 def main():

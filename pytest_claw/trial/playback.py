@@ -34,7 +34,7 @@ class Playback:
         earlier = (day for e in events if isinstance(e, AttemptStarted) for day in e.days)
         self.days = sorted({*earlier, date.today().isoformat()})
         self.unused = self.saved = sum(isinstance(event, ModelAsked) for event in events)
-        self._events = events
+        self.events = events
         self._strict = strict
         self._earlier_wording: dict[str, str] = {}
 
@@ -77,7 +77,7 @@ class Playback:
     def _requests(self) -> dict[tuple[str, ...], deque[SavedRequest]]:
         requests: defaultdict[tuple[str, ...], deque[SavedRequest]] = defaultdict(deque)
         latest: dict[Role, list[str]] = {}
-        for event in self._events:
+        for event in self.events:
             if isinstance(event, ModelAsked):
                 parts = latest.get(event.role, [])[: event.kept] + event.added
                 latest[event.role] = parts
@@ -87,7 +87,7 @@ class Playback:
     @cached_property
     def _calls(self) -> dict[str, deque[Call]]:
         calls: defaultdict[str, deque[Call]] = defaultdict(deque)
-        for event in self._events:
+        for event in self.events:
             if isinstance(event, CallFinished):
                 calls[self._call_key(event.call)].append(event.call)
         return calls

@@ -35,6 +35,7 @@ from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.stopwatch import SAMPLE_SECONDS
 from pytest_claw.tools.base import SystemTool, ToolContext
 from pytest_claw.toolspec import ToolReply, ToolSpec
+from pytest_claw.trial.call_order import CallOrder
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.loaded import LoadedTask
 from pytest_claw.trial.model_calls import ModelCalls
@@ -107,6 +108,7 @@ class TrialRuntime:
         self._lock = threading.RLock()
         self._revoked = False
         self._resources = ExitStack()
+        self._call_order = CallOrder(self.playback.events, self.tools, self.clock)
 
     def record(self, *events: Event) -> None:
         """Does nothing once the trial has ended, since an agent's thread can outlive it."""
@@ -151,11 +153,12 @@ class TrialRuntime:
         started = time.monotonic()
         if name in self.tools:
             args = self.tools[name].read_arguments(args)
-        index = self.start_call(name, args, call_id)
-        with self.noting_outages():
-            call = self._dispatch(name, args)
-        call = replace(call, seconds=round(time.monotonic() - started, 4))
-        return self.finish_call(index, self.model_calls.as_before(call))
+        with self._call_order.in_turn(name, args):
+            index = self.start_call(name, args, call_id)
+            with self.noting_outages():
+                call = self._dispatch(name, args)
+            call = replace(call, seconds=round(time.monotonic() - started, 4))
+            return self.finish_call(index, self.model_calls.as_before(call))
 
     def start_call(self, name: str, args: dict[str, Any], call_id: str = "") -> int:
         """Records a call as cut off, so that it counts if it never returns. Gives its index."""

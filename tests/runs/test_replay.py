@@ -1,6 +1,8 @@
 """`--claw-replay` runs a saved run again from its models' replies."""
 
+import re
 import shutil
+from textwrap import dedent
 
 import pytest
 
@@ -8,7 +10,7 @@ from pytest_claw.cli import main
 from tests.models.test_context import NGINX
 from tests.models.test_failures import ended_by
 from tests.runs.test_continue import COUNTS, NO_DELAYS, ONE, PROXIED, STEPS, Script
-from tests.support.fake_model import call, fail, say, turn, verdict
+from tests.support.fake_model import call, calls, fail, say, turn, verdict
 from tests.support.project import GRADER, without_times
 
 KEY = "sk-a-secret-of-the-recorded-run"
@@ -146,3 +148,28 @@ def test_a_provider_s_model_replays_without_its_key(project, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
     assert project.run(first.replay).result()["score"] == 1
     assert len(model.requests) == 2
+
+
+def test_calls_made_side_by_side_replay_in_their_recorded_order(project):
+    racing = """
+        import os, time
+        from concurrent.futures import ThreadPoolExecutor
+
+        def side_by_side(env, calls):
+            def make(each):
+                time.sleep(0.3 * (each["function"]["name"] == os.environ["LATE"]))
+                return env.call(each["function"]["name"], **json.loads(each["function"]["arguments"]))
+
+            with ThreadPoolExecutor() as pool:
+                return list(pool.map(make, calls))
+    """  # noqa: E501
+    loop = 'for each, reply in zip(made := message["tool_calls"], side_by_side(env, made)):'
+    agent = re.sub(r"for each in message.*\n.*", loop, PROXIED) + dedent(racing)
+    project.write("agent.py", agent)
+    project.task()
+    model = project.model(Script([calls(STEPS[1], call("shelf_look")), say("Done.")]))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LATE", "shelf_put")
+        first = project.run(model.option, ONE, "--claw-agent=agent:run")
+        patch.setenv("LATE", "shelf_look")
+        assert project.run(first.replay).result()["score"] == 1
