@@ -53,6 +53,9 @@ def add_missing(archive: Path, tasks: Path) -> list[Path]:
     try:
         with tarfile.open(archive) as tar:
             wanted = list(_missing(tar, tasks))
+            folders = {part for member in tar for part in PurePosixPath(member.name).parts[:1]}
+            if folders.isdisjoint(task.name for task in tasks.iterdir()):
+                raise InputError(f"The archive {archive} has no folder of a task in {tasks}.")
             needed = sum(member.size for member, _ in wanted)
             if needed > shutil.disk_usage(tasks).free:
                 raise InputError(f"{tasks} has no room for {needed / 1e9:,.1f} GB of fixtures.")

@@ -81,8 +81,9 @@ def test_only_the_missing_fixtures_of_known_tasks_are_added(fetch):
         (archive_of({VIDEO: "../../../README.md"}), None, "cannot be unpacked"),
         (archive_of({VIDEO: bytes(range(256)) * 99})[:200], None, "cannot be unpacked"),
         (b"<html>", None, "cannot be unpacked"),
+        (archive_of({"photos/a.jpg": b"x"}), None, "no folder of a task"),
     ],
-    ids=["changed", "unchecked", "climbs out", "links out", "cut off", "no archive"],
+    ids=["changed", "unchecked", "climbs out", "links out", "cut off", "no archive", "another"],
 )
 def test_a_doubtful_archive_adds_nothing(fetch, content, checksum, cause):
     status, added, said = fetch(content, checksum)
