@@ -9,9 +9,9 @@ import pytest_claw
 
 @pytest.fixture(scope="session", autouse=True)
 def _whole_package():
-    """pytester forgets what a test imports, which would leave two copies of our classes about."""
+    """pytester forgets what a test imports, which would leave two copies of classes about."""
     found = pkgutil.walk_packages(pytest_claw.__path__, "pytest_claw.")
-    for name in ["xdist.dsession", *(module.name for module in found)]:
+    for name in ["xdist.dsession", "httpcore", "httpcore2", *(module.name for module in found)]:
         if not name.endswith("__main__"):
             with suppress(ImportError):  # It needs an extra that is not installed.
                 importlib.import_module(name)

@@ -112,7 +112,7 @@ def test_x_stops_after_a_failure_and_leaves_the_run_incomplete(project):
 
 
 def test_lf_runs_the_failed_and_errored_trials_again(project):
-    project.task("errs", GRADER + "@rubric\ndef slip(audit): audit.calls('nope')")
+    project.task("errs", GRADER + "@rubric\ndef slip(audit): assert audit.calls('nope')")
     project.task("fails", solution=IDLE)
     project.task("passes")
     project.run(ONCE)
@@ -121,9 +121,9 @@ def test_lf_runs_the_failed_and_errored_trials_again(project):
 
 @pytest.mark.parametrize("option", ["--claw-concurrency=1", "--claw-concurrency=8", "-n2"])
 def test_junit_xml_tells_failures_from_errors_and_has_the_scores(project, option):
-    project.task("errs", GRADER + "@rubric\ndef slip(audit): audit.calls('nope')")
+    project.task("errs", GRADER + "@rubric\ndef slip(audit): assert audit.calls('nope')")
     project.task("fails", solution=IDLE)
-    keeps_a_path = "@rubric\ndef odd(metrics, tmp_path): metrics['where'] = tmp_path"
+    keeps_a_path = "@rubric\ndef odd(metrics, tmp_path): metrics['where'] = tmp_path; return 1"
     project.task("passes", GRADER + keeps_a_path)
     project.task("skips", requires=["no-such-program"])
     run = project.run(ONCE, option, "--junitxml=junit.xml")

@@ -54,14 +54,17 @@ def test_an_empty_cell_is_missing_and_not_zero(tmp_path, blank):
         ("task,A\npay,1\npay,0\n", "line 3: the task 'pay' appears twice"),
         ("task,A\n,1\n", "names no task"),
         ('task,A,B\npay,1,"1\nplan,0,0\nship,0,0\n', "quote"),
-        ("task,A\n" + "x" * 200_000 + ",1\n", "not valid CSV"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_a_bad_matrix_gets_a_message_with_the_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=r"m\.csv") as error:
         read(tmp_path, content)
     assert message in str(error.value)
+
+
+def test_a_very_long_cell_is_read(tmp_path):
+    assert read(tmp_path, "task,A\n" + "x" * 200_000 + ",1\n") == {"A": {"x" * 200_000: [1]}}
 
 
 def test_a_matrix_past_the_limit_is_refused(tmp_path, monkeypatch):

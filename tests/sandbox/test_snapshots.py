@@ -106,7 +106,8 @@ def test_a_crowded_folder_does_not_push_out_the_deliverable(monkeypatch):
     folders = [Entry(name, stat.S_IFDIR, 0) for name in (b"cache", b"out")]
     names = [b"cache/%d" % index for index in range(50)] + [b"out/report"]
     paths, notes = choose(folders + [Entry(name, stat.S_IFREG, 1) for name in names])
-    assert (len(paths), paths[-1], len(notes)) == (10, b"out/report", 1)
+    assert (len(paths), paths[-1]) == (10, b"out/report")
+    assert notes[1:] == ["The snapshot is incomplete at /workspace/cache"]
 
 
 def test_hidden_files_can_be_closed_and_opened_again(start):

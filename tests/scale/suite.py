@@ -70,9 +70,9 @@ def _content(path):
     if path.suffix == ".json":
         return _without_clocks(without_times(json.loads(path.read_bytes())))
     if path.suffix == ".gz":
-        return without_times(
-            list(map(json.loads, gzip.decompress(path.read_bytes()).split(b"\n")[1:]))
-        )
+        # A trial that was continued differs only in which replies it reused, and in the day.
+        events = map(json.loads, gzip.decompress(path.read_bytes()).split(b"\n")[1:])
+        return [without_times(fields | {"reused": None, "days": None}) for _, fields in events]
     if path.suffix != ".tar":
         return path.read_bytes()
     with tarfile.open(path) as archive:

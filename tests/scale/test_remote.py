@@ -128,7 +128,7 @@ VERSIONS = {"python": "3.11.2", "pytest-claw": "1.0", "litellm": "2.0"}
     ],
 )
 def test_what_workers_must_agree_on(change, message):
-    base = Manifest("", "", Settings(), {}, [], {"m": {"model": "a"}}, versions=VERSIONS)
+    base = Manifest("", "", Settings(), {}, [], models={"m": {"model": "a"}}, versions=VERSIONS)
     base = replace(base, sandbox="bwrap")
     facts = {name: change[name] for name in ("code", "skipped") if name in change}
     fields = {name: value for name, value in change.items() if name not in facts}
