@@ -12,7 +12,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
-from pytest_claw.agents.own_modules import modules_hash
 from pytest_claw.agents.registry import FIXTURE, PLAYER, LoadedAgent, is_scripted, load_agent
 from pytest_claw.errors import InputError, Outage
 from pytest_claw.evaluation.roles import AgentUnderTest, public
@@ -32,6 +31,7 @@ from pytest_claw.task.contents import fingerprint
 from pytest_claw.task.definition import Task
 from pytest_claw.task.frozen_release import release_of
 from pytest_claw.trial.loaded import LoadedTask
+from pytest_claw.trial.own_modules import modules_hash
 from pytest_claw.trial.plan import TrialPlan
 from pytest_claw.trial.user import TEMPERATURE
 
@@ -237,6 +237,7 @@ class Preflight:
             loaded.inputs_hash,
             loaded.grader_hash,
             loaded.services_hash,
+            grader_modules_hash=loaded.grader_modules_hash,
             user=user.label if user else None,
             release=release_of(task.folder),
             wording=loaded.wording.source,
@@ -281,7 +282,9 @@ def _with_outside_code(
     if shared := node.fixture_code(node.late_fixtures):
         imported = "".join(sorted(map(hash_modules, node.fixture_files(node.late_fixtures))))
         grader_hash = fingerprint(entry.grader_hash, shared)
-        entry = replace(entry, grader_hash=grader_hash, fixture_modules_hash=imported)
+        entry = replace(
+            entry, grader_hash=grader_hash, grader_modules_hash=entry.grader_modules_hash + imported
+        )
     code = node.fixture_code(node.needs(FIXTURE)) if FIXTURE in agents else {}
     modules = set()
     for name, agent in sorted(agents.items()):

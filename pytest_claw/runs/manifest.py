@@ -62,8 +62,8 @@ class TaskEntry:
     """How the task departed from its definition."""
     agent_modules_hash: str = ""
     """Covers what a Python agent's file imports, and the variables that this code reads."""
-    fixture_modules_hash: str = ""
-    """The same, for each conftest.py whose fixtures the grader uses."""
+    grader_modules_hash: str = ""
+    """The same for the grader, and for each conftest.py whose fixtures it uses."""
 
     @property
     def workspace_file(self) -> str:

@@ -87,8 +87,8 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
             )
         if before.grader_hash != entry.grader_hash:
             yield f"{name}: its grader or hidden files changed since the run. {_REGRADE}"
-        elif before.fixture_modules_hash not in ("", entry.fixture_modules_hash):
-            yield f"{name}: a module or variable of its grader's fixtures changed. {_REGRADE}"
+        elif before.grader_modules_hash not in ("", entry.grader_modules_hash):
+            yield f"{name}: a module or variable that its grader uses changed. {_REGRADE}"
         for setting in _GRADING_SETTINGS:
             old, new = getattr(before, setting), getattr(entry, setting)
             if old != new:

@@ -21,6 +21,7 @@ from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.tools.base import SystemTool
 from pytest_claw.tools.registry import WORKSPACE_TOOLS
+from pytest_claw.trial.own_modules import outside_modules_hash
 from pytest_claw.trial.wording import Wording
 from pytest_claw.user_code import import_file
 
@@ -47,6 +48,7 @@ class LoadedTask:
     """The other files that hold the grader's rules. The run keeps them with `grader.py`."""
     caveat: str = ""
     """How this run of the task departs from its definition, for reports: "without web tools"."""
+    grader_modules_hash: str = ""
     skip_reason: str | None = None
     online: bool = False
     """It has the network or the live web, so running its calls again does not rebuild it."""
@@ -104,6 +106,7 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
         inputs_hash=fingerprint([agent_facing(task), data], workspace),
         grader_hash=fingerprint(None, {**hidden, **grader_code}),
         services_hash=fingerprint(None, code_of(services.values())),
+        grader_modules_hash=outside_modules_hash(folder / "grader.py"),
         initial_states=starter.states,
         skip_reason=next(filter(None, lacking), None),
         online=task.network or any(use.options.get("live") for use in task.services.values()),

@@ -29,5 +29,15 @@ def test_a_changed_module_of_such_a_fixture_needs_a_regrade_too(project):
     project.write("titles.py", "WANTED = 'Dracula'")
     run = project.run("--claw-trials=1")
     project.write("titles.py", "WANTED = 'Emma'")
-    project.run(run.resume).assert_refused("its grader's fixtures changed", "--claw-regrade")
+    project.run(run.resume).assert_refused("that its grader uses changed", "--claw-regrade")
     assert project.run(run.regrade).row["score"] == project.run(run.resume).row["score"] == 1
+
+
+def test_a_changed_shared_grader_needs_a_regrade(project):
+    shared = "from pytest_claw import rubric\n@rubric\ndef says(trace): assert {!r} in trace.answer"
+    project.write("conftest.py", "")
+    project.task(grader="from common_items import says")
+    project.write("common_items.py", shared.format("Dracula"))
+    run = project.run("--claw-trials=1")
+    project.write("common_items.py", shared.format("Emma"))
+    project.run(run.resume).assert_refused("that its grader uses changed")

@@ -1,4 +1,4 @@
-"""A hash of the modules that a Python agent is made of, and of the variables that they read."""
+"""Hashes the modules that a Python agent or a grader imports, and the variables that they read."""
 
 import ast
 import os
@@ -14,6 +14,8 @@ from pytest_claw.models.keys import SECRET_NAME
 from pytest_claw.task.contents import fingerprint
 
 _VARIABLE = re.compile(r"""\b(?:environ(?:\.get\(|\[)|getenv\()\s*["'](\w+)["']""")
+_ABSOLUTE_IMPORT = re.compile(rb"(?m)^\s*(?:from|import) +([A-Za-z_]\w*)")
+_NOT_OWN = {"pytest_claw", *sys.stdlib_module_names}
 _NOT_BEHAVIOUR = re.compile(
     r"(URL|URI|DSN|HOST|PORT|BASE|ENDPOINT|PROXY|PATH|DIR|HOME|PASS|PWD)$|^(PYTEST|CLAW)_", re.I
 )
@@ -40,6 +42,12 @@ def modules_hash(start: Path) -> str:
     return fingerprint([contents, {name: os.getenv(name) for name in kept}], {})
 
 
+def outside_modules_hash(grader: Path) -> str:
+    """Empty for the usual grader, which imports none. Looking first spares parsing thousands."""
+    imported = {name.decode() for name in _ABSOLUTE_IMPORT.findall(grader.read_bytes())}
+    return modules_hash(grader) if imported - _NOT_OWN - {"pytest"} else ""
+
+
 def _roots(start: Path) -> list[Path]:
     """The folders that absolute imports start from, less those of Python and its packages."""
     installed = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
@@ -50,7 +58,7 @@ def _roots(start: Path) -> list[Path]:
 def _imported(file: Path, source: bytes, roots: list[Path]) -> Iterator[Path]:
     for level, name in _imports(source):
         parts = [part for part in name.split(".") if part]
-        if not level and parts[0] in ("pytest_claw", *sys.stdlib_module_names):
+        if not level and parts[0] in _NOT_OWN:
             continue
         for end in range(1, len(parts) + 1):
             folders = file.parents[level - 1 : level] if level else roots
