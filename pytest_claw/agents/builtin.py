@@ -11,7 +11,7 @@ from pytest_claw.evidence.events import (
     ModelReplied,
     NoteAdded,
 )
-from pytest_claw.models.reply import (
+from pytest_claw.models.replies.reply import (
     ContextOverflow,
     ImagesRefused,
     ModelStop,

@@ -13,7 +13,7 @@ from pytest_claw.grading.judge import VERDICT_SCHEMA
 from pytest_claw.grading.verdicts import parse_verdict
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.context import CONTEXT_SETTINGS, SMALLEST_CONTEXT
-from pytest_claw.models.reply import ContextOverflow, ImagesRefused
+from pytest_claw.models.replies.reply import ContextOverflow, ImagesRefused
 from pytest_claw.models.sender import PARSER_SETTINGS
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.toolspec import ToolSpec

@@ -26,7 +26,12 @@ from pytest_claw.grading.verdicts import parse_verdict
 from pytest_claw.media.confined import MediaError
 from pytest_claw.media.pictures import MAX_REQUEST_BYTES, all_for_model, data_url, decode
 from pytest_claw.models.client import ModelClient
-from pytest_claw.models.reply import ContentRefused, ContextOverflow, ImagesRefused, ModelStop
+from pytest_claw.models.replies.reply import (
+    ContentRefused,
+    ContextOverflow,
+    ImagesRefused,
+    ModelStop,
+)
 
 ATTEMPTS = 3
 MAX_EVIDENCE_CHARACTERS = 1_000_000

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError
-from pytest_claw.models.failures import Failure, Kind
+from pytest_claw.models.replies.failures import Failure, Kind
 from pytest_claw.models.spec import ModelSpec
 
 

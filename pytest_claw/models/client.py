@@ -13,12 +13,12 @@ from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message, Usage
 from pytest_claw.models import defaults, keys, pricing
 from pytest_claw.models.context import weigh_overflow
-from pytest_claw.models.failures import Failure
 from pytest_claw.models.providers import needs_litellm, states_cost
-from pytest_claw.models.reply import ModelStop, Reply, as_written, parse_reply
+from pytest_claw.models.replies.failures import Failure
+from pytest_claw.models.replies.reply import ModelStop, Reply, as_written, parse_reply
 from pytest_claw.models.sender import Sender
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transport import Transport
+from pytest_claw.models.transports.transport import Transport
 
 _OPTIONAL = ("temperature", "response_format", "stream", "cache_control")
 """The parameters that are left out for a model that refuses them."""
@@ -219,10 +219,10 @@ class ModelClients:
 def _open(spec: ModelSpec) -> Transport:
     # Imported here, so that a run loads only the libraries of the transport that it uses.
     if needs_litellm(spec):
-        from pytest_claw.models.via_litellm import LitellmTransport
+        from pytest_claw.models.transports.via_litellm import LitellmTransport
 
         return LitellmTransport(spec)
-    from pytest_claw.models.via_requests import RequestsTransport
+    from pytest_claw.models.transports.via_requests import RequestsTransport
 
     return RequestsTransport(spec)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pytest_claw.blame import Blame, find_out
-from pytest_claw.models.failures import Failure, Kind
+from pytest_claw.models.replies.failures import Failure, Kind
 
 Request = dict[str, Any]
 """In any of the three protocols."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_claw.control import Hold, RunControl
 from pytest_claw.errors import RunStopped
-from pytest_claw.models.failures import Failure, Kind
+from pytest_claw.models.replies.failures import Failure, Kind
 from pytest_claw.models.retries import RetryPolicy
 from pytest_claw.models.spec import ModelSpec
 

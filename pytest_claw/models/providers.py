@@ -35,7 +35,7 @@ def needs_litellm(spec: ModelSpec) -> bool:
     """False for an OpenAI-compatible server that the user named by its address."""
     if spec.direct:
         return False
-    from pytest_claw.models import via_litellm
+    from pytest_claw.models.transports import via_litellm
 
     return not spec.url or via_litellm.is_provider(spec.model.partition("/")[0])
 
@@ -50,7 +50,7 @@ def target_of(spec: ModelSpec) -> Target:
     """Where to send a request that litellm does not translate."""
     if not needs_litellm(spec):
         return Target(spec, _ALL_PROTOCOLS)
-    from pytest_claw.models import via_litellm
+    from pytest_claw.models.transports import via_litellm
 
     provider, name, address = via_litellm.locate(spec.model)
     usual = _ADDRESSES.get(provider, address)

@@ -1,12 +1,12 @@
-"""Applies `markup.py` to the replies that go back to an agent in the provider's own bytes."""
+"""Reads leftover markup in the replies that go back to an agent in the provider's own bytes."""
 
 import json
 import re
 from dataclasses import replace
 
-from pytest_claw.models import markup
-from pytest_claw.models.failures import Failure, Kind
-from pytest_claw.models.reply import tool_names
+from pytest_claw.models.replies import markup
+from pytest_claw.models.replies.failures import Failure, Kind
+from pytest_claw.models.replies.reply import tool_names
 from pytest_claw.models.wires.base import Json, Turn
 
 _NAME_FIELD = re.compile(rb'"name":\s*("(?:[^"\\]|\\["\\/nrt]|\\u[0-9a-fA-F]{4}){1,200}")')

@@ -9,10 +9,10 @@ from pytest_claw.evidence.trace import Usage
 from pytest_claw.models import pricing
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.context import weigh_overflow
-from pytest_claw.models.failures import Failure, Kind, classify
 from pytest_claw.models.providers import target_of
 from pytest_claw.models.proxied import without_markup
-from pytest_claw.models.via_requests import RequestsTransport
+from pytest_claw.models.replies.failures import Failure, Kind, classify
+from pytest_claw.models.transports.via_requests import RequestsTransport
 from pytest_claw.models.wires.base import SHAPE_ERRORS, Json, Turn, Wire, error_body
 
 _PASSED_HEADERS = ("anthropic-version", "anthropic-beta")
@@ -125,7 +125,7 @@ class RawTransport:
         try:
             counts = self._wire.usage(reported or {})
             if counts and spec.price is None and self._client.has_price():
-                from pytest_claw.models.via_litellm import listed_cost
+                from pytest_claw.models.transports.via_litellm import listed_cost
 
                 listed = listed_cost(spec.model, counts)
         except SHAPE_ERRORS:

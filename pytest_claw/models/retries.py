@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from pytest_claw.errors import InputError
-from pytest_claw.models.failures import Failure, Kind
-from pytest_claw.models.reply import MODEL_STOPS
+from pytest_claw.models.replies.failures import Failure, Kind
+from pytest_claw.models.replies.reply import MODEL_STOPS
 from pytest_claw.models.spec import ModelSpec
 
 _MAX_RETRY_AFTER = 900.0

@@ -18,9 +18,14 @@ from pytest_claw.models.context import (
     has_working_context,
     limit_advice,
 )
-from pytest_claw.models.failures import Failure, Kind
 from pytest_claw.models.outage import OutageHold, probe_like
-from pytest_claw.models.reply import MODEL_STOPS, ContextOverflow, ModelStop, whole_characters
+from pytest_claw.models.replies.failures import Failure, Kind
+from pytest_claw.models.replies.reply import (
+    MODEL_STOPS,
+    ContextOverflow,
+    ModelStop,
+    whole_characters,
+)
 from pytest_claw.models.retries import (
     Retries,
     RetryPolicy,

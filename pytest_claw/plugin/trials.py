@@ -175,7 +175,7 @@ class TrialHooks:
         self.config.hook.pytest_deselected(items=others)
 
     def _plan(self, trials: list[TrialItem]) -> WorkerPlan:
-        from pytest_claw.models.transport import PYDANTIC_REMARKS
+        from pytest_claw.models.transports.transport import PYDANTIC_REMARKS
 
         # Pydantic warns about litellm's own types, a dozen times on the first call alone.
         for remark in PYDANTIC_REMARKS:

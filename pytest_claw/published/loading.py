@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_claw.errors import InputError, ServiceError
-from pytest_claw.published import departures, library, rubric
+from pytest_claw.published import departures, library
 from pytest_claw.published.declarations import (
     Declaration,
     declarations_of,
@@ -18,9 +18,10 @@ from pytest_claw.published.declarations import (
     services_today,
 )
 from pytest_claw.published.definition import PublishedTask, workspace_path
-from pytest_claw.published.grader import PublishedGrader
+from pytest_claw.published.grading import rubric
+from pytest_claw.published.grading.grader import PublishedGrader
+from pytest_claw.published.grading.questions import CheckoutQuestions, OwnQuestions, Questions
 from pytest_claw.published.prompts import judge_requests
-from pytest_claw.published.questions import CheckoutQuestions, OwnQuestions, Questions
 from pytest_claw.published.tools import system_tools
 from pytest_claw.published.wording import dialogue_instructions, published_wording
 from pytest_claw.task.contents import fingerprint, list_files
@@ -28,7 +29,7 @@ from pytest_claw.trial.loaded import LoadedTask, agent_facing
 from pytest_claw.trial.wording import Wording
 
 if TYPE_CHECKING:
-    from pytest_claw.published.services import PublishedService
+    from pytest_claw.published.mocks.services import PublishedService
 
 _GRADING_KEYS = ("env_snapshot_commands", "env_snapshot_files", "judge_rubric")
 _VIDEOS = (".mp4", ".webm")
@@ -170,7 +171,7 @@ def _service_problem(declarations: list[Declaration], today: date) -> str | None
 
 
 def _start(declaration: Declaration, today: date) -> "PublishedService":
-    from pytest_claw.published.services import PublishedService
+    from pytest_claw.published.mocks.services import PublishedService
 
     return PublishedService(declaration, today)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pytest_claw.evidence.trace import Message, Round, TraceRecord, Usage
-from pytest_claw.published import transcript
+from pytest_claw.published.grading import transcript
 from pytest_claw.task.definition import UserDefinition
 from pytest_claw.trial.user import write_as_user
 from pytest_claw.trial.wording import Complete

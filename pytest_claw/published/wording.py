@@ -4,9 +4,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from pytest_claw.published import prompts, transcript
+from pytest_claw.published import prompts
 from pytest_claw.published.declarations import declared_tools
 from pytest_claw.published.definition import PublishedTask
+from pytest_claw.published.grading import transcript
 from pytest_claw.published.suites import Checkout
 from pytest_claw.published.user import PublishedUser
 from pytest_claw.task.contents import fingerprint

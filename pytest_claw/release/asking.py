@@ -10,7 +10,7 @@ from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message
 from pytest_claw.models.client import ModelClient, ModelClients
 from pytest_claw.models.config import load_config
-from pytest_claw.models.reply import ModelStop
+from pytest_claw.models.replies.reply import ModelStop
 from pytest_claw.schemas import conform, json_schema
 
 CONFIG_FILE = Path("claw.yaml")

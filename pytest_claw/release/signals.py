@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_text
-from pytest_claw.models.reply import whole_characters
+from pytest_claw.models.replies.reply import whole_characters
 from pytest_claw.release.amounts import read_amounts
 from pytest_claw.spreadsheet import fold, read_sheet
 

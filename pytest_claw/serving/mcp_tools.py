@@ -14,7 +14,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.images import ImageStore
-from pytest_claw.models.reply import whole_characters
+from pytest_claw.models.replies.reply import whole_characters
 from pytest_claw.serving.server import MAX_BODY_BYTES, Request, Response
 from pytest_claw.toolspec import ToolSpec
 from pytest_claw.trial.runtime import Stopped, UseTool, result_text

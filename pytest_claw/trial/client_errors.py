@@ -4,7 +4,7 @@ The libraries are known by their classes' names, so that none has to be imported
 """
 
 from pytest_claw.blame import Blame
-from pytest_claw.models.failures import Kind, classify
+from pytest_claw.models.replies.failures import Kind, classify
 
 MODEL_CLIENTS = {"openai", "anthropic", "litellm", "groq"}
 _ABOUT_THE_REQUEST = (400, 413, 422)

@@ -11,7 +11,7 @@ from pytest_claw.evidence.events import Event, ModelAsked, Role
 from pytest_claw.evidence.records import from_json
 from pytest_claw.evidence.trace import Call, Message
 from pytest_claw.models.client import ModelClient
-from pytest_claw.models.reply import ModelStop, Reply, SavedStop
+from pytest_claw.models.replies.reply import ModelStop, Reply, SavedStop
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.playback import Parts, Playback, part, shared_start
 

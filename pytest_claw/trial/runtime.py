@@ -30,7 +30,7 @@ from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Call, StopReason
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.models.client import ModelClient
-from pytest_claw.models.reply import ModelStop
+from pytest_claw.models.replies.reply import ModelStop
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.stopwatch import SAMPLE_SECONDS
 from pytest_claw.tools.base import SystemTool, ToolContext

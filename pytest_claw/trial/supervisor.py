@@ -12,8 +12,8 @@ from pytest_claw.blame import Blame, blame_for_raising
 from pytest_claw.errors import Outage, ProviderError
 from pytest_claw.evidence.events import AgentEnded, AnswerGiven, DoubtRaised, MessageAdded
 from pytest_claw.models.keys import redact
-from pytest_claw.models.markup import split_reasoning
-from pytest_claw.models.reply import ModelStop
+from pytest_claw.models.replies.markup import split_reasoning
+from pytest_claw.models.replies.reply import ModelStop
 from pytest_claw.stopwatch import SAMPLE_SECONDS
 from pytest_claw.trial.client_errors import blame_for_crash
 from pytest_claw.trial.doubts import doubts_about, is_in_model_client, memory_kills

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from pytest_claw.errors import ProviderError
 from pytest_claw.evidence.trace import Message, Round, Usage
-from pytest_claw.models.reply import ContentRefused, ContextOverflow, ModelStop
+from pytest_claw.models.replies.reply import ContentRefused, ContextOverflow, ModelStop
 from pytest_claw.task.definition import UserDefinition
 from pytest_claw.trial.runtime import Stopped
 from pytest_claw.trial.wording import Complete

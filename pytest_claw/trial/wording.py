@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from pytest_claw.evidence.trace import Round, TraceRecord, Usage
-from pytest_claw.models.reply import Reply
+from pytest_claw.models.replies.reply import Reply
 from pytest_claw.toolspec import ToolSpec
 
 Complete = Callable[..., Reply]

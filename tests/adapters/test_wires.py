@@ -7,7 +7,7 @@ import pytest
 
 from pytest_claw.agents.commandline import CONFIGS
 from pytest_claw.agents.commandline.config import read_config
-from pytest_claw.models.failures import Failure
+from pytest_claw.models.replies.failures import Failure
 from pytest_claw.models.wires import WIRES
 from tests.adapters.scripted import WRITERS, Step, as_stream
 

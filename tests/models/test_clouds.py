@@ -5,9 +5,9 @@ import os
 import pytest
 
 from pytest_claw.errors import InputError
-from pytest_claw.models import clouds
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import ModelConfig
+from pytest_claw.models.transports import clouds
 
 PREFIXES = ("AWS_", "AZURE_", "GOOGLE_", "VERTEX", "CLOUD", "GCE_", "K_SERVICE", "CLIENT_ID")
 

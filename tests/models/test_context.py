@@ -6,7 +6,7 @@ import pytest
 
 from pytest_claw.errors import ProviderError, RunStopped
 from pytest_claw.models.context import TruncationCheck
-from pytest_claw.models.reply import ContextOverflow
+from pytest_claw.models.replies.reply import ContextOverflow
 from tests.support.fake_model import call, fail, say, turn
 
 NGINX = fail(413, "<html><title>413 Request Entity Too Large</title><center>nginx</center></html>")

@@ -12,8 +12,13 @@ import pytest
 from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError, Outage, ProviderError, RunStopped
 from pytest_claw.models.client import ModelClient
-from pytest_claw.models.failures import Kind, classify
-from pytest_claw.models.reply import ContentRefused, ContextOverflow, ImagesRefused, MalformedOutput
+from pytest_claw.models.replies.failures import Kind, classify
+from pytest_claw.models.replies.reply import (
+    ContentRefused,
+    ContextOverflow,
+    ImagesRefused,
+    MalformedOutput,
+)
 from tests.support.fake_model import completion, events, fail, say, stall
 
 HI = [{"role": "user", "content": "Hi"}]

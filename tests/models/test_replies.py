@@ -9,10 +9,10 @@ import re
 import pytest
 
 from pytest_claw.errors import ProviderError, RunStopped
-from pytest_claw.models.failures import Failure, classify
 from pytest_claw.models.pricing import measure
-from pytest_claw.models.reply import ModelStop, parse_reply
-from pytest_claw.models.via_litellm import hide_pydantic_remarks
+from pytest_claw.models.replies.failures import Failure, classify
+from pytest_claw.models.replies.reply import ModelStop, parse_reply
+from pytest_claw.models.transports.via_litellm import hide_pydantic_remarks
 from tests.support.fake_model import call, calls, completion, fail, raw_call, say
 
 HI = [{"role": "user", "content": "Hi"}]

@@ -11,11 +11,11 @@ import pytest
 
 from pytest_claw.errors import InputError, ProviderError
 from pytest_claw.evidence.trace import Usage
-from pytest_claw.models import clouds, transport
 from pytest_claw.models.client import ModelClient, ModelClients
 from pytest_claw.models.config import ModelConfig
-from pytest_claw.models.reply import MalformedOutput
-from pytest_claw.models.via_litellm import listed_cost
+from pytest_claw.models.replies.reply import MalformedOutput
+from pytest_claw.models.transports import clouds, transport
+from pytest_claw.models.transports.via_litellm import listed_cost
 from pytest_claw.models.wires import WIRES
 from tests.support import strict_providers as strict
 from tests.support.fake_model import Response, call, chunks, events, fail, raw_call, say

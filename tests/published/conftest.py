@@ -9,7 +9,7 @@ from tests.published.checkout import Checkout
 def extra():
     """Imported before pytester starts, which would forget these modules after each run."""
     pytest.importorskip("fastapi", reason="the `published` extra is not installed")
-    for module in ("loading", "services", "live_web"):
+    for module in ("loading", "mocks.services", "mocks.live_web"):
         importlib.import_module(f"pytest_claw.published.{module}")
     importlib.import_module("PIL.Image").init()
     importlib.import_module("pydantic.v1")

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from pytest_claw.published import page_recording
+from pytest_claw.published.grading import page_recording
 from pytest_claw.sandbox.protocol import SandboxSpec
 
 OPTIONS = "--frames 10 --interval 0.5 --wait-before 2 --auto-click button"

@@ -15,7 +15,7 @@ from pytest_claw.files import write_json
 from pytest_claw.locations import PACKAGE
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import load_config
-from pytest_claw.models.failures import Kind, classify
+from pytest_claw.models.replies.failures import Kind, classify
 from pytest_claw.release.candidates.candidate import Candidate, read_candidates
 from pytest_claw.release.candidates.confinement import Confinement, NoResult
 from pytest_claw.release.candidates.pilots import Panel

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_claw.models.failures import classify_embedded
-from pytest_claw.models.reply import first_choice
+from pytest_claw.models.replies.failures import classify_embedded
+from pytest_claw.models.replies.reply import first_choice
 from pytest_claw.models.wires.base import (
     HistoryEntry,
     Json,

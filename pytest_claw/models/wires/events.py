@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from pytest_claw.models.failures import Failure, Kind
+from pytest_claw.models.replies.failures import Failure, Kind
 
 Json = dict[str, Any]
 

@@ -1,6 +1,6 @@
 """Gemini's own protocol. Only litellm speaks it for us, so only its streams are read here."""
 
-from pytest_claw.models.failures import classify_embedded
+from pytest_claw.models.replies.failures import classify_embedded
 from pytest_claw.models.wires.events import Json, broken_off, merged
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from pytest_claw.models.failures import classify_embedded
+from pytest_claw.models.replies.failures import classify_embedded
 from pytest_claw.models.wires.base import (
     HistoryEntry,
     Json,

@@ -12,7 +12,7 @@ from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message
 from pytest_claw.gateway.finder import bundled_services, find_service
 from pytest_claw.models.client import ModelClient
-from pytest_claw.models.reply import whole_characters
+from pytest_claw.models.replies.reply import whole_characters
 from pytest_claw.release.asking import UNTRUSTED, UnusableReply, ask
 from pytest_claw.release.candidates.candidate import Candidate, candidate_file, read_candidate
 from pytest_claw.release.candidates.confinement import Confinement, own_services

@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_claw.errors import Outage
 from pytest_claw.models.client import ModelClient
-from pytest_claw.models.reply import (
+from pytest_claw.models.replies.reply import (
     SILENCE,
     ContentRefused,
     ContextOverflow,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pytest_claw.evidence.trace import StopReason, Usage
 from pytest_claw.models.raw import RawResponse
-from pytest_claw.models.reply import ModelStop, SavedStop
+from pytest_claw.models.replies.reply import ModelStop, SavedStop
 from pytest_claw.models.wires.base import HistoryEntry, Json, Turn
 from pytest_claw.serving.server import Response
 from pytest_claw.trial.model_calls import settings_part

@@ -16,12 +16,12 @@ from pytest_claw.evidence.events import DoubtRaised, ModelBilled, NoteAdded, Par
 from pytest_claw.evidence.records import from_json
 from pytest_claw.evidence.trace import StopReason, Usage
 from pytest_claw.models import keys
-from pytest_claw.models.failures import Failure, Kind
 from pytest_claw.models.pricing import UNFINISHED
 from pytest_claw.models.providers import target_of
 from pytest_claw.models.proxied import call_as_text
 from pytest_claw.models.raw import RawResponse, RawTransport, raw_transport
-from pytest_claw.models.reply import MODEL_STOPS, ContextOverflow, ModelStop, no_room
+from pytest_claw.models.replies.failures import Failure, Kind
+from pytest_claw.models.replies.reply import MODEL_STOPS, ContextOverflow, ModelStop, no_room
 from pytest_claw.models.retries import is_about_the_request
 from pytest_claw.models.wires import WIRES
 from pytest_claw.models.wires.base import SHAPE_ERRORS, Json, Turn, Wire

@@ -7,8 +7,8 @@ from typing import Any
 
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Call, Message, TraceRecord
-from pytest_claw.models.markup import split_reasoning
-from pytest_claw.models.reply import SILENCE
+from pytest_claw.models.replies.markup import split_reasoning
+from pytest_claw.models.replies.reply import SILENCE
 from pytest_claw.published.declarations import Declaration
 from pytest_claw.published.definition import PublishedTask
 

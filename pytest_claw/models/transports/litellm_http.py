@@ -16,8 +16,13 @@ from typing import Any
 
 import httpx
 
-from pytest_claw.models.failures import Failure
-from pytest_claw.models.transport import Patience, check_size, decode_reply, encode_request
+from pytest_claw.models.replies.failures import Failure
+from pytest_claw.models.transports.transport import (
+    Patience,
+    check_size,
+    decode_reply,
+    encode_request,
+)
 from pytest_claw.models.wires import WIRES, gemini
 from pytest_claw.models.wires.events import Json, broken_off
 

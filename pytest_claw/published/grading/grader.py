@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.grading.recording import waiting
-from pytest_claw.published import confinement, library, parts, transcript
+from pytest_claw.published import library
 from pytest_claw.published.declarations import Declaration
 from pytest_claw.published.definition import PublishedTask
-from pytest_claw.published.env_snapshot import env_snapshot
-from pytest_claw.published.judge import PublishedJudge
-from pytest_claw.published.questions import Questions
+from pytest_claw.published.grading import confinement, parts, transcript
+from pytest_claw.published.grading.env_snapshot import env_snapshot
+from pytest_claw.published.grading.judge import PublishedJudge
+from pytest_claw.published.grading.questions import Questions
 from pytest_claw.runs.result import ItemResult
 from pytest_claw.user_code import locating_errors
 

@@ -14,7 +14,7 @@ from fastapi import FastAPI
 from fastapi.encoders import jsonable_encoder
 
 from pytest_claw.published.declarations import Route
-from pytest_claw.published.servers import Application, Handler
+from pytest_claw.published.mocks.servers import Application, Handler
 from pytest_claw.published.stand_ins import run_coroutine
 from pytest_claw.toolspec import ToolReply
 

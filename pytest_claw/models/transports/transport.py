@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import to_json
 
-from pytest_claw.models.failures import Failure, Kind, classify
-from pytest_claw.models.reply import whole_characters
+from pytest_claw.models.replies.failures import Failure, Kind, classify
+from pytest_claw.models.replies.reply import whole_characters
 from pytest_claw.models.wires import WIRES
 from pytest_claw.models.wires.events import Json, events_of, is_stream
 

@@ -17,8 +17,8 @@ from pytest_claw.grading.recording import note
 from pytest_claw.grading.views import GraderSandbox
 from pytest_claw.media import pictures
 from pytest_claw.media.confined import MediaError
-from pytest_claw.published import page_recording
 from pytest_claw.published.definition import PublishedTask
+from pytest_claw.published.grading import page_recording
 from pytest_claw.sandbox.lazy import LazySandbox
 from pytest_claw.trial.plan import TrialPlan
 

@@ -11,11 +11,11 @@ from functools import cache
 from typing import Any
 
 from pytest_claw.errors import InputError, suggest
-from pytest_claw.models import clouds, litellm_http
 from pytest_claw.models.defaults import cache_points
-from pytest_claw.models.failures import Failure, classify
+from pytest_claw.models.replies.failures import Failure, classify
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transport import (
+from pytest_claw.models.transports import clouds, litellm_http
+from pytest_claw.models.transports.transport import (
     PYDANTIC_REMARKS,
     STREAM,
     Patience,

@@ -11,8 +11,8 @@ from typing import Any, ClassVar
 from pytest_claw.errors import ClawError, ProviderError
 from pytest_claw.evidence.trace import Message, StopReason, Usage
 from pytest_claw.files import MAX_DEPTH
-from pytest_claw.models import markup
-from pytest_claw.models.failures import Failure, Kind, classify_embedded
+from pytest_claw.models.replies import markup
+from pytest_claw.models.replies.failures import Failure, Kind, classify_embedded
 
 SILENCE = "(no reply)"
 """Stands in the history for a turn without text or calls: strict servers reject empty messages."""

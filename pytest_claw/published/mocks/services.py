@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_claw.errors import ServiceError
 from pytest_claw.published.declarations import Declaration
-from pytest_claw.published.fastapi_routes import FastApiRoutes, call_directly
-from pytest_claw.published.servers import start_server, stopped_clock
+from pytest_claw.published.mocks.fastapi_routes import FastApiRoutes, call_directly
+from pytest_claw.published.mocks.servers import start_server, stopped_clock
 from pytest_claw.toolspec import ToolReply
 
 if TYPE_CHECKING:
-    from pytest_claw.published.live_web import LiveWeb
+    from pytest_claw.published.mocks.live_web import LiveWeb
 
 # T075 offers this tool as a trap, and no server has its route.
 _MISSING_ROUTES = {"/gmail/contacts/search": {"contacts": [], "total": 0}}
@@ -32,7 +32,7 @@ class PublishedService:
         variables = declaration.variables | _without_date_shifts(today)
         modules: dict[str, object] = {"datetime": stopped_clock(today)}
         if declaration.uses_live_web:
-            from pytest_claw.published import live_web
+            from pytest_claw.published.mocks import live_web
 
             self._web = live_web.LiveWeb(declaration.server.parent, self._resources)
             variables, modules = variables | self._web.variables, self._web.modules

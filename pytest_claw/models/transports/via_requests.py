@@ -14,9 +14,9 @@ from requests.adapters import HTTPAdapter
 from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message
 from pytest_claw.models.defaults import cache_points
-from pytest_claw.models.failures import Failure, Kind
+from pytest_claw.models.replies.failures import Failure, Kind
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transport import (
+from pytest_claw.models.transports.transport import (
     STREAM,
     Patience,
     Received,

@@ -9,9 +9,9 @@ import pytest
 from pytest_claw.errors import Outage
 from pytest_claw.grading.recording import current, note, unscorable
 from pytest_claw.grading.rubric import RubricItem
-from pytest_claw.published.grader import PublishedGrader
-from pytest_claw.published.judge import PublishedJudge
-from pytest_claw.published.parts import question_precision
+from pytest_claw.published.grading.grader import PublishedGrader
+from pytest_claw.published.grading.judge import PublishedJudge
+from pytest_claw.published.grading.parts import question_precision
 
 if TYPE_CHECKING:
     from pytest_claw.trial.grading import Grading

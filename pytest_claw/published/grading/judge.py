@@ -12,7 +12,7 @@ from pytest_claw.evidence.trace import Message
 from pytest_claw.grading.judge import ATTEMPTS, Judge, NotJudged, Unreadable, Verdict
 from pytest_claw.grading.recording import as_text, note
 from pytest_claw.models.client import ModelClient
-from pytest_claw.published.questions import Questions
+from pytest_claw.published.grading.questions import Questions
 
 
 @dataclass(frozen=True)

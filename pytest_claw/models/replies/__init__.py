@@ -1,0 +1,1 @@
+"""Reading what a server answers: replies, leftover markup and failures."""

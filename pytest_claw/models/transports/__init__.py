@@ -1,0 +1,1 @@
+"""The two ways to reach a model: plain HTTP, and litellm."""

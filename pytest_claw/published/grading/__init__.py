@@ -1,0 +1,1 @@
+"""Runs a checkout's grader on our evidence, with our judge and our sandbox."""

@@ -1,0 +1,1 @@
+"""Runs a checkout's mock services in this process, behind our gateway."""
