@@ -133,8 +133,8 @@ def test_an_interrupted_run_leaves_nothing_and_pays_no_more(
         assert "--claw-resume=" in run.output
 
     model.script = lambda request: say("Done.")
-    for journal in run.folder.rglob("journal.jsonl"):
-        journal.unlink()  # Or the resume would run the long command again.
+    for replies in [*run.folder.rglob("journal.jsonl"), *run.folder.rglob("recording.jsonl.gz")]:
+        replies.unlink()  # Or the resume would run the long command again.
     # As a process, since only its end waits for Docker to remove the last container.
     assert project.start(run.resume).wait().column("turns") == [1, 1]
     if backend == "docker":
