@@ -236,7 +236,7 @@ class Preflight:
             protocol.threshold if threshold is None else threshold,
             loaded.inputs_hash,
             loaded.grader_hash,
-            loaded.services_hash,
+            self._services_hash(loaded),
             grader_modules_hash=loaded.grader_modules_hash,
             user=user.label if user else None,
             release=release_of(task.folder),
@@ -248,6 +248,14 @@ class Preflight:
         return replace(
             entry, judge=judge.label if isinstance(judge, ModelSpec) else f"fixed:{judge:g}"
         )
+
+    def _services_hash(self, loaded: LoadedTask) -> str:
+        """A run that an earlier version began keeps that version's hash of the same services."""
+        saved = self._setup.mode.saved
+        before = saved.tasks[loaded.task.name].services_hash if saved else ""
+        is_older = before not in ("", loaded.services_hash)
+        same = is_older and before == loaded.services_hash_in_0_2()
+        return before if same else loaded.services_hash
 
     def _backend_for(self, loaded: LoadedTask, visual: bool) -> tuple[Backend, str | None]:
         backend, task = self._backend, loaded.task

@@ -1,6 +1,7 @@
 """Finds a service by name: first in the task's project, then among the bundled ones."""
 
 import inspect
+import json
 import os
 import re
 import threading
@@ -12,6 +13,7 @@ from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_text
 from pytest_claw.gateway.service import Service
 from pytest_claw.locations import BUNDLED
+from pytest_claw.task.contents import fingerprint
 from pytest_claw.user_code import helpers_of, import_file, without_bytecode
 
 BUNDLED_SERVICES = BUNDLED / "services"
@@ -51,6 +53,17 @@ def code_of(services: Iterable[Service]) -> dict[str, Path]:
         files[service.name] = service.source
         files |= {f"{service.name}/{name}": file for name, file in service.helpers.items()}
     return {name: file.resolve() for name, file in files.items()}
+
+
+def hash_in_0_2(services: Iterable[Service]) -> str:
+    """The services' hash as version 0.2.0 saved it, so that its runs resume after an upgrade.
+
+    The bundled services are part of the product, and changed with it. A user's own must not have.
+    """
+    digests = json.loads(Path(__file__).with_name("bundled-0.2.0.json").read_bytes())
+    code, folder = code_of(services), (BUNDLED / "services").resolve()
+    ours = {name: digests.get(name) for name, file in code.items() if file.parent == folder}
+    return fingerprint(None, code, ours)
 
 
 def _names_in(folder: Path) -> list[str]:

@@ -51,9 +51,9 @@ def content_of(source: Path | bytes) -> bytes:
     return source if isinstance(source, bytes) else source.read_bytes()
 
 
-def fingerprint(facts: Any, files: Files) -> str:
-    """A hash of `facts` (JSON values) and of the files' names and contents."""
-    digests = {name: _digest(files[name]) for name in sorted(files)}
+def fingerprint(facts: Any, files: Files, known: Mapping[str, str] | None = None) -> str:
+    """A hash of `facts` (JSON values) and of the files. `known` has digests to use for some."""
+    digests = {name: (known or {}).get(name) or _digest(files[name]) for name in sorted(files)}
     return hashlib.sha256(encode_json([facts, digests])).hexdigest()[:20]
 
 

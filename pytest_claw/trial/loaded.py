@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from importlib.abc import Loader
 from pathlib import Path, PurePosixPath
 from types import ModuleType
@@ -11,7 +12,7 @@ from typing import Any
 
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_data
-from pytest_claw.gateway.finder import code_of, find_service
+from pytest_claw.gateway.finder import code_of, find_service, hash_in_0_2
 from pytest_claw.gateway.gateway import RunningService
 from pytest_claw.gateway.service import Service
 from pytest_claw.grading.item_source import refuse_unused_checks
@@ -49,6 +50,7 @@ class LoadedTask:
     caveat: str = ""
     """How this run of the task departs from its definition, for reports: "without web tools"."""
     grader_modules_hash: str = ""
+    services_hash_in_0_2: Callable[[], str] = str
     skip_reason: str | None = None
     online: bool = False
     """It has the network or the live web, so running its calls again does not rebuild it."""
@@ -107,6 +109,7 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
         grader_hash=fingerprint(None, {**hidden, **grader_code}),
         services_hash=fingerprint(None, code_of(services.values())),
         grader_modules_hash=outside_modules_hash(folder / "grader.py"),
+        services_hash_in_0_2=partial(hash_in_0_2, services.values()),
         initial_states=starter.states,
         skip_reason=next(filter(None, lacking), None),
         online=task.network or any(use.options.get("live") for use in task.services.values()),

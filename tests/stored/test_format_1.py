@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from pytest_claw.cli import main
+from tests.support.project import SHELF
 
 ARCHIVE = Path(__file__).with_name("format-1.tar.xz")
 
@@ -93,3 +94,16 @@ def test_a_regrade_reads_the_stored_evidence(project, stored):
     assert run.column("score") == [1, 1, 0], run.output
     assert run.column("completion") == [1, 1, 0.25]
     assert json.loads((run.trial_folder() / "grade-1.json").read_bytes())["score"] == 0.9
+
+
+def test_a_run_of_0_2_0_on_a_bundled_service_resumes_unless_the_user_replaced_it(project):
+    project.task(services={"todo": None}, grader="@rubric\ndef adds(audit): assert audit.calls()")
+    run = project.run("--claw-agent=idle")
+    manifest = json.loads((run.folder / "run.json").read_bytes())
+    manifest["tasks"]["shelve"]["services_hash"] = "8bd62a5cd7fa5a4d4ecd"  # As 0.2.0 wrote it.
+    project.write(run.folder / "run.json", manifest)
+    shutil.rmtree(run.trial_folder())
+    assert project.run(run.resume).row["scored"] == 3
+
+    project.write("services/todo.py", SHELF.replace('"shelf"', '"todo"'))
+    project.run(run.resume).assert_refused("its services changed")
