@@ -16,7 +16,7 @@ from pytest_claw.errors import InputError, ProviderError, RunStopped
 from pytest_claw.evidence.trace import Usage
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import ModelConfig
-from tests.support.fake_model import fail, say, verdict
+from tests.support.fake_model import FakeModel, fail, say, verdict
 
 HI = [{"role": "user", "content": "Hi"}]
 SCHEMA = {"type": "object", "properties": {"score": {"type": "number"}}}
@@ -164,6 +164,17 @@ def test_litellm_is_imported_late_offline_and_without_dotenv(tmp_path):
     command = [sys.executable, "-c", IMPORTS]
     printed = subprocess.check_output(command, cwd=tmp_path, env=env, text=True)
     assert printed.splitlines() == ["False False", "True False", "True False"]
+
+
+def test_litellm_does_not_download_anthropics_beta_headers():
+    from pytest_claw.models.transports.via_litellm import is_provider
+
+    assert is_provider("anthropic")
+    from litellm.anthropic_beta_headers_manager import get_beta_headers_config
+
+    with FakeModel(lambda request: say("Unused.")) as server:
+        assert get_beta_headers_config(server.url)
+    assert server.connections == []
 
 
 def test_the_releases_that_stole_credentials_are_excluded():
