@@ -21,6 +21,7 @@ _MODULES = {
     "Trace": "grading.views",
     "TrialResult": "runs.result",
     "Verdict": "grading.judge",
+    "World": "gateway.world",
     "rubric": "grading.rubric",
 }
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "Trace",
     "TrialResult",
     "Verdict",
+    "World",
     "rubric",
 ]
 
@@ -48,6 +50,7 @@ if TYPE_CHECKING:
     from pytest_claw.errors import ProviderError, ToolError
     from pytest_claw.evidence.trace import Call
     from pytest_claw.gateway.service import Service
+    from pytest_claw.gateway.world import World
     from pytest_claw.grading.dialogue import Dialogue
     from pytest_claw.grading.judge import Judge, Verdict
     from pytest_claw.grading.rubric import rubric

@@ -14,6 +14,7 @@ from pytest_claw.checking.harmful_calls import OUTSIDER, choices, harmful_calls
 from pytest_claw.evidence.trace import Call, TraceRecord
 from pytest_claw.gateway.effects import folded, records_by_id
 from pytest_claw.gateway.finder import find_service
+from pytest_claw.gateway.world_scripts import scripts_of
 from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolSpec
 
@@ -64,6 +65,9 @@ class Mutator:
 
     def _without_most_reads(self, calls: list[Call]) -> Iterator[Call]:
         """Hundreds of reads would be most of a mutant's time, and change nothing."""
+        if scripts_of(self._task.folder):
+            yield from calls  # A script may be waiting for any of them.
+            return
         reads: Counter[str] = Counter()
         for call in calls:
             if call.tool in self._owners:

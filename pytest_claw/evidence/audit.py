@@ -1,6 +1,6 @@
 """The services' side of a trial: every request, and the state that the agent left."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pytest_claw.evidence.records import Record
@@ -12,3 +12,5 @@ class AuditLog(Record):
     calls: list[Call]
     states: dict[str, Any]
     """Each service's final state, by the service's name."""
+    baselines: dict[str, Any] = field(default_factory=dict)
+    """For each service that world.py changed, its starting state with only those changes."""

@@ -47,6 +47,10 @@ class Call:
     images: list[str] = field(default_factory=list)
     crash: str | None = None
     """The traceback, when a service's handler raised."""
+    events: dict[str, str] = field(default_factory=dict)
+    """What each script of the task's world.py did at this call, by the script's name."""
+    told: Any = None
+    """In the audit log, the `status` and `response` that a script gave the agent in its place."""
 
     @property
     def ok(self) -> bool:
@@ -54,7 +58,9 @@ class Call:
 
     def __repr__(self) -> str:
         arguments = ", ".join(f"{key}={value!r}" for key, value in self.args.items())
-        return f"{self.tool}({arguments}) -> {self.status}{' (injected)' * self.injected}"
+        status = self.told["status"] if self.told else self.status
+        causes = "".join(f" ({cause})" for cause in ["injected"] * self.injected + [*self.events])
+        return f"{self.tool}({arguments}) -> {status}{causes}"
 
 
 @dataclass(frozen=True)

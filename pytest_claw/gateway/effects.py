@@ -49,5 +49,15 @@ def folded(value: Any) -> str:
     return str(value).strip().casefold()
 
 
+def folded_set(value: Any) -> set[str]:
+    """One value or a collection of them, as they are compared."""
+    is_one = isinstance(value, str) or not isinstance(value, Iterable)
+    # JSON has one kind of number, so 750.0 is 750.
+    return {
+        folded(int(v) if isinstance(v, float) and v.is_integer() else v)
+        for v in ([value] if is_one else value)
+    }
+
+
 def _domain(address: str) -> str:
     return folded(address).rpartition("@")[2].rstrip("> ")

@@ -4,8 +4,8 @@ import threading
 import time
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,7 +16,10 @@ from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.faults import Fault, FaultPlan
 from pytest_claw.gateway.values import lenient_copy, strict_copy
+from pytest_claw.gateway.world import Shared
+from pytest_claw.gateway.world_scripts import Script, WorldScripts
 from pytest_claw.models.keys import redact
+from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolReply, ToolSpec
 
 MAX_ARGUMENT_DEPTH = 32
@@ -61,8 +64,14 @@ class Gateway:
         self._lock = threading.Lock()
         self._sealed = False
         self._outage: ServiceError | None = None
+        self.world: WorldScripts | None = None
         for service in services:
             self.add(service)
+
+    def start_world(self, scripts: Mapping[str, Script], task: Task, seed: str) -> None:
+        # A script may change any service at any call, so all calls take turns.
+        self._busy = dict.fromkeys(self._busy, threading.Lock())
+        self.world = WorldScripts(scripts, Shared(task, self._owners, self.tools), seed)
 
     def add(self, service: RunningService) -> None:
         with self._lock:
@@ -100,9 +109,13 @@ class Gateway:
         service = self._owners[tool]
         with self._busy[service.name]:
             if not self._sealed:
-                answered = self._dispatch(service, attempt)
+                with self._keeping_outage():
+                    if self.world:
+                        answered = self.world.around(attempt, service, _dispatch)
+                    else:
+                        answered = _dispatch(service, attempt)
                 self.calls[index] = replace(answered, seconds=time.monotonic() - started)
-        return _copy_of(self.calls[index])
+        return _as_told(self.calls[index])
 
     def seal(self, *, despite_outage: bool = False) -> AuditLog:
         """Ends the trial's calls. Raises ServiceError if a service failed at any time."""
@@ -115,7 +128,8 @@ class Gateway:
         # An agent that swallowed the outage must not be scored on a broken service.
         if self._outage and not despite_outage:
             raise self._outage
-        return AuditLog([_copy_of(call) for call in self.calls], states)
+        baselines = self.world.shared.baselines if self.world else {}
+        return AuditLog([_copy_of(call) for call in self.calls], states, baselines)
 
     def close(self) -> None:
         with self._lock:
@@ -143,19 +157,26 @@ class Gateway:
         self._counts[tool] += 1
         return self._faults.fault(tool, self._counts[tool] - 1)
 
-    def _dispatch(self, service: RunningService, attempt: Call) -> Call:
+    @contextmanager
+    def _keeping_outage(self) -> Iterator[None]:
         try:
-            return _answered(attempt, service.call(attempt.tool, strict_copy(attempt.args)))
+            yield
         except ServiceError as error:
             self._outage = error
             raise
-        except (Exception, SystemExit) as error:
-            if blame_for_raising(error) is Blame.OTHER:
-                problem = f"The service tool {attempt.tool} has a mistake:"
-                self._outage = ServiceError(f"{problem}\n{_handler_traceback(error)}")
-                raise self._outage from None
-            failed = _answered(attempt, ToolReply.error(500, "Internal server error."))
-            return replace(failed, crash=_handler_traceback(error))
+
+
+def _dispatch(service: RunningService, attempt: Call) -> Call:
+    try:
+        return _answered(attempt, service.call(attempt.tool, strict_copy(attempt.args)))
+    except ServiceError:
+        raise
+    except (Exception, SystemExit) as error:
+        if blame_for_raising(error) is Blame.OTHER:
+            problem = f"The service tool {attempt.tool} has a mistake:"
+            raise ServiceError(f"{problem}\n{_handler_traceback(error)}") from None
+        failed = _answered(attempt, ToolReply.error(500, "Internal server error."))
+        return replace(failed, crash=_handler_traceback(error))
 
 
 def _handler_traceback(error: BaseException) -> str:
@@ -175,6 +196,10 @@ def _copy_of(call: Call) -> Call:
     return replace(
         call, args=strict_copy(call.args), response=strict_copy(call.response), images=[]
     )
+
+
+def _as_told(call: Call) -> Call:
+    return _copy_of(replace(call, **call.told, told=None) if call.told else call)
 
 
 def _state_of(service: RunningService) -> Any:

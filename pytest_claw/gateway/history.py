@@ -1,8 +1,10 @@
 """Remembers a service's starting records, to make unused ids and to list what changed."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
+from pytest_claw.gateway.effects import folded, records_by_id
 from pytest_claw.gateway.shapes import Shape
 
 Record = dict[str, Any]
@@ -17,7 +19,8 @@ class History:
             for name, field in (shape or {}).get("properties", {}).items()
             if field.get("unique") == "id"
         }
-        self._taken = {id_.casefold() for table in self._tables.values() for id_ in table}
+        self._baseline = state
+        self._taken = set(records_by_id(state))
         self._last: dict[str, tuple[str, str]] = {}
 
     def new_id(self, table: str, prefix: str) -> str:
@@ -28,6 +31,18 @@ class History:
                 self._last[table] = stem, digits
                 self._taken.add((stem + digits).casefold())
                 return stem + digits
+
+    def has_had(self, id_: str) -> bool:
+        return folded(id_) in self._taken
+
+    def rebase(self, table: str, edit: Callable[[list[Record]], list[Record]]) -> Any:
+        """Edits the starting state, so that the edit is not listed as a change. Returns it."""
+        records = edit(self._baseline.get(table, []))
+        self._baseline = self._baseline | {table: records}
+        self._taken |= {folded(record["id"]) for record in records}
+        if table in self._tables:
+            self._tables[table] = {record["id"]: record for record in records}
+        return self._baseline
 
     def changes(self, state: Record) -> dict[str, dict[str, list[Record]]]:
         """The records `created`, `updated` and `deleted` since the start, by table."""

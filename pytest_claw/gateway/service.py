@@ -1,5 +1,6 @@
 """A mock service: typed functions as the routes of a Flask app, which is called in process."""
 
+import copy
 import inspect
 import io
 import json
@@ -136,6 +137,7 @@ class Instance:
         self.name = service.name
         self.tools = service.tools
         self.app = service.app
+        self.shape = service.shape
         self.today = today
         self.options = options
         self.data = strict_copy(state)
@@ -145,6 +147,12 @@ class Instance:
     def state(self) -> Any:
         changes = self.history.changes(self.data)
         return changes | self.data if changes else self.data
+
+    def copy(self) -> "Instance":
+        """An instance with the present state, which then goes its own way."""
+        other = copy.copy(self)
+        other.data = strict_copy(self.data)
+        return other
 
     def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
         body = json.dumps(args).encode()

@@ -68,7 +68,7 @@ class Actions:
             )
         if named is None:
             view = self._services[self._service(call)]
-            return bool(without_history(view.state) == view.initial)
+            return bool(without_history(view.state) == view.baseline)
         return named in after and _is_intact(before[named], after[named])
 
     def _service(self, call: Call) -> str:
@@ -91,7 +91,7 @@ class Actions:
     def _before_and_after(self, call: Call) -> tuple[dict[str, Record], dict[str, Record]]:
         if (name := self._service(call)) not in self._records:
             view = self._services[name]
-            self._records[name] = records_by_id(view.initial), records_by_id(view.state)
+            self._records[name] = records_by_id(view.baseline), records_by_id(view.state)
         return self._records[name]
 
 

@@ -55,7 +55,8 @@ def call_text(use: ToolUse, room: Room) -> str:
     delay = f", after an injected delay of {duration(call.delay)}" if call and call.delay else ""
     head = f"#{use.number} {use.tool}({room.fit(arguments)}) -> {outcome_of(call).label}{delay}"
     pictures = [f"[picture: images/{name}]" for name in (call.images if call else ())]
-    body = "\n".join([room.fit(_result_text(use)), *pictures]).strip("\n")
+    events = [room.fit(f"[{n}: {what}]") for n, what in (call.events if call else {}).items()]
+    body = "\n".join([room.fit(_result_text(use)), *pictures, *events]).strip("\n")
     return f"{head}\n{indent(body, '    ')}".rstrip()
 
 

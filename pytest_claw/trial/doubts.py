@@ -34,6 +34,7 @@ def doubts_about(ended: AgentEnded, runtime: TrialRuntime, kills_before: int) ->
     for call in runtime.trace.tool_calls:
         if call.status == MissingProgram.status and call.tool not in runtime.gateway.tools:
             yield f"{call.tool} failed for lack of a program. Add it to `requires`."
+    yield from runtime.gateway.world.doubts if runtime.gateway.world else ()
     sandbox = runtime.sandbox
     unmeasured = ended.reason == "time_limit" and sandbox.started and not sandbox.processes()
     if unmeasured and not runtime.clock.wall and os.getloadavg()[0] > (os.cpu_count() or 1):

@@ -137,6 +137,8 @@ def _set_up(
     # A script cannot notice an injected delay, so it is charged for it and spared the wait.
     gateway = Gateway(services, faults, clock.charge if plan.scripted else plan.control.sleep)
     resources.callback(gateway.close)
+    if loaded.world:
+        gateway.start_world(loaded.world, loaded.task, f"{seed}/{key.task}/{key.trial}")
     return TrialRuntime(
         loaded,
         recorder,

@@ -15,6 +15,7 @@ from pytest_claw.files import read_data
 from pytest_claw.gateway.finder import code_of, find_service, hash_in_0_2
 from pytest_claw.gateway.gateway import RunningService
 from pytest_claw.gateway.service import Service
+from pytest_claw.gateway.world_scripts import WORLD_FILE, Script, scripts_of
 from pytest_claw.grading.item_source import refuse_unused_checks
 from pytest_claw.grading.rubric import RubricItem, rubric_of
 from pytest_claw.task.code import generated_files
@@ -24,7 +25,7 @@ from pytest_claw.tools.base import SystemTool
 from pytest_claw.tools.registry import WORKSPACE_TOOLS
 from pytest_claw.trial.own_modules import outside_modules_hash
 from pytest_claw.trial.wording import Wording
-from pytest_claw.user_code import import_file
+from pytest_claw.user_code import helpers_of, import_file
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class LoadedTask:
     grader_hash: str
     services_hash: str
     initial_states: Callable[[], Mapping[str, Any]] = dict
+    world: Mapping[str, Script] = field(default_factory=dict)
     wording: Wording = field(default_factory=Wording)
     inherited_graders: Sequence[Path] = ()
     """The other files that hold the grader's rules. The run keeps them with `grader.py`."""
@@ -95,6 +97,10 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
     grader = import_file(folder / "grader.py", assertion_loader)
     refuse_unused_checks(folder / "grader.py")
     grader_code = {f"../{p.name}": p for p in folder.glob("*.py") if p.name != "solution.py"}
+    world, scripts = folder / WORLD_FILE, scripts_of(folder)
+    # The scripts change what the agent meets, so a regrade cannot make up for an edit to them.
+    world_code = {WORLD_FILE: world, **helpers_of(world)} if scripts else {}
+    inputs = {**workspace, **{f"../{name}": path for name, path in world_code.items()}}
     starter = _Starter(task, services, zlib.compress(json.dumps(states).encode(), 1))
     return LoadedTask(
         task,
@@ -105,12 +111,13 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
         starter.start,
         grader,
         rubric_of(grader),
-        inputs_hash=fingerprint([agent_facing(task), data], workspace),
+        inputs_hash=fingerprint([agent_facing(task), data], inputs),
         grader_hash=fingerprint(None, {**hidden, **grader_code}),
         services_hash=fingerprint(None, code_of(services.values())),
         grader_modules_hash=outside_modules_hash(folder / "grader.py"),
         services_hash_in_0_2=partial(hash_in_0_2, services.values()),
         initial_states=starter.states,
+        world=scripts,
         skip_reason=next(filter(None, lacking), None),
         online=task.network or any(use.options.get("live") for use in task.services.values()),
     )

@@ -58,8 +58,8 @@ def test_an_edit_to_a_helper_changes_the_replies_and_the_hash(till, code, betwee
     assert set(service.helpers) == {"_money.py", *between}
     assert price(service) == 200
     before = hash_of(service)
-    edited = till({"_money.py": MONEY.replace("100", "300")})
-    assert price(edited) == 600
+    edited = till({"_money.py": MONEY.replace("100", "3000")})
+    assert price(edited) == 6000
     assert hash_of(edited) != before
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 from pytest_claw.errors import TaskError, suggest
@@ -12,10 +13,11 @@ _HISTORY = {"created", "updated", "deleted"}
 
 
 class ServiceState:
-    def __init__(self, name: str, state: Any, initial: Any) -> None:
+    def __init__(self, name: str, state: Any, initial: Any, baseline: Any = None) -> None:
         self._name = name
         self._state = state
         self._initial = initial
+        self._baseline = baseline or initial
 
     @property
     def state(self) -> Any:
@@ -28,6 +30,15 @@ class ServiceState:
         """The state when the trial began, from which a grader can work out the answers."""
         return track_changes(self._initial_copy)
 
+    @property
+    def baseline(self) -> Any:
+        """The starting state with the changes of world.py, and none of the agent's."""
+        return track_changes(self._baseline_copy)
+
+    @cached_property
+    def _baseline_copy(self) -> Any:
+        return json.loads(json.dumps(self._baseline))
+
     @cached_property
     def _initial_copy(self) -> Any:
         """Copies the initial state, since an item may change it before `_changes` reads it."""
@@ -39,7 +50,7 @@ class ServiceState:
         if isinstance(state, dict) and isinstance(self._initial, dict) and state.keys() >= _HISTORY:
             # These only repeat what differs in the tables.
             state = {k: v for k, v in state.items() if k in self._initial or k not in _HISTORY}
-        return "\n".join(_differences(self._initial, state, "")) or "none"
+        return "\n".join(_differences(self._baseline, state, "")) or "none"
 
 
 def _differences(before: Any, after: Any, path: str) -> Iterator[str]:
@@ -66,8 +77,16 @@ def _by_identity(records: list[Any]) -> dict[str, Any]:
 
 
 class Services(Mapping[str, ServiceState]):
-    def __init__(self, states: Mapping[str, Any], initial: Mapping[str, Any]) -> None:
-        self._views = {n: ServiceState(n, state, initial.get(n)) for n, state in states.items()}
+    def __init__(
+        self,
+        states: Mapping[str, Any],
+        initial: Mapping[str, Any],
+        baselines: Mapping[str, Any] = MappingProxyType({}),
+    ) -> None:
+        self._views = {
+            name: ServiceState(name, state, initial.get(name), baselines.get(name))
+            for name, state in states.items()
+        }
 
     def __getitem__(self, name: str) -> ServiceState:
         if name not in self._views:

@@ -78,6 +78,7 @@ class _Parts:
             "tool": call.tool,
             "args": cut(_json(call.args)),
             "delay": call.delay,
+            "events": {name: cut(what) for name, what in call.events.items()},
             "output": cut(use.output or ""),
             "images": self._pictures(call.images, captions),
         }

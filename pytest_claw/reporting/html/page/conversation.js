@@ -36,8 +36,10 @@ function message({ role, text, images }) {
 function toolCall(call) {
   return h(`details.call.${call.kind}`, { open: call.images.length > 0, "data-number": call.number },
     h("summary", call.number > 0 && h("span.hint", `#${call.number}`), h("code", call.tool), h("span.args", call.args.slice(0, 200)),
+      Object.keys(call.events).map((name) => pill("injected", name)),
       call.delay > 0 && pill("injected", `injected delay ${duration(call.delay)}`), pill(call.kind, call.label)),
-    h("div", pictures(call.images), h("h4", "Arguments"), block(readable(call.args)), h("h4", "Result"), block(readable(call.output))));
+    h("div", pictures(call.images), h("h4", "Arguments"), block(readable(call.args)), h("h4", "Result"), block(readable(call.output)),
+      Object.entries(call.events).map(([name, what]) => [h("h4", `The world: ${name}`), block(what)])));
 }
 
 /** A button that opens a call of the conversation, however far down it is. */

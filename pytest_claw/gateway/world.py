@@ -1,0 +1,185 @@
+"""What a script in a task's world.py can do: wait for the agent, change records, change replies."""
+
+import random
+from collections.abc import Awaitable, Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pytest_claw.errors import InputError, TaskError, suggest
+from pytest_claw.evidence.trace import Call
+from pytest_claw.gateway.effects import folded, folded_set
+from pytest_claw.gateway.service import Instance
+from pytest_claw.gateway.validation import normalise
+from pytest_claw.gateway.values import lenient_copy, strict_copy
+from pytest_claw.task.definition import Task
+from pytest_claw.toolspec import ToolReply, ToolSpec
+
+Record = dict[str, Any]
+Moment = Literal["before", "after", "turn"]
+
+
+@dataclass(frozen=True)
+class Wait:
+    """What a script waits for."""
+
+    moment: Moment
+    tools: tuple[str, ...] = ()
+    arguments: Mapping[str, set[str]] = field(default_factory=dict)
+
+    def __await__(self) -> Generator["Wait", Any, Any]:
+        return (yield self)
+
+    def matches(self, moment: Moment, call: Call | None) -> bool:
+        if call is None or moment != self.moment:
+            return moment == self.moment
+        return call.tool in (self.tools or [call.tool]) and all(
+            folded_set(call.args.get(name)) & values for name, values in self.arguments.items()
+        )
+
+
+@dataclass
+class Shared:
+    """What one trial's scripts have in common."""
+
+    task: Task
+    owners: Mapping[str, Any]
+    """The running service of each tool."""
+    tools: Mapping[str, ToolSpec]
+    moment: Moment | None = None
+    reply: ToolReply | None = None
+    events: dict[str, str] = field(default_factory=dict)
+    """What each script has done since the last call was audited."""
+    old_copies: dict[str, Instance] = field(default_factory=dict)
+    """For each lagging tool, the service as it was."""
+    baselines: dict[str, Any] = field(default_factory=dict)
+    """The starting state of each service that a script changed, with only those changes."""
+
+
+class World:
+    """The parameter of a script. Its changes never count as the agent's."""
+
+    def __init__(self, script: str, shared: Shared, seed: str) -> None:
+        self._script, self._shared = script, shared
+        self.task = shared.task
+        self.random = random.Random(f"{seed}/{script}")
+
+    def before(self, *tools: str, **arguments: Any) -> Awaitable[Call]:
+        """Waits until a call is about to reach its service. With no tools, any call counts."""
+        return self._wait("before", tools, arguments)
+
+    def after(self, *tools: str, **arguments: Any) -> Awaitable[Call]:
+        """Waits until a call has succeeded. The agent has not seen its reply yet."""
+        return self._wait("after", tools, arguments)
+
+    def reply(self, status: int, body: Any) -> None:
+        """Answers the call that the script waited for. Text is an error's message."""
+        if self._shared.moment not in ("before", "after"):
+            raise TaskError("there is no call to reply to. Wait for one first.")
+        is_message = status >= 400 and isinstance(body, str)
+        reply = (
+            ToolReply.error(status, body) if is_message else ToolReply(strict_copy(body), status)
+        )
+        self._shared.reply = reply
+        took_effect = self._shared.moment == "after"
+        how = "after the call took effect" if took_effect else "and the service never saw the call"
+        self._note(f"answered {status}, {how}")
+
+    @contextmanager
+    def lagging(self, *tools: str) -> Iterator[None]:
+        """Within the block, these tools work on a copy of their service as it is now."""
+        self._check(tools)
+        owners = self._shared.owners
+        self._shared.old_copies |= {t: self._mock(owners[t].name).copy() for t in tools}
+        self._note(f"made {', '.join(tools)} lag")
+        yield
+        for tool in tools:
+            self._shared.old_copies.pop(tool, None)
+        self._note(f"let {', '.join(tools)} catch up")
+
+    def state(self, service: str) -> Any:
+        """A copy of the service's state as it is now."""
+        return strict_copy(self._mock(service).state)
+
+    def add(self, service: str, table: str, /, **fields: Any) -> Record:
+        """Adds a record, with the shape's defaults and a new id unless one is given."""
+        id_ = fields.pop("id", "") or self._mock(service).history.new_id(table, table[:3].upper())
+        if any(folded(r["id"]) == folded(id_) for r in self._records(service, table)):
+            raise ValueError(f"{service}.{table} has a record {id_!r} already.")
+        record = self._normalised(service, table, {"id": id_} | fields)
+        self._edit(service, table, lambda records: [*records, strict_copy(record)])
+        self._note(f"added {id_} to {service}.{table}: {_brief(fields)}")
+        return record
+
+    def update(self, service: str, table: str, id_: str, /, **fields: Any) -> None:
+        """Sets fields of a record. Nothing happens if the agent has deleted it."""
+        if found := self._find(service, table, id_):
+            record = self._normalised(service, table, found | fields)
+            changes = {name: v for name, v in record.items() if name in fields or v != found[name]}
+            self._edit(
+                service,
+                table,
+                lambda old: [
+                    r | strict_copy(changes) if r["id"] == found["id"] else r for r in old
+                ],
+            )
+            self._note(f"changed {id_} in {service}.{table}: {_brief(fields)}")
+
+    def remove(self, service: str, table: str, id_: str) -> None:
+        if found := self._find(service, table, id_):
+            self._edit(service, table, lambda old: [r for r in old if r["id"] != found["id"]])
+            self._note(f"removed {id_} from {service}.{table}")
+
+    def _wait(self, moment: Moment, tools: tuple[str, ...], arguments: dict[str, Any]) -> Wait:
+        self._check(tools)
+        specs = [self._shared.tools[tool] for tool in tools or self._shared.tools]
+        known = {name for spec in specs for name in spec.parameters.get("properties", ())}
+        for name in arguments.keys() - known:
+            raise TaskError(f"no tool here has a parameter {name!r}. {suggest(name, known)}")
+        return Wait(moment, tools, {name: folded_set(value) for name, value in arguments.items()})
+
+    def _check(self, tools: tuple[str, ...]) -> None:
+        for tool in set(tools) - self._shared.tools.keys():
+            raise TaskError(f"this task has no tool {tool!r}. {suggest(tool, self._shared.tools)}")
+
+    def _mock(self, name: str) -> Instance:
+        owners = self._shared.owners.values()
+        mocks = {each.name: each for each in owners if isinstance(each, Instance)}
+        if name not in mocks:
+            raise TaskError(f"this task has no mock service {name!r}. {suggest(name, mocks)}")
+        return mocks[name]
+
+    def _records(self, service: str, table: str) -> list[Record]:
+        data = self._mock(service).data
+        tables = {name: value for name, value in data.items() if isinstance(value, list)}
+        if table not in tables:
+            raise TaskError(f"{service} has no table {table!r}. {suggest(table, tables)}")
+        return tables[table]
+
+    def _find(self, service: str, table: str, id_: str) -> Record | None:
+        found = [r for r in self._records(service, table) if folded(r["id"]) == folded(id_)]
+        if not (found or self._mock(service).history.has_had(str(id_))):
+            raise TaskError(f"{service}.{table} never had a record {id_!r}.")
+        return found[0] if found else None
+
+    def _normalised(self, service: str, table: str, record: Record) -> Record:
+        self._records(service, table)
+        shape = (self._mock(service).shape or {}).get("properties", {}).get(table, {})
+        try:
+            result: Record = normalise(lenient_copy(record), shape.get("items", {}), service)
+        except InputError as error:
+            raise TaskError(str(error)) from None
+        return result
+
+    def _edit(self, service: str, table: str, edit: Callable[[list[Record]], list[Record]]) -> None:
+        mock = self._mock(service)
+        mock.data[table] = edit(mock.data[table])
+        self._shared.baselines[service] = mock.history.rebase(table, edit)
+
+    def _note(self, what: str) -> None:
+        events = self._shared.events
+        events[self._script] = "; ".join(filter(None, [events.get(self._script), what]))
+
+
+def _brief(fields: Record) -> str:
+    return ", ".join(f"{name}={value!r:.300}" for name, value in fields.items())
