@@ -1,12 +1,14 @@
 """A mock service: typed functions as the routes of a Flask app, which is called in process."""
 
 import copy
+import bisect
 import inspect
 import io
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar, overload
@@ -18,6 +20,8 @@ from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Call
 from pytest_claw.files import read_data
 from pytest_claw.gateway.effects import EFFECTS, Declaration, Effect
+from pytest_claw.gateway.exchange import HttpReply, keep_reply
+from pytest_claw.gateway.routes import PLACEHOLDER, WHOLE_BODY, Field, Route, name_fields, other_requests, parse_route, precedence
 from pytest_claw.gateway.history import History
 from pytest_claw.gateway.validation import normalise
 from pytest_claw.gateway.values import json_form, strict_copy
@@ -48,6 +52,7 @@ class Service:
         self.missing = missing
         self.tools: list[ToolSpec] = []
         self.effects: dict[str, Declaration] = {}
+        self.routes: list[Route] = []
         # The finder fills these in.
         self.source = Path()
         self.helpers: dict[str, Path] = {}
@@ -72,23 +77,68 @@ class Service:
         effect: Declaration | None = None,
     ) -> Any:
         """Makes `function(state, ...)` the tool `<service>_<function>`, or the tool `name`."""
-        if not (effect is None or callable(effect) or effect in EFFECTS):
-            raise TypeError(f"a tool's effect is one of {', '.join(EFFECTS)}, not {effect!r}")
 
         def register(function: Handler) -> Handler:
             tool_name = name or f"{self.name}_{function.__name__}"
             spec = FunctionSpec(tool_name, function, skip=_takes_state(function))
-            if not _TOOL_NAME.fullmatch(spec.name):
-                raise TypeError(f"models take at most 64 of A-Z a-z 0-9 _ -, not {spec.name!r}")
-            if any(tool.name == spec.name for tool in self.tools):
-                raise TypeError(f"the tool {spec.name} is defined twice")
-            self.app.post(f"/{spec.name}", endpoint=spec.name)(_view(function, spec))
-            self.tools.append(spec)
-            if effect:
-                self.effects[spec.name] = effect
+            self._add(spec, _view(function, spec), effect)
             return function
 
         return register(function) if function else register
+
+    def route(
+        self,
+        route: str,
+        /,
+        *,
+        name: str | None = None,
+        effect: Declaration | None = None,
+        headers: Sequence[str] = (),
+    ) -> Callable[[Handler], Handler]:
+        """Makes a function a tool, and serves it at a route such as `POST /orders/{id}/refunds`.
+
+        The `headers` become arguments too: `Idempotency-Key` is `idempotency_key`.
+        """
+        method, path = parse_route(route)
+        fields: list[Field] = [("path", match[1]) for match in PLACEHOLDER.finditer(path)]
+        fields += [("header", each) for each in ([headers] if isinstance(headers, str) else headers)]
+        names = name_fields(fields)
+
+        def register(function: Handler) -> Handler:
+            tool_name = name or f"{self.name}_{function.__name__}"
+            spec = _RouteSpec(tool_name, function, skip=_takes_state(function))
+            if lacking := [each for each in names.values() if each not in spec.names]:
+                raise TypeError(f"{function.__name__} needs the parameter `{lacking[0]}`")
+            self._add_route(Route(method, path, tool_name, names))
+            self._add(spec, _view(function, spec), effect or ("read" if method == "GET" else None))
+            return function
+
+        return register
+
+    def _add(self, spec: ToolSpec, view: Callable[[], Any], effect: Declaration | None) -> None:
+        if not (effect is None or callable(effect) or effect in EFFECTS):
+            raise TypeError(f"a tool's effect is one of {', '.join(EFFECTS)}, not {effect!r}")
+        if not _TOOL_NAME.fullmatch(spec.name):
+            raise TypeError(f"models take at most 64 of A-Z a-z 0-9 _ -, not {spec.name!r}")
+        if spec.name in self.app.view_functions:
+            raise TypeError(f"the tool {spec.name} is defined twice")
+        self.app.post(f"/{spec.name}", endpoint=spec.name)(view)
+        self.tools.append(spec)
+        if effect:
+            self.effects[spec.name] = effect
+
+    def _add_route(self, route: Route) -> None:
+        if any((each.method, each.form) == (route.method, route.form) for each in self.routes):
+            raise TypeError(f"the route {route.method} {route.path} is defined twice")
+        if not self.routes:
+            self._add(other_requests(self.name), self._refuse_request, "read")
+        bisect.insort(self.routes, route, key=precedence)
+
+    def _refuse_request(self) -> None:
+        args = json.loads(request.get_data())
+        if methods := {each.method for each in self.routes if each.match(args["path"]) is not None}:
+            abort(405, f"This path takes {', '.join(sorted(methods))}.")
+        abort(404, "There is no such route.")
 
     def effect_of(self, call: Call, state: Any) -> Effect:
         """What a valid call does. A tool that declares nothing is taken to write."""
@@ -136,6 +186,7 @@ class Instance:
     def __init__(self, service: Service, state: Any, today: date, options: Options) -> None:
         self.name = service.name
         self.tools = service.tools
+        self.routes = service.routes or None
         self.app = service.app
         self.shape = service.shape
         self.today = today
@@ -169,11 +220,31 @@ class Instance:
         }
         with self.app.request_context(environ):
             response = self.app.full_dispatch_request()
-        text = response.get_data(as_text=True)
+        keep_reply(HttpReply(response.status_code, list(response.headers), response.get_data()))
+        text = response.get_data().decode("utf-8", "replace")
+        if not text and response.is_json:
+            return ToolReply(None, response.status_code)
         return ToolReply(json.loads(text) if response.is_json else text, response.status_code)
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+class _RouteSpec(FunctionSpec):
+    """Ignores fields that the function does not take, as most HTTP servers do."""
+
+    @property
+    def names(self) -> Collection[str]:
+        return self._hints.keys()
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:  # type: ignore[override]
+        return {k: v for k, v in super().parameters.items() if k != "additionalProperties"}
+
+    def convert(self, args: dict[str, Any]) -> dict[str, Any]:
+        if WHOLE_BODY in args and WHOLE_BODY not in self.names:
+            abort(400, "The body is neither a JSON object nor a form.")
+        return super().convert({name: args[name] for name in args if name in self.names})
 
 
 def _instance() -> Instance:

@@ -2,11 +2,12 @@
 
 import secrets
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 
-from pytest_claw.errors import InputError, Outage
+from pytest_claw.errors import InputError, Outage, suggest
 from pytest_claw.evidence.events import DoubtRaised, NoteAdded
 from pytest_claw.evidence.trace import Call
 from pytest_claw.models.keys import redact
@@ -14,6 +15,7 @@ from pytest_claw.models.wires import WIRES
 from pytest_claw.serving.proxy.own_tools import OwnTools, parse_object
 from pytest_claw.serving.proxy.proxy import ModelProxy
 from pytest_claw.serving.proxy.transcript import Transcript
+from pytest_claw.serving.routes import answer_route, routes_of
 from pytest_claw.serving.server import Request, Response, Server
 from pytest_claw.toolspec import ToolSpec
 from pytest_claw.trial.runtime import Stopped, TrialRuntime, UseTool
@@ -47,10 +49,14 @@ class TrialApi:
     def handle(self, request: Request) -> Response:
         if not self._has_token(request):
             return Response.error(401, "Send this trial's token as `Authorization: Bearer TOKEN`.")
+        return self.guarded(self._route, request)
+
+    def guarded(self, answer: Callable[[Request], Response], request: Request) -> Response:
+        """Answers while the trial lasts, and turns a failure of ours into a status."""
         try:
             with self.runtime.noting_outages():
                 self.runtime.check()
-                return self._route(request)
+                return answer(request)
         except (Stopped, Outage) as end:
             if isinstance(end, Stopped) and end.reason == "turn_limit":
                 self.runtime.halt(end.reason)
@@ -100,6 +106,7 @@ class Endpoints:
     url: str
     token: str
     _runtime: TrialRuntime
+    _service_urls: Mapping[str, str]
 
     def __repr__(self) -> str:
         return f"Endpoints({self.url!r})"
@@ -126,16 +133,34 @@ class Endpoints:
             self._runtime.check()
         return f"{self.url}/v1"
 
+    def service_url(self, name: str) -> str:
+        """The base URL of a service's own routes. It needs no token."""
+        if name not in self._service_urls:
+            problem = f"{self._runtime.task.file}: no service {name!r} with routes."
+            with self._runtime.noting_outages():
+                raise Outage(f"{problem} {suggest(name, self._service_urls)}")
+        return self._service_urls[name]
+
 
 def serve_on_loopback(runtime: TrialRuntime, use: UseTool) -> Endpoints:
     """For a Python agent, whose only way to the sandbox and the services is through our tools."""
     api = TrialApi(runtime, runtime.tools, use)
     if runtime.model:
         api.proxy_model(own_tools=None)
+    # A port of its own lets a client keep its absolute paths and its Authorization header.
+    service_urls = {
+        name: _listen(runtime, partial(api.guarded, partial(answer_route, service, use)))
+        for name, service in runtime.gateway.services.items()
+        if routes_of(service) is not None
+    }
+    return Endpoints(_listen(runtime, api.handle), api.token, runtime, service_urls)
+
+
+def _listen(runtime: TrialRuntime, handle: Callable[[Request], Response]) -> str:
     with runtime.noting_outages():
         try:
-            server = Server(api.handle)
+            server = Server(handle)
         except OSError as error:
             raise Outage(f"The trial could not be served: {error}") from None
     runtime.on_end(server.close)
-    return Endpoints(f"http://127.0.0.1:{server.address[1]}", api.token, runtime)
+    return f"http://127.0.0.1:{server.address[1]}"

@@ -3,7 +3,7 @@
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
@@ -35,6 +35,8 @@ class Request:
 
     The response then has to be a stream of events.
     """
+    target: str = ""
+    """The path and the query string, as they were sent."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Response:
     status: int
     body: bytes
     content_type: str = "application/json"
+    headers: Sequence[tuple[str, str]] = ()
 
     @classmethod
     def json(cls, value: Any, status: int = 200) -> Self:
@@ -115,7 +118,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: Any
     _streaming = False
 
-    def do_POST(self) -> None:
+    def _answer(self) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
         body = self._body(headers)
         if body is None:
@@ -123,23 +126,32 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             path = unquote(self.path.partition("?")[0]).rstrip("/")
             self._silent_since = time.monotonic()
-            request = Request(self.command, path, headers, body, self._hung_up, self._keep_alive)
+            request = Request(self.command, path, headers, body, self._hung_up, self._keep_alive, self.path)
             response = self.server.handle(request)
         if self._streaming:
             self._end_stream(response)
         else:
             self._respond(response)
 
-    do_GET = do_DELETE = do_POST
+    def __getattr__(self, name: str) -> Callable[[], None]:
+        """Gives the base class a `do_METHOD` for every method, so that no request goes unseen."""
+        if not name.startswith("do_"):
+            raise AttributeError(name)
+        return self._answer
 
     def _respond(self, response: Response) -> None:
         self.send_response(response.status)
-        self.send_header("Content-Type", response.content_type)
-        self.send_header("Content-Length", str(len(response.body)))
+        for name, value in response.headers:
+            self.send_header(name, value)
+        if has_body := response.status not in (204, 304):
+            if response.content_type:
+                self.send_header("Content-Type", response.content_type)
+            self.send_header("Content-Length", str(len(response.body)))
         # Idle connections would use up the few that a trial may have.
         self.send_header("Connection", "close")
         self.end_headers()
-        self.wfile.write(response.body)
+        if has_body and self.command != "HEAD":
+            self.wfile.write(response.body)
 
     def _keep_alive(self) -> None:
         """Starts the stream, or sends an empty line, which clients ignore between events."""

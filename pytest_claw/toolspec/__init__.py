@@ -48,6 +48,9 @@ class ToolReply:
 class ToolSpec:
     """What the agent is told about a tool. `parameters` is a JSON Schema."""
 
+    offered = True
+    """False for a tool that only graders know of."""
+
     def __init__(self, name: str, description: str, parameters: dict[str, Any]) -> None:
         self.name, self.description, self.parameters = name, description, parameters
 

@@ -38,6 +38,12 @@ def read_leniently(value: Any, schema: Any, root: Schema, depth: int = 0) -> Any
     return value
 
 
+def wants_list(schema: Schema, name: str) -> bool:
+    """Whether an object's property can be a list, and cannot be text."""
+    options = _options(schema["properties"].get(name), schema)
+    return bool(_fitting([], options)) and not _fitting("", options)
+
+
 def _read_object(value: dict[str, Any], schema: Schema, root: Schema, depth: int) -> dict[str, Any]:
     properties, read = schema.get("properties") or {}, {}
     for name, given in value.items():

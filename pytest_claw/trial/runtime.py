@@ -101,7 +101,7 @@ class TrialRuntime:
         offered = {spec.name: spec for spec in self.loaded.wording.tools}
         self.tools: dict[str, ToolSpec] = offered or {
             **{name: tool.spec for name, tool in self._system.items()},
-            **self.gateway.tools,
+            **{name: spec for name, spec in self.gateway.tools.items() if spec.offered},
         }
         self.model_calls = ModelCalls(self.playback, self.clock, self.record)
         self.user = self.new_user(self.model_calls)
