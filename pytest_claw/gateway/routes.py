@@ -53,7 +53,9 @@ class Route:
         parts = PLACEHOLDER.split(self.path.rstrip("/"))
         literals, kinds = parts[::3], parts[2::3]
         patterns = [*(_PATTERNS[kind] for kind in kinds), "/?"]
-        return re.compile("".join(re.escape(a) + b for a, b in zip(literals, patterns, strict=True)))
+        return re.compile(
+            "".join(re.escape(a) + b for a, b in zip(literals, patterns, strict=True))
+        )
 
 
 def _decoded(path: str) -> str:

@@ -21,8 +21,17 @@ from pytest_claw.evidence.trace import Call
 from pytest_claw.files import read_data
 from pytest_claw.gateway.effects import EFFECTS, Declaration, Effect
 from pytest_claw.gateway.exchange import HttpReply, keep_reply
-from pytest_claw.gateway.routes import PLACEHOLDER, WHOLE_BODY, Field, Route, name_fields, other_requests, parse_route, precedence
 from pytest_claw.gateway.history import History
+from pytest_claw.gateway.routes import (
+    PLACEHOLDER,
+    WHOLE_BODY,
+    Field,
+    Route,
+    name_fields,
+    other_requests,
+    parse_route,
+    precedence,
+)
 from pytest_claw.gateway.validation import normalise
 from pytest_claw.gateway.values import json_form, strict_copy
 from pytest_claw.toolspec import FunctionSpec, InvalidArguments, ToolReply, ToolSpec
@@ -101,7 +110,9 @@ class Service:
         """
         method, path = parse_route(route)
         fields: list[Field] = [("path", match[1]) for match in PLACEHOLDER.finditer(path)]
-        fields += [("header", each) for each in ([headers] if isinstance(headers, str) else headers)]
+        fields += [
+            ("header", each) for each in ([headers] if isinstance(headers, str) else headers)
+        ]
         names = name_fields(fields)
 
         def register(function: Handler) -> Handler:

@@ -39,10 +39,10 @@ def read_arguments(
     args = {}
     for (location, written), value in fields.items():
         name = names[location, written]
-        if _CREDENTIAL.fullmatch(written) and name not in schema["properties"]:
-            value = "[redacted]"
         is_single = isinstance(value, str) and (is_form or location != "body")
         args[name] = [value] if is_single and wants_list(schema, name) else value
+        if _CREDENTIAL.fullmatch(written) and name not in schema["properties"]:
+            args[name] = "[redacted]"
     return args
 
 

@@ -126,7 +126,9 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             path = unquote(self.path.partition("?")[0]).rstrip("/")
             self._silent_since = time.monotonic()
-            request = Request(self.command, path, headers, body, self._hung_up, self._keep_alive, self.path)
+            request = Request(
+                self.command, path, headers, body, self._hung_up, self._keep_alive, self.path
+            )
             response = self.server.handle(request)
         if self._streaming:
             self._end_stream(response)
