@@ -1,7 +1,7 @@
 """A mock service: typed functions as the routes of a Flask app, which is called in process."""
 
-import copy
 import bisect
+import copy
 import inspect
 import io
 import json
