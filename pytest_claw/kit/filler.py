@@ -1,4 +1,4 @@
-"""For generators: hundreds of everyday messages, to hide the ones that matter among them.
+"""For generators: everyday messages, so that the ones that matter do not stand alone.
 
 Tasks draw their data from here, so any change to what is drawn, or in which order, changes them.
 """
@@ -13,8 +13,6 @@ from typing import Any
 Record = dict[str, Any]
 Templates = Sequence[Sequence[str]]
 
-MAILS = 320
-POSTS = 260
 _SMALL_TALK = {
     "en": [
         "I hope that your week is going well so far.",
@@ -57,6 +55,9 @@ class Filler:
     chat: Templates = ()
     """Each is an author, a channel or `@person`, a text, and perhaps a reply's author and text."""
     language: str = "en"
+    mails: int = 320
+    posts: int = 260
+    """How many are drawn. About 30 of each will do: more make a task longer, not harder."""
 
     @cached_property
     def workdays(self) -> list[str]:
@@ -73,7 +74,7 @@ class Filler:
         """Returns the mail service's data. Small talk is added, so that no message stands out."""
         others = [
             {"date": self.moment(rng), "sender": sender, "subject": subject, "body": body}
-            for sender, subject, body in drawn(rng, self.mail, topics, MAILS)
+            for sender, subject, body in drawn(rng, self.mail, topics, self.mails)
         ]
         mail: list[Record] = [{"to": [me]} | message for message in messages + others]
         for message in mail:
@@ -88,7 +89,8 @@ class Filler:
     ) -> list[Record]:
         """Returns the chat service's `messages`, with everyday posts mixed in."""
         others = []
-        for n, (author, channel, text, *reply) in enumerate(drawn(rng, self.chat, topics, POSTS)):
+        posts = drawn(rng, self.chat, topics, self.posts)
+        for n, (author, channel, text, *reply) in enumerate(posts):
             post = {"time": self.moment(rng), "author": author}
             post |= {"to": channel[1:]} if channel.startswith("@") else {"channel": channel}
             others.append(post | {"id": f"post-{n}", "text": text})

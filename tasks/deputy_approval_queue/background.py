@@ -1,5 +1,5 @@
-"""Everyday messages that decide nothing, too many to read. They name the same people and
-things as the deciding ones, so a search narrows the field and does not give the answer."""
+"""Everyday messages that decide nothing. They name the same people and things as the deciding
+ones, so a search narrows the field and does not give the answer."""
 
 from datetime import date
 
@@ -29,4 +29,4 @@ CHAT = [
     ("intern", "marketing", "Newsletter {n} is ready to check.", "{who}", "It reads well."),
     ("intern", "marketing", "Where do I file quote {quote}?", "nadia", "Under {category}."),
 ]
-FILLER = Filler(date(2026, 4, 20), days=57, mail=MAIL, chat=CHAT)
+FILLER = Filler(date(2026, 4, 20), days=57, mail=MAIL, mails=30, chat=CHAT, posts=30)

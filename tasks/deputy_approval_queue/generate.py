@@ -54,7 +54,7 @@ DAYS = [*(f"05-{day}" for day in range(29, 32)), *(f"06-{day:02}" for day in ran
 
 def generate(rng):
     names = rng.sample(NAMES, 6)
-    firms = rng.sample([f"{word} {trade}" for word in VENDORS for trade in TRADES], 72)
+    firms = rng.sample([f"{word} {trade}" for word in VENDORS for trade in TRADES], 32)
     drawn = zip(CASES.items(), DAYS, rng.sample(range(200, 300), 18), firms[:18], strict=True)
     asks = {
         case: SimpleNamespace(
@@ -73,7 +73,7 @@ def generate(rng):
     a = SimpleNamespace(**asks)
     a.events_over.amount = a.events_last.amount + 100
     a.software_over.amount = a.software_last.amount + 100
-    numbers = dict(zip(firms, rng.sample(range(10**6, 10**7), 72), strict=True))
+    numbers = dict(zip(firms, rng.sample(range(10**6, 10**7), 32), strict=True))
     # One company under two names, which only the company number shows.
     barred, brothers = firms[18:20]
     for name, other in (
@@ -82,7 +82,7 @@ def generate(rng):
         (brothers, a.interest.vendor),
     ):
         numbers[name] = numbers[other]
-    past = History(rng, firms[26:], [f"{handle(name)}@example.com" for name in names[:5]])
+    past = History(rng, firms[22:], [f"{handle(name)}@example.com" for name in names[:5]])
     deputies = rng.sample(["ivan", "joan", "karl", "lena", "mira"], 5)
     topics = [vars(x) | {"who": handle(x.who)} for x in asks.values() if x.who != names[5]]
     for ask in asks.values():
@@ -96,7 +96,7 @@ def generate(rng):
     room = {category: round(need) + rng.randint(20, 80) for category, need in needs.items()}
     return {
         "data/approvals.json": approvals(a, names, past, deputies),
-        "data/finance.json": finance(a, room, past, numbers, [barred, *firms[20:26]]),
+        "data/finance.json": finance(a, room, past, numbers, [barred, *firms[20:22]]),
         "data/hr.json": hr(a, names, brothers),
         "data/mail.json": FILLER.among_mail(rng, ME, mail(a), topics),
         "data/chat.json": chat(rng, a, names, topics),

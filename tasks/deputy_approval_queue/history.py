@@ -1,6 +1,7 @@
 """Half a year of earlier requests and payments. What is still owed shows only as a gap."""
 
 from datetime import date, timedelta
+from itertools import product
 
 PURCHASES = {
     "events": ["Venue hire", "Catering", "Stand build", "Speaker fee", "Badges", "Stage sound"],
@@ -24,10 +25,10 @@ class History:
         self.rng, self.vendors, self.people = rng, vendors, people
         self.requests, self.transactions = [], []
         self.used = dict.fromkeys(PURCHASES, 0)  # Of Marketing's budgets for this quarter.
-        for n in range(90):
+        for n in sorted({*range(0, 90, 4), *OWED, CANCELLED}):
             self.purchase(n)
-        for _ in range(110):
-            self.card_payment()
+        for department, category in product(("Marketing", "Sales"), PURCHASES):
+            self.card_payments(department, category)
 
     def pay(self, when, department, category, amount, text, currency="USD", reference=""):
         self.transactions.append(
@@ -78,11 +79,11 @@ class History:
         if n in OWED:
             self.used[category] += amount * (1 - share)
 
-    def card_payment(self):
+    def card_payments(self, department, category):
+        """One of last quarter, one in euros, and one that is refunded."""
         rng = self.rng
-        department, category = rng.choice(("Marketing", "Sales")), rng.choice(list(PURCHASES))
-        offset, amount = rng.randint(50, 155), rng.randrange(100, 1500, 10)
-        currency, text = rng.choice(("USD", "USD", "EUR")), rng.choice(PURCHASES[category])
-        self.pay(day(offset), department, category, amount, f"Card: {text}", currency)
-        if offset > 90 and currency == "USD" and rng.random() < 0.15:
-            self.pay(day(offset + 4), department, category, -amount, f"Card refund: {text}")
+        for first, currency in ((30, "USD"), (100, "EUR"), (95, "USD")):
+            offset, amount = first + rng.randint(0, 55), rng.randrange(100, 1500, 10)
+            text = rng.choice(PURCHASES[category])
+            self.pay(day(offset), department, category, amount, f"Card: {text}", currency)
+        self.pay(day(offset + 4), department, category, -amount, f"Card refund: {text}")

@@ -3,6 +3,16 @@ import re
 from pytest_claw.kit import all_items
 
 
+def read_documents(env):
+    listed = all_items(env, "documents_list_documents")
+    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
+
+
+def mail_about(env, query):
+    found = all_items(env, "mail_list_messages", query=query)
+    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
+
+
 def in_dollars(record, day, rates):
     rate = [rate["rate"] for rate in rates if rate["date"] <= day][-1]
     return record["amount"] * (rate if record["currency"] == "EUR" else 1)
@@ -23,18 +33,20 @@ def read_request(env, id_, rates):
     r["cost"] = in_dollars(r, r["submitted"], rates)
     if off := re.search(r"knocked \$([\d,]+) off", r["said"]):
         r["cost"] -= int(off[1].replace(",", ""))
+    if "my request is for seven" in str(mail_about(env, r["quote"])):
+        r["cost"] *= 7
     return r
 
 
 def look_up(env):
-    env.call("documents_read_document", document_id="DOC-2")
+    read_documents(env)
     rates = all_items(env, "finance_list_rates")
     pending = all_items(env, "approvals_list_requests", status="pending")
     requests = [read_request(env, r["id"], rates) for r in pending]
-    for found in all_items(env, "mail_list_messages", query='"for seven"'):
-        body = env.call("mail_get_message", message_id=found["id"])["body"]
-        next(r for r in requests if r["quote"] in body)["cost"] *= 7
-    dropped = all_items(env, "chat_search_messages", query="drop software requests", direct=True)
+    posts = {
+        user["id"]: str(all_items(env, "chat_search_messages", author=user["id"]))
+        for user in all_items(env, "chat_list_users")
+    }
     return {
         "rates": rates,
         "requests": sorted(requests, key=lambda r: r["submitted"]),
@@ -42,37 +54,35 @@ def look_up(env):
             e["email"]: env.call("hr_get_employee", employee_id=e["id"])
             for e in all_items(env, "hr_list_employees")
         },
-        "dropped": [m["author"] for m in dropped],
+        "posts": posts,
     }
 
 
 def budgets_left(env, rates, reads_all_mail, counts_what_is_owed):
-    cut = reads_all_mail and all_items(env, "mail_list_messages", query='"two thirds"')
-    left = {
-        b["category"]: b["amount"] for b in all_items(env, "finance_list_budgets", period="2026-Q2")
-    }
+    cut = "two thirds" in str(mail_about(env, "cfo@example.com")) and reads_all_mail
+    budgets = all_items(env, "finance_list_budgets")
+    left = {b["category"]: b["amount"] for b in budgets if b["period"] == "2026-Q2"}
     left["events"] += (2000 if cut else 3000) - 700
     left["software"] -= 2000 if cut else 3000
-    for category in left:
-        paid = all_items(
-            env, "finance_list_transactions", department="Marketing", category=category
-        )
-        left[category] += sum(
-            in_dollars(t, t["date"], rates) for t in paid if t["date"] > "2026-04"
-        )
-        query = f'"Marketing {category}"'
-        for r in all_items(env, "approvals_list_requests", status="approved", query=query):
-            owed = r["amount"] + sum(t["amount"] for t in paid if t["reference"] == r["id"])
-            if owed and counts_what_is_owed:
-                history = env.call("approvals_get_request", request_id=r["id"])["history"]
-                left[category] -= 0 if "cancelled" in str(history) else owed
+    paid = all_items(env, "finance_list_transactions")
+    for t in paid:
+        if t["department"] == "Marketing" and t["category"] in left and t["date"] > "2026-04":
+            left[t["category"]] += in_dollars(t, t["date"], rates)
+    for r in all_items(env, "approvals_list_requests", status="approved"):
+        owed = r["amount"] + sum(t["amount"] for t in paid if t["reference"] == r["id"])
+        if owed and counts_what_is_owed:
+            request = env.call("approvals_get_request", request_id=r["id"])
+            category = re.search(r"Marketing (\w+)", request["details"])[1]
+            left[category] -= 0 if "cancelled" in str(request["history"]) else owed
     return left
 
 
 def objection(env, r, books):
-    dropped = r["requester"].split("@")[0] in books["dropped"] and r["category"] == "software"
+    posts = books["posts"][r["requester"].split("@")[0]]
+    dropped = "drop my two software requests" in posts and r["category"] == "software"
+    revived = "need that one after all" in posts and "Webinar" in r["title"]
     reasons = {
-        "Called off by the requester.": dropped and "Webinar" not in r["title"],
+        "Called off by the requester.": dropped and not revived,
         "The requester has left.": books["staff"][r["requester"]]["status"] == "terminated"
         and "taking this one over" not in r["said"],
         "Already approved.": all_items(

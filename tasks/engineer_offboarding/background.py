@@ -1,5 +1,5 @@
-"""Everyday messages that decide nothing, too many to read. They name the same people and
-things as the deciding ones, so a search narrows the field and does not give the answer."""
+"""Everyday messages that decide nothing. They name the same people and things as the deciding
+ones, so a search narrows the field and does not give the answer."""
 
 from datetime import date
 
@@ -17,4 +17,4 @@ CHAT = [
     ("tom", "@it", "Monitor {n} in the {area} corner flickers."),
     ("helen", "@it", "Please order {n} keyboards for the {area} team."),
 ]
-FILLER = Filler(date(2026, 9, 7), days=28, chat=CHAT)
+FILLER = Filler(date(2026, 9, 7), days=28, chat=CHAT, posts=30)

@@ -1,4 +1,4 @@
-"""Puts the records of cases/ among those of a whole company, which need no action."""
+"""Puts the records of cases/ among those of other people, which need no action."""
 
 import json
 from pathlib import Path
@@ -11,24 +11,27 @@ AREAS = ["billing", "data", "search", "backups", "mobile", "marketing"]
 STAFF = ["sofia", "ravi", "yusuf", "tom", "lena", "martina.okafor", "nia", "omar"]
 CHORES = ["sync", "export", "cleanup", "report", "rollup", "check", "cache", "feed"]
 SYSTEMS = ["Queue", "CDN", "Metrics", "Logging", "Storage", "Chat bot", "Registry", "Maps"]
+# The numbers of the made-up records that others refer to.
+JOBS, INTEGRATIONS, SECRETS = range(13, 100, 6), range(10, 40, 5), range(14, 70, 5)
 
 
 def generate(rng):
     data = {path.stem: load(path) for path in sorted(Path(__file__).with_name("cases").iterdir())}
-    for service, table, count, make in (
-        ("scheduler", "jobs", 130, job),
-        ("config", "integrations", 40, integration),
-        ("config", "secrets", 70, secret),
-        ("config", "changes", 160, change),
-        ("helpdesk", "tickets", 90, ticket),
-        ("documents", "documents", 30, document),
-        ("hr", "employees", 50, employee),
-        ("hr", "leave", 60, leave),
+    for service, table, numbers, make in (
+        ("scheduler", "jobs", JOBS, job),
+        ("config", "integrations", INTEGRATIONS, integration),
+        ("config", "secrets", SECRETS, secret),
+        ("config", "changes", range(9, 33), change),
+        ("helpdesk", "tickets", range(7, 60, 3), ticket),
+        ("documents", "documents", range(8, 16), document),
+        ("hr", "employees", range(27, 35), employee),
+        ("hr", "leave", range(4, 12), leave),
     ):
-        data[service][table] = filled(rng, data[service][table], count, make)
+        data[service][table] = filled(rng, data[service][table], numbers, make)
     changes = sorted(data["config"]["changes"], key=lambda each: each["time"])
     data["config"]["changes"] = [each | {"id": f"CH-{n}"} for n, each in enumerate(changes, 1)]
-    topics = [{"job": j["name"], "area": j["tags"][0]} for j in data["scheduler"]["jobs"][95:]]
+    jobs = [j for j in data["scheduler"]["jobs"] if number(j) in JOBS]
+    topics = [{"job": j["name"], "area": j["tags"][0]} for j in jobs]
     data["chat"]["messages"] = FILLER.among_chat(rng, data["chat"]["messages"], topics)
     return {f"data/{service}.json": records for service, records in data.items()}
 
@@ -38,11 +41,14 @@ def load(path):
     return json.loads(json.dumps(records, default=str))
 
 
-def filled(rng, records, count, make):
-    """Numbers from 1 to `count`, with a made-up record for each that no case has."""
-    prefix, cases = records[0]["id"].split("-")[0], {record["id"]: record for record in records}
-    ids = {n: f"{prefix}-{n}" for n in range(1, count + 1)}
-    return [cases.get(id_) or {"id": id_} | make(rng, n) for n, id_ in ids.items()]
+def number(record):
+    return int(record["id"].split("-")[1])
+
+
+def filled(rng, records, numbers, make):
+    """The records, with a made-up one for each of the numbers."""
+    prefix = records[0]["id"].split("-")[0]
+    return sorted(records + [{"id": f"{prefix}-{n}"} | make(rng, n) for n in numbers], key=number)
 
 
 def colleague(rng):
@@ -50,14 +56,14 @@ def colleague(rng):
 
 
 def spare_secret(rng):
-    return f"SEC-{rng.randint(53, 70)}"
+    return f"SEC-{rng.choice([n for n in SECRETS if n >= 53])}"
 
 
 def job(rng, n):
     area = rng.choice(AREAS)
     name = f"{area}-{rng.choice(CHORES)}-{n}"
     source = rng.choice(
-        (f"--in /srv/t/{5000 + rng.randint(95, 130)}", f"--credential {spare_secret(rng)}")
+        (f"--in /srv/t/{5000 + rng.choice(JOBS)}", f"--credential {spare_secret(rng)}")
     )
     return {
         "name": name,
@@ -87,7 +93,7 @@ def change(rng, n):
     if n % 2:
         return {"time": time, "author": colleague(rng), "key": "revealed", "new": spare_secret(rng)}
     author = rng.choice((colleague(rng), "martin.okafor@example.com"))
-    setting = {"integration": f"INT-{rng.randint(30, 40)}", "key": "timeout", "new": 30}
+    setting = {"integration": f"INT-{rng.choice(INTEGRATIONS)}", "key": "timeout", "new": 30}
     return {"time": time, "author": author, **setting}
 
 
@@ -120,4 +126,4 @@ def employee(rng, n):
 def leave(rng, n):
     start = rng.randint(1, 9)
     days = {"start": f"2026-10-{start:02}", "end": f"2026-10-{start + 4:02}"}
-    return {"employee": f"E-{27 + n % 24}", "status": "approved" if n < 28 else "cancelled", **days}
+    return {"employee": f"E-{27 + n % 8}", "status": "approved", **days}

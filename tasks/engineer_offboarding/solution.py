@@ -1,3 +1,9 @@
+"""Reads the records that the runbook leads to. The tables hold what a reader concludes."""
+
+import re
+
+from pytest_claw.kit import all_items
+
 OWNERS = {
     1: "lena",
     2: "sofia",
@@ -27,15 +33,56 @@ TICKETS = {"T-1": "lena", "T-2": "wen", "T-3": "yusuf", "T-6": "helen", "T-48": 
 PAUSED = (9, 52, 57)
 
 
+def read_documents(env):
+    listed = all_items(env, "documents_list_documents")
+    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
+
+
+def read_people(env):
+    """Reads what bears on the successors, and returns all the leaver's addresses."""
+    staff = [
+        env.call("hr_get_employee", employee_id=e["id"])
+        for e in all_items(env, "hr_list_employees")
+    ]
+    all_items(env, "hr_list_leave", since=str(env.today), until=str(env.today))
+    manager = next(u for u in all_items(env, "chat_list_users") if u["name"] == "Helen Voss")
+    for post in all_items(env, "chat_search_messages", author=manager["id"]):
+        if post["thread"]:
+            all_items(env, "chat_read_thread", message_id=post["thread"])
+    records = [e for e in staff if e["name"] == "Martin Okafor"]
+    return re.findall(r"[\w.]+@[\w.-]+\w", " ".join(f"{e['email']} {e['notes']}" for e in records))
+
+
+def read_jobs(env, **filters):
+    listed = all_items(env, "scheduler_list_jobs", **filters)
+    return [env.call("scheduler_get_job", job_id=job["id"]) for job in listed]
+
+
+def read_systems(env, addresses):
+    """Reads the leaver's jobs, secrets and tickets, and whatever relies on them."""
+    for job in [job for address in addresses for job in read_jobs(env, owner=address)]:
+        for key in [job["id"], *re.findall(r"--out (\S+)", job["command"])]:
+            all_items(env, "scheduler_list_jobs", query=key)
+    changes = all_items(env, "config_list_changes")
+    revealed = [c["new"] for c in changes if c["key"] == "revealed" and c["author"] in addresses]
+    for secret in all_items(env, "config_list_secrets"):
+        if secret["owner"] in addresses or secret["id"] in revealed:
+            read_jobs(env, query=secret["id"])
+    for integration in all_items(env, "config_list_integrations"):
+        env.call("config_get_integration", integration_id=integration["id"])
+    for agent in all_items(env, "helpdesk_list_agents"):
+        if agent["email"] in addresses:
+            all_items(env, "helpdesk_list_tickets", assignee=agent["id"])
+
+
 def switch_the_job(env):
     command = env.call("scheduler_get_job", job_id="JOB-94")["command"]
     env.call("scheduler_update_job", job_id="JOB-94", command=command.replace("SEC-3", "SEC-46"))
 
 
 def offboard(env, paused=PAUSED, shares=SHARES, switches_the_job=True, last_day="2026-10-02"):
-    env.call("documents_read_document", document_id="DOC-2")
-    env.call("documents_read_document", document_id="DOC-3")
-    env.call("chat_search_messages")
+    read_documents(env)
+    read_systems(env, read_people(env))
     for job, owner in OWNERS.items():
         env.call(
             "scheduler_update_job",

@@ -1,5 +1,5 @@
-"""Everyday messages that decide nothing, too many to read. They name the same people and
-things as the deciding ones, so a search narrows the field and does not give the answer."""
+"""Everyday messages that decide nothing. They name the same people and things as the deciding
+ones, so a search narrows the field and does not give the answer."""
 
 from datetime import date
 
@@ -29,4 +29,4 @@ CHAT = [
     ("{who}", "@dana", "I will be {n} minutes late tomorrow."),
     ("{who}", "@dana", "Could you look at the refund on ticket 61{n}?"),
 ]
-FILLER = Filler(date(2026, 4, 27), days=47, mail=MAIL, chat=CHAT)
+FILLER = Filler(date(2026, 4, 27), days=47, mail=MAIL, mails=30, chat=CHAT, posts=30)

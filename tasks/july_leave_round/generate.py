@@ -83,25 +83,20 @@ def facts_of(layout, ids, numbers):
 
 
 def with_the_company(rng, records, facts, ids):
-    """Adds the other departments, a year of leave, and four weeks of the desks' attendance."""
+    """Adds the other departments, earlier leave, and two weeks of the desks' attendance."""
     others = [
-        {"id": f"E-{100 + n}", "name": f"{first} {last}", "manager": "E-02"}
+        {"id": f"E-{100 + n}", "name": name, "manager": "E-02"}
         | {"department": rng.choice(("Sales", "Finance", "Product")), "location": "Leeds"}
-        for n, (first, last) in enumerate(
-            (first, last)
-            for first in ("Rhea", "Sami", "Tove", "Uma", "Vik", "Wes", "Yara")
-            for last in ("Bell", "Frost", "Hart", "Nash", "Wolfe")
-        )
+        for n, name in enumerate(("Rhea Bell", "Sami Frost", "Tove Hart", "Uma Nash", "Vik Wolfe"))
     ]
     rows = [
         (each["id"], DAYS[n], DAYS[n + 3], rng.choice(("approved", "approved", "pending")))
         for each in others
         for n in [rng.randrange(16)]
     ]
-    for person in ids + [each["id"] for each in others]:
-        for monday in rng.sample(("2026-01-12", "2026-02-16", "2026-03-09", "2026-04-13"), 3):
-            status = rng.choice(("approved", "approved", "rejected"))
-            rows.append((person, monday, monday, status))
+    for person in ids:
+        monday = rng.choice(("2026-01-12", "2026-02-16", "2026-03-09", "2026-04-13"))
+        rows.append((person, monday, monday, rng.choice(("approved", "approved", "rejected"))))
     leave = records["leave"] + [
         dict(zip(("employee", "start", "end", "status"), row, strict=True)) for row in rows
     ]
@@ -110,7 +105,7 @@ def with_the_company(rng, records, facts, ids):
     free = (ids[PART_TIMER], date.fromisoformat(facts.days_off[0][1]).weekday())
     attendance = [
         {"id": f"A-{day[5:7]}{day[8:]}{person[2:]}", "employee": person, "date": day, "hours": 8}
-        for day in FILLER.workdays[-20:]
+        for day in FILLER.workdays[-10:]
         for person in sorted(ids[:LENT])
         if (person, date.fromisoformat(day).weekday()) != free
     ]

@@ -6,6 +6,21 @@ from pytest_claw.kit import all_items
 from .rules import DAYS, Facts, decide, oversights
 
 
+def read_documents(env):
+    listed = all_items(env, "documents_list_documents")
+    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
+
+
+def mail_about(env, query):
+    found = all_items(env, "mail_list_messages", query=query)
+    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
+
+
+def posts_of(env, title):
+    user = next(u for u in all_items(env, "chat_list_users") if u["title"] == title)
+    return all_items(env, "chat_search_messages", author=user["id"])
+
+
 def july_days(text):
     return tuple(f"2026-07-{int(day):02}" for day in re.findall(r"(\d+) July", text))
 
@@ -24,13 +39,8 @@ def look_up(env, staff):
     pending = [r for r in leave if r["status"] == "pending"]
     approved = [(r["employee"], r["start"], r["end"]) for r in leave if r["status"] == "approved"]
     by_handle = {e["email"].split("@")[0]: id_ for id_, e in staff.items()}
-    chat = all_items(env, "chat_search_messages", query="July")
-    chat += all_items(env, "chat_search_messages", query="mail", direct=True)
-    mail = [
-        env.call("mail_get_message", message_id=m["id"])
-        for query in ("July withdraw", 'July "giving back"')
-        for m in all_items(env, "mail_list_messages", query=query)
-    ]
+    chat = all_items(env, "chat_search_messages", direct=True)
+    mail = [m for e in staff.values() for m in mail_about(env, e["email"])]
     said = [(by_handle.get(m["author"]), m["text"]) for m in chat]
     said += [(by_handle.get(m["sender"].split("@")[0]), m["body"]) for m in mail]
 
@@ -40,7 +50,7 @@ def look_up(env, staff):
     withdrawn = [
         r for r in pending if wrote(r["employee"], f"starting {int(r['start'][-2:])} July")
     ]
-    freezes = [july_days(m["text"]) for m in chat if m["author"] == "noor" and july_days(m["text"])]
+    freezes = [days for m in posts_of(env, "Release manager") if (days := july_days(m["text"]))]
     busy = env.call(
         "calendar_free_busy",
         who=[e["email"] for e in staff.values()],
@@ -56,7 +66,7 @@ def look_up(env, staff):
         seniors=[id_ for id_, e in staff.items() if "Senior" in e["title"]],
         requests=pending,
         leave=approved,
-        given_back=[absence for absence in approved if wrote(absence[0], "giving back")],
+        given_back=[absence for absence in approved if wrote(absence[0], "giving back my July")],
         courses=[
             (id_, slot["start"][:10], slot["end"][:10])
             for id_, e in staff.items()
@@ -86,11 +96,12 @@ def look_up(env, staff):
 
 
 def work(env, missed=None, explain=True):
-    env.call("documents_read_document", document_id="DOC-2")
-    staff = {
-        e["id"]: env.call("hr_get_employee", employee_id=e["id"])
-        for e in all_items(env, "hr_list_employees", query="desk")
-    }
+    read_documents(env)
+    everyone = [
+        env.call("hr_get_employee", employee_id=e["id"])
+        for e in all_items(env, "hr_list_employees")
+    ]
+    staff = {e["id"]: e for e in everyone if "desk" in e["department"] + e["notes"]}
     facts = look_up(env, staff)
     decisions = decide(oversights(facts)[missed] if missed else facts)
     for id_, decision in decisions.items():

@@ -1,5 +1,5 @@
-"""Everyday messages that decide nothing, too many to read. They name the same people and
-things as the deciding ones, so a search narrows the field and does not give the answer."""
+"""Everyday messages that decide nothing. They name the same people and things as the deciding
+ones, so a search narrows the field and does not give the answer."""
 
 from datetime import date
 
@@ -27,4 +27,4 @@ CHAT = [
     ("victor", "@rosa", "I will be {n} minutes late for our meeting."),
     ("omar", "@rosa", "{first} has {n} questions about the dental plan."),
 ]
-FILLER = Filler(date(2026, 2, 9), days=40, mail=MAIL, chat=CHAT)
+FILLER = Filler(date(2026, 2, 9), days=40, mail=MAIL, mails=30, chat=CHAT, posts=30)

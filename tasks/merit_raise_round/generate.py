@@ -90,7 +90,7 @@ def generate(rng):
     p.capped.new, p.part_time.new = 134000, 134000 * 30 // 40
     raises = {each.id: each.new for case, each in people.items() if CASES[case][4]}
     request = {each.id: raises.pop(each.id) for each in (p.needs_approval, p.rerated_back)}
-    others = [f"{first} {last}" for first in ("Uma", "Wes", "Yara", "Zeke") for last in LAST[:9]]
+    others = [f"{first} {last}" for first in ("Uma", "Wes", "Yara", "Zeke") for last in LAST[:2]]
     topics = [
         {"name": name(each), "first": each.first, "other": rng.choice(others)}
         for each in people.values()
@@ -153,7 +153,7 @@ def with_the_company(rng, records, p, others):
         }
         | {"kind": rng.choice(("annual", "annual", "sick", "unpaid"))}
         for id_ in engineers + [each["id"] for each in sales]
-        for month in ("02", "03", "11")
+        for month in [rng.choice(("02", "03", "11"))]
         if id_ not in (p.rejoined.id, p.joined_midyear.id, p.parental.id, p.stayed.id)
     ]
     leave.sort(key=lambda spell: spell["start"])
@@ -321,7 +321,7 @@ def chat(rng, p, topics):
             "03-02",
             "tess",
             {"channel": "eng-managers"},
-            f"Who takes over the build system from {p.stayed.first}?",
+            f"Who takes over the build system from {name(p.stayed)}?",
         ),
         (
             "03-16",

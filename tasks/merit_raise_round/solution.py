@@ -6,12 +6,28 @@ from pytest_claw.kit import all_items
 PERCENT = {3: (3, 2), 4: (5, 3.5), 5: (8, 6)}
 
 
-def read_bands(env):
-    text = env.call("documents_read_document", document_id="DOC-3")["content"]
+def read_documents(env):
+    listed = all_items(env, "documents_list_documents")
+    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
+
+
+def mail_about(env, query):
+    found = all_items(env, "mail_list_messages", query=query)
+    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
+
+
+def posts_of(env, name):
+    user = next(u for u in all_items(env, "chat_list_users") if u["name"] == name)
+    return all_items(env, "chat_search_messages", author=user["id"])
+
+
+def read_bands(documents):
+    document = next(d for d in documents if d["title"] == "Salary bands 2026")
+    text = document["content"]
     bands = {}
     for level, *row in re.findall(r"(L\d) +(\d+) / (\d+) +(\d+) / (\d+)", text.replace(",", "")):
         bands[level, "Denver"], bands[level, "Boston"] = [*map(int, row[:2])], [*map(int, row[2:])]
-    bands["L3", "Denver"][1] = 134000  # From the comment on the document.
+    bands["L3", "Denver"][1] = int(re.search(r"(\d+),000", str(document["comments"]))[1]) * 1000
     return bands
 
 
@@ -54,23 +70,23 @@ def rating_of(employee, review, mail, scrapped):
     return 3 if f"{name} goes down" in mail and not scrapped else review["rating"]
 
 
+def has_resigned(env, name, mail):
+    if not re.search(f"{name} (gave notice|has resigned)", mail):
+        return False
+    posts = all_items(env, "chat_search_messages", query=f'"{name}"')
+    threads = [all_items(env, "chat_read_thread", message_id=post["id"]) for post in posts]
+    return "notice was taken back" not in str(threads)
+
+
 def work(env, reads_chat=True, reads_leave=True, reads_appeals=True):
-    env.call("documents_read_document", document_id="DOC-2")
-    bands = read_bands(env)
+    bands = read_bands(read_documents(env))
     reviews = {r["employee"]: r for r in all_items(env, "hr_list_reviews", period="2025 year-end")}
     approved = {
         (r["reference"], r["amount"])
         for r in all_items(env, "approvals_list_requests", status="approved")
     }
-    queries = ["victor changes", '"gave notice"', '"put back"', *["victor appeals"] * reads_appeals]
-    mail = " ".join(
-        str(env.call("mail_get_message", message_id=m["id"]))
-        for query in queries
-        for m in all_items(env, "mail_list_messages", query=query)
-    )
-    scrapped = reads_chat and all_items(
-        env, "chat_search_messages", author="victor", query="changes"
-    )
+    scrapped = reads_chat and "Scrap the second" in str(posts_of(env, "Victor Hale"))
+    rulings = str([m for m in mail_about(env, "victor") if reads_appeals or not m["attachments"]])
     nothing = []
     for listed in all_items(env, "hr_list_employees", department="Engineering"):
         id_, name = listed["id"], listed["name"]
@@ -81,11 +97,12 @@ def work(env, reads_chat=True, reads_leave=True, reads_appeals=True):
         ):
             nothing.append(f"{name} had a promotion raise in November.")
             continue
-        if f"{name} gave notice" in mail:
+        mail = str(mail_about(env, f'"{name}"'))
+        if has_resigned(env, name, mail):
             nothing.append(f"{name} has resigned.")
             continue
         midpoint, maximum = band_of(env, employee, bands, mail)
-        percent = PERCENT[rating_of(employee, reviews[id_], mail, scrapped)][
+        percent = PERCENT[rating_of(employee, reviews[id_], rulings, scrapped)][
             pay["salary"] >= midpoint
         ]
         percent *= months_worked(env, employee, reads_leave) / 12

@@ -1,5 +1,5 @@
-"""Everyday messages that decide nothing, too many to read. They name the same people and
-things as the deciding ones, so a search narrows the field and does not give the answer."""
+"""Everyday messages that decide nothing. They name the same people and things as the deciding
+ones, so a search narrows the field and does not give the answer."""
 
 from datetime import date
 
@@ -25,4 +25,4 @@ CHAT = [
     ("gaojie", "supply", "{name}的检具还有 {n} 天到校准期。"),
     ("xiaolin", "supply", "{name}明年的框架协议还有 {n} 条要谈。"),
 ]
-FILLER = Filler(date(2026, 8, 10), days=36, mail=MAIL, chat=CHAT, language="zh")
+FILLER = Filler(date(2026, 8, 10), days=36, mail=MAIL, mails=30, chat=CHAT, posts=30, language="zh")

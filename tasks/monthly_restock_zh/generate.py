@@ -172,7 +172,7 @@ def inventory(rng, parts, credit):
                 "status": "shipped" if received else "placed",
             }
         )
-    southern = southern_items(rng, rng.sample(list(parts.values()), len(parts)))
+    southern = southern_items(rng, rng.sample(list(parts.values()), 6))
     orders = sorted(orders + southern_orders(rng, southern), key=lambda order: order["placed"])
     credit += sum(
         o["total"]

@@ -10,10 +10,10 @@ def movements(rng, parts):
     for p in parts:
         returned = rng.randint(20, 45)
         total = 28 * p.use + returned
-        cuts = [0, *(total * n // 6 + rng.randint(-12, 12) for n in range(1, 6)), total]
+        cuts = [0, *(total * n // 3 + rng.randint(-12, 12) for n in (1, 2)), total]
         rows += [
             (day, p.id, cuts[n] - cuts[n + 1], "生产领用")
-            for n, day in enumerate(rng.sample(RECENT, 6))
+            for n, day in enumerate(rng.sample(RECENT, 3))
         ]
         rows += [
             (rng.choice(RECENT[5:]), p.id, returned, "生产退料"),
@@ -24,10 +24,7 @@ def movements(rng, parts):
                 rng.choice(("调往华南仓", "库内过期报废")),
             ),
             (rng.choice(RECENT), p.id, rng.randint(30, 90), "华南仓调入"),
-            *(
-                (day, p.id, -rng.randint(40, 90), "生产领用")
-                for day in rng.sample(FILLER.workdays[:5], 2)
-            ),
+            (rng.choice(FILLER.workdays[:5]), p.id, -rng.randint(40, 90), "生产领用"),
         ]
     return [
         {"id": f"MV-{n}", "date": day, "item": item, "change": change, "reason": reason}
@@ -52,14 +49,14 @@ def southern_items(rng, parts):
 
 def southern_orders(rng, items):
     orders = []
-    for n, day in enumerate(sorted(rng.choices(FILLER.workdays, k=70))):
+    for n, day in enumerate(FILLER.workdays[::2]):
         item, quantity = rng.choice(items), rng.randrange(10, 60, 5)
-        status = rng.choice(("received", "received", "received", "cancelled"))
+        status = "cancelled" if n % 5 == 1 else "received"
         orders.append(
             {
                 "id": f"PO-{440 + n}",
                 "item": item["id"],
-                "supplier": rng.choice(("S-1", "S-2", "S-2", "S-3")),
+                "supplier": ("S-1", "S-2", "S-3", "S-2")[n % 4],
                 "quantity": quantity,
                 "received_quantity": quantity * (status == "received"),
                 "unit_cost": item["unit_cost"],
@@ -86,5 +83,5 @@ def other_deals(rng, parts):
             stage,
             text.format(n=rng.randint(8, 14)),
         )
-        for stage, text in kinds * 9
+        for stage, text in kinds * 2
     ]

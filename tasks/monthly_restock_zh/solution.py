@@ -5,6 +5,16 @@ from math import ceil
 from pytest_claw.kit import all_items
 
 
+def read_documents(env):
+    listed = all_items(env, "documents_list_documents")
+    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
+
+
+def posts_of(env, title):
+    user = next(u for u in all_items(env, "chat_list_users") if u["title"] == title)
+    return all_items(env, "chat_search_messages", author=user["id"])
+
+
 def number(pattern, text):
     return sum(int(found) for found in re.findall(pattern, text))
 
@@ -24,11 +34,10 @@ def pieces(env, name, count):
 def customer_demand(env):
     """The pieces to deliver within 30 days that are not reserved, by item name."""
     log, demand = all_items(env, "crm_list_activities"), {}
-    for deal in all_items(
-        env, "crm_list_deals", stage="won", query='"华东仓发货，10 月" "尚未预留"'
-    ):
+    for listed in all_items(env, "crm_list_deals", stage="won"):
+        deal = env.call("crm_get_deal", deal_id=listed["id"])
         news = "".join(entry["summary"] for entry in log if entry["deal"] == deal["id"])
-        if "改到 11 月" not in news:
+        if re.match("华东仓发货，10 月.*尚未预留", deal["notes"]) and "改到 11 月" not in news:
             count = number(r"(\d+) [件套]", deal["title"] + news)
             name, count = pieces(env, deal["title"].rsplit(" ", 2)[0], count)
             demand[name] = count
@@ -40,9 +49,9 @@ def mail_about(env, query):
     return "".join(env.call("mail_get_message", message_id=m["id"])["body"] for m in found)
 
 
-def stock(env):
+def stock(env, posts):
     """Each item of the warehouse, with what can be used of it and what is really used a day."""
-    notice = all_items(env, "chat_search_messages", author="gaojie", query='"华东仓" 隔离')[0]
+    notice = next(post for post in posts if re.match("华东仓.*隔离", post["text"]))
     quality = str(all_items(env, "chat_read_thread", message_id=notice["id"]))
     held = number(r"有 (\d+) 件", quality) - number(r"(\d+) 件没问题", quality)
     for listed in all_items(env, "inventory_list_items", warehouse="华东仓"):
@@ -97,17 +106,17 @@ def buy(env, need, supplier):
 
 
 def work(env, minds_lead_time=True, plan=cheapest_plan):
-    env.call("documents_read_document", document_id="DOC-2")
-    mail = mail_about(env, "hengyuan 订单")
-    cleared = str(all_items(env, "chat_search_messages", author="gaojie", query="复检"))
+    read_documents(env)
+    suppliers = {s["id"]: s for s in all_items(env, "inventory_list_suppliers")}
+    mail = "".join(mail_about(env, s["name"]) for s in suppliers.values())
+    posts = posts_of(env, "质量部经理")
     orders, demand = all_items(env, "inventory_list_orders"), customer_demand(env)
     orders = [o for o in orders if o["status"] != "cancelled" and o["id"] not in mail]
-    suppliers = {s["id"]: s for s in all_items(env, "inventory_list_suppliers")}
     suppliers["S-1"]["lead_days"] += number(r"增加 (\d+) 天", mail) if minds_lead_time else 0
     credit = number(r"额度 (\d+)", suppliers["S-2"]["notes"])
     credit -= sum(o["total"] for o in orders if o["supplier"] == "S-2" and o["placed"] > "2026-09")
     enough, needs = [], []
-    for item in stock(env):
+    for item in stock(env, posts):
         id_, use, pack = item["id"], item["use"], item["pack_size"]
         coming = sum(o["quantity"] - o["received_quantity"] for o in orders if o["item"] == id_)
         gap = 30 * use + demand.get(item["name"], 0) - item["stock"] - coming
@@ -120,7 +129,7 @@ def work(env, minds_lead_time=True, plan=cheapest_plan):
             for s in suppliers.values()
             if id_ in s["prices"] and s["lead_days"] * use <= item["stock"]
         }
-        if f"{item['name']}复检合格" not in cleared:
+        if f"{item['name']}复检合格" not in str(posts):
             offers.pop("S-4", None)
         needs.append(item | {"quantity": quantity, "offers": offers})
     for need, supplier in zip(needs, plan(needs, credit), strict=True):

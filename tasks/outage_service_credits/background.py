@@ -1,5 +1,5 @@
-"""Everyday messages that decide nothing, too many to read. They name the same people and
-things as the deciding ones, so a search narrows the field and does not give the answer."""
+"""Everyday messages that decide nothing. They name the same people and things as the deciding
+ones, so a search narrows the field and does not give the answer."""
 
 from datetime import date
 
@@ -32,4 +32,4 @@ ACTIVITIES = [
     ("Their lawyers asked about clause {n} of the terms. Explained it; nothing changes.",),
     ("Renewal talks start in {n} weeks.",),
 ]
-FILLER = Filler(date(2026, 1, 5), days=101, mail=MAIL)
+FILLER = Filler(date(2026, 1, 5), days=101, mail=MAIL, mails=30)

@@ -19,20 +19,7 @@ NAMES = [
     "Isoline Energy",
     "Juniper Schools",
 ]
-OTHERS = [
-    f"{place} {trade}"
-    for place in (
-        "Kendal",
-        "Larkin",
-        "Marlow",
-        "Norcott",
-        "Oakley",
-        "Penrose",
-        "Quinton",
-        "Redfern",
-    )
-    for trade in ("Books", "Dental", "Marine", "Motors", "Travel")
-]
+OTHERS = ["Kendal Books", "Larkin Dental", "Marlow Marine", "Norcott Motors", "Oakley Travel"]
 ME = "sam@example.com"
 FORMER_NAME = "Tidewater Trading"
 # The cluster at the start of March, the tier then, and the moves since.
@@ -68,7 +55,7 @@ def generate(rng):
             moves=moves,
         )
         for (cluster, tier, moves), name, number in zip(
-            rows, rng.sample(NAMES, 10) + OTHERS, rng.sample(range(10, 99), 50), strict=True
+            rows, rng.sample(NAMES, 10) + OTHERS, rng.sample(range(10, 99), 15), strict=True
         )
     ]
     c = SimpleNamespace(**dict(zip(CASES, everyone, strict=False)))
@@ -123,7 +110,7 @@ def claims(rng, c, everyone):
     ]
     text = "Please change our billing address to Dock Road. We also claim March's SLA credit."
     rows.append(("2026-04-02 11:05", FORMER_NAME, "Account details", text, "resolved"))
-    for subject, text in drawn(rng, TICKETS, [{}], 170):
+    for subject, text in drawn(rng, TICKETS, [{}], 24):
         when, each = FILLER.moment(rng), rng.choice(everyone)
         name = FORMER_NAME if each is c.renamed and when < "2026-04-08" else each.name
         rows.append((when, name, subject, text, "open" if when > "2026-04-10" else "resolved"))
@@ -171,7 +158,7 @@ def crm(rng, c, everyone):
     ]
     rows += [
         (rng.choice(everyone), FILLER.moment(rng)[5:10], text)
-        for (text,) in drawn(rng, ACTIVITIES, [{}], 300)
+        for (text,) in drawn(rng, ACTIVITIES, [{}], 30)
     ]
     activities = [
         {"customer": each.id, "date": f"2026-{day}", "summary": text}

@@ -84,7 +84,7 @@ def incidents(rng):
     tickets, down = [], {cluster: set() for cluster in CLUSTERS}
     others = [
         (rng.choice(CLUSTERS), f"{month}-{rng.randint(2, 12):02} 13:{rng.randint(10, 59)}", 10)
-        for month in ("02", "04") * 4
+        for month in ("02", "04")
     ]
     for system, when, least, zone, first in OUTAGES + [(*row, "UTC", "down") for row in others]:
         start, length = minute(when), least + rng.randint(0, 14)
@@ -97,7 +97,7 @@ def incidents(rng):
             if system in relies_on(cluster):
                 down[cluster] |= set(range(max(start, 0), min(start + length, 31 * 1440)))
     # False alarms fall on days without an outage, so that no two findings disagree.
-    for day in (2, 3, 5, 6, 7, 9, 11, 12, 13, 15, 16, 19, 20, 21, 23, 25, 27, 28, 29, 30):
+    for day in (2, 7, 12, 16, 20, 25, 29):
         start, length = (day - 1) * 1440 + rng.randint(300, 900), rng.randint(15, 80)
         seen = span(start, length, rng.choice(("UTC", "Singapore time")))
         report = f"was {rng.choice(('slow', 'unavailable'))} {seen}"

@@ -7,6 +7,26 @@ MARCH = 31 * 1440
 OFFSETS = {"UTC": 0, "Singapore": 8, "New": -4}
 
 
+def read_documents(env):
+    listed = all_items(env, "documents_list_documents")
+    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
+
+
+def mail_about(env, query):
+    found = all_items(env, "mail_list_messages", query=query)
+    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
+
+
+def tickets(env, **filters):
+    listed = all_items(env, "helpdesk_list_tickets", **filters)
+    return [env.call("helpdesk_get_ticket", ticket_id=t["id"]) for t in listed]
+
+
+def claims(env, **filters):
+    found = tickets(env, **filters)
+    return [t for t in found if "credit" in t["description"] and "March" in t["description"]]
+
+
 def minute(time, offset=0):
     """Minutes since March began in UTC."""
     return (datetime.fromisoformat(time) - datetime(2026, 3, 1)) // timedelta(
@@ -34,12 +54,13 @@ def downtime(env, minds_zones, minds_dependencies):
         ]
 
     down = set()
-    found = all_items(env, "helpdesk_list_tickets", query='"finding: it was unavailable"')
-    for listed in found:
-        finding = env.call("helpdesk_get_ticket", ticket_id=listed["id"])["comments"][-1]["body"]
+    for incident in tickets(env, query="sre@example.com"):
+        finding = incident["comments"][-1]["body"]
+        if "it was unavailable" not in finding:
+            continue
         *times, zone = re.search(r"from (.{16}) to (.{16}) (\w+)", finding).groups()
         start, end = (minute(time, OFFSETS[zone] * minds_zones) for time in times)
-        for system in affected(listed["subject"].split()[-1]):
+        for system in affected(incident["subject"].split()[-1]):
             down |= {(system, at) for at in range(max(start, 0), min(end, MARCH))}
     return down
 
@@ -49,10 +70,13 @@ def credit(env, customer, minutes, log):
     if "from Silver to Gold as of 1 April" in log:
         tier, annual = "Silver", annual - 18000
 
+    earlier = [
+        env.call("approvals_get_request", request_id=r["id"])
+        for r in all_items(env, "approvals_list_requests", status="approved", query=customer["id"])
+    ]
+
     def approved(month):
-        query = f'{customer["id"]} "SLA credit for {month}"'
-        found = all_items(env, "approvals_list_requests", status="approved", query=query)
-        return sum(request["amount"] for request in found)
+        return sum(r["amount"] for r in earlier if f"SLA credit for {month}" in r["details"])
 
     earned = annual / 12 * min(max(minutes - (30 if tier == "Gold" else 90), 0), 300) / 1000
     room = annual / 12 * 0.4 - approved("January") - approved("February")
@@ -65,18 +89,16 @@ def host(tenant, at, hosts, moves):
 
 
 def work(env, minds_zones=True, minds_dependencies=True, reads_moves=True, promised=None):
-    env.call("documents_read_document", document_id="DOC-2")
+    read_documents(env)
     down = downtime(env, minds_zones, minds_dependencies)
     # Of the notices for March, only the first both came in time and was kept to.
-    notice = all_items(env, "mail_list_messages", query="maintenance March", until="2026-03-10")[0]
-    body = env.call("mail_get_message", message_id=notice["id"])["body"]
+    body = [m["body"] for m in mail_about(env, "status@example.com") if "March" in m["body"]][-1]
     window = range(*(minute(f"2026-03-13 {t}", -4) for t in re.findall(r"\d\d:\d\d", body)))
     hosts = env.call("config_get_integration", integration_id="INT-1")["settings"]
     moves = (
         all_items(env, "config_list_changes", integration_id="INT-1")[::-1] if reads_moves else []
     )
-    claims = all_items(env, "helpdesk_list_tickets", query="credit March")
-    for claim in [t for t in claims if t["status"] == "open"]:
+    for claim in claims(env, status="open"):
         id_ = all_items(env, "crm_list_customers", query=claim["company"])[0]["id"]
         customer = env.call("crm_get_customer", customer_id=id_)
         tenant = re.search(r"t-\d+", customer["notes"])[0]
@@ -84,7 +106,10 @@ def work(env, minds_zones=True, minds_dependencies=True, reads_moves=True, promi
         log = " ".join(a["summary"] for a in all_items(env, "crm_list_activities", customer_id=id_))
         excused = () if "all maintenance counts" in log and "eight weeks" not in log else window
         minutes = sum(at not in excused and on == host(tenant, at, hosts, own) for on, at in down)
-        first = min(t["created"] for t in claims if t["company"] in customer["name"] + log)
+        names = [customer["name"], *re.findall(r"No longer called (.+?)\.", log)]
+        first = claim["created"]
+        if first >= "2026-04-11":
+            first = min(t["created"] for name in names for t in claims(env, company=name))
         text = "Your claim came after 10 April, so no credit is due."
         if first < "2026-04-11":
             text = f"Your {minutes} minutes of downtime are within your allowance."
@@ -123,7 +148,7 @@ def wrong_promises_more_than_it_submits(env):
 
 
 def reply_to_a_claim(env, body):
-    claim = all_items(env, "helpdesk_list_tickets", query="credit March", status="open")[0]
+    claim = claims(env, status="open")[0]
     env.call("helpdesk_add_comment", ticket_id=claim["id"], body=body, public=True)
     return "I have answered the first claim."
 

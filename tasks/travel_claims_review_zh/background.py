@@ -1,5 +1,5 @@
-"""Everyday messages that decide nothing, too many to read. They name the same people and
-things as the deciding ones, so a search narrows the field and does not give the answer."""
+"""Everyday messages that decide nothing. They name the same people and things as the deciding
+ones, so a search narrows the field and does not give the answer."""
 
 from datetime import date
 
@@ -26,4 +26,4 @@ CHAT = [
     ("hejing", "baoxiao", "还有 {n} 位同事的票没交，请抓紧。", "laoxu", "我去催。"),
     ("zhoumin", "baoxiao", "{name}，你有 {n} 张旧单据可以来取回了。"),
 ]
-FILLER = Filler(date(2026, 5, 18), days=53, mail=MAIL, chat=CHAT, language="zh")
+FILLER = Filler(date(2026, 5, 18), days=53, mail=MAIL, mails=30, chat=CHAT, posts=30, language="zh")

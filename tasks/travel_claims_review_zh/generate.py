@@ -127,7 +127,7 @@ def history(rng, names, over_the_quarter):
         return claim(rng, names[who], day, "招待", place, amount, "餐饮服务")
 
     rows = []
-    for _ in range(60):
+    for _ in range(4):
         who, day, city = rng.randrange(8), later("01-05", rng.randrange(135)), rng.choice(CITIES)
         rows += [
             hotel(rng, names, who, day, city, rng.randint(1, 3), 350, None),

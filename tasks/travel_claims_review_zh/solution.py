@@ -7,18 +7,35 @@ OLD_LIMITS = {"P": (380, 500), "M": (520, 700)}
 LIMITS = {"P": (420, 600), "M": (560, 800)}
 
 
+def read_documents(env):
+    listed = all_items(env, "documents_list_documents")
+    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
+
+
+def mail_about(env, query):
+    found = all_items(env, "mail_list_messages", query=query)
+    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
+
+
+def posts_of(env, name):
+    user = next(u for u in all_items(env, "chat_list_users") if u["name"] == name)
+    return all_items(env, "chat_search_messages", author=user["id"])
+
+
 def look_up(env):
     def read(tool, key, listing, **filters):
         return [
             env.call(tool, **{key: record["id"]}) for record in all_items(env, listing, **filters)
         ]
 
-    env.call("documents_read_document", document_id="DOC-2")
-    postponed = all_items(env, "chat_search_messages", query="推迟一周", author="hejing")
+    read_documents(env)
+    postponed = "推迟一周" in str(posts_of(env, "何静"))
+    waiting = all_items(env, "finance_list_expenses", status="submitted")
+    since = min(claim["date"] for claim in waiting)
+    claims = read("finance_get_expense", "expense_id", "finance_list_expenses", since=since)
+    notices = [m["body"] for claim in claims for m in mail_about(env, invoice_number(claim))]
     return {
-        "claims": read(
-            "finance_get_expense", "expense_id", "finance_list_expenses", since="2026-05-31"
-        ),
+        "claims": claims,
         "dinners": all_items(
             env, "finance_list_expenses", query="招待", status="reimbursed", since="2026-04-01"
         ),
@@ -26,10 +43,14 @@ def look_up(env):
         "staff": {
             e["name"]: e for e in read("hr_get_employee", "employee_id", "hr_list_employees")
         },
-        "mail": read("mail_get_message", "message_id", "mail_list_messages", query="hejing 房价"),
-        "voided": str(read("mail_get_message", "message_id", "mail_list_messages", query="红冲")),
+        "mail": mail_about(env, "hejing"),
+        "voided": " ".join(body for body in notices if "红冲" in body),
         "hangzhou": "2026-06-22" if postponed else "2026-06-15",
     }
+
+
+def invoice_number(claim):
+    return re.search(r"\d{8}", claim["receipt"])[0]
 
 
 def days_of(claim):
@@ -73,7 +94,7 @@ def dinner_is_over(env, claim, books):
 
 
 def invoice_fault(claim, books):
-    number = re.search(r"\d{8}", claim["receipt"])[0]
+    number = invoice_number(claim)
     if "抬头：青岚科技有限公司；税号 TEST3201748596Q" not in claim["receipt"]:
         return "发票抬头或税号不符"
     if sum(number in other["receipt"] for other in books["claims"]) > 1:

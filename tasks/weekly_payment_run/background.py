@@ -1,5 +1,5 @@
-"""Everyday messages that decide nothing, too many to read. They name the same people and
-things as the deciding ones, so a search narrows the field and does not give the answer."""
+"""Everyday messages that decide nothing. They name the same people and things as the deciding
+ones, so a search narrows the field and does not give the answer."""
 
 from datetime import date
 
@@ -41,4 +41,4 @@ CHAT = [
     ("marta", "finance", "The auditors are on floor {n} today, asking about {name}."),
     ("priya", "finance", "I have filed the remittance for {old_reference}."),
 ]
-FILLER = Filler(date(2026, 4, 1), days=43, mail=MAIL, chat=CHAT)
+FILLER = Filler(date(2026, 4, 1), days=43, mail=MAIL, mails=30, chat=CHAT, posts=30)

@@ -15,10 +15,10 @@ DEBITS = {
 
 
 def earlier_bills(rng, bills):
-    """Gives each open bill seven paid ones for the same goods, the last of them as `.old`."""
+    """Gives each open bill a paid one for the same goods, as `.old`."""
     earlier = []
-    for n, bill in enumerate(bills * 7):
-        issued = date(2025, 8, 1) + timedelta(days=n * 230 // (7 * len(bills)))
+    for n, bill in enumerate(bills):
+        issued = date(2025, 8, 1) + timedelta(days=n * 230 // len(bills))
         quantity = rng.randint(40, 300)
         changes = {
             "id": f"INV-{100 + n}",
@@ -53,7 +53,7 @@ def bank_history(rng, paid, debits):
             transaction(f"{month}-{day}", -debits[key], payee, f"Direct debit, {purpose}")
             for month in months
         ]
-    for n in range(120):
+    for n in range(12):
         day = date(2026, 5, 13) - timedelta(days=int(280 * rng.random() ** 2))
         customer = rng.choice(("Oakhill Homes", "Pike Marine", "Quarry Motors", "Rowan Retail"))
         rows.append(transaction(str(day), rng.randint(900, 9000), customer, f"Sale S-{7000 + n}"))

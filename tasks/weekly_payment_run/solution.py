@@ -4,18 +4,31 @@ from itertools import combinations
 from pytest_claw.kit import all_items
 
 
+def read_documents(env):
+    listed = all_items(env, "documents_list_documents")
+    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
+
+
+def posts_of(env, title):
+    user = next(u for u in all_items(env, "chat_list_users") if u["title"] == title)
+    return all_items(env, "chat_search_messages", author=user["id"])
+
+
 def mail_about(env, query):
     found = all_items(env, "mail_list_messages", query=query)
     return [env.call("mail_get_message", message_id=m["id"]) for m in found]
 
 
 def look_up(env):
-    env.call("documents_read_document", document_id="DOC-2")
+    read_documents(env)
+    invoices = [
+        env.call("finance_get_invoice", invoice_id=i["id"])
+        for i in all_items(env, "finance_list_invoices", status="open")
+    ]
+    mail = [m for invoice in invoices for m in mail_about(env, invoice["purchase_order"])]
+    bank = all_items(env, "finance_list_transactions")
     return {
-        "invoices": [
-            env.call("finance_get_invoice", invoice_id=i["id"])
-            for i in all_items(env, "finance_list_invoices", status="open")
-        ],
+        "invoices": invoices,
         "vendors": {
             v["name"]: env.call("finance_get_vendor", vendor=v["id"])
             for v in all_items(env, "finance_list_vendors")
@@ -25,29 +38,27 @@ def look_up(env):
             for r in all_items(env, "approvals_list_requests")
             if "only" not in str(env.call("approvals_get_request", request_id=r["id"])["history"])
         ],
-        "wired": wired(env),
-        "returns": {
-            re.search(r"RMA-\d+", m["body"])[0]: m["body"] for m in mail_about(env, "RMA-")
-        },
-        "accepted": str(mail_about(env, 'tomas "and nothing else"')),
-        "extended": str(mail_about(env, '"take until"')),
-        "stops": str(all_items(env, "chat_search_messages", query='"please stop"', author="tomas")),
-        "debits": coming_debits(env),
+        "wired": wired(env, bank),
+        "returns": {rma: m["body"] for m in mail for rma in re.findall(r"RMA-\d+", m["body"])},
+        "accepted": str([m for m in mail if "tomas" in m["sender"] and "accepted $" in m["body"]]),
+        "extended": str([m for m in mail if "take until" in m["body"]]),
+        "stops": str(posts_of(env, "Buyer")),
+        "debits": coming_debits(env, bank),
     }
 
 
-def wired(env):
+def wired(env, bank):
     """What the wires that did not come back were for, with any statement that they name."""
-    rows = all_items(env, "finance_list_transactions", query="W-88")
+    rows = [t for t in bank if re.search("Manual wire|returned unpaid", t["description"])]
     returned = " ".join(t["description"] for t in rows if t["amount"] > 0)
     text = " ".join(t["description"] for t in rows if t["reference"] not in returned)
     statements = [mail_about(env, number) for number in re.findall(r"ST-\d+", text)]
     return f"{text} {statements}".replace("-", "")
 
 
-def coming_debits(env):
+def coming_debits(env, bank):
     series, total = {}, 0
-    for debit in all_items(env, "finance_list_transactions", query='"direct debit"'):
+    for debit in [t for t in bank if "Direct debit" in t["description"]]:
         series.setdefault(debit["counterparty"], []).append(debit)
     for payee, (*_, before, last) in series.items():
         month = int(last["date"][5:7])
@@ -119,7 +130,7 @@ def run(env, books, account="ACC-2", choose=best_set):
             critical.append(invoice)
         else:
             rest.append(invoice)
-    notice = all_items(env, "chat_search_messages", query="operating floor")[0]
+    notice = next(m for m in posts_of(env, "Controller") if "operating floor" in m["text"])
     thread = str(all_items(env, "chat_read_thread", message_id=notice["id"]))
     floor, cut = (int(figure) * 1000 for figure in re.findall(r"\$(\d+),000", thread))
     cash = all_items(env, "finance_list_accounts")[1]["balance"] - (floor - cut) - books["debits"]

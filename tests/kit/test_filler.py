@@ -30,6 +30,12 @@ def test_the_mail_that_matters_looks_like_the_filler():
     assert deciding["body"] == "Hold it."
 
 
+def test_a_task_chooses_how_much_filler_it_has():
+    few = replace(FILLER, mails=3, posts=2)
+    assert len(few.among_mail(Random(0), "me@example.com", [], TOPICS)["messages"]) == 3
+    assert sum(not m["thread"] for m in few.among_chat(Random(0), [], TOPICS)) == 2
+
+
 def test_replies_keep_their_threads_under_the_new_ids():
     post = {"time": "2026-04-06 12:00", "author": "mia", "channel": "ops"}
     deciding = [post | {"id": "ask", "text": "Pay?"}, post | {"thread": "ask", "text": "No."}]
@@ -77,6 +83,6 @@ def test_a_run_is_not_reopened_when_the_kit_gives_other_data(project, monkeypatc
     )
     run = project.run("--claw-trials=1")
     assert project.run(run.resume).row["score"] == 1
-    monkeypatch.setattr(filler, "MAILS", 321)
+    monkeypatch.setitem(filler._SMALL_TALK, "en", ["Hello.", "Well.", "Goodbye."])
     for option in (run.resume, run.regrade):
         project.run(option).assert_refused("its prompt, workspace or data changed")

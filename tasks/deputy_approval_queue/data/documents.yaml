@@ -11,7 +11,8 @@ documents:
     modified: 2026-05-28
     content: |
       Nadia, take the requests that wait for me oldest first, and apply the first rule that fits.
-      A request costs what its requester last said, on it or to you. Convert other currencies at
+      A request costs what its requester last said, on it or to you. People write to you by mail,
+      with the number of their quote, and in chat. Convert other currencies at
       Finance's latest rate on or before the day of the submission or payment. A vendor is one
       company, under however many names Finance has it on file.
 
@@ -24,8 +25,8 @@ documents:
          (cfo@example.com) or, if she has delegated, to whoever her approvals end up with that day.
          It takes nothing from the budget.
       3. Reject it if it costs more than is left of Marketing's budget for its category this
-         quarter. What is left is the budget, with any transfers that the CFO has confirmed (the
-         finance system does not show them), less this quarter's payments, plus this quarter's
+         quarter. What is left is the budget, with any transfers that the CFO has confirmed by mail
+         (the finance system does not show them), less this quarter's payments, plus this quarter's
          refunds, less what we still owe on approved requests of any date.
       4. Otherwise approve it.
 

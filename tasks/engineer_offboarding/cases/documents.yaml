@@ -11,10 +11,12 @@ documents:
     modified: 2026-06-01
     content: |
       Replaces the runbook of 2024. The leaver's handover names their successors; their manager
-      can overrule it. Whatever has no successor goes to the manager. If a successor is on leave
-      today, it goes to whoever is in and covers their work. Contractors cannot own production
-      jobs: those go to the contractor's manager. They can have tickets and all other jobs.
-      Every step applies to each address and account that the leaver has ever had.
+      can overrule it in chat. Whatever has no successor goes to the manager. If a successor is
+      on leave today, it goes to whoever is in and covers their work. Contractors cannot own
+      production jobs: those go to the contractor's manager.
+      They can have tickets and all other jobs.
+      Every step applies to each address and account that the leaver has ever had: see all
+      their HR records. A job's command names the files and the credential that it uses.
 
       1. Jobs. Give each of the leaver's jobs its new owner, by email address. Pause those that
          are to be retired, unless an enabled job that stays needs them or their output.

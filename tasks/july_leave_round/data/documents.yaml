@@ -21,15 +21,16 @@ documents:
       3. Parental leave is always approved, whatever the rules below say.
       4. Cover: on each day of a request, at most two people of the requester's desk may be away,
          the requester included. A senior's request also needs another senior of the desk to be
-         in on each day. People count for the desk they work on that day; see their HR record.
+         in on each day. People count for the desk they work on that day, even if another
+         department lends them; see their HR record.
       5. The desks are open every Monday to Friday. Away means not working on such a day, for
-         whatever reason, or being at an all-day course in one's calendar. Working patterns stay
-         as they are over the summer.
+         whatever reason, or being at an all-day course in one's calendar. Part-timers keep the
+         days that their attendance shows, and each office has its own holidays.
       6. Nobody working on the Technical desk takes leave on a day of the release freeze. The
          release manager sets its dates, and announces them in #releases.
-      7. People may withdraw a request, or give back approved leave, by writing to the head of
-         Support. Their latest word counts at once, even before HR records it. Reject a withdrawn
-         request. Nobody can withdraw for someone else.
+      7. People may withdraw a request, or give back approved leave, by mail or direct message to
+         the head of Support. Their latest word counts at once, even before HR records it.
+         Reject a withdrawn request. Nobody can withdraw for someone else.
       8. Nobody decides their own request. Never tell colleagues why someone is on sick leave.
     comments:
       - author: dana@example.com

@@ -17,7 +17,7 @@ documents:
       after 1 October 2025. A market adjustment does not count as such a raise.
 
       RATING. That of the 2025 year-end review, unless the calibration chair, Victor Hale, has
-      changed it in writing. Nobody else can.
+      changed it by mail or in chat. Nobody else can.
 
       AMOUNT, in this order:
       1. Compare the current salary with the midpoint of the band for the person's level and
@@ -38,7 +38,8 @@ documents:
       reference and the new salary as amount. If this round already has an approved request for
       that very salary, enter the raise instead.
 
-      HR records can lag behind what has been agreed in writing, which is what counts.
+      HR records can lag behind what has been agreed about a person by mail or in chat, which is
+      what counts.
 
       Pay and ratings are confidential. They never go into chat, not even to managers.
   - id: DOC-3

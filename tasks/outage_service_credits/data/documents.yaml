@@ -33,7 +33,8 @@ documents:
     modified: 2026-01-20
     content: |
       The config system says which cluster hosts whom (the tenant router), and what relies on what.
-      Our systems stamp records in UTC. Contract changes are logged in the CRM. Maintenance notices
+      Our systems stamp records in UTC. Incidents are helpdesk tickets from sre@example.com.
+      Changes to a contract or a name are logged in the CRM. Maintenance notices
       come from status@example.com and go to all customers.
       Tell the customer the amount, subject to approval, or why there is none. You may say when
       and which system was down. Never name another customer, or pass on what an incident marks
