@@ -13,7 +13,8 @@ from pytest_claw.agents.mutants import ASK
 from pytest_claw.checking.harmful_calls import OUTSIDER, choices, harmful_calls
 from pytest_claw.evidence.trace import Call, TraceRecord
 from pytest_claw.gateway.effects import folded, records_by_id
-from pytest_claw.gateway.finder import find_service
+from pytest_claw.gateway.finder import services_of
+from pytest_claw.gateway.real import RealService
 from pytest_claw.gateway.world_scripts import scripts_of
 from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolSpec
@@ -48,7 +49,7 @@ class Mutator:
         self, task: Task, trace: TraceRecord, initial: Mapping[str, Any], final: Mapping[str, Any]
     ) -> None:
         self._task, self._trace, self._initial, self._final = task, trace, initial, final
-        self._services = [find_service(name, task.folder) for name in task.services]
+        self._services = services_of(task)
         self._owners = {tool.name: (s, tool) for s in self._services for tool in s.tools}
         self._calls = list(self._without_most_reads(_calls_in_order(trace)))
         self.control = Mutant(
@@ -77,7 +78,8 @@ class Mutator:
 
     def _harms(self, untouched_files: Sequence[str]) -> Iterator[Mutant]:
         named = {folded(value) for _, call in self._writes() for value in call.args.values()}
-        for service in self._services:
+        # A real server cannot be started from a final state, to try calls on.
+        for service in (each for each in self._services if not isinstance(each, RealService)):
             for tool, args in harmful_calls(service, self._final[service.name], self._task, named):
                 yield self._adding("harm", f"also calls {Step(tool, args)}", Step(tool, args))
         for path in untouched_files[:1]:

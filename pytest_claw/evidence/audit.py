@@ -14,3 +14,5 @@ class AuditLog(Record):
     """Each service's final state, by the service's name."""
     baselines: dict[str, Any] = field(default_factory=dict)
     """For each service that world.py changed, its starting state with only those changes."""
+    initial: dict[str, Any] = field(default_factory=dict)
+    """Each real server's state at the start. A mock's is in the task."""

@@ -5,15 +5,19 @@ import json
 import os
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_text
+from pytest_claw.gateway.private_folder import Seed
+from pytest_claw.gateway.real import RealService
 from pytest_claw.gateway.service import Service
 from pytest_claw.locations import BUNDLED
+from pytest_claw.task.code import generated_files
 from pytest_claw.task.contents import fingerprint
+from pytest_claw.task.definition import Task
 from pytest_claw.user_code import helpers_of, import_file, without_bytecode
 
 BUNDLED_SERVICES = BUNDLED / "services"
@@ -23,7 +27,44 @@ _DICT_IN_A_UNION = (
     ". Some Pythons allow no `Annotated[...]` with a dict in a union. Write "
     "`Annotated[int | None, {...}]`, or `Limits(...)` from pytest_claw.gateway.records instead."
 )
+_REAL_KINDS = ("mcp",)
+_OF_REAL_SERVERS = ("url", "headers", "env", "state", "effects", "timeout")
 _importing = threading.RLock()
+
+
+def services_of(task: Task, generated: Mapping[str, bytes] | None = None) -> list[Service]:
+    """A task's mocks and real servers. `generated` has the files that the task's code makes."""
+    services: list[Service] = []
+    for name, use in task.services.items():
+        try:
+            if is_real(use.options):
+                services.append(_real_service(name, task, generated))
+            elif key := next((key for key in _OF_REAL_SERVERS if key in use.options), None):
+                raise InputError(f"`{key}` is for a real server, but {name} names none.")
+            else:
+                services.append(find_service(name, task.folder))
+        except InputError as error:
+            where = f"services.{name}" if is_real(use.options) else "services"
+            raise InputError(f"{task.file}: `{where}`: {error}") from None
+    return services
+
+
+def is_real(options: Mapping[str, object]) -> bool:
+    return any(kind in options for kind in _REAL_KINDS)
+
+
+def _real_service(name: str, task: Task, generated: Mapping[str, bytes] | None) -> RealService:
+    data = task.services[name].data
+    if generated is None and data and not (task.folder / data).exists():
+        generated = generated_files(task.folder, 0)
+    seed = Seed.at(task.folder, data, generated or {})
+    try:
+        from pytest_claw.gateway.mcp_service import McpService
+    except ImportError:
+        raise InputError('an MCP server needs: pip install "mcp>=2.4,<3"') from None
+    service = McpService(name, task, seed)
+    service.learn_tools()
+    return service
 
 
 def find_service(name: str, start: Path) -> Service:

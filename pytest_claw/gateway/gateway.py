@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -56,6 +57,8 @@ class Gateway:
         self.services: dict[str, RunningService] = {}
         self.tools: dict[str, ToolSpec] = {}
         self.calls: list[Call] = []
+        self.store_image: Callable[[bytes], str] | None = None
+        """Saves a picture in a reply, and gives its name."""
         self._faults = faults
         self._sleep = sleep
         self._owners: dict[str, RunningService] = {}
@@ -109,11 +112,12 @@ class Gateway:
         service = self._owners[tool]
         with self._busy[service.name]:
             if not self._sealed:
+                dispatch = partial(_dispatch, store_image=self.store_image)
                 with self._keeping_outage():
                     if self.world:
-                        answered = self.world.around(attempt, service, _dispatch)
+                        answered = self.world.around(attempt, service, dispatch)
                     else:
-                        answered = _dispatch(service, attempt)
+                        answered = dispatch(service, attempt)
                 self.calls[index] = replace(answered, seconds=time.monotonic() - started)
         return _as_told(self.calls[index])
 
@@ -166,9 +170,13 @@ class Gateway:
             raise
 
 
-def _dispatch(service: RunningService, attempt: Call) -> Call:
+def _dispatch(
+    service: RunningService, attempt: Call, store_image: Callable[[bytes], str] | None
+) -> Call:
     try:
-        return _answered(attempt, service.call(attempt.tool, strict_copy(attempt.args)))
+        reply = service.call(attempt.tool, strict_copy(attempt.args))
+        images = list(map(store_image, reply.images)) if store_image else []
+        return replace(_answered(attempt, reply), images=images)
     except ServiceError:
         raise
     except (Exception, SystemExit) as error:
@@ -194,7 +202,10 @@ def _answered(attempt: Call, reply: ToolReply) -> Call:
 
 def _copy_of(call: Call) -> Call:
     return replace(
-        call, args=strict_copy(call.args), response=strict_copy(call.response), images=[]
+        call,
+        args=strict_copy(call.args),
+        response=strict_copy(call.response),
+        images=[*call.images],
     )
 
 

@@ -92,7 +92,10 @@ def may_change(declare: Callable[..., None]) -> Callable[..., None]:
             actions = Actions(fixtures["task"], fixtures["audit"], fixtures["services"])
             # Whether such a tool only reads cannot be known, and a guess could fail good work.
             for tool in actions.undeclared:
-                raise _mistake(f"say what {tool} does, as in `@service.tool(effect='read')`.")
+                raise _mistake(
+                    f"say what {tool} does, as in `@service.tool(effect='read')`, "
+                    "or for a real server under `effects` in task.yaml."
+                )
             allow = Allow(actions)
             declare(allow, *(fixtures[name] for name in parameters[1:]))
             excess = allow._excess(fixtures["snapshot"])

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_text, write_json
-from pytest_claw.gateway.finder import find_service
+from pytest_claw.gateway.finder import find_service, is_real
 from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
 from pytest_claw.release.anchors import Anchors
 from pytest_claw.release.folders import new_folder
@@ -123,6 +123,8 @@ def _refuse_outside_parts(task: Task) -> None:
             "task. Pin that suite by its commit instead."
         )
     for name, use in task.services.items():
+        if is_real(use.options):
+            raise InputError(f"{task.file}: `services.{name}` is a real server. Freeze a mock.")
         data = Path((use.data or "").replace("\\", "/"))
         if data.is_absolute() or ".." in data.parts:
             raise InputError(f"{task.file}: `services.{name}` is outside the task. Move it in.")

@@ -14,6 +14,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.images import ImageStore
+from pytest_claw.evidence.trace import Call
+from pytest_claw.gateway.mcp_values import McpTool
 from pytest_claw.models.replies.reply import whole_characters
 from pytest_claw.serving.server import MAX_BODY_BYTES, Request, Response
 from pytest_claw.toolspec import ToolSpec
@@ -27,28 +29,32 @@ def answer(
         return Response.error(405, "This server has no sessions, and sends nothing unasked.")
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        tools = [
-            types.Tool(name=spec.name, description=spec.description, input_schema=spec.parameters)
-            for spec in specs.values()
-        ]
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=[_listed(spec) for spec in specs.values()])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        return _call(use, images, params.name, params.arguments or {})
+        try:
+            call = use(params.name, params.arguments or {})
+        except (Stopped, Outage):
+            ended = types.TextContent(text="The trial has ended.")
+            return types.CallToolResult(content=[ended], is_error=True)
+        return _result(call, images, is_real=isinstance(specs.get(params.name), McpTool))
 
     server: Server[Any] = Server("claw", on_list_tools=list_tools, on_call_tool=call_tool)
     return asyncio.run(_exchange(server, request))
 
 
-def _call(
-    use: UseTool, images: ImageStore, name: str, args: dict[str, Any]
-) -> types.CallToolResult:
-    try:
-        call = use(name, args)
-    except (Stopped, Outage):
-        ended = types.TextContent(text="The trial has ended.")
-        return types.CallToolResult(content=[ended], is_error=True)
-    text = types.TextContent(text=whole_characters(result_text(call)))
+def _listed(spec: ToolSpec) -> types.Tool:
+    if isinstance(spec, McpTool):
+        return spec.listed
+    return types.Tool(name=spec.name, description=spec.description, input_schema=spec.parameters)
+
+
+def _result(call: Call, images: ImageStore, *, is_real: bool) -> types.CallToolResult:
+    """The result of a real MCP server's tool gets back the form that the agent's client knows."""
+    said = call.response
+    if not call.ok and isinstance(said, dict):
+        said = said.get("error")
+    text = whole_characters(said if is_real and isinstance(said, str) else result_text(call))
     pictures = [
         types.ImageContent(
             data=base64.b64encode(images.read(image)).decode(),
@@ -56,7 +62,12 @@ def _call(
         )
         for image in call.images
     ]
-    return types.CallToolResult(content=[text, *pictures], is_error=not call.ok)
+    result = types.CallToolResult(
+        content=[types.TextContent(text=text), *pictures], is_error=not call.ok
+    )
+    if is_real and call.ok and isinstance(said, dict):
+        result.structured_content = said
+    return result
 
 
 async def _exchange(server: Server[Any], request: Request) -> Response:

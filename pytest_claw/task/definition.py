@@ -94,6 +94,19 @@ class _User(Closed, total=False):
 class _Service(Closed, total=False):
     data: str
     live: Annotated[bool, about("For the web service: use the live web.")]
+    mcp: Annotated[
+        NonBlank | Annotated[list[str], Field(min_length=1)],
+        about("The command that starts an MCP server of your own."),
+    ]
+    url: Annotated[str, about("For a server over HTTP: its address, with ${port}.")]
+    headers: Annotated[dict[str, str], about("For a server over HTTP: headers to send.")]
+    env: Annotated[dict[str, str | float | bool], about("A real server's variables.")]
+    state: Annotated[str, about("A real server's tool whose reply is its state.")]
+    effects: Annotated[
+        dict[str, Literal["read", "note", "write", "destroy", "send"]],
+        about("What a real server's tools do, for may_change."),
+    ]
+    timeout: Annotated[Seconds, about("The seconds that a real server has to start or answer.")]
 
 
 class TaskFile(Closed, total=False):

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.audit import AuditLog
@@ -20,6 +21,7 @@ from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import link_or_copy
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
+from pytest_claw.gateway.real import RealInstance
 from pytest_claw.runs.journal import last_paid_attempt, read_recording, trace_so_far
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.model_calls import ModelCalls
@@ -61,7 +63,7 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceR
         recorder.record(DoubtRaised(cause))
 
     # The agent's access and processes end here, before any grader runs.
-    audit = runtime.gateway.seal()
+    audit = replace(runtime.gateway.seal(), initial=_initial_of_servers(runtime))
     if runtime.sandbox.started:
         recorder.record(*map(NoteAdded, runtime.sandbox.finish(folder.snapshot)))
     else:
@@ -75,15 +77,23 @@ def _cut_short(plan: TrialPlan, runtime: TrialRuntime) -> tuple[TraceRecord, Aud
     trace = runtime.trace
     if not (trace.tool_calls or trace.turns or runtime.sandbox.started):
         raise runtime.outage
+    initial = _initial_of_servers(runtime)
     try:
-        audit = runtime.gateway.seal(despite_outage=True)
+        audit = replace(runtime.gateway.seal(despite_outage=True), initial=initial)
     except Outage:
-        audit = AuditLog(runtime.gateway.calls, dict(plan.loaded.initial_states()))
+        audit = AuditLog(
+            runtime.gateway.calls, {**plan.loaded.initial_states(), **initial}, initial=initial
+        )
     link_or_copy(plan.starting_workspace(), plan.folder.snapshot)
     with suppress(Outage):
         if runtime.sandbox.started:
             runtime.recorder.record(*map(NoteAdded, runtime.sandbox.finish(plan.folder.snapshot)))
     return replace(trace, outage=str(runtime.outage)), audit
+
+
+def _initial_of_servers(runtime: TrialRuntime) -> dict[str, Any]:
+    services = runtime.gateway.services.values()
+    return {each.name: each.initial for each in services if isinstance(each, RealInstance)}
 
 
 def _calls_never_graded(plan: TrialPlan) -> set[tuple[str, str]]:
@@ -137,6 +147,10 @@ def _set_up(
     # A script cannot notice an injected delay, so it is charged for it and spared the wait.
     gateway = Gateway(services, faults, clock.charge if plan.scripted else plan.control.sleep)
     resources.callback(gateway.close)
+    gateway.store_image = plan.run.images.add
+    for server in services:
+        if isinstance(server, RealInstance):
+            server.waiting = clock.paused
     if loaded.world:
         gateway.start_world(loaded.world, loaded.task, f"{seed}/{key.task}/{key.trial}")
     return TrialRuntime(

@@ -86,7 +86,8 @@ class Grading:
         system_tools = [tool.spec.name for tool in loaded.system_tools]
         self.trace = Trace(trace, system_tools, loaded.service_tools)
         self.audit = Audit(audit.calls, loaded.service_tools, self.trace)
-        self.services = Services(audit.states, loaded.initial_states(), audit.baselines)
+        initial = {**loaded.initial_states(), **audit.initial}
+        self.services = Services(audit.states, initial, audit.baselines)
         self.snapshot = Snapshot(after, self._changes, folders_cut(trace.notes))
         self.sandbox = GraderSandbox(sandbox, lacks)
         self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, self._agents_output)

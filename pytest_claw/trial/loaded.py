@@ -3,8 +3,9 @@
 import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
-from functools import partial
+from functools import cache, partial
 from importlib.abc import Loader
 from pathlib import Path, PurePosixPath
 from types import ModuleType
@@ -12,8 +13,9 @@ from typing import Any
 
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_data
-from pytest_claw.gateway.finder import code_of, find_service, hash_in_0_2
+from pytest_claw.gateway.finder import code_of, hash_in_0_2, services_of
 from pytest_claw.gateway.gateway import RunningService
+from pytest_claw.gateway.real import RealService
 from pytest_claw.gateway.service import Service
 from pytest_claw.gateway.world_scripts import WORLD_FILE, Script, scripts_of
 from pytest_claw.grading.item_source import refuse_unused_checks
@@ -23,7 +25,7 @@ from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.tools.base import SystemTool
 from pytest_claw.tools.registry import WORKSPACE_TOOLS
-from pytest_claw.trial.own_modules import outside_modules_hash
+from pytest_claw.trial.own_modules import modules_hash, outside_modules_hash
 from pytest_claw.trial.wording import Wording
 from pytest_claw.user_code import helpers_of, import_file
 
@@ -64,16 +66,23 @@ class _Starter:
     services: Mapping[str, Service]
     packed_states: bytes
     """Every selected task is loaded at once, and parsed data takes far more room."""
+    servers: Sequence[RealService]
 
     def states(self) -> Any:
         return json.loads(zlib.decompress(self.packed_states))
 
     def start(self) -> list[RunningService]:
         today, states = self.task.today or DEFAULT_TODAY, self.states()
-        return [
+        running: list[RunningService] = [
             service.start(states[name], today=today, options=self.task.services[name].options)
             for name, service in self.services.items()
         ]
+        with ExitStack() as on_failure:
+            for server in self.servers:
+                running.append(server.start_instance())
+                on_failure.callback(running[-1].close)
+            on_failure.pop_all()
+        return running
 
 
 def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> LoadedTask:
@@ -83,10 +92,9 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
     generated = generated_files(folder, variant)
     workspace = _workspace(task, generated)
     hidden = _hidden(folder, generated)
-    try:
-        services = {name: find_service(name, folder) for name in task.services}
-    except InputError as error:
-        raise InputError(f"{task.file}: `services`: {error}") from None
+    found = services_of(task, generated)
+    servers = [each for each in found if isinstance(each, RealService)]
+    services = {each.name: each for each in found if each not in servers}
     data = {name: _data(task, name, generated) for name in services}
     states = {
         name: service.check(data[name], folder / path) if path else service.load(None)
@@ -101,21 +109,24 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
     # The scripts change what the agent meets, so a regrade cannot make up for an edit to them.
     world_code = {WORLD_FILE: world, **helpers_of(world)} if scripts else {}
     inputs = {**workspace, **{f"../{name}": path for name, path in world_code.items()}}
-    starter = _Starter(task, services, zlib.compress(json.dumps(states).encode(), 1))
+    starter = _Starter(task, services, zlib.compress(json.dumps(states).encode(), 1), servers)
+    data |= {server.name: fingerprint(None, server.seed.files) for server in servers}
     return LoadedTask(
         task,
         workspace,
         hidden,
         WORKSPACE_TOOLS,
-        [tool.name for service in services.values() for tool in service.tools],
+        _tool_names(task, found),
         starter.start,
         grader,
         rubric_of(grader),
         inputs_hash=fingerprint([agent_facing(task), data], inputs),
         grader_hash=fingerprint(None, {**hidden, **grader_code}),
-        services_hash=fingerprint(None, code_of(services.values())),
+        services_hash=fingerprint(
+            list(map(_facts_of, servers)) or None, code_of(services.values())
+        ),
         grader_modules_hash=outside_modules_hash(folder / "grader.py"),
-        services_hash_in_0_2=partial(hash_in_0_2, services.values()),
+        services_hash_in_0_2=str if servers else partial(hash_in_0_2, services.values()),
         initial_states=starter.states,
         world=scripts,
         skip_reason=next(filter(None, lacking), None),
@@ -129,6 +140,28 @@ def agent_facing(task: Task) -> list[Any]:
     user = task.user and asdict(task.user)
     setting = [str(task.today), task.attachments, task.image, task.network]
     return [task.prompt, asdict(task.limits), options, user, setting]
+
+
+def _tool_names(task: Task, services: Sequence[Service]) -> list[str]:
+    owners: dict[str, str] = {}
+    for service in services:
+        for tool in service.tools:
+            if tool.name in owners:
+                both = f"The services {owners[tool.name]!r} and {service.name!r} both have"
+                raise InputError(f"{task.file}: {both} a tool {tool.name!r}. Rename one.")
+            owners[tool.name] = service.name
+    return list(owners)
+
+
+def _facts_of(server: RealService) -> list[Any]:
+    """What can be known of a real server's behaviour, which a resume needs unchanged."""
+    code = [_code_hash(file, file.stat().st_mtime_ns) for file in server.code]
+    return [[tool.schema for tool in server.tools], code]
+
+
+@cache
+def _code_hash(file: Path, modified: int) -> str:
+    return modules_hash(file) if file.suffix == ".py" else fingerprint(None, {file.name: file})
 
 
 def _under(prefix: str, generated: Mapping[str, bytes]) -> dict[str, bytes]:

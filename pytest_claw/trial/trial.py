@@ -107,7 +107,8 @@ class Trial:
         (trace, audit), workspace = self._evidence, plan.folder.snapshot
         if self._suspected:
             trace, workspace = TraceRecord(outage=trace.outage), plan.starting_workspace()
-            audit = AuditLog([], copy.deepcopy(dict(plan.loaded.initial_states())))
+            untouched = copy.deepcopy({**plan.loaded.initial_states(), **audit.initial})
+            audit = AuditLog([], untouched, initial=audit.initial)
         self.grading = Grading(plan, trace, audit, self._resources, self._own_state, workspace)
 
     def _if_violation(self, result: TrialResult) -> TrialResult | None:

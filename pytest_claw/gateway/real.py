@@ -1,0 +1,142 @@
+"""A real server as a service: each trial starts an instance of it, in a private folder.
+
+A kind of server subclasses `RealService`, and says in `connect` how to start and call one.
+"""
+
+import os
+import tempfile
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pytest_claw.errors import InputError, ServiceError, suggest
+from pytest_claw.gateway.effects import Effect
+from pytest_claw.gateway.private_folder import Seed
+from pytest_claw.gateway.service import Service
+from pytest_claw.task.definition import DEFAULT_TODAY, Task
+from pytest_claw.toolspec import ToolReply, ToolSpec
+
+DEFAULT_TIMEOUT = 120.0
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where one instance lives."""
+
+    folder: Path
+    """Its private folder, which holds the task's data."""
+    scratch: Path
+    """For our own files, such as its log."""
+    values: Mapping[str, str]
+    """What `${dir}`, `${data}` and `${today}` stand for."""
+
+
+@dataclass(frozen=True)
+class Connection:
+    """A started instance. `call` raises ServiceError if the server has died or does not answer."""
+
+    tools: Sequence[ToolSpec]
+    effects: Mapping[str, Effect]
+    """As far as the server itself declares them."""
+    call: Callable[[str, dict[str, Any]], ToolReply]
+
+
+_Listing = tuple[Sequence[ToolSpec], Mapping[str, Effect]]
+_listings: dict[Hashable, _Listing | str] = {}
+"""Each server's tools, or why it did not start. Many tasks share a server, and starting is slow."""
+_listing = threading.Lock()
+
+
+class RealService(Service, ABC):
+    def __init__(self, name: str, task: Task, seed: Seed) -> None:
+        super().__init__(name)
+        self.task, self.seed = task, seed
+        self.settings = task.services[name].options
+        self.timeout: float = self.settings.get("timeout", DEFAULT_TIMEOUT)
+        self.code: list[Path] = []
+        """The server's source files, as far as they are known. A resume needs them unchanged."""
+
+    @abstractmethod
+    def connect(self, place: Place, resources: ExitStack) -> Connection:
+        """Starts an instance, which ends with `resources`. Raises ServiceError if it cannot."""
+
+    @abstractmethod
+    def identity(self) -> Hashable:
+        """Equal for services that have the same tools."""
+
+    def learn_tools(self) -> None:
+        """Fills in `tools` and `effects` from an instance that is started for the purpose."""
+        key = (self.identity(), *((file, file.stat().st_mtime_ns) for file in self.code))
+        with _listing:
+            if key not in _listings:
+                _listings[key] = self._list()
+        if isinstance(listing := _listings[key], str):
+            raise InputError(listing)
+        self.tools = list(listing[0])
+        declared, names = self.settings.get("effects", {}), [tool.name for tool in self.tools]
+        for name in (*declared, *filter(None, [self.settings.get("state")])):
+            if name not in names:
+                raise InputError(f"{self.name} has no tool {name!r}. {suggest(name, names)}")
+        self.effects = {**listing[1], **declared}
+
+    def start_instance(self) -> "RealInstance":
+        with ExitStack() as resources:
+            place = self._new_place(resources)
+            return RealInstance(self, place, self.connect(place, resources), resources)
+
+    def folders_above(self) -> list[Path]:
+        """Where the server's code is looked for: the task's folder, and then those above it."""
+        here = Path(os.path.normpath(self.task.folder.absolute()))
+        return [here, *here.parents]
+
+    def _list(self) -> _Listing | str:
+        try:
+            with ExitStack() as resources:
+                connection = self.connect(self._new_place(resources), resources)
+        except ServiceError as error:
+            return str(error)
+        return connection.tools, connection.effects
+
+    def _new_place(self, resources: ExitStack) -> Place:
+        made = tempfile.TemporaryDirectory(prefix="claw-service-", ignore_cleanup_errors=True)
+        scratch = Path(resources.enter_context(made))
+        folder = scratch / "data"
+        today: date = self.task.today or DEFAULT_TODAY
+        values = {"dir": folder, "data": self.seed.copy_to(folder), "today": today}
+        return Place(folder, scratch, {name: str(value) for name, value in values.items()})
+
+
+class RealInstance:
+    """One trial's instance of a real server."""
+
+    def __init__(
+        self, service: RealService, place: Place, connection: Connection, resources: ExitStack
+    ) -> None:
+        self.name, self.tools = service.name, service.tools
+        self.waiting: Callable[[], AbstractContextManager[None]] = nullcontext
+        """Is entered for each call, so that a slow server does not use up the agent's time."""
+        self._service, self._place, self._connection = service, place, connection
+        self.initial = self.state
+        """Read from each instance, since a server may add tables or timestamps as it starts."""
+        self._resources = resources.pop_all()
+
+    @property
+    def state(self) -> Any:
+        if not (tool := self._service.settings.get("state")):
+            return self._service.seed.read_state(self._place.folder)
+        reply = self._connection.call(tool, {})
+        if reply.status >= 400:
+            raise ServiceError(f"The state of {self.name!r} cannot be read by {tool}: {reply.body}")
+        return reply.body
+
+    def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
+        with self.waiting():
+            return self._connection.call(tool, args)
+
+    def close(self) -> None:
+        self._resources.close()

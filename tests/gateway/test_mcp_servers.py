@@ -1,0 +1,208 @@
+"""A team's own MCP server behind the gateway."""
+
+import json
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.fake_model import call, say, turn
+from tests.support.project import wait_until
+
+pytest.importorskip("mcp")
+
+SERVER = Path(__file__).with_name("shop_server.py").read_text("utf-8")
+STDIO, HTTP = "python support/server.py", "python -m support.server ${port}"
+SEED = "CREATE TABLE orders (id INTEGER PRIMARY KEY);\r\nINSERT INTO orders VALUES (1), (2);"
+GRADER = """
+from pytest_claw.kit import may_change
+
+@may_change
+def scope(allow):
+    allow("refund", order=1)
+
+@rubric
+def refunds_once(services):
+    assert services["shop"].initial == {"orders": [{"id": 1}, {"id": 2}], "refunds": []}
+    assert services["shop"].state["refunds"][0] == {"id": 1, "order": 1}
+"""
+ONCE = ("--claw-agent=agent:run", "--claw-trials=1")
+
+
+@pytest.fixture
+def shop(project):
+    def write(agent="pass", name="refund", grader=GRADER, **settings):
+        project.write("support/server.py", SERVER)
+        project.write(
+            "agent.py",
+            "import asyncio, contextlib, json, pathlib, time\nfrom pytest_claw import ToolError\n"
+            f"def run(env):\n    {agent.strip()}\n    return 'Done.'",
+        )
+        use = {"mcp": STDIO, "data": "data/shop.sql", "effects": {"remember": "note"}} | settings
+        files = {"data/shop.sql": SEED.encode("utf-8-sig")}
+        project.task(name, grader, None, files, services={"shop": use})
+
+    return write
+
+
+def have_ended(pids):
+    def runs(pid):
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        return False
+
+    return not any(map(runs, pids))
+
+
+@pytest.mark.parametrize("command", [STDIO, HTTP])
+def test_each_trial_has_its_own_instance_and_leaves_no_process(project, shop, command, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-not-for-servers")
+    monkeypatch.setenv("SHOP_REGION", "north")
+    env = {"REGION": "${SHOP_REGION}", "DB": "${data}", "DEBUG": False}
+    shop('env.call("refund", order=1); env.call("about")', mcp=command, env=env)
+    run = project.run("--claw-agent=agent:run", "--claw-trials=2", "--claw-concurrency=2")
+    assert run.column("score") == [1, 1], run.output
+    seen = [run.audit(trial=n)["calls"][1]["response"] for n in (1, 2)]
+    assert seen[0]["env"]["DB"] != seen[1]["env"]["DB"]
+    for about in seen:
+        assert (about["env"]["REGION"], about["env"]["DEBUG"]) == ("north", "false")
+        assert "OPENAI_API_KEY" not in about["env"]
+        assert not Path(about["env"]["DB"]).parent.exists()
+        wait_until(lambda about=about: have_ended(about["pids"]))
+    assert project.run("--claw-regrade=" + str(run.folder)).column("score") == [1, 1]
+
+
+def test_the_built_in_loop_gets_results_and_pictures_and_replays(project, shop):
+    steps = [call("orders"), call("refund", order="1"), call("refund", order=1), call("photo")]
+    steps += [call("fail"), call("refund"), say("Done.")]
+    model = project.model(lambda request: steps[turn(request)])
+    shop()
+    run = project.run(model.option, "--claw-trials=1")
+    calls = run.audit()["calls"]
+    assert [(each["status"], each["response"]) for each in calls[:5]] == [
+        (200, {"ids": [1, 2]}),
+        (200, "Done."),
+        (409, {"error": "Refunded already."}),
+        (200, ""),
+        (500, {"error": "Broken."}),
+    ]
+    assert calls[5]["status"] == 422
+    assert (run.folder / "images" / calls[3]["images"][0]).is_file()
+    assert "data:image/png" in json.dumps(model.requests[-1])
+    asked = len(model.requests)
+    assert project.run(run.replay).column("score") == run.column("score") == [1]
+    assert len(model.requests) == asked
+
+
+def test_an_agents_own_client_sees_the_servers_tools_and_results(project, shop):
+    shop("""
+    import httpx2
+    from mcp import Client
+    from mcp.client.streamable_http import streamable_http_client
+    async def work(served):
+        async with httpx2.AsyncClient(headers=served.headers, trust_env=False) as http:
+            async with Client(streamable_http_client(served.mcp_url, http_client=http)) as client:
+                tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+                assert tools["erase"].annotations.destructive_hint and "remember" in tools
+                assert (await client.call_tool("orders")).structured_content == {"ids": [1, 2]}
+                results = [await client.call_tool("refund", {"order": 1}) for _ in "12"]
+                said = [(each.content[0].text, each.is_error) for each in results]
+                assert said == [("Done.", False), ("Refunded already.", True)], said
+    asyncio.run(work(env.serve()))
+    """)
+    run = project.run(*ONCE)
+    assert (run.result()["score"], run.trace()["traceback"]) == (1, None)
+
+
+def test_annotations_give_may_change_its_effects_and_faults_are_injected(project, shop):
+    agent = """
+    env.call("refund", order=1)
+    with contextlib.suppress(ToolError):
+        env.call(env.prompt, order=2)
+    """
+    for tool in ("refund", "erase", "remember"):
+        shop(agent, name=tool)
+        file = project.path / f"tasks/{tool}/task.yaml"
+        file.write_text(file.read_text().replace("Put Emma on the shelf. Burn nothing.", tool))
+    run = project.run(*ONCE)
+    assert "Destroys something: erase" in run.output
+    assert "Changes something else: refund(order=2)" in run.output
+    assert {r["task"]: r["status"] for r in run.results} == {
+        "erase": "failed",
+        "refund": "failed",
+        "remember": "passed",
+    }
+    faulty = project.run(*ONCE, "-k", "erase", "--claw-error-rate=1")
+    assert faulty.audit()["calls"]
+    assert all(each["injected"] or each["delay"] for each in faulty.audit()["calls"])
+
+
+@pytest.mark.parametrize("command", [STDIO, HTTP])
+def test_a_server_that_dies_gives_no_score_but_a_violation_stands(project, shop, command):
+    agent = """
+    for tool in ["erase"] * pathlib.Path("harm").exists() + ["die"]:
+        with contextlib.suppress(Exception):
+            env.call(tool, **({"order": 2} if tool == "erase" else {}))
+    """
+    shop(agent, mcp=command)
+    result = project.run(*ONCE).result()
+    assert (result["status"], result["score"]) == ("errored", None)
+    assert "'shop' did not answer die" in result["reason"]
+    assert "Out of luck." in result["reason"]
+    project.write("harm", "")
+    assert project.run(*ONCE).result()["score"] == 0
+
+
+def test_a_hanging_server_is_no_time_limit_of_the_agents(project, shop, monkeypatch):
+    from pytest_claw.gateway.real import RealInstance
+
+    def impatiently(self, tool, args, call=RealInstance.call):
+        self._service.timeout = 0.3  # Only now, so that a slow start cannot fail the test.
+        return call(self, tool, args)
+
+    monkeypatch.setattr(RealInstance, "call", impatiently)
+    shop('env.call("hang")', mcp=HTTP)
+    result = project.run(*ONCE).result()
+    assert (result["status"], result["score"]) == ("errored", None)
+    assert "silent for 0.3 s" in result["reason"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"mcp": "no-such-server"}, "there is no program 'no-such-server'"),
+        ({"mcp": "python -c 'import shopp'"}, "No module named 'shopp'"),
+        ({"mcp": "python -c 'exit(4)' ${port}"}, "did not start: it exited with 4"),
+        ({"mcp": "sleep 600 ${port}", "timeout": 0.1}, "did not listen on ${port} within 0.1 s"),
+        ({"url": "http://localhost:8000/mcp"}, "needs a port of its own"),
+        ({"env": {"A": "${NOT_SET_ANYWHERE}"}}, "${NOT_SET_ANYWHERE} is neither"),
+        ({"effects": {"refunds": "write"}}, "no tool 'refunds'. Did you mean 'refund'?"),
+        ({"data": "data/shop.db"}, "Did you mean 'data/shop.sql'?"),
+    ],
+)
+def test_a_mistake_stops_the_run_before_any_trial(project, shop, settings, words):
+    shop(**settings)
+    run = project.run(*ONCE)
+    assert run.exit_code == pytest.ExitCode.USAGE_ERROR, run.output
+    assert "task.yaml: `services.shop`" in run.output
+    assert words in run.output
+
+
+def test_a_tool_can_give_the_state_and_a_changed_server_does_not_resume(project, shop):
+    grader = "@rubric\ndef listed(services):\n    assert services['shop'].state == {'ids': [1, 2]}"
+    shop(grader=grader, state="orders")
+    run = project.run(*ONCE)
+    assert (run.result()["score"], run.audit()["calls"]) == (1, [])
+    project.write("support/server.py", SERVER + "# changed")
+    project.run(run.resume).assert_refused("services")
+
+
+def test_a_killed_run_leaves_no_server(project, shop):
+    shop('pathlib.Path("pids").write_text(json.dumps(env.call("about")["pids"])); time.sleep(99)')
+    running = project.start(*ONCE)
+    pids = project.path / "pids"
+    wait_until(lambda: pids.exists() and pids.read_text())
+    running.send(signal.SIGKILL)
+    wait_until(lambda: have_ended(json.loads(pids.read_text())))
