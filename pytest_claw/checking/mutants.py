@@ -103,8 +103,9 @@ class Mutator:
     def _undos(self) -> Iterator[Mutant]:
         for _, call in self._first_and_last_writes():
             if call.tool in self._owners:
-                records = records_by_id(self._initial[self._owners[call.tool][0].name])
-                step = Step(call.tool, call.args | _earlier_values(call, records))
+                service = self._owners[call.tool][0].name
+                earlier = _earlier_values(call, self._initial[service], self._final[service])
+                step = Step(call.tool, call.args | earlier)
                 if step.args != call.args:
                     yield self._adding("undo", f"undoes its work with {step}", step)
 
@@ -185,11 +186,13 @@ def _another(value: Any, name: str, tool: ToolSpec) -> Any:
     return "" if is_reason else None
 
 
-def _earlier_values(call: Call, records: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
+def _earlier_values(call: Call, initial: Any, final: Any) -> dict[str, Any]:
     """What the call's arguments replaced, by the record that it names or by its reply."""
     reply = call.response if isinstance(call.response, dict) else {}
     if reply.keys() >= {"old", "new"}:
         return {name: reply["old"] for name, value in call.args.items() if value == reply["new"]}
-    named = (records[folded(value)] for value in call.args.values() if folded(value) in records)
-    record = next(named, {})
-    return {name: record[name] for name in call.args if name in record}
+    records = records_by_id(initial)
+    key = next((folded(value) for value in call.args.values() if folded(value) in records), "")
+    old, new = records.get(key, {}), records_by_id(final).get(key, {})
+    # A field that stayed was not replaced: a forwarded mail keeps its own `to`.
+    return {name: old[name] for name in call.args if name in old and old[name] != new.get(name)}

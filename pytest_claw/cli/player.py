@@ -91,9 +91,18 @@ def _text(written: str) -> str:
 
 def _tool_list(env: Env) -> str:
     return "\n".join(
-        f"{name}({', '.join(spec.parameters.get('properties', {}))}): {spec.description}"
+        f"{name}({_parameter_list(spec.parameters)}): {spec.description}"
         for name, spec in runtime_of(env).tools.items()
     )
+
+
+def _parameter_list(parameters: dict[str, Any]) -> str:
+    """The names, each with its allowed values if it has a fixed set: `id, status=open|closed`."""
+    entries = []
+    for name, schema in parameters.get("properties", {}).items():
+        values = [str(v) for each in schema.get("anyOf", [schema]) for v in each.get("enum", ())]
+        entries.append(f"{name}={'|'.join(values)}" if values else name)
+    return ", ".join(entries)
 
 
 def _show(fields: dict[str, Any], out: TextIO, as_json: bool) -> None:

@@ -66,3 +66,26 @@ def test_a_mutant_that_fails_is_counted_and_not_noted(report):
     ]
     assert failed == ["leaves out todo_update_task(task_id='T-1', due='2026-01-12')"]
     assert not any(failed[0] in note for note in report["notes"])
+
+
+def test_a_call_that_replaced_nothing_is_not_undone(tmp_path, working_sandbox):
+    mail = {"messages": [{"id": "M-1", "to": ["me@example.com"], "body": "Hello."}]}
+    files = {
+        "task.yaml": "prompt: Forward M-1 to Ana.\nservices: {mail: data/mail.json}",
+        "data/mail.json": json.dumps(mail),
+        "grader.py": """
+            @rubric
+            def forwards_it(audit):
+                assert audit.calls("mail_forward_message")
+            """,
+        "solution.py": """
+            def solve(env):
+                env.call("mail_forward_message", message_id="M-1", to=["ana@example.com"])
+                return "Forwarded."
+            """,
+    }
+    write_task(tmp_path / "tasks/forward", files)
+    mutants = json.loads(check(tmp_path, "--json").stdout)["tasks"]["forward"]["mutants"]
+    verbs = {mutant["description"].split()[0] for mutant in mutants}
+    assert "leaves" in verbs
+    assert "undoes" not in verbs

@@ -59,3 +59,12 @@ def test_a_program_can_play_a_task(project):
     assert put == {"status": 200, "reply": "Emma"}
     assert (end["result"]["score"], process.returncode) == (1, 0)
     assert end["result"]["model"] == "play"
+
+
+def test_the_players_tool_list_gives_allowed_values(project):
+    project.task("plan", files={"data/todo.json": "{}"}, services={"todo": "data/todo.json"})
+    command = [sys.executable, "-m", "pytest_claw.cli", "play", "plan"]
+    process = subprocess.run(
+        command, input="answer No.", capture_output=True, text=True, check=False
+    )
+    assert "todo_list_tasks(query, status=open|in_progress|done, project," in process.stdout
