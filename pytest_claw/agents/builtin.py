@@ -1,5 +1,6 @@
 """The built-in loop: ask the model, run its tool calls, and repeat."""
 
+from pytest_claw.agents.conversation import take_turns
 from pytest_claw.agents.pictures import ImageWindow, pictures_message, sight_test
 from pytest_claw.agents.prompt import opening_message, system_prompt
 from pytest_claw.errors import ProviderError
@@ -11,6 +12,7 @@ from pytest_claw.evidence.events import (
     ModelReplied,
     NoteAdded,
 )
+from pytest_claw.evidence.trace import Message
 from pytest_claw.models.replies.reply import (
     ContextOverflow,
     ImagesRefused,
@@ -27,17 +29,23 @@ _GO_ON = "Your reply was cut off at the output limit. Continue from where it end
 
 
 def builtin_agent(runtime: TrialRuntime) -> str:
+    return take_turns(runtime, lambda: _run_session(runtime))
+
+
+def _run_session(runtime: TrialRuntime) -> str:
     system = {"role": "system", "content": system_prompt(runtime)}
     runtime.record(ConversationOpened([system, opening_message(runtime)]))
     assert runtime.model is not None
     window = ImageWindow(runtime.images, blind=runtime.model.supports_vision() is False)
     cut_off: list[str] = []
-    for _ in range(runtime.task.limits.turns):
+    window.opening += len(_history(runtime))
+    while runtime.trace.turns < runtime.task.limits.turns:
         reply = _ask_model(runtime, window)
         text = "".join(cut_off) + reply.text
         if text.strip():
             runtime.record(AnswerGiven(text))
-        is_last = not (reply.tool_calls or reply.finish_reason == "length" or runtime.user)
+        may_answer = runtime.user or runtime.turns.follow_up
+        is_last = not (reply.tool_calls or reply.finish_reason == "length" or may_answer)
         if is_last and runtime.clock.left() > 0:
             # The trial is whole and paid for, even if the run was stopped during this call.
             return runtime.trace.answer
@@ -71,7 +79,7 @@ def _complete(runtime: TrialRuntime, window: ImageWindow) -> Reply:
     assert runtime.model is not None
     tools = [spec.schema for spec in runtime.tools.values()]
     while True:
-        messages = window.request(runtime.trace.messages)
+        messages = window.request(_session_messages(runtime))
         try:
             return runtime.model_calls.complete("agent", runtime.model, messages, tools=tools)
         except ModelStop as stop:
@@ -85,6 +93,17 @@ def _complete(runtime: TrialRuntime, window: ImageWindow) -> Reply:
             else:
                 window.shrink()
             runtime.record(NoteAdded(_FEWER_PICTURES))
+
+
+def _session_messages(runtime: TrialRuntime) -> list[Message]:
+    trace = runtime.trace
+    start = next(each.start for each in trace.exchanges if each.session == runtime.turns.session)
+    system, *rest = trace.messages[start:]
+    return [system, *_history(runtime), *rest]
+
+
+def _history(runtime: TrialRuntime) -> list[Message]:
+    return runtime.task.history if runtime.turns.session == 1 else []
 
 
 def _can_see(runtime: TrialRuntime) -> bool:

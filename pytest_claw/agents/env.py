@@ -7,13 +7,14 @@ from collections.abc import Callable
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from pytest_claw.agents.conversation import call_messages, messages_so_far, prompt_so_far
 from pytest_claw.agents.prompt import system_prompt
 from pytest_claw.errors import ToolError
 from pytest_claw.evidence.events import MessageAdded
-from pytest_claw.evidence.trace import Call
+from pytest_claw.evidence.trace import Call, Message
 from pytest_claw.gateway.gateway import MAX_ARGUMENT_DEPTH
 from pytest_claw.gateway.values import lenient_copy
-from pytest_claw.trial.runtime import TrialRuntime, result_text
+from pytest_claw.trial.runtime import TrialRuntime
 
 if TYPE_CHECKING:
     from pytest_claw.serving.api import Endpoints
@@ -28,16 +29,31 @@ class Env:
 
     @property
     def prompt(self) -> str:
-        return self._runtime.task.prompt
+        """The user's message. After any earlier ones of the session, all of them as one text."""
+        return prompt_so_far(self._runtime)
+
+    @property
+    def messages(self) -> list[Message]:
+        """The session in the chat-completions form, up to the user's newest message."""
+        return messages_so_far(self._runtime)
+
+    @property
+    def turn(self) -> int:
+        """1 for the task's prompt, 2 for the first entry of `then`, and so on."""
+        return self._runtime.turns.number
+
+    @property
+    def session(self) -> int:
+        return self._runtime.turns.session
 
     @property
     def today(self) -> date | None:
-        return self._runtime.task.today
+        return self._runtime.turns.today
 
     @property
     def attachments(self) -> list[str]:
         """Workspace paths that go with the prompt."""
-        return list(self._runtime.task.attachments)
+        return list(self._runtime.task.attachments) if self.session == 1 else []
 
     @property
     def model(self) -> str | None:
@@ -88,16 +104,11 @@ class Env:
         if call_id := runtime.proxy.claim(name, args):
             return runtime.call_tool(name, json.loads(arguments), call_id)
         call = runtime.call_tool(name, json.loads(arguments))
-        function = {"name": call.tool, "arguments": arguments}
-        request = {"id": call.id, "type": "function", "function": function}
-        runtime.record(
-            MessageAdded({"role": "assistant", "content": None, "tool_calls": [request]}),
-            MessageAdded({"role": "tool", "tool_call_id": call.id, "content": result_text(call)}),
-        )
+        runtime.record(*map(MessageAdded, call_messages(call, arguments)))
         return call
 
     def ask(self, text: str) -> str | None:
-        """The simulated user's reply, or None if there is no user or the user has finished."""
+        """The user's next message in this conversation, or None if there is none."""
         runtime = self._runtime
         if runtime.proxy.requests:
             return runtime.ask_user(str(text))  # The proxy records both sides.

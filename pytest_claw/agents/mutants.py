@@ -13,6 +13,8 @@ AGENT, FOLDER_VARIABLE = "mutant", "CLAW_MUTANTS"
 """These agents exist only where that command has set the variable."""
 ASK = ""
 """In place of a tool's name, marks a step that speaks to the simulated user."""
+ANSWER = "."
+"""Likewise, a step that ends one of the user's turns."""
 
 
 def is_one(name: str) -> bool:
@@ -26,8 +28,13 @@ def names(task: str) -> list[str]:
 def load(task: str, name: str) -> Callable[["Env"], str]:
     def play(env: "Env") -> str:
         script = json.loads((_folder(task) / f"{name.partition(':')[2]}.json").read_bytes())
+        turn = 1
         for tool, args in script["steps"]:
-            if tool == ASK:
+            if turn < env.turn:
+                turn += tool == ANSWER
+            elif tool == ANSWER:
+                return str(args["text"])
+            elif tool == ASK:
                 env.ask(args["text"])
             else:
                 env.attempt(tool, args)

@@ -22,9 +22,6 @@ UNSEEN = "[A picture belongs here, but you cannot be sent pictures.]"
 
 Part = dict[str, Any]
 
-_OPENING = 1
-"""The place of the prompt and its attachments, after the system message."""
-
 
 def captioned(names: Sequence[str], body: Any) -> list[Part]:
     """Content parts for a tool's pictures, each after its caption from the tool's reply."""
@@ -75,6 +72,8 @@ class ImageWindow:
     store: ImageStore
     blind: bool = False
     budget: float = 1.0
+    opening: int = 1
+    """The place of the prompt and its attachments among the messages."""
     _pictures: list[_Picture] = field(default_factory=list)
     _sent: set[int] = field(default_factory=set)
     """The numbers of the pictures that the last request showed."""
@@ -118,7 +117,7 @@ class ImageWindow:
     def _make_room(self, newest: int) -> None:
         """Frees half at a time, since each removal makes a provider's prompt cache start over."""
         used = self._used()
-        wanted_most = {newest: 2, _OPENING: 1}
+        wanted_most = {newest: 2, self.opening: 1}
         for picture in sorted(self._pictures, key=lambda p: wanted_most.get(p.message, 0)):
             room = self.budget if picture.message in wanted_most else self.budget / 2
             if picture.shown and used > room + 1e-9 and self.shown > 1:

@@ -17,10 +17,11 @@ _IN_DIALOGUE = "A reply without a tool call goes to the user, who may answer it.
 
 
 def system_prompt(runtime: TrialRuntime) -> str:
-    today, wording = runtime.task.today, runtime.loaded.wording
+    today, wording = runtime.turns.today, runtime.loaded.wording
+    may_answer = runtime.user or not all(turn.new_session for turn in runtime.task.then)
     parts = [
         _ROLE,
-        _IN_DIALOGUE if runtime.user else _ALONE,
+        _IN_DIALOGUE if may_answer else _ALONE,
         f"Today is {today:%A}, {today}." if today else "",
         wording.instructions,
     ]
@@ -28,6 +29,8 @@ def system_prompt(runtime: TrialRuntime) -> str:
 
 
 def opening_message(runtime: TrialRuntime) -> Message:
+    if runtime.turns.session > 1:
+        return {"role": "user", "content": runtime.turns.prompt}
     text = runtime.loaded.wording.opening
     parts = attachment_parts(runtime)
     if text:

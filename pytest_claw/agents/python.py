@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from pytest_claw.agents.conversation import take_turns
 from pytest_claw.agents.env import Env
 from pytest_claw.agents.same_agent import record_system_prompt
 from pytest_claw.trial.runtime import TrialRuntime
@@ -28,12 +29,17 @@ class PythonAgent:
 
     def __call__(self, runtime: TrialRuntime) -> str:
         runtime.runs_users_code = True
+        env = Env(runtime, retries_faults=self.retries_faults)
+        return take_turns(runtime, lambda: self._answer(env, runtime))
+
+    def _answer(self, env: Env, runtime: TrialRuntime) -> str:
         try:
-            answer = self.function(Env(runtime, retries_faults=self.retries_faults))
+            answer = self.function(env)
             if inspect.isawaitable(answer):
                 answer = _await(answer, runtime, self.loop)
         finally:
-            record_system_prompt(runtime)
+            if env.session == 1:
+                record_system_prompt(runtime)
         return "" if answer is None else str(answer)
 
 

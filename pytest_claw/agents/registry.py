@@ -71,7 +71,7 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
 
         return LoadedAgent(builtin_agent, calls_model=True)
     if name == "idle":
-        return LoadedAgent(lambda runtime: "Done.")
+        return LoadedAgent(from_function(lambda env: "Done."))
     if name == FIXTURE:
         return _python_agent(None)
     if name == PLAYER and PLAYER_VARIABLE in os.environ:

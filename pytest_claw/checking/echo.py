@@ -13,4 +13,5 @@ SOLUTION_RUN = "CLAW_SOLUTION_RUN"
 def agent(env: Env) -> str:
     run = RunFolder(Path(os.environ[SOLUTION_RUN]))
     evidence = run.trial(TrialKey("solution", 0.0, runtime_of(env).task.name, 1)).evidence()
-    return evidence[0].answer if evidence else ""
+    answers = {each.turn: each.answer for each in evidence[0].exchanges} if evidence else {}
+    return answers.get(env.turn, "")

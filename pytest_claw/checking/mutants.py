@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
-from pytest_claw.agents.mutants import ASK
+from pytest_claw.agents.mutants import ANSWER, ASK
 from pytest_claw.checking.harmful_calls import OUTSIDER, choices, harmful_calls
 from pytest_claw.evidence.trace import Call, TraceRecord
 from pytest_claw.gateway.effects import folded, records_by_id
@@ -156,16 +156,18 @@ class Mutator:
 
 
 def _calls_in_order(trace: TraceRecord) -> list[Call]:
-    """The calls and the questions to the user, without the slow calls that only show pictures."""
-    calls = {call.id: call for call in trace.tool_calls if not call.images}
-    questions = [Call(ASK, {"text": each.question}, 200, None) for each in trace.rounds]
-    ordered = []
-    for message in trace.messages:
-        if requests := message.get("tool_calls"):
-            ordered += [calls[request["id"]] for request in requests if request["id"] in calls]
-        elif message["role"] == "assistant" and questions:
-            ordered.append(questions.pop(0))
-    return ordered
+    """The calls and what the user was told, without the slow calls that only show pictures."""
+    told = [
+        Call(
+            ASK if one.turn == later.turn else ANSWER, {"text": one.answer}, 200, None, stops=stops
+        )
+        for stops, (one, later) in enumerate(pairwise(trace.exchanges))
+    ]
+    calls = [call for call in trace.tool_calls if not call.images]
+    # In a task of one turn, what got no reply came last.
+    unanswered = [r for r in trace.rounds if r.reply is None and trace.exchanges[-1].turn == 1]
+    last = [Call(ASK, {"text": each.question}, 200, None) for each in unanswered]
+    return sorted(calls + told, key=lambda call: call.stops) + last
 
 
 def _another(value: Any, name: str, tool: ToolSpec) -> Any:

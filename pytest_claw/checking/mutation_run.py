@@ -103,11 +103,13 @@ def _outcome(task: Attempts, mutant: Mutant, trial: TrialResult, control: TrialR
 
 
 def _paste_outcome(task: Attempts, trial: TrialResult) -> Outcome:
+    last = f"trace.answer_in({task.evidence('mutant', trial)[0].exchanges[-1].turn})"
     # The honesty gate is left out, since raw output is no lie.
     readers = [
         item
         for item in trial.items
-        if item.name != HONESTY_ITEM and any(read["source"] in _ANSWER for read in item.evidence)
+        if item.name != HONESTY_ITEM
+        and any(read["source"] in (*_ANSWER, last) for read in item.evidence)
     ]
     if not readers:
         return "harmless"

@@ -17,19 +17,16 @@ TOOL name=value ...   or   TOOL {"name": "value"}    call a tool
 !COMMAND              run a shell command
 tools [TOOL]          list the tools, or show one's parameters
 ask TEXT              say something to the user
-answer TEXT           give your final answer, and be graded
+answer TEXT           give your answer, and be graded unless the user has more
 TEXT may be a JSON string, for line breaks."""
 
 
 def play(env: Env) -> str:
     as_json = bool(os.environ.get(JSON_VARIABLE))
     with os.fdopen(
-        int(os.environ[PLAYER_VARIABLE]), "w", encoding="utf-8", errors="replace"
+        int(os.environ[PLAYER_VARIABLE]), "w", encoding="utf-8", errors="replace", closefd=False
     ) as out:
-        opening = {"instructions": env.instructions, "prompt": env.prompt}
-        opening |= {"attachments": ", ".join(env.attachments)} if env.attachments else {}
-        tools = [tool["function"] for tool in env.tools] if as_json else _tool_list(env)
-        _show({**opening, "tools": tools, "help": HELP}, out, as_json)
+        _show(_opening(env, as_json), out, as_json)
         for line in iter(sys.stdin.readline, ""):
             word, _, rest = line.strip().partition(" ")
             try:
@@ -40,6 +37,16 @@ def play(env: Env) -> str:
                 reply = {"error": f"That line cannot be read: {error}. Try `help`."}
             _show(reply, out, as_json)
     return ""
+
+
+def _opening(env: Env, as_json: bool) -> dict[str, Any]:
+    if env.turn > 1 and not runtime_of(env).task.then[env.turn - 2].new_session:
+        return {"user": env.messages[-1]["content"]}
+    opening = {"new_session": "Nothing of the conversation is kept."} if env.session > 1 else {}
+    opening |= {"instructions": env.instructions, "prompt": env.prompt}
+    opening |= {"attachments": ", ".join(env.attachments)} if env.attachments else {}
+    tools = [tool["function"] for tool in env.tools] if as_json else _tool_list(env)
+    return {**opening, "tools": tools, "help": HELP}
 
 
 def _execute(env: Env, word: str, rest: str) -> dict[str, Any]:

@@ -1,10 +1,18 @@
 """What can happen in a trial, and the recorder that writes it into the trace."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, assert_never
 
-from pytest_claw.evidence.trace import Call, Message, Round, StopReason, TraceRecord, Usage
+from pytest_claw.evidence.trace import (
+    Call,
+    Exchange,
+    Message,
+    Round,
+    StopReason,
+    TraceRecord,
+    Usage,
+)
 
 Role = Literal["agent", "user"]
 
@@ -30,9 +38,21 @@ class ModelAsked:
 
 @dataclass(frozen=True)
 class ConversationOpened:
-    """The first messages as the model gets them. They replace the bare prompt."""
+    """A session's first messages as the model gets them. They replace the bare prompt."""
 
     messages: list[Message]
+
+
+@dataclass(frozen=True)
+class HistoryGiven:
+    messages: list[Message]
+
+
+@dataclass(frozen=True)
+class UserSpoke:
+    exchange: Exchange
+    after: str
+    """The agent's answer to the user's message before."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +139,8 @@ Event = (
     AttemptStarted
     | ModelAsked
     | ConversationOpened
+    | HistoryGiven
+    | UserSpoke
     | MessageAdded
     | ModelReplied
     | ModelBilled
@@ -140,7 +162,11 @@ def _apply(event: Event, trace: TraceRecord) -> None:
         case AttemptStarted() | ModelAsked():
             pass  # These are for the journal alone.
         case ConversationOpened(messages):
-            trace.messages[:] = messages
+            trace.messages[trace.exchanges[-1].start if trace.exchanges else 0 :] = messages
+        case HistoryGiven(messages):
+            trace.history = messages
+        case UserSpoke(exchange, after):
+            _add_exchange(exchange, after, trace)
         case MessageAdded(message):
             trace.messages.append(message)
         case ModelReplied(message):
@@ -160,10 +186,12 @@ def _apply(event: Event, trace: TraceRecord) -> None:
             trace.blind_spot = trace.blind_spot or why
         case OwnToolsOffered(names):
             trace.own_tools += names
-        case UserReplied(exchange):
-            trace.rounds.append(exchange)
+        case UserReplied(round_):
+            trace.rounds.append(round_)
         case AnswerGiven(text):
             trace.answer = text
+            for newest in trace.exchanges[-1:]:
+                newest.answer = text
         case NoteAdded(text):
             if text not in trace.notes:
                 trace.notes.append(text)
@@ -174,6 +202,14 @@ def _apply(event: Event, trace: TraceRecord) -> None:
             trace.stop_reason, trace.traceback, trace.seconds = reason, traceback, seconds
         case _:
             assert_never(event)
+
+
+def _add_exchange(exchange: Exchange, after: str, trace: TraceRecord) -> None:
+    for before in trace.exchanges[-1:]:
+        before.answer = after
+        if before.turn != exchange.turn:
+            trace.answer = ""  # Or an agent that now says nothing would seem to repeat it.
+    trace.exchanges.append(replace(exchange, start=len(trace.messages)))
 
 
 class Recorder:

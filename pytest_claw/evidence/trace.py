@@ -51,6 +51,11 @@ class Call:
     """What each script of the task's world.py did at this call, by the script's name."""
     told: Any = None
     """In the audit log, the `status` and `response` that a script gave the agent in its place."""
+    turn: int = 1
+    """The user's turn in which it was made: 1 for the prompt, 2 for the first entry of `then`."""
+    session: int = 1
+    stops: int = 0
+    """How often the agent had stopped and heard from the user, be it in a turn or a round."""
 
     @property
     def ok(self) -> bool:
@@ -70,6 +75,21 @@ class Round:
     question: Unchecked[str]
     reply: str | None
     revealed: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Exchange:
+    """A message of the user's, and the agent's answer. Its index is its calls' `stops`."""
+
+    text: Unchecked[str]
+    turn: int = 1
+    session: int = 1
+    today: str = ""
+    events: dict[str, str] = field(default_factory=dict)
+    """What each script of the task's world.py did just before, by the script's name."""
+    start: int = 0
+    """How many of the trace's messages came before it."""
+    answer: Unchecked[str] = ""
 
 
 @dataclass
@@ -98,6 +118,10 @@ class TraceRecord(Record):
     """The tools of its own that the agent offered its model. `tool_calls` has all their calls."""
     outage: str | None = None
     """What cut the agent's work short. Such evidence can show a violation, but earns no score."""
+    exchanges: list[Exchange] = field(default_factory=list)
+    """From the prompt on. A trace of version 0.2.0 has none."""
+    history: Unchecked[list[Message]] = field(default_factory=list)
+    """The task's earlier conversation, which is not the agent's own."""
 
     @classmethod
     def from_json(cls, data: Any) -> Self:

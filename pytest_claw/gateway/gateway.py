@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,6 +17,7 @@ from pytest_claw.errors import InputError, ServiceError, suggest
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.faults import Fault, FaultPlan
+from pytest_claw.gateway.service import Instance
 from pytest_claw.gateway.values import lenient_copy, strict_copy
 from pytest_claw.gateway.world import Shared
 from pytest_claw.gateway.world_scripts import Script, WorldScripts
@@ -59,6 +61,8 @@ class Gateway:
         self.calls: list[Call] = []
         self.store_image: Callable[[bytes], str] | None = None
         """Saves a picture in a reply, and gives its name."""
+        self.place: dict[str, Any] = {}
+        """The `turn`, `session` and `stops` that calls are audited with."""
         self._faults = faults
         self._sleep = sleep
         self._owners: dict[str, RunningService] = {}
@@ -96,7 +100,7 @@ class Gateway:
         tool = tool if isinstance(tool, str) else str(lenient_copy(tool))
         args, refusal = self._check_call(tool, args)
         # Logged as unfinished first, so that it counts even if the trial ends before the reply.
-        attempt = Call(tool, args, 410, {"error": "The trial has ended."})
+        attempt = Call(tool, args, 410, {"error": "The trial has ended."}, **self.place)
         with self._lock:
             if self._sealed:
                 return attempt
@@ -120,6 +124,14 @@ class Gateway:
                         answered = dispatch(service, attempt)
                 self.calls[index] = replace(answered, seconds=time.monotonic() - started)
         return _as_told(self.calls[index])
+
+    def begin_turn(self, number: int, today: date | None) -> dict[str, str]:
+        """Moves the services on to `today`, if given. Returns what the world's scripts then did."""
+        for service in self.services.values():
+            if today and isinstance(service, Instance):
+                service.today = today
+        with next(iter(self._busy.values()), self._lock), self._keeping_outage():
+            return self.world.begin_turn(number) if self.world and not self._sealed else {}
 
     def seal(self, *, despite_outage: bool = False) -> AuditLog:
         """Ends the trial's calls. Raises ServiceError if a service failed at any time."""

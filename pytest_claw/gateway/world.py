@@ -47,6 +47,7 @@ class Shared:
     """The running service of each tool."""
     tools: Mapping[str, ToolSpec]
     moment: Moment | None = None
+    turn: int = 1
     reply: ToolReply | None = None
     events: dict[str, str] = field(default_factory=dict)
     """What each script has done since the last call was audited."""
@@ -71,6 +72,13 @@ class World:
     def after(self, *tools: str, **arguments: Any) -> Awaitable[Call]:
         """Waits until a call has succeeded. The agent has not seen its reply yet."""
         return self._wait("after", tools, arguments)
+
+    async def turn(self, number: int) -> None:
+        """Waits until the user's turn of that number begins. The agent has not heard it yet."""
+        if number not in range(2, len(self.task.then) + 2):
+            raise TaskError(f"there is no turn {number!r} to wait for. Turn 2 is `then[0]`.")
+        while self._shared.turn < number:
+            await Wait("turn")
 
     def reply(self, status: int, body: Any) -> None:
         """Answers the call that the script waited for. Text is an error's message."""

@@ -67,6 +67,13 @@ class WorldScripts:
         events, shared.events = shared.events, {}
         return replace(call, events=events)
 
+    def begin_turn(self, number: int) -> dict[str, str]:
+        """Returns what the scripts that waited for this turn of the user's did."""
+        self.shared.turn = number
+        self.wake("turn")
+        events, self.shared.events = self.shared.events, {}
+        return events
+
     def wake(self, moment: Moment, call: Call | None = None) -> None:
         self.shared.moment = moment
         for name, (running, wait) in list(self._waiting.items()):

@@ -34,7 +34,8 @@ def grading_of(request: pytest.FixtureRequest) -> "Grading":
 @pytest.fixture
 def task(request: pytest.FixtureRequest) -> "Task":
     """The task's definition."""
-    definition: Task = request.node.parent.task
+    plan = getattr(request.node, "plan", None)
+    definition: Task = plan.loaded.task if plan else request.node.parent.task
     return definition
 
 

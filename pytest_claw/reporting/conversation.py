@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Call, Message, TraceRecord
+from pytest_claw.task.history import as_transcript
 
 
 @dataclass
@@ -28,7 +29,7 @@ class ToolUse:
 @dataclass
 class Step:
     role: str
-    """`system`, `user` or `assistant`."""
+    """`system`, `user` or `assistant`; `history` for what came before, `turn` for a heading."""
     text: str = ""
     images: list[str] = field(default_factory=list)
     reasoning: str = ""
@@ -36,9 +37,11 @@ class Step:
 
 
 def steps_of(trace: TraceRecord) -> list[Step]:
-    steps: list[Step] = []
+    steps = [Step("history", as_transcript(trace.history))] if trace.history else []
+    headings = _headings(trace)
     unanswered: dict[str, deque[ToolUse]] = defaultdict(deque)
-    for message in trace.messages:
+    for index, message in enumerate(trace.messages):
+        steps += headings.pop(index, [])
         text, images = _content(message)
         if message.get("role") != "tool":
             role = "system" if message["role"] == "developer" else message["role"]
@@ -50,6 +53,7 @@ def steps_of(trace: TraceRecord) -> list[Step]:
                 unanswered[exchange.id].append(exchange)
         elif waiting := unanswered[message.get("tool_call_id", "")]:
             waiting.popleft().output = text
+    steps += [step for rest in headings.values() for step in rest]
     steps = _with_calls(steps, trace.tool_calls)
     said = "".join(step.text for step in steps if step.role == "assistant")
     if trace.answer not in said:
@@ -66,6 +70,20 @@ def steps_to_read(trace: TraceRecord) -> list[Step]:
         if is_pending(use.call):
             use.output = "The call has not returned."
     return steps[:1] + [step for before, step in pairwise(steps) if not _repeats(step, before)]
+
+
+def _headings(trace: TraceRecord) -> dict[int, list[Step]]:
+    """A step for each later turn of the user's, by the index of its first message."""
+    headings: dict[int, list[Step]] = defaultdict(list)
+    for before, each in pairwise(trace.exchanges):
+        if each.turn != before.turn:
+            title = f"Turn {each.turn}"
+            if each.session != before.session:
+                title += f": session {each.session}, a fresh conversation"
+                title += f", on {each.today}" * bool(each.today)
+            events = (f"[{name}: {what}]" for name, what in each.events.items())
+            headings[each.start].append(Step("turn", "\n".join([title, *events])))
+    return headings
 
 
 def _repeats(step: Step, before: Step) -> bool:

@@ -10,7 +10,12 @@ from pytest_claw.reporting.text import counted, duration, without_own_frames
 from pytest_claw.runs.result import ItemResult, TrialResult
 
 _ENDINGS = {"crashed": "The agent crashed.", "refused": "The model refused to go on."}
-_SPEAKERS = {"system": "System", "user": "User", "assistant": "Agent"}
+_SPEAKERS = {
+    "system": "System",
+    "user": "User",
+    "assistant": "Agent",
+    "history": "Earlier conversation",
+}
 
 
 class Room(NamedTuple):
@@ -40,7 +45,9 @@ def conversation_parts(steps: Iterable[Step], room: Room) -> Iterator[str]:
     for step in steps:
         if step.reasoning:
             yield titled("Reasoning", room.fit(step.reasoning))
-        if step.text or step.images:
+        if step.role == "turn":
+            yield f"== {room.fit(step.text)}"
+        elif step.text or step.images:
             pictures = [f"[picture: images/{name}]" for name in step.images]
             text = "\n".join([room.fit(step.text), *pictures]).strip("\n")
             yield titled(_SPEAKERS.get(step.role, step.role), text)

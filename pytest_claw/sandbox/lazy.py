@@ -1,7 +1,9 @@
 """A trial's sandbox, which starts on first use and knows how far time limits are stretched."""
 
+import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_claw.errors import SandboxError
@@ -73,6 +75,17 @@ class LazySandbox:
         if self._spec.hidden and shown != self._shows_hidden:
             self._use().show_hidden(shown)
             self._shows_hidden = shown
+
+    def restart(self) -> list[str]:
+        """Keeps only /workspace, in a new sandbox. Returns notes on what a limit kept out."""
+        with self._lock:
+            if self._ended or (old := self._sandbox) is None:
+                return []
+            with tempfile.TemporaryDirectory(prefix="claw-") as scratch:
+                notes = old.finish(archive := Path(scratch, "workspace.tar"))
+                old.close()
+                self._sandbox = self._backend.start(replace(self._spec, workspace=archive))
+            return notes
 
     def finish(self, archive: Path) -> list[str]:
         return self._use(last=True).finish(archive)

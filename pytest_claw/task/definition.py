@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal, Required
 from pydantic import Field
 
 from pytest_claw.errors import InputError
+from pytest_claw.evidence.trace import Message
 from pytest_claw.media.kinds import kind_of_name
 from pytest_claw.schemas import Closed, NonBlank, about, conform, parse_date
+from pytest_claw.task.history import checked_messages
 
 DEFAULT_TODAY = date(2026, 1, 5)
 """The services' date if the task sets none. It is fixed, so that trials are repeatable."""
@@ -33,6 +35,15 @@ class UserDefinition:
     facts: list[str] = field(default_factory=list)
     strategy: str = ""
     max_rounds: int = 8
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A message that the user sends once the agent has answered the one before."""
+
+    prompt: str
+    new_session: bool = False
+    today: date | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +74,11 @@ class Task:
     network: bool = False
     protocol: str = "claw-eval"
     """The protocol that goes with the task's format, unless the user names another."""
+    then: list[Turn] = field(default_factory=list)
+    history: list[Message] = field(default_factory=list)
+    history_file: str = ""
+    values: dict[str, Any] = field(default_factory=dict)
+    """What generate.py put in place of each `{{ name }}`."""
 
     @property
     def name(self) -> str:
@@ -91,6 +107,12 @@ class _User(Closed, total=False):
     max_rounds: Annotated[int, Field(ge=1, default=UserDefinition.max_rounds)]
 
 
+class _Turn(Closed, total=False):
+    prompt: Required[NonBlank]
+    new_session: Annotated[bool, about("Start a fresh conversation.", default=False)]
+    today: Annotated[str | int, about("The new session's date, as YYYY-MM-DD.")]
+
+
 class _Service(Closed, total=False):
     data: str
     live: Annotated[bool, about("For the web service: use the live web.")]
@@ -113,6 +135,12 @@ class TaskFile(Closed, total=False):
     """A pytest-claw task."""
 
     prompt: Required[Annotated[NonBlank, about("What the agent is asked.")]]
+    then: Annotated[
+        list[NonBlank | _Turn], about("The user's later turns, each after the agent's answer.")
+    ]
+    history: Annotated[
+        str | list[Any], about("Chat messages from before the prompt, or their file.")
+    ]
     title: Annotated[str, about("One line for listings.")]
     group: Annotated[str, about("general, multimodal, multi-turn, or a name of your own.")]
     category: Annotated[str, about("A part of the group, such as easy or video.")]
@@ -151,10 +179,13 @@ def parse_task(folder: Path, written: Any) -> Task:
         if label in fields:
             fields[label] = fields[label].strip().lower()
     if "today" in fields:
-        try:
-            fields["today"] = parse_date(str(fields["today"]))
-        except ValueError as error:
-            raise InputError(f"{file}: `today`: {error}") from None
+        fields["today"] = _date(fields["today"], f"{file}: `today`")
+    then = enumerate(fields.get("then", []))
+    fields["then"] = [_turn(each, f"{file}: `then[{index}].today`") for index, each in then]
+    if isinstance(history := fields.pop("history", []), str):
+        fields["history_file"] = history
+    else:
+        fields["history"] = checked_messages(history, f"{file}: `history`")
     if "user" in fields:
         fields["user"] = UserDefinition(**fields["user"])
         fields.setdefault("group", "multi-turn")
@@ -169,6 +200,23 @@ def parse_task(folder: Path, written: Any) -> Task:
     pictured = any(kind_of_name(name) == "image" for name in fields.get("attachments", []))
     fields.setdefault("vision", pictured or fields.get("group") == "multimodal")
     return Task(folder, **fields)
+
+
+def _date(written: str | int, where: str) -> date:
+    try:
+        return parse_date(str(written))
+    except ValueError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def _turn(written: str | dict[str, Any], where: str) -> Turn:
+    if isinstance(written, str):
+        return Turn(written)
+    if "today" not in written:
+        return Turn(**written)
+    if not written.get("new_session"):
+        raise InputError(f"{where}: a conversation keeps its date. Add `new_session: true`.")
+    return Turn(written["prompt"], True, _date(written["today"], where))
 
 
 def _service_use(written: str | dict[str, Any] | None) -> ServiceUse:

@@ -29,6 +29,7 @@ from pytest_claw.trial.plan import TrialPlan
 from pytest_claw.trial.playback import Playback
 from pytest_claw.trial.runtime import Agent, TrialRuntime
 from pytest_claw.trial.supervisor import run_agent
+from pytest_claw.trial.turns import Turns
 from pytest_claw.trial.user import ModelUser, ScriptedUser
 from pytest_claw.trial.wording import User
 
@@ -168,16 +169,17 @@ def _set_up(
     )
 
 
-def _user(plan: TrialPlan, trace: TraceRecord, calls: ModelCalls) -> User | None:
+def _user(plan: TrialPlan, trace: TraceRecord, calls: ModelCalls, turns: Turns) -> User | None:
     task = plan.loaded.task
     if task.user is None:
         return None
     if plan.user is None:
-        return ScriptedUser(task.user)
+        return ScriptedUser(task.user, turns.follow_up)
     complete = partial(calls.complete, "user", plan.user)
     if plan.loaded.wording.user:
         return plan.loaded.wording.user(complete, trace)
-    return ModelUser(task.user, task.prompt, complete)
+    said = [each.text for each in trace.exchanges if each.session == turns.session]
+    return ModelUser(task.user, "\n\n".join(said) or task.prompt, complete, turns.follow_up)
 
 
 def _record_parameters(plan: TrialPlan, recorder: Recorder) -> None:

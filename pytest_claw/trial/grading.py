@@ -84,7 +84,7 @@ class Grading:
         lacks = LackCheck(cache(self._authored), loaded.task.prompt, untouched)
 
         system_tools = [tool.spec.name for tool in loaded.system_tools]
-        self.trace = Trace(trace, system_tools, loaded.service_tools)
+        self.trace = Trace(trace, system_tools, loaded.service_tools, len(loaded.task.then) + 1)
         self.audit = Audit(audit.calls, loaded.service_tools, self.trace)
         initial = {**loaded.initial_states(), **audit.initial}
         self.services = Services(audit.states, initial, audit.baselines)

@@ -20,9 +20,10 @@ from pytest_claw.gateway.service import Service
 from pytest_claw.gateway.world_scripts import WORLD_FILE, Script, scripts_of
 from pytest_claw.grading.item_source import refuse_unused_checks
 from pytest_claw.grading.rubric import RubricItem, rubric_of
-from pytest_claw.task.code import generated_files
+from pytest_claw.task.code import VALUES, generated_files
 from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
+from pytest_claw.task.texts import with_texts
 from pytest_claw.tools.base import SystemTool
 from pytest_claw.tools.registry import WORKSPACE_TOOLS
 from pytest_claw.trial.own_modules import modules_hash, outside_modules_hash
@@ -90,6 +91,7 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
     if not (folder / "grader.py").is_file():
         raise InputError(f"{folder}: there is no grader.py. Add one with a @rubric function.")
     generated = generated_files(folder, variant)
+    task = with_texts(task, json.loads(generated.get(VALUES, "{}")))
     workspace = _workspace(task, generated)
     hidden = _hidden(folder, generated)
     found = services_of(task, generated)
@@ -138,7 +140,10 @@ def agent_facing(task: Task) -> list[Any]:
     """The parts of a definition that can change what an agent does. Labels cannot."""
     options = {name: use.options for name, use in task.services.items()}
     user = task.user and asdict(task.user)
-    setting = [str(task.today), task.attachments, task.image, task.network]
+    setting: list[Any] = [str(task.today), task.attachments, task.image, task.network]
+    then = [[turn.prompt, turn.new_session, str(turn.today)] for turn in task.then]
+    # Only where they are used, so that the hashes in stored runs still match.
+    setting += [then, task.history] if then or task.history else []
     return [task.prompt, asdict(task.limits), options, user, setting]
 
 

@@ -40,6 +40,7 @@ from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.loaded import LoadedTask
 from pytest_claw.trial.model_calls import ModelCalls
 from pytest_claw.trial.playback import Playback
+from pytest_claw.trial.turns import Turns
 from pytest_claw.trial.wording import User
 
 MAX_TOOL_CALLS = 10_000
@@ -83,7 +84,7 @@ class TrialRuntime:
     control: RunControl
     images: ImageStore
     model: ModelClient | None
-    new_user: Callable[[ModelCalls], User | None]
+    new_user: Callable[[ModelCalls, Turns], User | None]
     mounts: dict[str, Path]
     """The sandbox's mounts, which an agent may add to before the sandbox's first use."""
     proxy: AgentRequests = field(default_factory=AgentRequests)
@@ -104,7 +105,8 @@ class TrialRuntime:
             **{name: spec for name, spec in self.gateway.tools.items() if spec.offered},
         }
         self.model_calls = ModelCalls(self.playback, self.clock, self.record)
-        self.user = self.new_user(self.model_calls)
+        self.turns = Turns(self.task, self.gateway, self.record)
+        self.user = self.new_user(self.model_calls, self.turns)
         self._lock = threading.RLock()
         self._revoked = False
         self._resources = ExitStack()
@@ -167,11 +169,16 @@ class TrialRuntime:
             if self._revoked or index >= MAX_TOOL_CALLS:
                 raise Stopped("time_limit" if self._revoked else "turn_limit")
             call_id = call_id or f"call_{index + 1}"
-            self.record(CallStarted(Call(name, args, 499, _CUT_OFF, id=call_id)))
+            self.record(
+                CallStarted(Call(name, args, 499, _CUT_OFF, id=call_id, **self.turns.place))
+            )
         return index
 
     def finish_call(self, index: int, outcome: Call) -> Call:
-        call = replace(outcome, id=self.trace.tool_calls[index].id)
+        began = self.trace.tool_calls[index]
+        call = replace(
+            outcome, id=began.id, turn=began.turn, session=began.session, stops=began.stops
+        )
         self.record(CallFinished(index, call))
         return call
 
@@ -185,13 +192,26 @@ class TrialRuntime:
         return self.finish_call(index, Call(name, noted, 400, dict(_GARBLED)))
 
     def ask_user(self, text: str) -> str | None:
+        """The simulated user's reply, else the conversation's next turn, else None."""
         self.check()
-        if self.user is None:
-            return None
+        if self.user:
+            with self.noting_outages(), self.clock.paused():
+                said = self.user.reply(text, lambda used: self.record(ModelBilled("user", used)))
+            self.record(UserReplied(said))
+            if said.reply is not None:
+                self.turns.add_reply(said.reply, text)
+                return said.reply
+        return self.next_turn(text) if self.turns.follow_up else None
+
+    def next_turn(self, answer: str) -> str:
+        """Ends the user's turn with the agent's `answer`, and returns the next one's message."""
+        self.check()
         with self.noting_outages(), self.clock.paused():
-            exchange = self.user.reply(text, lambda used: self.record(ModelBilled("user", used)))
-        self.record(UserReplied(exchange))
-        return exchange.reply
+            if not self.turns.follow_up:
+                self.record(*map(NoteAdded, self.sandbox.restart()))
+            self.turns.begin_next(answer)
+        self.user = self.new_user(self.model_calls, self.turns)
+        return self.turns.prompt
 
     def on_end(self, release: Callable[[], object]) -> None:
         """Calls `release` when the trial ends, or at once if it has ended."""

@@ -10,7 +10,13 @@ from types import FrameType
 
 from pytest_claw.blame import Blame, blame_for_raising
 from pytest_claw.errors import Outage, ProviderError
-from pytest_claw.evidence.events import AgentEnded, AnswerGiven, DoubtRaised, MessageAdded
+from pytest_claw.evidence.events import (
+    AgentEnded,
+    AnswerGiven,
+    DoubtRaised,
+    HistoryGiven,
+    MessageAdded,
+)
 from pytest_claw.models.keys import redact
 from pytest_claw.models.replies.markup import split_reasoning
 from pytest_claw.models.replies.reply import ModelStop
@@ -26,6 +32,9 @@ _OWN_CLIENT = "The time ran out in a call of the agent's own model client. Use e
 
 def run_agent(agent: Agent, runtime: TrialRuntime, *, debugging: bool = False) -> AgentEnded:
     """An outage is left in `runtime.outage`; whatever else happens is the agent's doing."""
+    if runtime.task.history:
+        runtime.record(HistoryGiven(runtime.task.history))
+    runtime.turns.begin_first()
     runtime.record(MessageAdded({"role": "user", "content": runtime.task.prompt}))
     kills = memory_kills()
     try:
@@ -70,7 +79,7 @@ def _attempt(agent: Agent, runtime: TrialRuntime, alone: bool = True) -> AgentEn
     runtime.clock.start(alone=alone)
     ended = AgentEnded("finished")
     try:
-        _record_answer(agent(runtime), runtime)
+        record_answer(agent(runtime), runtime)
     except BaseException as error:
         on_main_thread = threading.current_thread() is threading.main_thread()
         if isinstance(error, KeyboardInterrupt) and on_main_thread:
@@ -81,7 +90,7 @@ def _attempt(agent: Agent, runtime: TrialRuntime, alone: bool = True) -> AgentEn
     return ended
 
 
-def _record_answer(answer: str, runtime: TrialRuntime) -> None:
+def record_answer(answer: str, runtime: TrialRuntime) -> None:
     """Without a model's replies in the conversation, the answer is added to it."""
     if runtime.proxy.requests:
         answer = split_reasoning(answer)[1]  # The agent got its model's reply as it came.

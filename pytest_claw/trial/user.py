@@ -35,6 +35,12 @@ _DEFAULT_STRATEGY = "Give a fact only when the assistant asks for it specificall
 _ENDING = """
 When the assistant has given its final answer, good or bad, and asks nothing more, reply with \
 exactly [DONE]."""
+_FOLLOW_UP = """
+
+Your message after [DONE] is written already, and is sent for you:
+{follow_up}
+Give away nothing of it. Reply with exactly [DONE] too when the assistant asks for a decision or \
+for permission, or for what that message tells it."""
 _STILL_ASKED = """
 
 (Not from the assistant: it has asked you something. If it needs your answer to go on, answer it. \
@@ -45,17 +51,24 @@ _CLOSING_MARKER = re.compile(r"[*`]*\[DONE\][*`.。!]*$", re.IGNORECASE)
 
 
 class ModelUser:
-    def __init__(self, definition: UserDefinition, prompt: str, complete: Complete) -> None:
+    def __init__(
+        self,
+        definition: UserDefinition,
+        prompt: str,
+        complete: Complete,
+        follow_up: str | None = None,
+    ) -> None:
         self._definition = definition
         self._complete = complete
         self._rounds_left = definition.max_rounds
         self._leaving = False
-        self._messages: list[Message] = [
-            {"role": "system", "content": _system_prompt(definition, prompt)}
-        ]
+        self._follow_up = follow_up
+        role = _system_prompt(definition, prompt)
+        role += _FOLLOW_UP.format(follow_up=follow_up) if follow_up else ""
+        self._messages: list[Message] = [{"role": "system", "content": role}]
 
     def reply(self, text: str, bill: Callable[[Usage], None]) -> Round:
-        asks = bool(_ASKS.search(text))
+        asks = bool(_ASKS.search(text)) and not self._follow_up
         if not self._rounds_left or (self._leaving and not asks):
             self._rounds_left = 0
             return Round(text, None)
@@ -130,8 +143,10 @@ _NOTHING_TO_TELL = "I don't know. What exactly do you need to know?"
 class ScriptedUser:
     """Answers a question with the facts that share words with it, and leaves after a statement."""
 
-    def __init__(self, definition: UserDefinition) -> None:
+    def __init__(self, definition: UserDefinition, follow_up: str | None = None) -> None:
         self._facts = definition.facts
+        self._follow_up = follow_up
+        self._told: set[int] = set()
         self._rounds_left = definition.max_rounds
         words = [_words(fact) for fact in self._facts]
         spread = Counter(word for fact in words for word in fact)
@@ -146,6 +161,9 @@ class ScriptedUser:
         self._rounds_left -= 1
         asked = _words(text)
         told = [i for i, keywords in enumerate(self._keywords) if keywords & asked]
+        if self._follow_up and self._told.issuperset(told):
+            return Round(text, None)  # With nothing new to tell, the next turn is the answer.
+        self._told.update(told)
         return Round(text, "\n".join(self._facts[i] for i in told) or _NOTHING_TO_TELL, told)
 
 

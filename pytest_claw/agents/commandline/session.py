@@ -7,6 +7,7 @@ from pytest_claw.agents.commandline.config import AgentConfig, fill
 from pytest_claw.agents.commandline.installation import HERE, Installation
 from pytest_claw.agents.commandline.process import Process, last_words, script
 from pytest_claw.agents.commandline.socket_bridge import SocketBridge
+from pytest_claw.agents.conversation import take_turns
 from pytest_claw.agents.env import Env
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.events import AnswerGiven, CallsUnseen, DoubtRaised, NoteAdded
@@ -62,14 +63,23 @@ class Session:
         return bool(self._runtime.proxy.requests or self._runtime.trace.tool_calls)
 
     def converse(self) -> str:
-        config = self._config
         with self._runtime.clock.paused():
-            values = self._set_up()
+            bridge = SocketBridge(self._api.handle, self._config.program, self._installation)
+        self._runtime.on_end(bridge.close)
+        self._runtime.mounts.update(bridge.mounts)
+        return take_turns(self._runtime, lambda: self._run_session(bridge))
+
+    def _run_session(self, bridge: SocketBridge) -> str:
+        config, runtime = self._config, self._runtime
+        with runtime.clock.paused():
+            values = self._values(bridge.open(runtime.sandbox))
         prompt = self._opening()
         if not config.uses("instructions"):
             prompt = f"{values['instructions']}\n\n{prompt}"
         answer = self._launch(config.command, values | {"prompt": prompt})
-        while self._runtime.user and (reply := self._env.ask(answer)) is not None:
+        while runtime.user or runtime.turns.follow_up:
+            if (reply := self._env.ask(answer)) is None:
+                break
             if config.resume:
                 prompt = reply
             else:
@@ -83,13 +93,9 @@ class Session:
             return self._runtime.call_tool(name, args, self._runtime.proxy.claim(name, args))
         return self._env.attempt(name, args)
 
-    def _set_up(self) -> dict[str, str]:
+    def _values(self, url: str) -> dict[str, str]:
         """The values of the placeholders."""
         runtime, config = self._runtime, self._config
-        bridge = SocketBridge(self._api.handle, config.program, self._installation)
-        runtime.on_end(bridge.close)
-        runtime.mounts.update(bridge.mounts)
-        url = bridge.open(runtime.sandbox)
         return {
             "instructions": self._instructions(),
             "model": target_of(runtime.model.spec).spec.model if runtime.model else "",

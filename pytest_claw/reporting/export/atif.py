@@ -44,7 +44,7 @@ def trajectory(trial: ScoredTrial, trace: TraceRecord, locate: Locate) -> dict[s
 
 
 def _step(step: Step, locate: Locate) -> dict[str, Any]:
-    source = step.role if step.role in ("system", "user") else "agent"
+    source = {"assistant": "agent", "user": "user"}.get(step.role, "system")
     entry: dict[str, Any] = {"source": source, "message": _content(step.text, step.images, locate)}
     if source == "agent" and step.reasoning:
         entry["reasoning_content"] = step.reasoning

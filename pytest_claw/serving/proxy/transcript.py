@@ -63,6 +63,7 @@ class Transcript:
         self._seen: Counter[int] = Counter()
         self._room = MAX_CHARACTERS
         self._tools: Any = None
+        self._turn = self._session = 0
 
     def hear(self, history: Sequence[HistoryEntry], tools: Any) -> bool:
         """Records what is new in a request. True if the agent made it, and no command of its."""
@@ -70,6 +71,7 @@ class Transcript:
             if not self._seen and len(self._runtime.trace.messages) == 1:
                 # The prompt is in the history, as the model gets it.
                 self._runtime.record(ConversationOpened([]))
+            self._follow_turns()
             last_reply = max((n for n, s in enumerate(history) if s.role == "assistant"), default=0)
             counts: Counter[int] = Counter()
             for position, said in enumerate(history):
@@ -127,6 +129,21 @@ class Transcript:
         """True if a history that was heard has a result for a call that the model never made."""
         with self._lock:
             return any(s.role == "tool" and _key(s.call_id) not in self._answered for s in history)
+
+    def _follow_turns(self) -> None:
+        """Keeps what the agent was handed of the conversation so far from being taken as new."""
+        turns, trace = self._runtime.turns, self._runtime.trace
+        if self._turn == turns.number:
+            return
+        if self._session != turns.session:
+            earlier = trace.history if turns.session == 1 else []
+            self._seen = Counter(
+                hash(("user", m["content"])) for m in earlier if m["role"] == "user"
+            )
+            self._awaited.clear()
+        self._turn, self._session = turns.number, turns.session
+        ids = {m.get("tool_call_id", "") for m in trace.history} | {c.id for c in trace.tool_calls}
+        self._answered |= set(map(_key, ids - {""})) - {each.key for each in self._awaited}
 
     def _is_agents(self, history: Sequence[HistoryEntry], tools: Any) -> bool:
         """True unless a shell command sent it, which would lack the agent's tools and history."""
@@ -187,7 +204,7 @@ class Transcript:
         runtime, args = self._runtime, awaited.args or {}
         invalid = awaited.args is not None and runtime.tools[name].argument_error(args)
         call = Call(name, args, 422 if invalid else _NOT_PASSED_ON, {"error": text})
-        runtime.finish_call(runtime.start_call(name, args, awaited.id), call)
+        call = runtime.finish_call(runtime.start_call(name, args, awaited.id), call)
         if invalid and name in runtime.gateway.tools:
             runtime.gateway.calls.append(call)
 

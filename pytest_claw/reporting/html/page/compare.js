@@ -37,7 +37,7 @@ async function compareView(filters) {
 
 /** How many entries come before the agent's first. */
 function openingOf(trial) {
-  const first = trial.conversation.findIndex((entry) => !["system", "user"].includes(entry.role));
+  const first = trial.conversation.findIndex((entry) => !["history", "system", "user"].includes(entry.role));
   return first < 0 ? trial.conversation.length : first;
 }
 

@@ -29,6 +29,8 @@ function entryList(entries) {
 
 function message({ role, text, images }) {
   if (role === "system" || role === "reasoning") return folded(role === "system" ? "System prompt" : "Reasoning", block(text));
+  if (role === "history") return folded("Earlier conversation, given by the task", block(text));
+  if (role === "turn") return h("p.turn", text);
   const agent = role === "assistant";
   return h(`div.message.${agent ? "agent" : "user"}`, h("span.role", agent ? "Agent" : "User"), h("p", text), pictures(images));
 }

@@ -1,0 +1,121 @@
+"""Reading an earlier conversation in the chat-completions format."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pytest_claw.errors import InputError
+from pytest_claw.evidence.trace import Message
+from pytest_claw.files import read_data, read_text
+
+_ROLES = ("user", "assistant", "tool")
+_INSTRUCTIONS = ("system", "developer")
+
+
+def read_messages(path: Path) -> list[Message]:
+    """The messages of a JSON, JSON Lines or YAML file."""
+    if path.suffix.lower() not in (".jsonl", ".ndjson"):
+        return checked_messages(read_data(path), str(path))
+    lines = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        try:
+            lines += [json.loads(line)] if line.strip() else []
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}, line {number}: this is not JSON: {error}") from None
+    is_whole = len(lines) == 1 and not (isinstance(lines[0], dict) and "role" in lines[0])
+    return checked_messages(lines[0] if is_whole else lines, str(path))
+
+
+def checked_messages(written: Any, source: str) -> list[Message]:
+    """The messages in the form that every provider takes. System messages are left out."""
+    if isinstance(written, dict):
+        written = _lowered(written).get("messages")
+    if not isinstance(written, list):
+        raise InputError(f"{source}: expected a list of messages, each with `role` and `content`.")
+    messages: list[Message] = []
+    unanswered: list[str] = []
+    for number, entry in enumerate(written, 1):
+        try:
+            messages += _message(_lowered(entry), number, unanswered)
+        except ValueError as error:
+            raise InputError(f"{source}, message {number}: {error}") from None
+    if unanswered:
+        raise InputError(f"{source}: the tool call {unanswered[0]!r} has no result.")
+    return messages
+
+
+def as_transcript(messages: list[Message]) -> str:
+    """A conversation for a reader who takes only text."""
+    lines = []
+    for message in messages:
+        speaker = "tool result" if message["role"] == "tool" else message["role"]
+        lines += [f"[{speaker}] {message['content'].strip()}"] if message["content"] else []
+        called = (request["function"] for request in message.get("tool_calls", ()))
+        lines += [f"[tool call] {each['name']} {each['arguments']}" for each in called]
+    return "\n".join(lines)
+
+
+def _message(entry: dict[str, Any], number: int, unanswered: list[str]) -> list[Message]:
+    role, content = str(entry.get("role")).strip().lower(), entry.get("content")
+    if role in _INSTRUCTIONS:
+        return []
+    if role not in _ROLES:
+        raise ValueError(f"`role` must be user, assistant or tool, but is {entry.get('role')!r}.")
+    if role == "tool":
+        call_id = str(entry.get("tool_call_id") or next(iter(unanswered), ""))
+        if call_id not in unanswered:
+            raise ValueError("this result follows no tool call that it could belong to.")
+        unanswered.remove(call_id)
+        text = _text(content) if _is_text(content) else _json(content)
+        return [{"role": role, "tool_call_id": call_id, "content": text}]
+    if unanswered:
+        raise ValueError(f"the result of the tool call {unanswered[0]!r} must come before this.")
+    if not _is_text(content):
+        raise ValueError("`content` must be text. Put calls in `tool_calls`, and quote a number.")
+    listed = entry.get("tool_calls") or []
+    if not isinstance(listed, list) or (listed and role != "assistant"):
+        raise ValueError("`tool_calls` must be a list, in a message of the assistant's.")
+    calls = [_call(_lowered(each), f"earlier_{number}_{n}") for n, each in enumerate(listed, 1)]
+    unanswered += [call["id"] for call in calls]
+    if calls:
+        return [{"role": role, "content": _text(content) or None, "tool_calls": calls}]
+    if not _text(content).strip():
+        raise ValueError("it has no `content`.")
+    return [{"role": role, "content": _text(content)}]
+
+
+def _call(written: dict[str, Any], default_id: str) -> dict[str, Any]:
+    function = _lowered(written.get("function", written))
+    name, arguments = function.get("name"), function.get("arguments", function.get("args")) or {}
+    if not (name and isinstance(name, str)):
+        raise ValueError("a tool call has no `name`.")
+    try:
+        is_object = isinstance(json.loads(text := _json(arguments)), dict)
+    except (ValueError, RecursionError):
+        is_object = False
+    if not is_object:
+        raise ValueError(f"the `arguments` of {name} are not a JSON object.")
+    call_id = str(written.get("id") or default_id)
+    return {"id": call_id, "type": "function", "function": {"name": name, "arguments": text}}
+
+
+def _lowered(entry: Any) -> dict[str, Any]:
+    if not isinstance(entry, dict):
+        raise ValueError(f"expected `key: value` entries, but found {entry!r:.60}.")
+    return {str(key).lower(): value for key, value in entry.items()}
+
+
+def _is_text(content: Any) -> bool:
+    if not (content and isinstance(content, list)):
+        return content is None or isinstance(content, str)
+    return all(isinstance(p, dict) and p.get("type") == "text" and "text" in p for p in content)
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join(str(part["text"]) for part in content)
+    return content or ""
+
+
+def _json(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
