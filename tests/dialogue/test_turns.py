@@ -113,9 +113,7 @@ def test_a_session_keeps_only_the_workspace_and_the_services(project):
         await world.turn(3)
         world.add("notes", "notes", title="New", body="Hello", date="2026-05-03")
     """
-    grader = (
-        "@rubric\ndef four(services):\n    assert len(services['notes'].state['notes']) == 4"
-    )
+    grader = "@rubric\ndef four(services):\n    assert len(services['notes'].state['notes']) == 4"
     files = {"world.py": world}
     project.task("a", grader, solution, files, then=THEN, services={"notes": None})
     run = project.run(ONCE)
