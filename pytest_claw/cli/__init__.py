@@ -9,7 +9,7 @@ from pytest_claw.errors import ClawError
 
 COMMANDS = {
     "init": "Write a starter project into the current folder.",
-    "new": "Scaffold a task.",
+    "new": "Scaffold a task, or a service from an OpenAPI file.",
     "doctor": "Check that this machine can run trials.",
     "check": "Test the tasks' graders, with no model.",
     "play": "Act as the agent yourself, then have the attempt graded.",

@@ -17,9 +17,19 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="general",
         help="repair is a general task in the workspace (default: general, on services)",
     )
+    parser.add_argument(
+        "--openapi", type=Path, metavar="FILE", help="write services/NAME.py from an OpenAPI 3 file"
+    )
+    parser.add_argument(
+        "--paths", nargs="+", metavar="PREFIX", help="with --openapi: only the paths that start so"
+    )
 
 
 def run(args: Namespace) -> int:
+    if args.openapi:
+        from pytest_claw.cli.openapi.command import write_service
+
+        return write_service(args.name, args.openapi, tuple(args.paths or [""]))
     name = Path(args.name)
     folder = name if len(name.parts) > 1 else "tasks" / name
     scaffold(folder, args.group)

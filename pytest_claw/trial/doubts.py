@@ -34,6 +34,8 @@ def doubts_about(ended: AgentEnded, runtime: TrialRuntime, kills_before: int) ->
     for call in runtime.trace.tool_calls:
         if call.status == MissingProgram.status and call.tool not in runtime.gateway.tools:
             yield f"{call.tool} failed for lack of a program. Add it to `requires`."
+        if call.crash and re.search(r"^NotImplementedError\b", call.crash, re.MULTILINE):
+            yield f"{call.tool} raised NotImplementedError. Fill it in."
     yield from runtime.gateway.world.doubts if runtime.gateway.world else ()
     sandbox = runtime.sandbox
     unmeasured = ended.reason == "time_limit" and sandbox.started and not sandbox.processes()

@@ -1,0 +1,1 @@
+"""Writes a service from an OpenAPI file, for `claw new --openapi`."""
