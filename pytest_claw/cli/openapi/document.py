@@ -58,7 +58,7 @@ class Node:
 
     def followed(self) -> "Node":
         """What a `$ref` leads to, with the keys that stand beside it."""
-        node, beside = self, {}
+        node, beside = self, dict[str, Any]()
         for _ in range(_MAX_HOPS):
             if not isinstance(node.value, dict):
                 return node
