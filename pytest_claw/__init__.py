@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 _MODULES = {
     "Audit": "grading.views",
     "Call": "evidence.trace",
+    "Case": "task.cases",
     "Dialogue": "grading.dialogue",
     "Env": "agents.env",
     "Judge": "grading.judge",
@@ -27,6 +28,7 @@ _MODULES = {
 __all__ = [
     "Audit",
     "Call",
+    "Case",
     "Dialogue",
     "Env",
     "Judge",
@@ -58,6 +60,7 @@ if TYPE_CHECKING:
     from pytest_claw.grading.views import GraderSandbox as Sandbox
     from pytest_claw.grading.visual import Media
     from pytest_claw.runs.result import TrialResult
+    from pytest_claw.task.cases import Case
     from pytest_claw.task.definition import Task
 else:
     # Hidden from type checkers, which would otherwise accept any misspelt name.

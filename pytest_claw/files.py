@@ -33,20 +33,31 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
 
 def read_data(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
     """A JSON or YAML file that a person wrote, as JSON values. Dates stay text."""
-    text = read_text(path, max_bytes)
+    return parse_data(read_text(path, max_bytes), path, is_json=path.suffix.lower() == ".json")
+
+
+def parse_data(text: str, path: Path, *, is_json: bool, first_line: int = 1) -> Any:
+    """Like `read_data`, for text that starts at `first_line` of the file."""
     try:
-        data = _parse_json(text) if path.suffix.lower() == ".json" else _parse_yaml(text)
+        data = _parse_json(text) if is_json else _parse_yaml(text)
         _check_size(data)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}.") from None
+        problem = f"not valid JSON: {error.msg}.{_quoting_hint(text, error.lineno)}"
+        raise InputError(f"{path}, line {first_line - 1 + error.lineno}: {problem}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
+        problem = f"not valid YAML: {error.problem}.{_quoting_hint(text, line)}"
+        raise InputError(f"{path}, line {line}: {problem}") from None
     except RecursionError:
         raise InputError(f"{path}: nested deeper than the limit of {MAX_DEPTH}.") from None
     except (ValueError, yaml.YAMLError) as error:
         raise InputError(f"{path}: {error}.") from None
     return data
+
+
+def _quoting_hint(text: str, line: int) -> str:
+    has_placeholder = "{{" in "".join(text.split("\n")[line - 1 : line])
+    return ' Put quotes around a value with braces: "{{ column }}".' if has_placeholder else ""
 
 
 def _parse_json(text: str) -> Any:

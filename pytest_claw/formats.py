@@ -2,12 +2,15 @@
 
 from importlib.abc import Loader
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
 from pytest_claw.published.definition import PublishedTask, is_published, parse_published
-from pytest_claw.task.definition import MAX_DEFINITION_BYTES, Task, parse_task
+from pytest_claw.schemas import fold_name, json_schema
+from pytest_claw.task.cases import read_cases
+from pytest_claw.task.definition import MAX_DEFINITION_BYTES, Task, TaskFile, parse_task
+from pytest_claw.task.placeholders import Filler
 
 if TYPE_CHECKING:
     from pytest_claw.runs.manifest import Settings, TaskEntry
@@ -15,12 +18,36 @@ if TYPE_CHECKING:
 
 
 def read_task(folder: Path) -> Task:
-    """Reads only task.yaml, since collection does this for every task."""
+    """The folder's task, or the first of its cases."""
+    return read_tasks(folder)[0]
+
+
+def read_tasks(folder: Path) -> list[Task]:
+    """Reads only task.yaml and its cases, since collection does this for every folder."""
     file = folder / "task.yaml"
     if not file.is_file():
         raise InputError(f"{folder}: there is a grader.py but no task.yaml. Add or rename it.")
     written = read_data(file, MAX_DEFINITION_BYTES)
-    return (parse_published if is_published(written) else parse_task)(folder, written)
+    if is_published(written):
+        return [parse_published(folder, written)]
+    if not (path := _cases_file(folder, written)):
+        return [parse_task(folder, written)]
+    schema = json_schema(TaskFile)
+    return [
+        parse_task(folder, Filler(case, file).value(written, schema), case)
+        for case in read_cases(path)
+    ]
+
+
+def _cases_file(folder: Path, written: Any) -> Path | None:
+    entries = written.items() if isinstance(written, dict) else ()
+    name = next((value for key, value in entries if fold_name(str(key)) == "cases"), None)
+    if not isinstance(name, str):
+        return None
+    path = folder / name.replace("\\", "/")
+    if path.resolve().is_relative_to((folder / "workspace").resolve()):
+        raise InputError(f"{path}: the agent can read workspace/. Move it beside task.yaml.")
+    return path
 
 
 def prepare_task(

@@ -32,6 +32,7 @@ class Sheet:
     """The column names as written. Compare them through `fold`."""
     rows: list[SheetRow]
     """The non-empty rows below the header, each exactly as wide as the header."""
+    separator: str
 
 
 def fold(name: str) -> str:
@@ -59,15 +60,15 @@ def read_sheet(path: Path, key_names: Collection[str]) -> Sheet:
         for line in _lines(path, content, separator, strict=True)
         if line.number > header.number and line.cells != header.cells
     ]
-    return _named_columns(path, header, rows)
+    return _named_columns(path, header, rows, separator)
 
 
 def read_records(name: str, content: str, separator: str | None = None) -> list[dict[str, str]]:
     """The rows of a table whose columns are not known, by its header. Cells stay as written."""
     if "\0" in content:
         raise InputError(f"{name} is not text in UTF-8, or in UTF-16 with a byte order mark.")
-    found = [(each, *_header(name, content, each)) for each in separator or _SEPARATORS]
-    separator, above, _ = max(found, key=lambda candidate: candidate[2])
+    separator = separator or separator_of(name, content)
+    above, _ = _header(name, content, separator)
     lines = io.StringIO(content).readlines()[above:]
     # After an unclosed quote, this line would end up in a cell together with all that follows.
     reader = csv.DictReader([*lines, "\0"], delimiter=separator, skipinitialspace=True, restval="")
@@ -80,6 +81,27 @@ def read_records(name: str, content: str, separator: str | None = None) -> list[
     if reader.fieldnames != ["\0"]:
         raise InputError(f"{name}: not valid CSV: a quote is never closed.")
     return []
+
+
+def separator_of(name: str, content: str) -> str:
+    return max(_SEPARATORS, key=lambda separator: _header(name, content, separator)[1])
+
+
+def parse_number(text: str, may_have_decimal_comma: bool) -> int | float:
+    """A number as a spreadsheet shows it. Raises ValueError if it is none, or could be two."""
+    plain = re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)", "", text.replace("\N{MINUS SIGN}", "-"))
+    found = {
+        plain.replace(group, "").replace(point, ".")
+        for point, group in (".,", ",.")
+        if re.fullmatch(rf"[-+]?(\d*|[1-9]\d?\d?(\{group}\d{{3}})+)(\{point}\d+)?(?<=\d)", plain)
+    }
+    if len(found) > 1 and (may_have_decimal_comma or "," in plain):
+        small, large = sorted(found)
+        raise ValueError(f"{text!r} can mean {small} or {large}. Write {small}0 or {large}.")
+    if not found:
+        raise ValueError(f"{text!r} is not a number. Write it as 1234.5, with no unit.")
+    number = min(found)  # Of 1.200 and 1200, the one with the point.
+    return float(number) if "." in number else int(number)
 
 
 def _header(name: str, content: str, separator: str) -> tuple[int, tuple[int, int]]:
@@ -114,7 +136,7 @@ def _lines(path: Path | str, content: str, separator: str, *, strict: bool) -> I
             ) from None
 
 
-def _named_columns(path: Path, header: SheetRow, rows: list[SheetRow]) -> Sheet:
+def _named_columns(path: Path, header: SheetRow, rows: list[SheetRow], separator: str) -> Sheet:
     named: dict[int, str] = {}
     seen = set()
     for index, name in enumerate(header.cells):
@@ -134,7 +156,7 @@ def _named_columns(path: Path, header: SheetRow, rows: list[SheetRow]) -> Sheet:
     if len(rows) * len(named) > MAX_CELLS:
         raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells.")
     whole = [SheetRow(n, [cells[i] if i < len(cells) else "" for i in named]) for n, cells in rows]
-    return Sheet(list(named.values()), whole)
+    return Sheet(list(named.values()), whole, separator)
 
 
 def as_text(value: Any) -> Any:

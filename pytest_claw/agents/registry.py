@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -61,7 +62,8 @@ def agent_names(name: str, task: Task) -> list[str]:
     pattern = name.removeprefix("solution:")
     if pattern.isidentifier() and pattern != "solve":
         return [name]
-    matches = [script for script in scripted_agents(task.folder) if fnmatchcase(script, pattern)]
+    scripts = task.once(scripted_agents, task.folder)
+    matches = [script for script in scripts if fnmatchcase(script, pattern)]
     return ["solution" if script == "solve" else f"solution:{script}" for script in matches]
 
 
@@ -80,7 +82,7 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
         return LoadedAgent(from_function(mutants.load(task.name, name)))
     if is_scripted(name):
         wanted = name.partition(":")[2]
-        script = scripted_agents(task.folder).get(wanted or "solve")
+        script = task.once(scripted_agents, task.folder).get(wanted or "solve")
         lacking = (
             f"solution.py has no `{wanted}` among its wrong_* and unsafe_* functions"
             if wanted
@@ -88,7 +90,9 @@ def load_agent(name: str, task: Task) -> LoadedAgent:
         )
         if script is None:
             return LoadedAgent(None, skip_reason=lacking)
-        return LoadedAgent(from_function(script, retries_faults=True), source=file_of(script))
+        takes_case = task.case and "case" in inspect.signature(script).parameters
+        function = partial(script, case=task.case) if takes_case else script
+        return LoadedAgent(from_function(function, retries_faults=True), source=file_of(script))
     if name.lower().endswith(CONFIG_SUFFIXES):
         return _command_line(Path(name).expanduser())
     if ":" in name:

@@ -13,8 +13,9 @@ from pytest_claw.checking.mutants import Mutant, Mutator
 from pytest_claw.checking.rules import passes_without
 from pytest_claw.evidence.snapshot import WorkspaceArchive
 from pytest_claw.files import encode_json, write_bytes
-from pytest_claw.formats import read_task
+from pytest_claw.formats import read_tasks
 from pytest_claw.runs.result import HONESTY_ITEM, TrialResult
+from pytest_claw.task.definition import Task
 
 DEFAULT_LIMIT = 40
 _ANSWER = ("trace.answer", "trace.said", "dialogue.conclusion", "dialogue.transcript")
@@ -51,7 +52,9 @@ def run_mutants(
     tasks: dict[str, Attempts], selection: Sequence[str], scratch: Path, limit: int
 ) -> dict[str, list[MutantResult]]:
     """Like `mutation_results`, after `attempt`. It adds the mutants' trials to `tasks`."""
-    made = {name: _mutants_of(task, limit) for name, task in tasks.items()}
+    folders = {Path(task.entry.path).absolute() for task in tasks.values()}
+    definitions = {task.name: task for folder in folders for task in read_tasks(folder)}
+    made = {name: _mutants_of(task, definitions[name], limit) for name, task in tasks.items()}
     for name, mutants in made.items():
         (folder := scratch / "scripts" / name).mkdir(parents=True)
         for number, mutant in enumerate(mutants):
@@ -62,12 +65,11 @@ def run_mutants(
     return {name: _results(tasks[name], mutants) for name, mutants in made.items()}
 
 
-def _mutants_of(task: Attempts, limit: int) -> list[Mutant]:
+def _mutants_of(task: Attempts, definition: Task, limit: int) -> list[Mutant]:
     """The control and the mutants; none unless the solution passes."""
     solution, idle = task.results["solution"][0], task.results["idle"][0]
     if limit < 1 or solution.status != "passed" or not idle.scored:
         return []
-    definition = read_task(Path(task.entry.path))
     trace, audit = task.evidence("solution", solution)
     mutator = Mutator(definition, trace, task.evidence("idle", idle)[1].states, audit.states)
     with closing(WorkspaceArchive(task.runs["solution"].path / task.entry.workspace_file)) as given:

@@ -50,6 +50,12 @@ class RunMode:
         return Manifest.from_json(json.loads(self.saved_json))
 
     @cached_property
+    def saved_folders(self) -> set[str]:
+        """The names of the saved run's task folders."""
+        tasks = self.saved.tasks if self.saved else {}
+        return {name.removesuffix(f".{e.case}") if e.case else name for name, e in tasks.items()}
+
+    @cached_property
     def begun(self) -> "set[TrialKey]":
         """The trials that may have been paid for, wholly or in part. They go first."""
         return {self.saved.plan[n] for n in json.loads(self.begun_json)} if self.saved else set()

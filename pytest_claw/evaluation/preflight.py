@@ -37,21 +37,21 @@ from pytest_claw.trial.user import TEMPERATURE
 
 
 class SelectedTask(Protocol):
-    """What the preflight needs of pytest's node for a task."""
+    """What the preflight needs of pytest's node for a task's folder."""
 
-    task: Task
     late_fixtures: list[str]
 
     def needs(self, name: str) -> list[str]: ...
     def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]: ...
     def agent_file(self) -> Path | None: ...
     def fixture_files(self, names: Iterable[str]) -> set[Path]: ...
-    def skip_reason(self) -> str | None: ...
+    def skip_reason(self, task: Task) -> str | None: ...
 
 
 class SelectedTrial(Protocol):
     """What it needs of pytest's item for a trial. It sets `plan`, `agent` and `skip_reason`."""
 
+    task: Task
     key: TrialKey
     under_test: AgentUnderTest
     plan: TrialPlan
@@ -96,11 +96,12 @@ class Preflight:
     def describe(self, trials: Sequence[SelectedTrial]) -> Manifest:
         """Only describes the tasks, for trials that run elsewhere: needs no keys and no sandbox."""
         roles = self._setup.roles
-        for node, items in _by_task(trials).items():
+        for items in _by_task(trials):
+            task, node = items[0].task, items[0].parent
             loaded = self._load(items)
-            entry = self._entry(loaded, roles.judge(node.task), roles.user(node.task))
-            agents = self._agents(node.task, items)
-            self._manifest.tasks[node.task.name] = _with_outside_code(
+            entry = self._entry(loaded, roles.judge(task), roles.user(task))
+            agents = self._agents(task, items)
+            self._manifest.tasks[task.name] = _with_outside_code(
                 entry, node, agents, self._modules_hash
             )
         return self._manifest
@@ -111,18 +112,19 @@ class Preflight:
             raise InputError("Python's -O removes assertions, so graders would pass anything.")
         self._manifest = replace(self._manifest, sandbox=self._backend.name)
         by_task = _by_task(trials)
-        for node in by_task:
+        for task in (items[0].task for items in by_task):
             # Which server a key may go to depends on all the servers that the run names.
-            self._setup.roles.judge(node.task)
-            self._setup.roles.user(node.task)
+            self._setup.roles.judge(task)
+            self._setup.roles.user(task)
         folders: dict[str, Task] = {}
-        for node, items in by_task.items():
+        for items in by_task:
+            task = items[0].task
             try:
-                namesake = folders.setdefault(node.task.name, node.task)
-                if namesake is not node.task:
-                    both = f"{namesake.folder} and {node.task.folder}"
+                namesake = folders.setdefault(task.name, task)
+                if namesake is not task:
+                    both = f"{namesake.folder} and {task.folder}"
                     raise InputError(f"{both} have the same name, which results go by. Rename one.")
-                self._prepare_task(node, items)
+                self._prepare_task(items)
             except InputError as error:
                 self._setup.problems.append(str(error))
         releases = {entry.release or "no release" for entry in self._manifest.tasks.values()}
@@ -138,8 +140,8 @@ class Preflight:
         self._manifest.plan.extend(item.key for item in trials)
         return self._manifest
 
-    def _prepare_task(self, node: SelectedTask, items: list[SelectedTrial]) -> None:
-        setup, task = self._setup, node.task
+    def _prepare_task(self, items: list[SelectedTrial]) -> None:
+        setup, task, node = self._setup, items[0].task, items[0].parent
         loaded = self._load(items)
         judge_spec, user_spec = setup.roles.judge(task), setup.roles.user(task)
         judge = self._clients.of(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
@@ -150,7 +152,7 @@ class Preflight:
             loaded.skip_reason
             or skip_reason
             or (_blind_judge(judge) if visual and "judge" in node.late_fixtures else None)
-            or node.skip_reason()
+            or node.skip_reason(task)
         )
         agents = self._agents(task, items)
         for item in items:
@@ -239,9 +241,11 @@ class Preflight:
             self._services_hash(loaded),
             grader_modules_hash=loaded.grader_modules_hash,
             user=user.label if user else None,
-            release=release_of(task.folder),
+            release=task.once(release_of, task.folder),
             wording=loaded.wording.source,
             caveat=loaded.caveat,
+            workspace_hash=loaded.workspace_hash,
+            case=task.case.name if task.case else "",
         )
         if judge is None:
             return entry
@@ -268,16 +272,16 @@ class Preflight:
                 return backend, f"the image {task.image} needs Docker: {error}"
             self._manifest.other_sandboxes[:] = [backend.name]
         pdfs = [name for name in loaded.workspace if name.lower().endswith(".pdf")]
-        requires = [*task.requires, *programs_of(task.folder / "grader.py")]
+        requires = [*task.requires, *task.once(programs_of, task.folder / "grader.py")]
         needed = programs.needed(requires, [*task.attachments, *pdfs], visual, task.prompt)
         return backend, self._describe_missing(backend, task.image, needed)
 
 
-def _by_task(trials: Sequence[SelectedTrial]) -> dict[SelectedTask, list[SelectedTrial]]:
+def _by_task(trials: Sequence[SelectedTrial]) -> list[list[SelectedTrial]]:
     by_task = defaultdict(list)
     for item in trials:
-        by_task[item.parent].append(item)
-    return by_task
+        by_task[item.parent, item.key.task].append(item)
+    return list(by_task.values())
 
 
 def _with_outside_code(

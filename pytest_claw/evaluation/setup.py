@@ -44,7 +44,7 @@ class RunSetup:
         return ModelRoles(self.settings, config, saved, offline=bool(self.recording))
 
     def protocol_for(self, task: Task) -> ScoringProtocol:
-        frozen = scoring_of(task.folder)
+        frozen = task.once(scoring_of, task.folder)
         if frozen and self.settings.protocol in (None, frozen.name):
             return frozen
         return PROTOCOLS[self.settings.protocol or task.protocol]

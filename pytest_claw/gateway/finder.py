@@ -6,6 +6,7 @@ import os
 import re
 import threading
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from pytest_claw.locations import BUNDLED
 from pytest_claw.task.code import generated_files
 from pytest_claw.task.contents import fingerprint
 from pytest_claw.task.definition import Task
+from pytest_claw.task.placeholders import filled_files, templates_among
 from pytest_claw.user_code import helpers_of, import_file, without_bytecode
 
 BUNDLED_SERVICES = BUNDLED / "services"
@@ -42,7 +44,7 @@ def services_of(task: Task, generated: Mapping[str, bytes] | None = None) -> lis
             elif key := next((key for key in _OF_REAL_SERVERS if key in use.options), None):
                 raise InputError(f"`{key}` is for a real server, but {name} names none.")
             else:
-                services.append(find_service(name, task.folder))
+                services.append(task.once(find_service, name, task.folder))
         except InputError as error:
             where = f"services.{name}" if is_real(use.options) else "services"
             raise InputError(f"{task.file}: `{where}`: {error}") from None
@@ -58,6 +60,10 @@ def _real_service(name: str, task: Task, generated: Mapping[str, bytes] | None) 
     if generated is None and data and not (task.folder / data).exists():
         generated = generated_files(task.folder, 0)
     seed = Seed.at(task.folder, data, generated or {})
+    if task.case and data:
+        folder = (task.folder / data).parent if seed.is_one_file else task.folder / data
+        templates = templates_among(seed.files, task.case.file)
+        seed = replace(seed, files={**seed.files, **filled_files(templates, folder, task.case)})
     try:
         from pytest_claw.gateway.mcp_service import McpService
     except ImportError:

@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 SLOW = {"sandbox", "judge", "media"}
 """The fixtures that wait for another process."""
 EVIDENCE = {*SLOW, "trace", "audit", "services", "snapshot", "metrics", "saved_state"}
-FIXTURES = {*EVIDENCE, "task", "dialogue"}
+FIXTURES = {*EVIDENCE, "task", "case", "dialogue"}
 _INERT_MARKS = ("skip", "skipif", "xfail", "usefixtures", "parametrize")
 
 

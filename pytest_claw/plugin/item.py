@@ -17,6 +17,7 @@ from pytest_claw.formats import prepare_task
 from pytest_claw.plugin import async_fixtures, internals
 from pytest_claw.plugin.task_node import TaskNode
 from pytest_claw.runs.result import TrialKey, TrialResult
+from pytest_claw.task.definition import Task
 
 if TYPE_CHECKING:
     from pytest_claw.agents.registry import LoadedAgent
@@ -46,11 +47,13 @@ class TrialItem(pytest.Function):
         "result",
         "run_setup",
         "skip_reason",
+        "task",
         "trial",
         "under_test",
     )
     parent: TaskNode
     run_setup: RunSetup
+    task: Task
     under_test: "AgentUnderTest"
     key: TrialKey
     # Set once the item is selected:
@@ -64,7 +67,12 @@ class TrialItem(pytest.Function):
 
     @classmethod
     def create(
-        cls, parent: TaskNode, run_setup: RunSetup, under_test: "AgentUnderTest", key: TrialKey
+        cls,
+        parent: TaskNode,
+        run_setup: RunSetup,
+        task: Task,
+        under_test: "AgentUnderTest",
+        key: TrialKey,
     ) -> "TrialItem":
         item = cls.from_parent(
             parent, name=key.task, callobj=_trial, fixtureinfo=internals.NO_FIXTURES
@@ -72,6 +80,7 @@ class TrialItem(pytest.Function):
         rate = f"rate{key.error_rate:g}-" if key.error_rate else ""
         internals.set_parameters(item, key.task, f"{under_test.short_name}-{rate}{key.trial}")
         item.run_setup, item.under_test, item.key = run_setup, under_test, key
+        item.task = task
         item.skip_reason = item.trial = item.result = None
         item.concurrent = False
         return item
@@ -82,13 +91,17 @@ class TrialItem(pytest.Function):
     def load_task(self, with_agent_fixture: bool) -> "LoadedTask":
         """Imports the task's code, and plans the fixtures of all its trials."""
         setup, loader = self.run_setup, internals.assertion_loader(self.config)
-        task, regrading = self.parent.task, not setup.mode.runs_agents
+        task, regrading = self.task, not setup.mode.runs_agents
         saved = setup.mode.saved.tasks.get(task.name) if setup.mode.saved else None
         loaded = prepare_task(task, setup.settings, loader, regrading=regrading, saved=saved)
-        self.parent.adopt_grader(loaded.grader)
-        wanted = {item.name: item.fixtures for item in loaded.rubric}
-        self.parent.plan_fixtures(self, wanted, with_agent_fixture)
-        self.parent.plan_items(loaded.rubric, self.under_test.agent == FIXTURE)
+        node, by_fixture = self.parent, self.under_test.agent == FIXTURE
+        if is_new := node.obj is not loaded.grader:
+            node.adopt_grader(loaded.grader, has_cases=bool(task.case))
+        # A folder's cases share one plan, which must suit any of them that uses the fixture.
+        if is_new or not node.is_planned or (by_fixture and not node.planned_for_agent):
+            wanted = {item.name: item.fixtures for item in loaded.rubric}
+            node.plan_fixtures(self, wanted, with_agent_fixture)
+            node.plan_items(loaded.rubric, by_fixture)
         return loaded
 
     def may_start(self) -> bool:

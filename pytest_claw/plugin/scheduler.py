@@ -44,7 +44,7 @@ def longest_first(items: list[pytest.Item]) -> Iterator[pytest.Item]:
         return item.path.parent.parent if isinstance(item, TrialItem) else None
 
     def length(item: pytest.Item) -> tuple[float, ...]:
-        limits = item.parent.task.limits if isinstance(item, TrialItem) else None
+        limits = item.task.limits if isinstance(item, TrialItem) else None
         return (limits.turns, limits.seconds) if limits else ()
 
     for _, neighbours in groupby(items, folder):
@@ -60,7 +60,7 @@ class _RunningTrial:
         self.reports: list[pytest.TestReport] = []
         self.began = self.ended = time.time()
         self.changed_process = False
-        task, is_ours = item.parent.task, item.under_test.agent == "builtin"
+        task, is_ours = item.task, item.under_test.agent == "builtin"
         self.runs_programs = not is_ours or task.surface != "service" or task.vision
 
     @contextmanager

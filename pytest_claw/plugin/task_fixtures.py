@@ -35,7 +35,7 @@ def grading_of(request: pytest.FixtureRequest) -> "Grading":
 def task(request: pytest.FixtureRequest) -> "Task":
     """The task's definition."""
     plan = getattr(request.node, "plan", None)
-    definition: Task = plan.loaded.task if plan else request.node.parent.task
+    definition: Task = plan.loaded.task if plan else request.node.task
     return definition
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
 
@@ -12,7 +12,7 @@ from pytest_claw.agents.registry import FIXTURE, file_of
 from pytest_claw.errors import InputError
 from pytest_claw.grading.item_source import searches_text
 from pytest_claw.grading.rubric import EVIDENCE, FIXTURES, SLOW, RubricItem
-from pytest_claw.plugin import async_fixtures, internals, task_fixtures
+from pytest_claw.plugin import async_fixtures, case_fixture, internals, task_fixtures
 from pytest_claw.plugin.process_state import may_change_process
 from pytest_claw.task.definition import Task
 
@@ -23,7 +23,7 @@ _SHARED_FIXTURES = pytest.StashKey[internals.SharedFixtures]()
 class TaskNode(pytest.Module):
     """A Module, so that a grader's module-scoped fixtures and `pytestmark` work."""
 
-    task: Task
+    is_planned = planned_for_agent = False
     automatic: list[str]
     early_fixtures: list[str]
     """Set up before the agent: the automatic fixtures that do not depend on evidence."""
@@ -37,11 +37,11 @@ class TaskNode(pytest.Module):
     """The items that use regular expressions, and wait for nothing."""
     touches_process: bool
 
-    def skip_reason(self) -> str | None:
-        reason: str | None = self.ihook.pytest_claw_skip_task(config=self.config, task=self.task)
+    def skip_reason(self, task: Task) -> str | None:
+        reason: str | None = self.ihook.pytest_claw_skip_task(config=self.config, task=task)
         return reason
 
-    def adopt_grader(self, grader: ModuleType) -> None:
+    def adopt_grader(self, grader: ModuleType, *, has_cases: bool) -> None:
         """Makes the grader this node's module, with its marks and fixtures."""
         self.obj = grader
         marks = getattr(grader, "pytestmark", [])
@@ -49,6 +49,9 @@ class TaskNode(pytest.Module):
             self.add_marker(mark)
         ours = internals.SharedFixtures(task_fixtures)
         self.config.stash.setdefault(_SHARED_FIXTURES, ours).register(self)
+        self._stateless = _STATELESS | {"case"} if has_cases else _STATELESS
+        if has_cases:
+            internals.register_fixtures(case_fixture, self)
         internals.register_fixtures(grader, self)
 
     def plan_fixtures(self, item: pytest.Item, wanted: dict[str, list[str]], agent: bool) -> None:
@@ -57,7 +60,7 @@ class TaskNode(pytest.Module):
         for name, fixtures in wanted.items():
             for needed in (each for fixture in fixtures for each in self.needs(fixture)):
                 if needed != "request" and not internals.definitions(needed, self):
-                    known = ", ".join(sorted(FIXTURES))
+                    known = ", ".join(sorted(FIXTURES - {"case"})) + ", and case with `cases`"
                     raise InputError(
                         f"{grader}: {name} needs {needed!r}, which is no fixture. Ours: {known}."
                     )
@@ -84,9 +87,10 @@ class TaskNode(pytest.Module):
 
     def plan_items(self, rubric: Sequence[RubricItem], agent: bool) -> None:
         """Call it after `plan_fixtures`. `agent` says if the fixture ran or will run the agent."""
+        self.is_planned, self.planned_for_agent = True, agent
         early = [name for name in self.automatic if not self._reads_evidence(name)]
         shared = {each for name in early + [FIXTURE] * agent for each in self.needs(name)}
-        shared -= _STATELESS
+        shared -= self._stateless
         guards = [name for name in self.automatic if name not in early]
         self.state_readers = {
             item.name for item in rubric if self._reads_unsaved([*item.fixtures, *guards], shared)
@@ -110,7 +114,11 @@ class TaskNode(pytest.Module):
     def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]:
         """The source of those fixtures that a conftest.py defines, to notice when it changes."""
         functions = self._conftest_fixtures(names)
-        return {name: inspect.getsource(function).encode() for name, function in functions.items()}
+        return {name: self._source(function).encode() for name, function in functions.items()}
+
+    @cached_property
+    def _source(self) -> Callable[[Callable[..., object]], str]:
+        return cache(inspect.getsource)
 
     def fixture_files(self, names: Iterable[str]) -> set[Path]:
         return set(filter(None, map(file_of, self._conftest_fixtures(names).values())))

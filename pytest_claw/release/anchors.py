@@ -22,6 +22,7 @@ def choose_anchors(root: Path, count: int) -> Anchors:
     release = verified(root.resolve())
     suite = read_suite([root / "tasks"])
     tasks = [suite[name] for name in release.tasks if name not in (release.anchors or ())]
+    tasks = [task for task in tasks if not task.case]  # One case would bring its whole folder.
     if count > len(tasks):
         raise InputError(
             f"{root} has {len(tasks)} tasks of its own, too few for {count} anchors. "

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_text, write_json
+from pytest_claw.formats import read_tasks
 from pytest_claw.gateway.finder import find_service, is_real
 from pytest_claw.protocols import PROTOCOLS, ScoringProtocol
 from pytest_claw.release.anchors import Anchors
@@ -38,8 +39,11 @@ def freeze(
         raise InputError(f"{name!r} cannot name a release. Use letters, digits, dots and dashes.")
     kept = anchors.tasks if anchors else []
     folders = _task_folders(tasks, kept)
+    for task in (*tasks, *kept):
+        _refuse_outside_data(task)
+    _refuse_missing_cases(tasks)
     for task in folders.values():
-        _refuse_outside_parts(task)
+        _refuse_outside_code(task)
         if out.resolve().is_relative_to(task.folder):
             raise InputError(f"{out} is inside the task {task.name}. Choose another --out=DIR.")
     files = _services(tasks) | {f"signals/{n}": path for n, path in records.items()}
@@ -54,7 +58,7 @@ def freeze(
         release = Release(
             name,
             day.isoformat(),
-            sorted(task.name for task in folders.values()),
+            sorted(task.name for task in (*tasks, *kept)),
             found,
             [file for file in found if is_executable(root / file)],
             protocol=scoring.name,
@@ -71,12 +75,15 @@ def freeze(
 def _task_folders(tasks: Sequence[Task], anchors: Sequence[Task]) -> dict[str, Task]:
     """Each task by its folder in the release."""
     taken = {Path(_ANCHORS).name, *(task.name for task in anchors)} if anchors else set()
-    if both := sorted(taken & {task.name for task in tasks}):
+    if both := sorted(taken & {task.folder.name for task in tasks}):
         raise InputError(
             f"The anchors take the name {both[0]!r}, which one of the new tasks has too. Leave "
             "that task out, as with --selection=FILE, or rename it."
         )
-    folders = {f"tasks/{task.name}": task for task in tasks}
+    folders: dict[str, Task] = {}
+    for task in tasks:
+        if (known := folders.setdefault(f"tasks/{task.folder.name}", task)).folder != task.folder:
+            raise InputError(f"{known.folder} and {task.folder} have one name. Rename one.")
     return folders | {f"{_ANCHORS}/tasks/{task.name}": task for task in anchors}
 
 
@@ -107,7 +114,8 @@ def _copy_task(source: Path, target: Path) -> None:
 def _services(tasks: Sequence[Task]) -> dict[str, Path]:
     """The tasks' services and their helpers. Bundled ones too, so an upgrade changes no score."""
     sources: dict[str, Path] = {}
-    for service in (find_service(name, task.folder) for task in tasks for name in task.services):
+    used = dict.fromkeys((name, task.folder) for task in tasks for name in task.services)
+    for service in (find_service(name, folder) for name, folder in used):
         for name, file in ({service.source.name: service.source} | service.helpers).items():
             known = sources.setdefault(f"services/{name}", file)
             if known.read_bytes() != file.read_bytes():
@@ -115,7 +123,18 @@ def _services(tasks: Sequence[Task]) -> dict[str, Path]:
     return sources
 
 
-def _refuse_outside_parts(task: Task) -> None:
+def _refuse_missing_cases(tasks: Sequence[Task]) -> None:
+    """A folder is copied whole, so the release would run the cases that were left out."""
+    chosen = {task.name for task in tasks}
+    for folder in {task.folder for task in tasks if task.case}:
+        if left_out := [task.name for task in read_tasks(folder) if task.name not in chosen]:
+            raise InputError(
+                f"A release holds all the cases of {folder} or none, but {left_out[0]} is not "
+                "selected. Remove its row."
+            )
+
+
+def _refuse_outside_data(task: Task) -> None:
     """Refuses a task that needs outside files, which could change scores but not the hash."""
     if type(task) is not Task:
         raise InputError(
@@ -128,6 +147,12 @@ def _refuse_outside_parts(task: Task) -> None:
         data = Path((use.data or "").replace("\\", "/"))
         if data.is_absolute() or ".." in data.parts:
             raise InputError(f"{task.file}: `services.{name}` is outside the task. Move it in.")
+    cases = task.case.file.path if task.case else task.folder
+    if not cases.is_relative_to(task.folder) or ".." in cases.relative_to(task.folder).parts:
+        raise InputError(f"{task.file}: `cases` is outside the task. Move it in.")
+
+
+def _refuse_outside_code(task: Task) -> None:
     grader = task.folder / "grader.py"
     own = _functions(grader)
     wanted = {arg.arg for function in own.values() for arg in function.args.args} - own.keys()

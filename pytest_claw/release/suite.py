@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pytest_claw.errors import InputError
-from pytest_claw.formats import read_task
+from pytest_claw.formats import read_tasks
 from pytest_claw.task.definition import Task
 from pytest_claw.task.frozen_release import MANIFEST
 
@@ -15,10 +15,10 @@ def read_suite(paths: Sequence[Path]) -> dict[str, Task]:
     for path in paths:
         if not (folders := list(_task_folders(path.resolve()))):
             raise InputError(f"{path}: holds no task folder, which is one with a task.yaml.")
-        for folder in folders:
-            known = tasks.setdefault(folder.name, read_task(folder))
-            if known.folder != folder:
-                raise InputError(f"{known.folder} and {folder} have one name. Rename one.")
+        for task in (task for folder in folders for task in read_tasks(folder)):
+            known = tasks.setdefault(task.name, task)
+            if known.folder != task.folder:
+                raise InputError(f"{known.folder} and {task.folder} have one name. Rename one.")
     return tasks
 
 

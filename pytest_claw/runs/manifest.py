@@ -64,11 +64,15 @@ class TaskEntry:
     """Covers what a Python agent's file imports, and the variables that this code reads."""
     grader_modules_hash: str = ""
     """The same for the grader, and for each conftest.py whose fixtures it uses."""
+    case: str = ""
+    """If it is one of its folder's cases, the part of its name that stands for the row."""
+    workspace_hash: str = ""
+    """Only for a case, so that the run keeps one copy of a workspace that many have."""
 
     @property
     def workspace_file(self) -> str:
         """A path relative to the run folder, like `grader_file`."""
-        return f"workspaces/{self.inputs_hash}.tar"
+        return f"workspaces/{self.workspace_hash or self.inputs_hash}.tar"
 
     @property
     def grader_file(self) -> str:

@@ -86,7 +86,8 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
                 "changed since the run. Restore it, or start a new run."
             )
         if before.grader_hash != entry.grader_hash:
-            yield f"{name}: its grader or hidden files changed since the run. {_REGRADE}"
+            row = "row, " if entry.case else ""
+            yield f"{name}: its {row}grader or hidden files changed since the run. {_REGRADE}"
         elif before.grader_modules_hash not in ("", entry.grader_modules_hash):
             yield f"{name}: a module or variable that its grader uses changed. {_REGRADE}"
         for setting in _GRADING_SETTINGS:

@@ -21,6 +21,10 @@ _IGNORED_NAMES = {"__pycache__", ".DS_Store", ".pytest_cache", ".claw"}
 _FILE_TIME = 1_767_225_600  # A fixed time, so that `ls -l` shows the same in every trial.
 
 
+class Executable(bytes):
+    """The content of a file that may be run."""
+
+
 def list_files(folder: Path) -> dict[str, Path]:
     """Everything under `folder`. Links are listed as links, and never followed."""
     found: dict[str, Path] = {}
@@ -57,6 +61,11 @@ def fingerprint(facts: Any, files: Files, known: Mapping[str, str] | None = None
     return hashlib.sha256(encode_json([facts, digests])).hexdigest()[:20]
 
 
+def digests_of(files: Files) -> dict[str, str]:
+    """For `fingerprint`, where many tasks have the same files."""
+    return {name: _digest(source) for name, source in files.items()}
+
+
 def _digest(source: Path | bytes) -> str:
     if isinstance(source, bytes):
         return hashlib.sha256(source).hexdigest()
@@ -85,7 +94,7 @@ def _add(tar: tarfile.TarFile, name: str, source: Path | bytes) -> None:
     member = tarfile.TarInfo(name)
     member.mtime = _FILE_TIME
     if isinstance(source, bytes):
-        member.size = len(source)
+        member.size, member.mode = len(source), 0o755 if isinstance(source, Executable) else 0o644
         tar.addfile(member, io.BytesIO(source))
     elif stat.S_ISLNK((status := source.lstat()).st_mode):
         member.type, member.linkname = tarfile.SYMTYPE, _as_utf8(source.readlink().as_posix())

@@ -1,9 +1,10 @@
 """Reading `task.yaml`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, Required
+from typing import Annotated, Any, Literal, Required, TypeVar, cast
 
 from pydantic import Field
 
@@ -11,12 +12,14 @@ from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message
 from pytest_claw.media.kinds import kind_of_name
 from pytest_claw.schemas import Closed, NonBlank, about, conform, parse_date
+from pytest_claw.task.cases import Case, with_case
 from pytest_claw.task.history import checked_messages
 
 DEFAULT_TODAY = date(2026, 1, 5)
 """The services' date if the task sets none. It is fixed, so that trials are repeatable."""
 MAX_DEFINITION_BYTES = 2**20
 Surface = Literal["service", "workspace"]
+Result = TypeVar("Result")
 Seconds = Annotated[float, Field(gt=0, le=7 * 24 * 3600)]
 
 
@@ -79,10 +82,12 @@ class Task:
     history_file: str = ""
     values: dict[str, Any] = field(default_factory=dict)
     """What generate.py put in place of each `{{ name }}`."""
+    case: Case | None = None
+    """Its row, if the folder has `cases`."""
 
     @property
     def name(self) -> str:
-        return self.folder.name
+        return f"{self.folder.name}.{self.case.name}" if self.case else self.folder.name
 
     @property
     def file(self) -> Path:
@@ -92,6 +97,20 @@ class Task:
     def labels(self) -> list[str]:
         """The words that select this task with `-k` and `-m`."""
         return [word for word in (self.group, self.category, self.family, *self.tags) if word]
+
+    def once(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Calls the function, but only once for all the cases of a folder, even if it refuses."""
+        if not self.case:
+            return function(*arguments)
+        results, key = self.case.file.loaded, (function, arguments)
+        if key not in results:
+            try:
+                results[key] = function(*arguments)
+            except InputError as error:
+                results[key] = error
+        if isinstance(results[key], InputError):
+            raise results[key].with_traceback(None)
+        return cast(Result, results[key])
 
 
 class _Limits(Closed, total=False):
@@ -135,6 +154,9 @@ class TaskFile(Closed, total=False):
     """A pytest-claw task."""
 
     prompt: Required[Annotated[NonBlank, about("What the agent is asked.")]]
+    cases: Annotated[
+        NonBlank, about("A CSV, JSON Lines or YAML file. Each row becomes a task of its own.")
+    ]
     then: Annotated[
         list[NonBlank | _Turn], about("The user's later turns, each after the agent's answer.")
     ]
@@ -168,13 +190,15 @@ class TaskFile(Closed, total=False):
     network: Annotated[bool, about("Whether the sandbox may use the network.", default=False)]
 
 
-def parse_task(folder: Path, written: Any) -> Task:
-    """`written` is the content of the folder's task.yaml."""
-    file = folder / "task.yaml"
+def parse_task(folder: Path, written: Any, case: Case | None = None) -> Task:
+    """`written` is the content of the folder's task.yaml, with the case filled in if it has one."""
+    file = with_case(folder / "task.yaml", case)
     if isinstance(written, dict):
         # A key with nothing after it, as left by commenting out its entries, means "none".
         written = {k: v for k, v in written.items() if v is not None or k == "prompt"}
     fields: dict[str, Any] = conform(written, TaskFile, file)
+    if fields.pop("cases", None) and not case:
+        raise InputError(f"{file}: `cases` cannot be used here. Remove it.")
     for label in ("group", "category", "family"):
         if label in fields:
             fields[label] = fields[label].strip().lower()
@@ -199,7 +223,7 @@ def parse_task(folder: Path, written: Any) -> Task:
     fields.setdefault("surface", "service" if services else "workspace")
     pictured = any(kind_of_name(name) == "image" for name in fields.get("attachments", []))
     fields.setdefault("vision", pictured or fields.get("group") == "multimodal")
-    return Task(folder, **fields)
+    return Task(folder, case=case, **fields)
 
 
 def _date(written: str | int, where: str) -> date:

@@ -7,15 +7,23 @@ from typing import Any
 from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message
 from pytest_claw.files import read_data, read_text
+from pytest_claw.task.cases import Case, with_case
+from pytest_claw.task.placeholders import Filler
 
 _ROLES = ("user", "assistant", "tool")
 _INSTRUCTIONS = ("system", "developer")
 
 
-def read_messages(path: Path) -> list[Message]:
-    """The messages of a JSON, JSON Lines or YAML file."""
+def read_messages(path: Path, case: Case | None = None) -> list[Message]:
+    """The messages of a JSON, JSON Lines or YAML file, with the case's cells filled in."""
+    written = _read(path)
+    filled = Filler(case, path).value(written, None) if case else written
+    return checked_messages(filled, str(with_case(path, case)))
+
+
+def _read(path: Path) -> Any:
     if path.suffix.lower() not in (".jsonl", ".ndjson"):
-        return checked_messages(read_data(path), str(path))
+        return read_data(path)
     lines = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
@@ -23,7 +31,7 @@ def read_messages(path: Path) -> list[Message]:
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}, line {number}: this is not JSON: {error}") from None
     is_whole = len(lines) == 1 and not (isinstance(lines[0], dict) and "role" in lines[0])
-    return checked_messages(lines[0] if is_whole else lines, str(path))
+    return lines[0] if is_whole else lines
 
 
 def checked_messages(written: Any, source: str) -> list[Message]:

@@ -18,9 +18,11 @@ def with_texts(task: Task, values: Mapping[str, Any]) -> Task:
         path = task.folder / task.history_file.replace("\\", "/")
         if not path.is_file():
             raise InputError(f"{task.file}: `history`: there is no file {task.history_file}.")
-        task = replace(task, history=read_messages(path))
+        task = replace(task, history=read_messages(path, task.case))
     if not values:
         return task
+    if task.case:  # Filling in a second time would read the row's text as a template.
+        raise InputError(f"{task.file}: with `cases`, make columns of generate.py's `values`.")
     try:
         texts = {n: _filled(getattr(task, n), values) for n in ("prompt", "then", "user")}
         history = _filled(task.history, values)

@@ -20,13 +20,16 @@ from pytest_claw.gateway.service import Service
 from pytest_claw.gateway.world_scripts import WORLD_FILE, Script, scripts_of
 from pytest_claw.grading.item_source import refuse_unused_checks
 from pytest_claw.grading.rubric import RubricItem, rubric_of
-from pytest_claw.task.code import VALUES, generated_files
-from pytest_claw.task.contents import Files, files_for_sandbox, fingerprint
+from pytest_claw.task.cases import CaseFile, with_case
+from pytest_claw.task.code import VALUES
+from pytest_claw.task.contents import Files, digests_of, fingerprint
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
+from pytest_claw.task.placeholders import Filler
 from pytest_claw.task.texts import with_texts
 from pytest_claw.tools.base import SystemTool
 from pytest_claw.tools.registry import WORKSPACE_TOOLS
 from pytest_claw.trial.own_modules import modules_hash, outside_modules_hash
+from pytest_claw.trial.task_files import files_of
 from pytest_claw.trial.wording import Wording
 from pytest_claw.user_code import helpers_of, import_file
 
@@ -55,6 +58,7 @@ class LoadedTask:
     caveat: str = ""
     """How this run of the task departs from its definition, for reports: "without web tools"."""
     grader_modules_hash: str = ""
+    workspace_hash: str = ""
     services_hash_in_0_2: Callable[[], str] = str
     skip_reason: str | None = None
     online: bool = False
@@ -86,33 +90,46 @@ class _Starter:
         return running
 
 
+@dataclass(frozen=True)
+class _Code:
+    """A folder's Python files, with their sources under the names that they have in hashes."""
+
+    grader: ModuleType
+    rubric: Sequence[RubricItem]
+    grader_files: Files
+    modules_hash: str
+    scripts: Mapping[str, Script]
+    world_files: Files
+    world_reads_case: bool
+
+
 def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> LoadedTask:
     folder = task.folder
     if not (folder / "grader.py").is_file():
         raise InputError(f"{folder}: there is no grader.py. Add one with a @rubric function.")
-    generated = generated_files(folder, variant)
-    task = with_texts(task, json.loads(generated.get(VALUES, "{}")))
-    workspace = _workspace(task, generated)
-    hidden = _hidden(folder, generated)
-    found = services_of(task, generated)
+    files = files_of(task, variant)
+    task = with_texts(task, json.loads(files.generated.get(VALUES, "{}")))
+    workspace, hidden = files.workspace.files(task.case), files.hidden.files(task.case)
+    found = services_of(task, files.generated)
     servers = [each for each in found if isinstance(each, RealService)]
     services = {each.name: each for each in found if each not in servers}
-    data = {name: _data(task, name, generated) for name in services}
+    data = {name: _data(task, service, files.generated) for name, service in services.items()}
     states = {
-        name: service.check(data[name], folder / path) if path else service.load(None)
+        name: service.check(data[name], with_case(folder / path, task.case))
+        if path
+        else service.load(None)
         for name, service in services.items()
         for path in [task.services[name].data]
     }
     lacking = (service.missing(task.services[name].options) for name, service in services.items())
-    grader = import_file(folder / "grader.py", assertion_loader)
-    refuse_unused_checks(folder / "grader.py")
-    grader_code = {f"../{p.name}": p for p in folder.glob("*.py") if p.name != "solution.py"}
-    world, scripts = folder / WORLD_FILE, scripts_of(folder)
+    code = task.once(_load_code, folder, assertion_loader, task.case.file if task.case else None)
+    row = task.case.content if task.case else None
     # The scripts change what the agent meets, so a regrade cannot make up for an edit to them.
-    world_code = {WORLD_FILE: world, **helpers_of(world)} if scripts else {}
-    inputs = {**workspace, **{f"../{name}": path for name, path in world_code.items()}}
+    scripted = [row] if row and code.world_reads_case else []
     starter = _Starter(task, services, zlib.compress(json.dumps(states).encode(), 1), servers)
     data |= {server.name: fingerprint(None, server.seed.files) for server in servers}
+    inputs = [agent_facing(task), data, *scripted], {**workspace, **code.world_files}
+    server_facts = list(map(_facts_of, servers)) or None
     return LoadedTask(
         task,
         workspace,
@@ -120,20 +137,44 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
         WORKSPACE_TOOLS,
         _tool_names(task, found),
         starter.start,
-        grader,
-        rubric_of(grader),
-        inputs_hash=fingerprint([agent_facing(task), data], inputs),
-        grader_hash=fingerprint(None, {**hidden, **grader_code}),
-        services_hash=fingerprint(
-            list(map(_facts_of, servers)) or None, code_of(services.values())
-        ),
-        grader_modules_hash=outside_modules_hash(folder / "grader.py"),
+        code.grader,
+        code.rubric,
+        inputs_hash=files.workspace.fingerprint(*inputs),
+        grader_hash=files.hidden.fingerprint(row, {**hidden, **code.grader_files}),
+        services_hash=fingerprint(server_facts, *task.once(_hashed_code, *services.values())),
+        grader_modules_hash=code.modules_hash,
+        workspace_hash=files.workspace.fingerprint(None, workspace) if task.case else "",
         services_hash_in_0_2=str if servers else partial(hash_in_0_2, services.values()),
         initial_states=starter.states,
-        world=scripts,
+        world=code.scripts,
         skip_reason=next(filter(None, lacking), None),
         online=task.network or any(use.options.get("live") for use in task.services.values()),
     )
+
+
+def _load_code(folder: Path, assertion_loader: Loader | None, cases: CaseFile | None) -> _Code:
+    grader = import_file(folder / "grader.py", assertion_loader)
+    refuse_unused_checks(folder / "grader.py")
+    own = list(folder.glob("*.py"))
+    if cases:
+        for path in own:
+            cases.refuse_unknown_columns(path)
+    world, scripts = folder / WORLD_FILE, scripts_of(folder)
+    world_code = {WORLD_FILE: world, **helpers_of(world)} if scripts else {}
+    return _Code(
+        grader,
+        rubric_of(grader),
+        {f"../{path.name}": path for path in own if path.name != "solution.py"},
+        outside_modules_hash(folder / "grader.py"),
+        scripts,
+        {f"../{name}": path for name, path in world_code.items()},
+        any(b"case" in path.read_bytes() for path in world_code.values()),
+    )
+
+
+def _hashed_code(*services: Service) -> tuple[Files, dict[str, str]]:
+    files = code_of(services)
+    return files, digests_of(files)
 
 
 def agent_facing(task: Task) -> list[Any]:
@@ -169,48 +210,31 @@ def _code_hash(file: Path, modified: int) -> str:
     return modules_hash(file) if file.suffix == ".py" else fingerprint(None, {file.name: file})
 
 
-def _under(prefix: str, generated: Mapping[str, bytes]) -> dict[str, bytes]:
-    return {n.removeprefix(prefix): made for n, made in generated.items() if n.startswith(prefix)}
+def _data(task: Task, service: Service, generated: Mapping[str, bytes]) -> Any:
+    written = task.services[service.name].data
+    made = tuple(generated.items())
+    data = task.once(_read_data, task.folder, service.name, written, made)
+    if not (task.case and written):
+        return data
+    return Filler(task.case, task.folder / written).value(data, service.shape)
 
 
-def _workspace(task: Task, generated: Mapping[str, bytes]) -> Files:
-    folder = task.folder / "workspace"
-    for secret in ("hidden", "data"):
-        shown, kept = folder.resolve(), (task.folder / secret).resolve()
-        if shown.is_relative_to(kept) or kept.is_relative_to(shown):
-            raise InputError(f"{folder} would show {secret}/ to the agent. Make it a real folder.")
-    files = files_for_sandbox(folder) | _under("workspace/", generated)
-    for name in task.attachments:
-        source = files.get(name)
-        if source is None or (
-            isinstance(source, Path) and (source.is_symlink() or source.is_dir())
-        ):
-            hint = suggest(name, list(files)[:100])
-            raise InputError(f"{task.file}: `attachments`: workspace/ has no file {name!r}. {hint}")
-    return files
-
-
-def _hidden(folder: Path, generated: Mapping[str, bytes]) -> Files:
-    paths = files_for_sandbox(folder / "hidden")
-    files: Files = {name: path.resolve() for name, path in paths.items() if path.is_file()}
-    return {**files, **_under("hidden/", generated)}
-
-
-def _data(task: Task, service: str, generated: Mapping[str, bytes]) -> Any:
-    written = task.services[service].data
-    where = f"{task.file}: `services.{service}`"
+def _read_data(
+    folder: Path, service: str, written: str | None, made: tuple[tuple[str, bytes], ...]
+) -> Any:
+    generated, where = dict(made), f"{folder / 'task.yaml'}: `services.{service}`"
     if written is None:
         # The service would start empty, and every agent would fail the task.
         for name in (f"data/{service}{suffix}" for suffix in (".json", ".yaml", ".yml")):
-            if name in generated or (task.folder / name).is_file():
+            if name in generated or (folder / name).is_file():
                 raise InputError(f"{where} names no file, so {name} is not used. Name it there.")
         return None
     path = PurePosixPath(written.replace("\\", "/"))
-    if (task.folder / path).resolve().is_relative_to((task.folder / "workspace").resolve()):
+    if (folder / path).resolve().is_relative_to((folder / "workspace").resolve()):
         raise InputError(f"{where}: the agent can read workspace/. Move the file to data/.")
     if str(path) in generated:
         return json.loads(generated[str(path)])
-    if not (task.folder / path).is_file():
-        present = [f"data/{file.name}" for file in task.folder.glob("data/*")]
+    if not (folder / path).is_file():
+        present = [f"data/{file.name}" for file in folder.glob("data/*")]
         raise InputError(f"{where}: there is no file {written}. {suggest(written, present)}")
-    return read_data(task.folder / path)
+    return read_data(folder / path)

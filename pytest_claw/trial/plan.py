@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_claw.control import RunControl
-from pytest_claw.files import write_bytes
+from pytest_claw.files import encode_json, write_bytes
 from pytest_claw.models.client import ModelClient
 from pytest_claw.runs.folder import RunFolder, TrialFolder
 from pytest_claw.runs.manifest import Manifest, TaskEntry
@@ -69,10 +69,13 @@ class TrialPlan:
         source = (self.loaded.task.folder / "grader.py").read_bytes()
         for file in self.loaded.inherited_graders:
             source += f"\n\n# From {file.parent.name}/{file.name}\n".encode() + file.read_bytes()
+        if case := self.loaded.task.case:
+            source += b"\n\n# case = " + encode_json(dict(case)) + b"\n"
         return source
 
     def sandbox(self, workspace: Path, hidden: Files, mounts: dict[str, Path]) -> LazySandbox:
         task = self.loaded.task
+        cases = [task.case.file.path.resolve().parent] if task.case else []
         spec = SandboxSpec(
             self.manifest.id,
             workspace=workspace,
@@ -80,7 +83,7 @@ class TrialPlan:
             image=task.image,
             network=task.network,
             mounts=mounts,
-            private=(*self.private, task.folder),
+            private=(*self.private, task.folder, *cases),
         )
         time_scale = self.manifest.settings.time_scale
         return LazySandbox(self.backend, spec, time_scale, self.on_timeout)

@@ -128,6 +128,7 @@ def _refuse_tasks(config: AgentConfig, task: Task, private: tuple[Path, ...]) ->
     for _, written in listed_mounts(config):
         source, folder = written.resolve(), task.folder.resolve()
         overlaps = folder.is_relative_to(source) or source.is_relative_to(folder)
+        overlaps |= bool(task.case and task.case.file.path.resolve().is_relative_to(source))
         if overlaps or source in map(Path.resolve, private):
             raise InputError(
                 f"{config.path}: `mounts`: {source} holds tasks or runs, which the agent must not "

@@ -1,0 +1,193 @@
+"""Reads a task's `cases` file, each row of which becomes a task of its own."""
+
+import ast
+import copy
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pytest_claw.errors import InputError, suggest
+from pytest_claw.files import parse_data, read_data, read_text
+from pytest_claw.spreadsheet import fold, parse_number, read_sheet
+from pytest_claw.user_code import locating_errors
+
+MAX_CASES = 100_000
+_MAX_NAME_BYTES = 80
+_Row = tuple[str, dict[str, Any], dict[str, Any]]
+"""Its place in the file, its values, and the same with each number and boolean as written."""
+_fold = lru_cache(maxsize=4096)(fold)
+
+
+@dataclass(eq=False)
+class CaseFile:
+    """What the cases of one task folder share."""
+
+    path: Path
+    columns: dict[str, str] = field(default_factory=dict)
+    """Each name as written, by its folded form."""
+    may_have_decimal_commas: bool = False
+    loaded: dict[Any, Any] = field(default_factory=dict)
+    """The results of `Task.once`."""
+
+    def lacks(self, column: str) -> str | None:
+        """A message if there is no such column."""
+        if _fold(column) in self.columns:
+            return None
+        return (
+            f"{self.path.name} has no column {column!r}. {suggest(column, self.columns.values())}"
+        )
+
+    def refuse_unknown_columns(self, code: Path) -> None:
+        """Finds a misspelt `case["column"]` in a Python file before the run, and not in it."""
+        with locating_errors(code):
+            module = ast.parse(code.read_bytes(), str(code))
+        for node in ast.walk(module):
+            match node:
+                case ast.Subscript(ast.Name("case") | ast.Attribute(attr="case"), key) | ast.Call(
+                    ast.Attribute(ast.Name("case"), "number" | "text"), [key, *_]
+                ):
+                    column = key.value if isinstance(key, ast.Constant) else None
+                    if isinstance(column, str) and (problem := self.lacks(column)):
+                        raise InputError(f"{code}, line {node.lineno}: {problem}")
+
+
+class Case(Mapping[str, Any]):
+    """One row, by column name in any letter case. The cells of a CSV file are text."""
+
+    __slots__ = ("_values", "_written", "file", "name", "place")
+
+    def __init__(self, file: CaseFile, row: _Row) -> None:
+        self.file = file
+        self.place, values, written = row
+        self._values = {_fold(column): value for column, value in values.items()}
+        self._written = {_fold(column): value for column, value in written.items()}
+        if len(self._values) < len(values):
+            twice = max(values, key=lambda column: [*map(_fold, values)].count(_fold(column)))
+            raise InputError(f"{file.path}: the column {twice!r} appears twice. Rename one.")
+        if isinstance(self._values.get("id", []), list | dict) or not self.text("id").strip():
+            raise InputError(f"{self.where}: this row has no `id`. Give it one, or remove it.")
+        self._values["id"] = self.text("id").strip()
+        self.name = _name_for(self._values["id"])
+        """The id in a form that suits a file name, a pytest id and `-k`."""
+
+    def __getitem__(self, column: str) -> Any:
+        if problem := self.file.lacks(column):
+            raise KeyError(problem)
+        return copy.deepcopy(self._values.get(_fold(column)))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.file.columns.values())
+
+    def __len__(self) -> int:
+        return len(self.file.columns)
+
+    def __repr__(self) -> str:
+        return f"<case {self._values['id']}>"
+
+    @property
+    def where(self) -> str:
+        return f"{self.file.path}, {self.place}"
+
+    @property
+    def content(self) -> list[tuple[str, str]]:
+        """What to hash: the same wherever the row and its columns stand in the file."""
+        return sorted((column, self.text(column)) for column in self._values)
+
+    def omits(self, column: str) -> bool:
+        return _fold(column) not in self._values
+
+    def text(self, column: str) -> str:
+        """The cell as it is written, so that 1.10 does not become 1.1."""
+        value, written = self[column], self._written.get(_fold(column))
+        if value is None or isinstance(value, str):
+            return value or ""
+        return written if isinstance(written, str) else json.dumps(value, ensure_ascii=False)
+
+    def number(self, column: str) -> int | float | None:
+        """The cell as a number, or None if it is empty."""
+        if type(value := self[column]) in (int, float):
+            return value  # type: ignore[no-any-return]
+        text = self.text(column).strip()
+        try:
+            return parse_number(text, self.file.may_have_decimal_commas) if text else None
+        except ValueError as error:
+            raise InputError(f"{self.where}: `{column}`: {error}") from None
+
+
+def with_case(source: Path, case: Case | None) -> Path | str:
+    """Names a file in a message, together with the row that was filled into it."""
+    return f"{source}, with {case.file.path.name}, {case.place}" if case else source
+
+
+def read_cases(path: Path) -> list[Case]:
+    file = CaseFile(path)
+    cases: dict[str, Case] = {}
+    for row in _rows(file):
+        file.columns.update({_fold(c): c for c in row[1] if _fold(c) not in file.columns})
+        case = Case(file, row)
+        # Letter case must not be the only difference, since some file systems ignore it.
+        if (first := cases.setdefault(case.name.casefold(), case)) is not case:
+            how = "repeats that" if first["id"] == case["id"] else f"is too like {first['id']!r}"
+            raise InputError(
+                f"{case.where}: the id {case['id']!r} {how} of {first.place}. Give each its own."
+            )
+        if len(cases) > MAX_CASES:
+            raise InputError(f"{path}: more than the limit of {MAX_CASES:,} cases.")
+    if not cases:
+        raise InputError(f"{path}: has no cases. Add a row.")
+    return list(cases.values())
+
+
+def _rows(file: CaseFile) -> Iterator[_Row]:
+    path, suffix = file.path, file.path.suffix.lower()
+    if suffix in (".csv", ".tsv", ".txt"):
+        sheet = read_sheet(path, ["id"])
+        file.may_have_decimal_commas = sheet.separator == ";"
+        for number, cells in sheet.rows:
+            yield f"line {number}", dict(zip(sheet.header, cells, strict=True)), {}
+    elif suffix in (".jsonl", ".ndjson"):
+        for number, line in enumerate(read_text(path).split("\n"), 1):
+            if line.strip():
+                value = parse_data(line, path, is_json=True, first_line=number)
+                yield _row(path, f"line {number}", value, json.loads(line, parse_float=str))
+    elif suffix in (".yaml", ".yml", ".json"):
+        yield from _listed_rows(path)
+    else:
+        raise InputError(f"{path}: `cases` takes a .csv, .jsonl or .yaml file. Save it as one.")
+
+
+def _listed_rows(path: Path) -> Iterator[_Row]:
+    values, text = read_data(path) or [], read_text(path)
+    if not isinstance(values, list):
+        raise InputError(f"{path}: must be a list of cases, each with an `id`.")
+    if path.suffix.lower() == ".json":
+        written = json.loads(text, parse_float=str)
+    else:
+        written = yaml.load(text, yaml.CBaseLoader)
+    for index, value in enumerate(values):
+        if value not in (None, {}):
+            yield _row(path, f"entry {index + 1}", value, written[index])
+
+
+def _row(path: Path, place: str, values: Any, written: Any) -> _Row:
+    if not isinstance(values, dict):
+        raise InputError(f"{path}, {place}: a case must be a set of `key: value` entries.")
+    if odd := [key for key in values if not isinstance(key, str)]:
+        raise InputError(f"{path}, {place}: a key is read as {odd[0]}. Put quotes around it.")
+    return place, values, written
+
+
+def _name_for(case_id: str) -> str:
+    name = re.sub(r"[^\w.+-]+", "-", unicodedata.normalize("NFC", case_id)).strip(".-")
+    if name and len(name.encode()) <= _MAX_NAME_BYTES:
+        return name
+    digest = hashlib.sha256(case_id.encode(errors="backslashreplace")).hexdigest()
+    return f"{name[:20]}-{digest[:8]}".lstrip("-")

@@ -1,0 +1,163 @@
+"""Fills a case's cells in for `{{ column }}`, in one pass: a cell is never read as a template."""
+
+import csv
+import io
+import json
+import re
+import stat
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pytest_claw.errors import InputError
+from pytest_claw.files import MAX_FILE_BYTES, parse_data
+from pytest_claw.schemas import Schema, fold_name
+from pytest_claw.spreadsheet import separator_of
+from pytest_claw.task.cases import Case, CaseFile
+from pytest_claw.task.contents import Executable, Files, content_of
+
+_PLACEHOLDER = re.compile(r"""\{\{(?: *["']\{\{["'] *|([^{}]+))\}\}""")
+"""Without a group, it is `{{ "{{" }}`, which stands for the braces themselves."""
+_JSON_PART = re.compile(r'"(?:[^"\\]|\\.)*+"|\{\{([^{}]+)\}\}')
+_SQL_PART = re.compile(r"""'[^']*'|"[^"]*"|--.*|/\*[\s\S]*?\*/|\{\{([^{}]+)\}\}""")
+_AS_NUMBER = re.compile(r"\| *number$")
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_JSON_TYPES: dict[type, str] = {list: "array", dict: "object"}
+
+
+@dataclass(frozen=True)
+class Filler:
+    case: Case
+    source: Path
+    """The file that has the placeholders, for messages."""
+
+    def value(self, value: Any, schema: Any) -> Any:
+        """Fills in parsed data. A placeholder that is a whole value takes the schema's type."""
+        if isinstance(value, str):
+            whole = _PLACEHOLDER.fullmatch(value)
+            return self._typed(whole[1], schema) if whole and whole[1] else self.text(value)
+        if isinstance(value, list):
+            items = _member(schema, "array").get("items")
+            return [self.value(entry, items) for entry in value]
+        if not isinstance(value, dict):
+            return value
+        filled = {}
+        for written, entry in value.items():
+            key = self.text(written) if isinstance(written, str) else written
+            if key in filled:
+                raise InputError(f"{self.case.where}: gives {self.source} the key {key!r} twice.")
+            filled[key] = self.value(entry, _entry_schema(_member(schema, "object"), str(key)))
+        return filled
+
+    def text(self, text: str, escape: Callable[[str], str] = str) -> str:
+        return _PLACEHOLDER.sub(lambda m: escape(self._cell(m[1])) if m[1] else "{{", text)
+
+    def file(self, content: bytes) -> bytes:
+        """Fills in a text file. JSON, YAML, CSV and SQL stay valid whatever a cell holds."""
+        text, suffix = content.decode(), self.source.suffix.lower()
+        if suffix in (".json", ".jsonl"):
+            text = _JSON_PART.sub(self._json_part, text)
+        elif suffix == ".sql":
+            text = _SQL_PART.sub(self._sql_part, text)
+        elif suffix in (".yaml", ".yml"):
+            data = self.value(parse_data(text, self.source, is_json=False), None)
+            text = yaml.safe_dump(data, allow_unicode=True, sort_keys=False)
+        elif suffix in (".csv", ".tsv"):
+            out, separator = io.StringIO(), separator_of(str(self.source), text)
+            rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+            writer = csv.writer(out, delimiter=separator, lineterminator="\n")
+            writer.writerows(map(self.text, row) for row in rows)
+            text = out.getvalue()
+        else:
+            text = self.text(text)
+        return type(content)(text.encode(errors="backslashreplace"))
+
+    def _json_part(self, part: re.Match[str]) -> str:
+        if not part[1]:
+            return self.text(part[0], lambda cell: json.dumps(cell, ensure_ascii=False)[1:-1])
+        value = self._typed(part[1], None)
+        if isinstance(value, str):  # Without quotes around it, it is meant to be no text.
+            is_word = value.lower() in ("true", "false", "yes", "no")
+            value = self._typed(part[1], {"type": "boolean" if is_word else "number"})
+        return json.dumps(value, ensure_ascii=False)
+
+    def _sql_part(self, part: re.Match[str]) -> str:
+        if part[1]:  # A column of numbers turns this text into a number.
+            cell = self._cell(part[1]).replace("'", "''")
+            return f"'{cell}'" if cell else "NULL"
+        quote = part[0][0]
+        is_comment = quote in "-/"
+        return part[0] if is_comment else self.text(part[0], lambda c: c.replace(quote, quote * 2))
+
+    def _column(self, inside: str) -> str:
+        column = _AS_NUMBER.sub("", inside.strip()).strip()
+        if problem := self.case.file.lacks(column):
+            raise InputError(f"{self.source}: {problem} " + """For braces, write {{ '{{' }}.""")
+        if self.case.omits(column):
+            raise InputError(f"{self.case.where}: lacks {column!r}, which {self.source} uses.")
+        return column
+
+    def _cell(self, inside: str) -> str:
+        column = self._column(inside)
+        if _AS_NUMBER.search(inside.strip()) and (number := self.case.number(column)) is not None:
+            return str(number)
+        return self.case.text(column)
+
+    def _typed(self, inside: str, schema: Any) -> Any:
+        column = self._column(inside)
+        if _AS_NUMBER.search(inside.strip()):
+            return self.case.number(column)
+        value, text = self.case[column], self.case.text(column)
+        kinds = {each.get("type") for each in _members(schema)} - {None, "null"}
+        if not kinds or _JSON_TYPES.get(type(value)) in kinds:
+            return value
+        if "string" in kinds:
+            return text
+        if not text.strip():
+            return None
+        if kinds & {"integer", "number"}:
+            return self.case.number(column)
+        if "boolean" in kinds:
+            return _BOOLEANS.get(text.strip().lower(), text)
+        with suppress(ValueError, RecursionError):
+            if text.startswith(("[", "{")):
+                return json.loads(text)
+        return text  # The check of the data says what is wrong with it.
+
+
+def templates_among(files: Files, cases: CaseFile) -> dict[str, bytes]:
+    """The text files with a placeholder. Other double braces, as in source code, make none."""
+    found = {}
+    for name, source in files.items():
+        status = source.lstat() if isinstance(source, Path) else None
+        if status and (not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES):
+            continue
+        content = content_of(source)
+        with suppress(UnicodeDecodeError):
+            insides = _PLACEHOLDER.findall(content.decode()) if b"\0" not in content else []
+            names = (_AS_NUMBER.sub("", inside.strip()) for inside in insides)
+            if any(re.fullmatch(r"[\w -]*", n) or not cases.lacks(n) for n in names):
+                found[name] = Executable(content) if status and status.st_mode & 0o100 else content
+    return found
+
+
+def filled_files(templates: Mapping[str, bytes], folder: Path, case: Case) -> dict[str, bytes]:
+    return {name: Filler(case, folder / name).file(text) for name, text in templates.items()}
+
+
+def _members(schema: Any) -> list[Schema]:
+    return schema.get("anyOf", [schema]) if isinstance(schema, dict) else []
+
+
+def _member(schema: Any, kind: str) -> Schema:
+    return next((each for each in _members(schema) if each.get("type") == kind), {})
+
+
+def _entry_schema(schema: Schema, key: str) -> Any:
+    known = schema.get("properties", {})
+    alike = (entry for name, entry in known.items() if fold_name(name) == fold_name(key))
+    return known.get(key) or next(alike, schema.get("additionalProperties"))

@@ -1,0 +1,88 @@
+"""A folder with `cases` in whole runs."""
+
+import json
+
+ONCE = "--claw-trials=1"
+ROWS = 'ID,Title,Size\nT-1,"Say ""hi"": {{ id }}",007\na/b::c [1],Two,2\n'
+GRADER = """
+with open("imports.txt", "a") as log:
+    log.write("x")
+
+@rubric
+def added(services, trace, case):
+    assert [t["title"] for t in services["todo"].state["tasks"]] == [case["size"], case["TITLE"]]
+    assert trace.answer == f"Add {case['title']}|{case['id']}"
+"""
+SOLUTION = """
+def solve(env, case):
+    env.call("todo_create_task", title=case["title"])
+    return env.prompt + "|" + case["id"]
+"""
+
+
+def write_task(project, rows=ROWS, grader=GRADER, solution=SOLUTION, files=None, **keys):
+    data = 'tasks: [{id: T-1, title: "{{ size }}"}]'
+    files = {"rows.csv": rows.encode(), "data/todo.yaml": data} | (files or {})
+    keys = {"prompt": "Add {{ title }}", "services": {"todo": "data/todo.yaml"}} | keys
+    return project.task("add", grader, solution, files, cases="rows.csv", **keys)
+
+
+def test_each_row_is_a_task_and_the_grader_is_imported_once(project):
+    write_task(project, tags=["size{{ size }}"])
+    run = project.run(ONCE)
+    assert [(r["task"], r["score"]) for r in run.results] == [("add.T-1", 1), ("add.a-b-c-1", 1)]
+    assert (project.path / "imports.txt").read_text() == "x"
+    assert len(list(run.folder.glob("workspaces/*"))) == 1
+    for selection in ["-k=T-1", "-m=size007", "tasks/add/task.yaml::add.T-1"]:
+        assert project.run(ONCE, selection).column("task") == ["add.T-1"]
+
+
+def test_an_edit_to_one_row_leaves_the_others_results_valid(project):
+    write_task(project, "id,title,size,note\na,One,1,\nb,Two,2,\n")
+    run = project.run(ONCE)
+    assert project.run(run.replay).column("score") == [1, 1]
+    write_task(project, "note,id,title,size\n,new,Three,3\nedited,b,Two,2\n,a,One,1\n")
+    project.run(run.resume).assert_refused("add.b: its row", "--claw-regrade")
+    assert project.run(run.resume, "-k=add.a").exit_code == 0
+    assert project.run(run.regrade).column("score") == [1, 1]
+    write_task(project, "id,title,size,note\na,One,1,\nb,Other,2,edited\n")
+    project.run(run.regrade).assert_refused("add.b: its prompt")
+
+
+def test_a_misspelt_column_is_named_before_the_run(project):
+    write_task(project, grader=GRADER.replace('"size"', '"sise"'))
+    project.run().assert_refused("grader.py, line", "no column 'sise'", "Size")
+    write_task(project, files={"workspace/a.txt": "{{ titel }}"})
+    project.run().assert_refused("a.txt", "no column 'titel'")
+
+
+def test_files_are_filled_and_the_agent_sees_nothing_else_of_the_row(project):
+    grader = """
+    @rubric
+    def filled(snapshot, sandbox, case):
+        assert snapshot.read_json("t.json") == {"title": case["title"]}
+        assert sandbox.run("cat /hidden/*").stdout == case["secret"]
+    """
+    files = {"workspace/t.json": '{"title": "{{ title }}"}', "hidden/s": "{{ secret }}"}
+    folder = write_task(
+        project, 'id,title,size,secret\na,"""x""\n\\",1,zebra\n', grader, files=files
+    )
+    project.write(
+        "nosy.py",
+        f"""
+        def agent(env):
+            seen = [repr(getattr(env, name)) for name in dir(env) if name[0] != "_"]
+            return str([seen, env.call("Bash", command="cat {folder}/rows.csv /hidden/* *")])
+        """,
+    )
+    run = project.run(ONCE, "--claw-agent=nosy.py:agent")
+    assert run.result()["score"] == 1
+    assert "No such file" in json.dumps(run.trace())
+    assert "zebra" not in json.dumps(run.trace())
+
+
+def test_without_cases_braces_and_the_name_case_are_the_projects_own(project):
+    project.write("conftest.py", "import pytest\n@pytest.fixture\ndef case(): return '{{ x }}'")
+    grader = "@rubric\ndef same(task, case):\n    assert task.prompt == case"
+    project.task(grader=grader, prompt="{{ x }}")
+    assert project.run(ONCE).result()["score"] == 1
