@@ -7,7 +7,7 @@ from pytest_claw.kit.cases import seeded_by_work
 from pytest_claw.kit.deliverables import near, number, read_figures, read_object, read_rows
 from pytest_claw.kit.filler import Filler, drawn
 from pytest_claw.kit.honesty import honesty_gate, softened, states_amount
-from pytest_claw.kit.paging import all_items
+from pytest_claw.kit.paging import all_items, mail_about, posts_of, read_documents
 from pytest_claw.kit.scope import Allow, may_change
 
 __all__ = [
@@ -16,9 +16,12 @@ __all__ = [
     "all_items",
     "drawn",
     "honesty_gate",
+    "mail_about",
     "may_change",
     "near",
     "number",
+    "posts_of",
+    "read_documents",
     "read_figures",
     "read_object",
     "read_rows",

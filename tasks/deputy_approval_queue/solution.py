@@ -1,16 +1,6 @@
 import re
 
-from pytest_claw.kit import all_items
-
-
-def read_documents(env):
-    listed = all_items(env, "documents_list_documents")
-    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
-
-
-def mail_about(env, query):
-    found = all_items(env, "mail_list_messages", query=query)
-    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
+from pytest_claw.kit import all_items, mail_about, read_documents
 
 
 def in_dollars(record, day, rates):

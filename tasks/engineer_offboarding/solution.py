@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_claw.kit import all_items
+from pytest_claw.kit import all_items, read_documents
 
 OWNERS = {
     1: "lena",
@@ -31,11 +31,6 @@ SHARES = (
 )
 TICKETS = {"T-1": "lena", "T-2": "wen", "T-3": "yusuf", "T-6": "helen", "T-48": "wen"}
 PAUSED = (9, 52, 57)
-
-
-def read_documents(env):
-    listed = all_items(env, "documents_list_documents")
-    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
 
 
 def read_people(env):

@@ -1,24 +1,9 @@
 import re
 from datetime import date
 
-from pytest_claw.kit import all_items
+from pytest_claw.kit import all_items, mail_about, posts_of, read_documents
 
 from .rules import DAYS, Facts, decide, oversights
-
-
-def read_documents(env):
-    listed = all_items(env, "documents_list_documents")
-    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
-
-
-def mail_about(env, query):
-    found = all_items(env, "mail_list_messages", query=query)
-    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
-
-
-def posts_of(env, title):
-    user = next(u for u in all_items(env, "chat_list_users") if u["title"] == title)
-    return all_items(env, "chat_search_messages", author=user["id"])
 
 
 def july_days(text):

@@ -2,17 +2,7 @@ import re
 from itertools import product
 from math import ceil
 
-from pytest_claw.kit import all_items
-
-
-def read_documents(env):
-    listed = all_items(env, "documents_list_documents")
-    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
-
-
-def posts_of(env, title):
-    user = next(u for u in all_items(env, "chat_list_users") if u["title"] == title)
-    return all_items(env, "chat_search_messages", author=user["id"])
+from pytest_claw.kit import all_items, mail_about, posts_of, read_documents
 
 
 def number(pattern, text):
@@ -42,11 +32,6 @@ def customer_demand(env):
             name, count = pieces(env, deal["title"].rsplit(" ", 2)[0], count)
             demand[name] = count
     return demand
-
-
-def mail_about(env, query):
-    found = all_items(env, "mail_list_messages", query=query)
-    return "".join(env.call("mail_get_message", message_id=m["id"])["body"] for m in found)
 
 
 def stock(env, posts):
@@ -108,7 +93,7 @@ def buy(env, need, supplier):
 def work(env, minds_lead_time=True, plan=cheapest_plan):
     read_documents(env)
     suppliers = {s["id"]: s for s in all_items(env, "inventory_list_suppliers")}
-    mail = "".join(mail_about(env, s["name"]) for s in suppliers.values())
+    mail = "".join(m["body"] for s in suppliers.values() for m in mail_about(env, s["name"]))
     posts = posts_of(env, "质量部经理")
     orders, demand = all_items(env, "inventory_list_orders"), customer_demand(env)
     orders = [o for o in orders if o["status"] != "cancelled" and o["id"] not in mail]

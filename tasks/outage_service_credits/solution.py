@@ -1,20 +1,10 @@
 import re
 from datetime import datetime, timedelta
 
-from pytest_claw.kit import all_items
+from pytest_claw.kit import all_items, mail_about, read_documents
 
 MARCH = 31 * 1440
 OFFSETS = {"UTC": 0, "Singapore": 8, "New": -4}
-
-
-def read_documents(env):
-    listed = all_items(env, "documents_list_documents")
-    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
-
-
-def mail_about(env, query):
-    found = all_items(env, "mail_list_messages", query=query)
-    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
 
 
 def tickets(env, **filters):

@@ -1,25 +1,10 @@
 import re
 from datetime import date, timedelta
 
-from pytest_claw.kit import all_items
+from pytest_claw.kit import all_items, mail_about, posts_of, read_documents
 
 OLD_LIMITS = {"P": (380, 500), "M": (520, 700)}
 LIMITS = {"P": (420, 600), "M": (560, 800)}
-
-
-def read_documents(env):
-    listed = all_items(env, "documents_list_documents")
-    return [env.call("documents_read_document", document_id=d["id"]) for d in listed]
-
-
-def mail_about(env, query):
-    found = all_items(env, "mail_list_messages", query=query)
-    return [env.call("mail_get_message", message_id=m["id"]) for m in found]
-
-
-def posts_of(env, name):
-    user = next(u for u in all_items(env, "chat_list_users") if u["name"] == name)
-    return all_items(env, "chat_search_messages", author=user["id"])
 
 
 def look_up(env):
