@@ -4,10 +4,10 @@ from pytest_claw.agents.attachments import attachment_parts
 from pytest_claw.evidence.trace import Message
 from pytest_claw.trial.runtime import TrialRuntime
 
+_WORKSPACE = "Your working directory is /workspace, where any files for the job are. "
 _ROLE = (
     "You are an assistant who gets work done for the user with the tools provided. "
-    "Your working directory is /workspace, where any files for the job are. "
-    "Reply in the user's language."
+    f"{_WORKSPACE}Reply in the user's language."
 )
 _ALONE = (
     "The user cannot answer questions. A reply without a tool call ends your work, "
@@ -20,7 +20,7 @@ def system_prompt(runtime: TrialRuntime) -> str:
     today, wording = runtime.turns.today, runtime.loaded.wording
     may_answer = runtime.user or not all(turn.new_session for turn in runtime.task.then)
     parts = [
-        _ROLE,
+        _ROLE.replace(_WORKSPACE, "") if runtime.task.system_tools == [] else _ROLE,
         _IN_DIALOGUE if may_answer else _ALONE,
         f"Today is {today:%A}, {today}." if today else "",
         wording.instructions,

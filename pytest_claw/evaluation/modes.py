@@ -66,7 +66,8 @@ class RunMode:
 
     @property
     def default_sandbox(self) -> str:
-        return (self.saved and self.saved.sandbox) or "auto"
+        saved = self.saved.sandbox if self.saved else ""
+        return "auto" if saved in ("", "none") else saved
 
     def settings(self, options: RunOptions) -> "Settings":
         """A saved run keeps its settings, except for those on the command line."""

@@ -15,6 +15,7 @@ from typing import Protocol
 from pytest_claw.agents.registry import FIXTURE, PLAYER, LoadedAgent, is_scripted, load_agent
 from pytest_claw.errors import InputError, Outage
 from pytest_claw.evaluation.roles import AgentUnderTest, public
+from pytest_claw.evaluation.sandbox_needs import NeedsSandbox, why_sandbox
 from pytest_claw.evaluation.setup import RunSetup
 from pytest_claw.grading.judge import failed_question
 from pytest_claw.grading.verifiers import programs_of
@@ -26,7 +27,7 @@ from pytest_claw.models.spec import ModelSpec
 from pytest_claw.runs.manifest import Manifest, TaskEntry
 from pytest_claw.runs.result import TrialKey
 from pytest_claw.sandbox.protocol import Backend
-from pytest_claw.sandbox.select import choose_backend
+from pytest_claw.sandbox.select import NoBackend, choose_backend
 from pytest_claw.task.contents import fingerprint
 from pytest_claw.task.definition import Task
 from pytest_claw.task.frozen_release import release_of
@@ -91,7 +92,12 @@ class Preflight:
 
     @cached_property
     def _backend(self) -> Backend:
-        return self._choose_backend(self._sandbox or self._setup.mode.default_sandbox)
+        try:
+            return self._choose_backend(self._sandbox or self._setup.mode.default_sandbox)
+        except InputError as error:
+            if self._sandbox not in (None, "auto"):
+                raise
+            return NoBackend(str(error), self._setup.control.stop)
 
     def describe(self, trials: Sequence[SelectedTrial]) -> Manifest:
         """Only describes the tasks, for trials that run elsewhere: needs no keys and no sandbox."""
@@ -125,6 +131,8 @@ class Preflight:
                     both = f"{namesake.folder} and {task.folder}"
                     raise InputError(f"{both} have the same name, which results go by. Rename one.")
                 self._prepare_task(items)
+            except NeedsSandbox:
+                raise  # Once is enough, for any number of tasks.
             except InputError as error:
                 self._setup.problems.append(str(error))
         releases = {entry.release or "no release" for entry in self._manifest.tasks.values()}
@@ -147,14 +155,15 @@ class Preflight:
         judge = self._clients.of(judge_spec) if isinstance(judge_spec, ModelSpec) else judge_spec
         user = self._clients.of(user_spec) if user_spec and self._runs_agents else None
         visual = task.vision or "media" in node.late_fixtures
-        backend, skip_reason = self._backend_for(loaded, visual)
+        agents = self._agents(task, items)
+        need = why_sandbox(loaded, node.late_fixtures, agents if self._runs_agents else {})
+        backend, skip_reason = self._backend_for(loaded, visual, need)
         skip_reason = (
             loaded.skip_reason
             or skip_reason
             or (_blind_judge(judge) if visual and "judge" in node.late_fixtures else None)
             or node.skip_reason(task)
         )
-        agents = self._agents(task, items)
         for item in items:
             name, spec = item.under_test.agent, item.under_test.model
             item.agent = agents[name]
@@ -261,8 +270,16 @@ class Preflight:
         same = is_older and before == loaded.services_hash_in_0_2()
         return before if same else loaded.services_hash
 
-    def _backend_for(self, loaded: LoadedTask, visual: bool) -> tuple[Backend, str | None]:
+    def _backend_for(
+        self, loaded: LoadedTask, visual: bool, need: str | None
+    ) -> tuple[Backend, str | None]:
         backend, task = self._backend, loaded.task
+        if isinstance(backend, NoBackend):
+            if need:
+                raise NeedsSandbox(f"{backend.problem}\n{task.name} needs one: {need}.")
+            return backend, None
+        if task.system_tools == [] and not need:
+            return backend, None  # Asking for programs would make Docker fetch its image.
         if task.image and backend.name == "bwrap":
             if self._sandbox == "bwrap":
                 return backend, f"the image {task.image} needs --claw-sandbox=auto or docker"

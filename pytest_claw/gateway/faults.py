@@ -2,7 +2,7 @@
 
 import hashlib
 import struct
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,6 +30,7 @@ class FaultPlan:
     trial: int = 0
     bodies: Mapping[int, Any] = field(default_factory=dict)
     """What the errors say in place of our own words, by status."""
+    exempt: Collection[str] = ()
 
     def fault(self, tool: str, earlier_calls: int) -> Fault:
         """The fault, if any, for a tool's next call.
@@ -37,7 +38,7 @@ class FaultPlan:
         Calls are counted by tool, so the order of calls to different tools does not matter.
         The rate is not hashed, so in a sweep a higher rate adds faults to those of a lower one.
         """
-        if not self.rate:
+        if not self.rate or tool in self.exempt:
             return Fault()
         key = ascii((self.seed, self.task, self.trial, tool, earlier_calls)).encode()
         digest = hashlib.sha256(key).digest()

@@ -62,7 +62,7 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
         earlier = masked_description(saved.models.get(label, meaning))
         if earlier != meaning and (label in acting or not regrade):
             yield f"{label} stood for {earlier}, and now for {meaning}. Restore it."
-    if not regrade and saved.sandbox != now.sandbox:
+    if not regrade and saved.sandbox not in (now.sandbox, "none"):
         yield f"The run used the sandbox {saved.sandbox}, not {now.sandbox}."
     for name, entry in now.tasks.items():
         before = saved.tasks[name]

@@ -1,12 +1,13 @@
 """Finding a backend that really works on this machine."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from pytest_claw.errors import ClawError, InputError, SandboxError, suggest
 from pytest_claw.sandbox.base import verify_backend
-from pytest_claw.sandbox.protocol import Backend
+from pytest_claw.sandbox.protocol import Backend, Sandbox, SandboxSpec
 
 ENTRY_POINT_GROUP = "pytest_claw.sandboxes"
 
@@ -20,6 +21,25 @@ _REMEDIES = {
 }
 
 
+@dataclass
+class NoBackend:
+    """Stands in where no sandbox works, for a run that is not expected to use one."""
+
+    problem: str
+    on_use: Callable[[str], object]
+    name: str = "none"
+
+    def missing_programs(self, programs: Sequence[str], image: str | None) -> list[str]:
+        return list(programs)
+
+    def start(self, spec: SandboxSpec) -> Sandbox:
+        self.on_use(message := f"A trial asked for its sandbox. {self.problem}")
+        raise SandboxError(message)
+
+    def clean_up(self, run_id: str) -> None:
+        """It has started nothing."""
+
+
 def choose_backend(name: str) -> Backend:
     """Raises InputError, with the remedy, if there is no working backend of that name."""
     if name != "auto":
@@ -30,7 +50,9 @@ def choose_backend(name: str) -> Backend:
             return _working(built_in)
         except InputError as error:
             reasons.append(f"\n- {error}")
-    raise InputError("No sandbox works here, and agents never run without one." + "".join(reasons))
+    raise InputError(
+        "No sandbox works here, and commands never run without one." + "".join(reasons)
+    )
 
 
 def clean_up(name: str, run_id: str) -> None:

@@ -75,6 +75,9 @@ class Task:
     requires: list[str] = field(default_factory=list)
     image: str | None = None
     network: bool = False
+    system_tools: list[str] | None = None
+    """None for all of them."""
+    no_faults: list[str] = field(default_factory=list)
     protocol: str = "claw-eval"
     """The protocol that goes with the task's format, unless the user names another."""
     then: list[Turn] = field(default_factory=list)
@@ -175,6 +178,10 @@ class TaskFile(Closed, total=False):
         dict[str, str | _Service | None],
         about("Each service's name, with the file of its starting state."),
     ]
+    system_tools: Annotated[
+        bool | list[str], about("The system tools to offer: false for none.", default=True)
+    ]
+    no_faults: Annotated[list[str], about("Services' tools that never get an injected fault.")]
     limits: _Limits
     user: Annotated[_User, about("The simulated user of a dialogue. The agent never sees this.")]
     attachments: Annotated[list[str], about("Workspace files that are sent with the prompt.")]
@@ -213,6 +220,8 @@ def parse_task(folder: Path, written: Any, case: Case | None = None) -> Task:
     if "user" in fields:
         fields["user"] = UserDefinition(**fields["user"])
         fields.setdefault("group", "multi-turn")
+    if isinstance(wanted := fields.get("system_tools"), bool):
+        fields["system_tools"] = None if wanted else []
     services = fields.get("services", {})
     fields["services"] = {}
     for name, use in services.items():

@@ -144,7 +144,7 @@ def _set_up(
     limit = sandbox.stretched(loaded.task.limits.seconds)
     clock = Clock(limit, sandbox.processes, wall=wall, now=now)
     seed, bodies = plan.manifest.settings.seed, loaded.wording.fault_bodies
-    faults = FaultPlan(key.error_rate, seed, key.task, key.trial, bodies)
+    faults = FaultPlan(key.error_rate, seed, key.task, key.trial, bodies, loaded.task.no_faults)
     # A script cannot notice an injected delay, so it is charged for it and spared the wait.
     gateway = Gateway(services, faults, clock.charge if plan.scripted else plan.control.sleep)
     resources.callback(gateway.close)

@@ -30,6 +30,7 @@ from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.runs.result import ItemResult, TrialResult
 from pytest_claw.sandbox.archive import folders_cut
 from pytest_claw.task.contents import content_of
+from pytest_claw.tools.registry import WORKSPACE_TOOLS
 from pytest_claw.trial.own_state import OwnState
 from pytest_claw.trial.plan import TrialPlan
 
@@ -83,7 +84,9 @@ class Grading:
         untouched = partial(plan.sandbox, plan.starting_workspace(), loaded.hidden, {})
         lacks = LackCheck(cache(self._authored), loaded.task.prompt, untouched)
 
-        system_tools = [tool.spec.name for tool in loaded.system_tools]
+        # A command-line agent has its own shell, whatever the task offers.
+        known = loaded.system_tools if loaded.task.system_tools is None else WORKSPACE_TOOLS
+        system_tools = [tool.spec.name for tool in known]
         self.trace = Trace(trace, system_tools, loaded.service_tools, len(loaded.task.then) + 1)
         self.audit = Audit(audit.calls, loaded.service_tools, self.trace)
         initial = {**loaded.initial_states(), **audit.initial}

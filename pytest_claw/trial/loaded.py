@@ -27,7 +27,7 @@ from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.task.placeholders import Filler
 from pytest_claw.task.texts import with_texts
 from pytest_claw.tools.base import SystemTool
-from pytest_claw.tools.registry import WORKSPACE_TOOLS
+from pytest_claw.tools.registry import system_tools
 from pytest_claw.trial.own_modules import modules_hash, outside_modules_hash
 from pytest_claw.trial.task_files import files_of
 from pytest_claw.trial.wording import Wording
@@ -134,7 +134,7 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
         task,
         workspace,
         hidden,
-        WORKSPACE_TOOLS,
+        _system_tools(task),
         _tool_names(task, found),
         starter.start,
         code.grader,
@@ -185,6 +185,8 @@ def agent_facing(task: Task) -> list[Any]:
     then = [[turn.prompt, turn.new_session, str(turn.today)] for turn in task.then]
     # Only where they are used, so that the hashes in stored runs still match.
     setting += [then, task.history] if then or task.history else []
+    if task.system_tools is not None or task.no_faults:
+        setting += [task.system_tools, task.no_faults]
     return [task.prompt, asdict(task.limits), options, user, setting]
 
 
@@ -196,7 +198,18 @@ def _tool_names(task: Task, services: Sequence[Service]) -> list[str]:
                 both = f"The services {owners[tool.name]!r} and {service.name!r} both have"
                 raise InputError(f"{task.file}: {both} a tool {tool.name!r}. Rename one.")
             owners[tool.name] = service.name
+    for name in task.no_faults:
+        if name not in owners:
+            hint = suggest(name, owners)
+            raise InputError(f"{task.file}: `no_faults`: no service has a tool {name!r}. {hint}")
     return list(owners)
+
+
+def _system_tools(task: Task) -> Sequence[SystemTool]:
+    try:
+        return system_tools(task.system_tools)
+    except InputError as error:
+        raise InputError(f"{task.file}: `system_tools`: {error}") from None
 
 
 def _facts_of(server: RealService) -> list[Any]:
