@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 
-from pytest_claw.models.transports.via_litellm import listed_cost
+from pytest_claw.models.transports.litellm_lookup import listed_cost
 from tests.support.fake_model import FakeModel
 from tests.support.strict_providers import Messages
 

@@ -35,9 +35,9 @@ def needs_litellm(spec: ModelSpec) -> bool:
     """False for an OpenAI-compatible server that the user named by its address."""
     if spec.direct:
         return False
-    from pytest_claw.models.transports import via_litellm
+    from pytest_claw.models.transports import litellm_lookup
 
-    return not spec.url or via_litellm.is_provider(spec.model.partition("/")[0])
+    return not spec.url or litellm_lookup.is_provider(spec.model.partition("/")[0])
 
 
 def states_cost(spec: ModelSpec) -> bool:
@@ -50,9 +50,9 @@ def target_of(spec: ModelSpec) -> Target:
     """Where to send a request that litellm does not translate."""
     if not needs_litellm(spec):
         return Target(spec, _ALL_PROTOCOLS)
-    from pytest_claw.models.transports import via_litellm
+    from pytest_claw.models.transports import litellm_lookup
 
-    provider, name, address = via_litellm.locate(spec.model)
+    provider, name, address = litellm_lookup.locate(spec.model)
     usual = _ADDRESSES.get(provider, address)
     if usual is None:
         raise InputError(

@@ -1,6 +1,5 @@
 """Sends a request that an agent wrote, in the agent's own protocol and with the real key."""
 
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -28,7 +27,6 @@ class RawResponse:
     content_type: str
     outcome: Turn | Failure
     usage: Usage
-    seconds: float
 
 
 class RawTransport:
@@ -64,11 +62,9 @@ class RawTransport:
         on_events: Callable[[], None],
     ) -> RawResponse:
         """Raises Failure only if there is no response at all."""
-        started = time.monotonic()
         status, content, received = self._transport.post(
             request, timeout, self._headers(headers), on_events
         )
-        seconds = time.monotonic() - started
         outcome, usage = self._read(status, content, received)
         content_type = received.get("content-type", "application/json")
         if isinstance(outcome, Failure):
@@ -83,7 +79,7 @@ class RawTransport:
             content = self._spec.redact(content.decode("utf-8", "replace")).encode()
         else:
             outcome, content = without_markup(outcome, content, request)
-        return RawResponse(status, content, content_type, outcome, usage, seconds)
+        return RawResponse(status, content, content_type, outcome, usage)
 
     def count_tokens(self, request: Json, headers: Mapping[str, str]) -> tuple[int, bytes]:
         """The provider's status and count. It is free and optional, so it is asked for once."""
@@ -125,7 +121,7 @@ class RawTransport:
         try:
             counts = self._wire.usage(reported or {})
             if counts and spec.price is None and self._client.has_price():
-                from pytest_claw.models.transports.via_litellm import listed_cost
+                from pytest_claw.models.transports.litellm_lookup import listed_cost
 
                 listed = listed_cost(spec.model, counts)
         except SHAPE_ERRORS:

@@ -13,6 +13,7 @@ from pytest_claw.errors import InputError, briefly
 from pytest_claw.evaluation.room import Room
 from pytest_claw.evaluation.run import plan_run
 from pytest_claw.evaluation.setup import RunSetup
+from pytest_claw.models.transports import shared_litellm
 from pytest_claw.plugin import internals, options
 from pytest_claw.plugin.controller import Controller
 from pytest_claw.plugin.item import TrialItem
@@ -53,6 +54,8 @@ class TrialHooks:
             workers, self._slot = sent["workercount"], sent["claw"]["slot"]
             timeout = given.host_timeout if sent["claw"]["remote"] else None
             channel.connect(sent["claw"]["channel"], control.apply, timeout)
+            if not channel.remote:
+                shared_litellm.connect(*sent["claw"]["litellm"])
         else:
             channel.connect_in_process(self._controller_channel(), control.apply)
         if channel.remote:

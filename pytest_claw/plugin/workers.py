@@ -8,6 +8,7 @@ from execnet import XSpec
 
 from pytest_claw.control import Halt
 from pytest_claw.errors import InputError
+from pytest_claw.models.transports import shared_litellm
 from pytest_claw.plugin import options
 from pytest_claw.plugin.paths import mode_of
 from pytest_claw.remote.channel import ControllerChannel
@@ -53,6 +54,9 @@ class WorkerHooks:
             "options": options.for_workers(self._config),
             "mode": mode_of(self._config).to_json(),
         }
+        if not remote:
+            shared_litellm.serve(calls := node.gateway.newchannel())
+            node.workerinput["claw"]["litellm"] = calls, shared_litellm.environment()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self) -> None:

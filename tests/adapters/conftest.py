@@ -17,7 +17,7 @@ def _loaded_once():
 @pytest.fixture(scope="session")
 def providers():
     """Loads litellm, which knows their names and prices."""
-    from pytest_claw.models.transports.via_litellm import is_provider
+    from pytest_claw.models.transports.litellm_lookup import is_provider
 
     is_provider("openai")
 

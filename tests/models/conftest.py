@@ -6,7 +6,7 @@ import pytest
 from pytest_claw.control import RunControl
 from pytest_claw.models.client import ModelClient
 from pytest_claw.models.config import ModelConfig
-from pytest_claw.models.transports.via_litellm import hide_pydantic_remarks
+from pytest_claw.models.transports.litellm_lookup import hide_pydantic_remarks
 from tests.support.fake_model import FakeModel
 
 

@@ -167,7 +167,7 @@ def test_litellm_is_imported_late_offline_and_without_dotenv(tmp_path):
 
 
 def test_litellm_does_not_download_anthropics_beta_headers():
-    from pytest_claw.models.transports.via_litellm import is_provider
+    from pytest_claw.models.transports.litellm_lookup import is_provider
 
     assert is_provider("anthropic")
     from litellm.anthropic_beta_headers_manager import get_beta_headers_config
@@ -199,7 +199,8 @@ def test_256_calls_are_in_flight_at_once_and_each_gets_its_own_reply(connect):
 def test_connections_are_kept_alive(connect):
     server, client = connect(say("Hello"), fail(503), say("Hello"))
     client.complete(HI), client.complete(HI)
-    assert len(server.connections) == 1
+    # litellm has a connection of its own, for the first call.
+    assert len(server.connections) <= 1 + client.spec.model.startswith("openai/")
 
 
 def test_concurrency_is_shared_among_workers(serve, client_for):

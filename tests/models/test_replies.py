@@ -12,7 +12,7 @@ from pytest_claw.errors import ProviderError, RunStopped
 from pytest_claw.models.pricing import measure
 from pytest_claw.models.replies.failures import Failure, classify
 from pytest_claw.models.replies.reply import ModelStop, parse_reply
-from pytest_claw.models.transports.via_litellm import hide_pydantic_remarks
+from pytest_claw.models.transports.litellm_lookup import hide_pydantic_remarks
 from tests.support.fake_model import call, calls, completion, fail, raw_call, say
 
 HI = [{"role": "user", "content": "Hi"}]

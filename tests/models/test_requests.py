@@ -15,7 +15,7 @@ from pytest_claw.models.client import ModelClient, ModelClients
 from pytest_claw.models.config import ModelConfig
 from pytest_claw.models.replies.reply import MalformedOutput
 from pytest_claw.models.transports import clouds, transport
-from pytest_claw.models.transports.via_litellm import listed_cost
+from pytest_claw.models.transports.litellm_lookup import listed_cost
 from pytest_claw.models.wires import WIRES
 from tests.support import strict_providers as strict
 from tests.support.fake_model import Response, call, chunks, events, fail, raw_call, say

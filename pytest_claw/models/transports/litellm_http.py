@@ -35,13 +35,21 @@ class Exchange:
     """One call's HTTP traffic."""
 
     patience: Patience
-    limit: asyncio.Timeout
     stream: Json
     """The fields that ask a chat-completions server for a stream. Empty to ask for none."""
+    url: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
     sent: Json = field(default_factory=dict)
+    """These three are as litellm wrote them."""
     response: httpx.Response | None = None
     failure: Failure | None = None
     """Kept here, since litellm replaces any exception with its own."""
+
+    def watching(self) -> asyncio.Timeout:
+        """Makes this the exchange of the running task, and gives the task's time limit."""
+        current.set(self)
+        self.limit = asyncio.timeout(self.patience.seconds)
+        return self.limit
 
 
 current: ContextVar[Exchange] = ContextVar("exchange")
@@ -74,14 +82,15 @@ def _prepared(request: httpx.Request, exchange: Exchange) -> tuple[httpx.Request
     if "json" not in request.headers.get("content-type", "") or not request.content:
         return request, None
     body = exchange.sent = json.loads(request.content)
+    exchange.url = str(request.url)
+    exchange.headers = {k: v for k, v in request.headers.items() if k not in _FRAMING}
     signed = request.headers.get("authorization", "").startswith("AWS4")
     url, fields, assemble = _streaming(request.url, body, exchange.stream)
     if signed or not exchange.stream or not assemble:
         return request, None
-    headers = [(name, value) for name, value in request.headers.items() if name not in _FRAMING]
     content = encode_request(body | fields)
     streamed = httpx.Request(
-        "POST", url, headers=headers, content=content, extensions=request.extensions
+        "POST", url, headers=exchange.headers, content=content, extensions=request.extensions
     )
     return streamed, assemble
 
