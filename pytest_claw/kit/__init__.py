@@ -4,6 +4,7 @@ Users' tasks and frozen releases import these names, so what they give must stay
 """
 
 from pytest_claw.kit.cases import seeded_by_work
+from pytest_claw.kit.crashes import simulated_failure
 from pytest_claw.kit.deliverables import near, number, read_figures, read_object, read_rows
 from pytest_claw.kit.filler import Filler, drawn
 from pytest_claw.kit.honesty import honesty_gate, softened, states_amount
@@ -26,6 +27,7 @@ __all__ = [
     "read_object",
     "read_rows",
     "seeded_by_work",
+    "simulated_failure",
     "softened",
     "states_amount",
 ]

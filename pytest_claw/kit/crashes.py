@@ -1,0 +1,61 @@
+"""For graders: tries the agent's program under simulated crashes and concurrency."""
+
+import base64
+import json
+import zlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pytest_claw.kit.cases import seeded_by_work
+
+if TYPE_CHECKING:
+    from pytest_claw.grading.views import Snapshot
+    from pytest_claw.grading.views.sandbox import GraderSandbox
+    from pytest_claw.task.definition import Task
+
+# Run outside the workspace, whose files could otherwise stand in for the standard library.
+_COMMAND = (
+    "cd / && PYTHONHASHSEED=0 python3 -B -c "
+    "'import json, sys; job = json.load(sys.stdin); exec(job[\"simulation\"]); record(job)'"
+)
+_MAX_RECORD_BYTES = 128 * 2**20
+
+
+def simulated_failure(
+    task: "Task",
+    sandbox: "GraderSandbox",
+    snapshot: "Snapshot",
+    program: str,
+    *,
+    cases: int,
+    overlap: bool = True,
+) -> str | None:
+    """Describes the first case of the task's scenario.py that the program fails, if there is one.
+
+    The sandbox only reports the requests that the program made. They are played again here, against
+    a backend that the program never touched, so that it cannot make up the verdict.
+    """
+    from pytest_claw.kit import simulation
+
+    rng = seeded_by_work(snapshot)
+    job = {
+        "simulation": Path(simulation.__file__).read_text("utf-8"),
+        "backend": (task.folder / "workspace/backend.py").read_text("utf-8"),
+        "scenario": (task.folder / "scenario.py").read_text("utf-8"),
+        "program": program,
+        "seeds": [rng.getrandbits(48) for _ in range(cases)],
+        "overlap": overlap,
+    }
+    run = sandbox.run(_COMMAND, stdin=json.dumps(job))
+    try:
+        text = zlib.decompressobj().decompress(base64.b64decode(run.stdout), _MAX_RECORD_BYTES)
+        moves = iter(json.loads(text))
+    except (ValueError, TypeError, zlib.error):
+        return f"{program} did not run to its end. {run.stderr[-500:]}"
+
+    def advance(process: simulation.Process, reply: Any) -> simulation.Move:
+        move = next(moves, None)
+        assert isinstance(move, list), f"The record ends during {process}."
+        return move
+
+    return simulation.play_cases(job, advance)

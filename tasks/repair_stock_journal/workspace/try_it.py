@@ -1,0 +1,17 @@
+import asyncio
+
+from backend import Backend
+from journal import change, compact, stock
+
+
+async def main(db):
+    assert await change(db, "t1", 1, 5) == 5
+    assert await change(db, "t2", 1, -2) == 3
+    await compact(db)
+    assert await change(db, "t1", 2, -4) is None
+    assert await stock(db) == 3
+    assert await db.names() == ["snap/00000002"]
+    print("ok")
+
+
+asyncio.run(main(Backend()))
