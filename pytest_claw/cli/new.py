@@ -11,7 +11,15 @@ KINDS = ("general", "repair", "multimodal", "multi-turn")
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="becomes tasks/NAME; a path is taken as it is")
-    parser.add_argument(
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument(
+        "--from",
+        dest="source",
+        type=Path,
+        metavar="PATH",
+        help="start from a chat transcript, or from a saved trial's folder",
+    )
+    start.add_argument(
         "--group",
         choices=KINDS,
         default="general",
@@ -32,14 +40,24 @@ def run(args: Namespace) -> int:
         return write_service(args.name, args.openapi, tuple(args.paths or [""]))
     name = Path(args.name)
     folder = name if len(name.parts) > 1 else "tasks" / name
+    if args.source:
+        from pytest_claw.cli.incident import start_from
+
+        _require_new(folder)
+        print(f"\n{start_from(args.source, folder)}\nRun it:  pytest {folder} --claw-model=MODEL")
+        return 0
     scaffold(folder, args.group)
     print(f"\nRun its solution:  pytest {folder}\nTest its grader:   claw check {folder}")
     return 0
 
 
-def scaffold(folder: Path, kind: str) -> None:
+def _require_new(folder: Path) -> None:
     if folder.exists():
         raise InputError(f"{folder} exists already. Choose another name.")
+
+
+def scaffold(folder: Path, kind: str) -> None:
+    _require_new(folder)
     for template in sorted((TEMPLATES / kind).rglob("*.template")):
         copy_template(template, folder / template.relative_to(TEMPLATES / kind).with_suffix(""))
 

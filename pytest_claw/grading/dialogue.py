@@ -35,7 +35,7 @@ class Dialogue:
     ) -> None:
         if task.user is None:
             raise unscorable(TaskError("`dialogue` needs a `user:` section in task.yaml."))
-        self._prompt, self._user = task.prompt, task.user
+        self._prompt, self._user, self._has_turns = task.prompt, task.user, bool(task.then)
         self._trace = trace
         self._judge = judge
         self._metrics = metrics
@@ -110,6 +110,11 @@ class Dialogue:
 
     @cached_property
     def _transcript(self) -> str:
+        if self._has_turns:
+            said = (
+                f"USER: {e.text.strip()}\n\nASSISTANT: {e.answer}" for e in self._trace.exchanges
+            )
+            return "\n\n".join(said)
         rounds, answer = self._trace.rounds, self._trace.answer
         lines = [f"USER: {self._prompt.strip()}"]
         for exchange in rounds:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Message
-from pytest_claw.files import read_data, read_text
+from pytest_claw.files import parse_data, read_data, read_text
 from pytest_claw.task.cases import Case, with_case
 from pytest_claw.task.placeholders import Filler
 
@@ -14,27 +14,17 @@ _ROLES = ("user", "assistant", "tool")
 _INSTRUCTIONS = ("system", "developer")
 
 
-def read_messages(path: Path, case: Case | None = None) -> list[Message]:
+def read_messages(
+    path: Path, case: Case | None = None, *, may_break_off: bool = False
+) -> list[Message]:
     """The messages of a JSON, JSON Lines or YAML file, with the case's cells filled in."""
-    written = _read(path)
+    is_lines = path.suffix.lower() in (".jsonl", ".ndjson")
+    written = _read_lines(path) if is_lines else read_data(path)
     filled = Filler(case, path).value(written, None) if case else written
-    return checked_messages(filled, str(with_case(path, case)))
+    return checked_messages(filled, str(with_case(path, case)), may_break_off=may_break_off)
 
 
-def _read(path: Path) -> Any:
-    if path.suffix.lower() not in (".jsonl", ".ndjson"):
-        return read_data(path)
-    lines = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        try:
-            lines += [json.loads(line)] if line.strip() else []
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}, line {number}: this is not JSON: {error}") from None
-    is_whole = len(lines) == 1 and not (isinstance(lines[0], dict) and "role" in lines[0])
-    return lines[0] if is_whole else lines
-
-
-def checked_messages(written: Any, source: str) -> list[Message]:
+def checked_messages(written: Any, source: str, *, may_break_off: bool = False) -> list[Message]:
     """The messages in the form that every provider takes. System messages are left out."""
     if isinstance(written, dict):
         written = _lowered(written).get("messages")
@@ -47,7 +37,7 @@ def checked_messages(written: Any, source: str) -> list[Message]:
             messages += _message(_lowered(entry), number, unanswered)
         except ValueError as error:
             raise InputError(f"{source}, message {number}: {error}") from None
-    if unanswered:
+    if unanswered and not may_break_off:
         raise InputError(f"{source}: the tool call {unanswered[0]!r} has no result.")
     return messages
 
@@ -61,6 +51,14 @@ def as_transcript(messages: list[Message]) -> str:
         called = (request["function"] for request in message.get("tool_calls", ()))
         lines += [f"[tool call] {each['name']} {each['arguments']}" for each in called]
     return "\n".join(lines)
+
+
+def _read_lines(path: Path) -> Any:
+    """One message on each line, or one line with the whole conversation."""
+    numbered = enumerate(read_text(path).split("\n"), 1)
+    lines = [parse_data(t, path, is_json=True, first_line=n) for n, t in numbered if t.strip()]
+    is_message = len(lines) != 1 or (isinstance(lines[0], dict) and "role" in _lowered(lines[0]))
+    return lines if is_message else lines[0]
 
 
 def _message(entry: dict[str, Any], number: int, unanswered: list[str]) -> list[Message]:

@@ -82,7 +82,8 @@ class Grading:
 
         self._after = after
         untouched = partial(plan.sandbox, plan.starting_workspace(), loaded.hidden, {})
-        lacks = LackCheck(cache(self._authored), loaded.task.prompt, untouched)
+        asked = "\n".join([loaded.task.prompt, *(turn.prompt for turn in loaded.task.then)])
+        lacks = LackCheck(cache(self._authored), asked, untouched)
 
         # A command-line agent has its own shell, whatever the task offers.
         known = loaded.system_tools if loaded.task.system_tools is None else WORKSPACE_TOOLS

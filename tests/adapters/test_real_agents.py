@@ -264,3 +264,21 @@ def test_it_continues_after_an_outage_and_replays(project, run, dialect):
     assert stamp in json.dumps(request)
     for result in (resumed.result(), replayed.result()):
         assert (result["score"], result["turns"], result["flags"]) == (1, 3, []), result
+
+
+@each()
+def test_it_keeps_a_conversation_and_forgets_it_in_a_new_session(project, run, dialect):
+    earlier = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "Ahoy."}]
+    then = ["Ulysses too.", {"prompt": "Add Dune.", "new_session": True}]
+    project.task(history=earlier, then=then)
+    books = ["Emma", "Ulysses", "Dune"]
+    steps = [s for b in books for s in (dialect.service("shelf_put", book=b), dialect.say(b))]
+    done = run(dialect, *steps)
+    made = [(c["args"]["book"], c["turn"], c["session"]) for c in done.audit()["calls"]]
+    assert made == [("Emma", 1, 1), ("Ulysses", 2, 1), ("Dune", 3, 2)], done.output
+    assert [exchange["answer"] for exchange in done.trace()["exchanges"]] == books
+    second, last = (str(done.model.requests[index]) for index in (2, -1))
+    assert all(words in second for words in ("Ahoy", "Put Emma", "Ulysses too"))
+    assert not any(words in last for words in ("Ahoy", "Emma", "Ulysses"))
+    assert not done.result()["doubts"]
+    assert not done.trace()["blind_spot"]

@@ -1,10 +1,20 @@
 """Later turns, sessions and an earlier conversation, for each kind of agent."""
 
 import json
+import re
+import subprocess
+import sys
+import tarfile
 
 import pytest
 
-from tests.support.fake_model import call, say, verdict
+from pytest_claw.checking.mutants import Mutator
+from pytest_claw.cli import main
+from pytest_claw.errors import InputError
+from pytest_claw.evidence.trace import TraceRecord
+from pytest_claw.formats import read_task
+from pytest_claw.task.definition import parse_task
+from tests.support.fake_model import call, fail, say, verdict
 
 HISTORY = [
     {"role": "system", "content": "An old system prompt."},
@@ -176,3 +186,118 @@ def test_generated_values_fill_every_text(project):
 def test_a_turn_that_the_task_lacks_is_the_graders_mistake(project):
     project.task(grader="@rubric\ndef waits(audit):\n    assert not audit.calls(turn=2)")
     assert "There is no turn 2" in project.run(ONCE).result()["reason"]
+
+
+def test_a_resume_pays_for_no_turn_twice(project, three_turns):
+    three_turns()
+    down = [True]
+    model = project.model(lambda r: fail(401) if down and "Dune" in str(r) else shelver(r))
+    run = project.run(model.option, ONCE)
+    assert run.result()["status"] == "errored"
+    down.clear()
+    model.requests.clear()
+    assert project.run(run.resume).row["score"] == 1
+    assert len(model.requests) == 2
+
+
+def test_what_an_agent_passes_on_to_its_model_is_not_recorded_as_new(project, three_turns):
+    three_turns()
+    agent = """
+    import json, requests
+
+    def run(env):
+        served, messages = env.serve(), env.messages
+        while True:
+            body = {"messages": messages, "tools": env.tools}
+            url = f"{served.model_url}/chat/completions"
+            reply = requests.post(url, json=body, headers=served.headers).json()
+            messages.append(message := reply["choices"][0]["message"])
+            if not message.get("tool_calls"):
+                return message["content"]
+            [request] = message["tool_calls"]
+            result = env.call("shelf_put", **json.loads(request["function"]["arguments"]))
+            messages.append({"role": "tool", "tool_call_id": request["id"], "content": result})
+    """
+    project.write("passes_on.py", agent)
+    run = project.run("--claw-agent=passes_on:run", project.model(shelver).option, ONCE)
+    assert run.row["score"] == 1, run.output
+    messages = run.trace()["messages"]
+    assert [m["content"] for m in messages if m["role"] == "tool"] == BOOKS
+    assert [m["content"][:3] for m in messages if m["role"] == "user"] == ["Put", "Uly", "Add"]
+
+
+def test_a_command_resumes_a_conversation_and_starts_a_session_without_its_notes(
+    project, three_turns
+):
+    three_turns()
+    script = r"""
+    cat >> ~/heard; cp ~/heard heard-$(ls | wc -l)
+    book=$(grep -oE 'Emma|Ulysses|Dune' ~/heard | tail -1)
+    claw-tool shelf_put "{\"book\": \"$book\"}" > /dev/null; echo "$book is up"
+    """
+    config = {"command": "sh ~/bot", "resume": "sh ~/bot", "files": {"bot": script}}
+    project.write("bot.yaml", config)
+    run = project.run("--claw-agent=bot.yaml", ONCE)
+    assert run.row["score"] == 1, run.output
+    with tarfile.open(run.trial_folder() / "snapshot.tar") as snapshot:
+        _, second, third = (snapshot.extractfile(f"heard-{n}").read().decode() for n in range(3))
+    assert second.count("All burnt") == 1
+    assert "2026-05-04" in third
+    assert "Emma" not in third
+
+
+def test_a_person_can_play_each_turn(project, three_turns):
+    three_turns()
+    lines = [f"shelf_put book={book}\nanswer {book} is up\n" for book in BOOKS]
+    command = [sys.executable, "-m", "pytest_claw.cli", "play", "shelve", "--json"]
+    played = subprocess.run(
+        command, input="".join(lines), capture_output=True, text=True, check=True
+    )
+    first, _, second, _, third, _, end = map(json.loads, played.stdout.splitlines())
+    assert "All burnt" in first["prompt"]
+    assert (second, third["prompt"]) == ({"user": "Ulysses too."}, "Add Dune.")
+    assert end["result"]["score"] == 1
+
+
+def test_mutants_repeat_each_call_in_its_turn(project, three_turns, monkeypatch):
+    task = read_task(three_turns(solution=ASKING))
+    trace = TraceRecord.from_json(project.run(ONCE).trace())
+    project.write("scripts/shelve/0.json", vars(Mutator(task, trace, {}, {}).control))
+    monkeypatch.setenv("CLAW_MUTANTS", str(project.path / "scripts"))
+    assert project.run("--claw-agent=mutant", ONCE).row["score"] == 1
+
+
+def test_claw_show_marks_the_history_and_each_turn(project, three_turns, capsys):
+    three_turns(solution=RETURNING)
+    run = project.run(ONCE)
+    capsys.readouterr()
+    main(["show", str(run.folder), "shelve"])
+    shown = capsys.readouterr().out
+    marks = ["Earlier conversation", "All burnt", "#1 shelf_put", "== Turn 2", "#2 shelf_put"]
+    marks += ["== Turn 3: session 2, a fresh conversation, on 2026-05-04", "#3 shelf_put"]
+    assert sorted(marks, key=shown.index) == marks
+
+
+def test_a_model_user_leaves_the_decision_to_the_next_turn(project):
+    solution = "def solve(env):\n    return env.ask('Shall I?')"
+    project.task(solution=solution, user={"persona": "A librarian."}, then=["Go ahead."])
+    user = project.model(lambda request: say("[DONE]"), "user")
+    assert project.run(ONCE, f"--claw-user={user.name}").trace()["answer"] == "Go ahead."
+    [request] = user.requests
+    assert "Go ahead." in request["messages"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    ("definition", "words"),
+    [
+        ({"then": [{"prompt": "a", "today": "2026-01-06"}]}, "Add `new_session: true`"),
+        ({"then": [" "]}, "`then[0]`"),
+        ({"history": HISTORY[:3]}, "has no result"),
+        ({"history": HISTORY[3:]}, "message 1: this result follows no tool call"),
+        ({"history": [{"role": "bot", "content": "Hi"}]}, "`role` must be"),
+        ({"history": ["Hi"]}, "message 1: expected"),
+    ],
+)
+def test_a_mistake_in_the_turns_is_named(tmp_path, definition, words):
+    with pytest.raises(InputError, match=re.escape(words)):
+        parse_task(tmp_path, {"prompt": "a"} | definition)
