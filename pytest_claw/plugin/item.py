@@ -176,6 +176,9 @@ class TrialItem(pytest.Function):
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], *_: Any) -> Any:
         """Keeps the short summary to one line. With -vv or in CI, it would repeat the whole."""
+        if isinstance(excinfo.value, pytest.fail.Exception) and not excinfo.value.pytrace:
+            # No frame is shown, yet pytest would look up the file of each.
+            excinfo.traceback = excinfo.traceback[-1:]
         failure = super().repr_failure(excinfo)
         if crash := getattr(failure, "reprcrash", None):
             crash.message = crash.message.partition("\n")[0]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -179,11 +180,17 @@ def _start(declaration: Declaration, today: date) -> "PublishedService":
 def _contents(task: PublishedTask, paths: list[Path]) -> dict[str, Path | bytes]:
     """The files under `paths`, by names that stay the same when the checkout is moved."""
     files: dict[str, Path | bytes] = {}
-    for path in (path.resolve() for path in paths):
-        name = Path(os.path.relpath(path, task.checkout.root)).as_posix()
+    for name, path in (_named(path, task.checkout.root) for path in paths):
         if path.is_file():
             files[name] = path
         else:
             inside = list_files(path).items()
             files |= {f"{name}/{n}": p for n, p in inside if n not in ("grader.py", "task.yaml")}
     return files
+
+
+@cache
+def _named(path: Path, root: Path) -> tuple[str, Path]:
+    """The real path, and its name from `root`. All tasks ask this of the files that they share."""
+    real = path.resolve()
+    return Path(os.path.relpath(real, root)).as_posix(), real

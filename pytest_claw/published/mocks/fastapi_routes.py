@@ -1,17 +1,21 @@
 """Calls a published handler through FastAPI, to get its real argument checks and replies.
 
 Analysing a route costs FastAPI several times more than a call, so that is done once per process.
-Each call then passes in the handler of its own trial.
+Each call then passes in the handler of its own trial. FastAPI's layers also cost several times more
+than a handler, so the usual call, with valid arguments and a dict for a reply, needs only pydantic.
 """
 
 import inspect
 import json
 from collections.abc import MutableMapping
 from contextvars import ContextVar
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn, get_args
 
 from fastapi import FastAPI
 from fastapi.encoders import jsonable_encoder
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from starlette.exceptions import HTTPException
 
 from pytest_claw.published.declarations import Route
 from pytest_claw.published.mocks.servers import Application, Handler
@@ -19,18 +23,39 @@ from pytest_claw.published.stand_ins import run_coroutine
 from pytest_claw.toolspec import ToolReply
 
 _handler: ContextVar[Handler] = ContextVar("handler")
+_DICT = TypeAdapter(dict[str, Any])
 
 
 class FastApiRoutes:
     def __init__(self, application: Application) -> None:
         """Builds the routes from `application`, which may be any instance of the server."""
         self._app = FastAPI(openapi_url=None)
+        self._bodies: dict[Route, type[BaseModel] | None] = {}
         for route, handler in application.handlers.items():
             options = application.options[route]
             self._app.add_api_route(route.path, _proxy(handler), methods=[route.method], **options)
+            self._bodies[route] = None if options else _body_of_plain(handler)
 
     def request(self, application: Application, route: Route, body: Any) -> ToolReply:
         """Sends one request to `application`. A handler's exception is raised here."""
+        handler, model = application.handlers[route], self._bodies[route]
+        try:
+            request = model and model.model_validate(body)
+        except ValidationError:
+            request = None
+        if request is None:
+            return self.through_fastapi(handler, route, body)
+        # The handler may run only once, so FastAPI gets an unusual outcome in its place.
+        try:
+            reply = handler(request)
+        except HTTPException as error:
+            return self.through_fastapi(partial(_raise, error), route, body)
+        try:
+            return ToolReply(json.loads(_DICT.dump_json(_DICT.validate_python(reply))))
+        except ValueError:
+            return self.through_fastapi(lambda **arguments: reply, route, body)
+
+    def through_fastapi(self, handler: Handler, route: Route, body: Any) -> ToolReply:
         sent: list[MutableMapping[str, Any]] = []
 
         async def receive() -> dict[str, Any]:
@@ -46,7 +71,7 @@ class FastApiRoutes:
             "query_string": b"",
             "headers": [(b"content-type", b"application/json")],
         }
-        token = _handler.set(application.handlers[route])
+        token = _handler.set(handler)
         try:
             run_coroutine(self._app(scope, receive, send), f"The handler of {route.path}")
         finally:
@@ -60,6 +85,26 @@ def call_directly(application: Application, route: Route) -> Any:
     reply = application.handlers[route]()
     reply = run_coroutine(reply, "The audit route") if inspect.iscoroutine(reply) else reply
     return json.loads(json.dumps(reply, default=jsonable_encoder))
+
+
+def _body_of_plain(handler: Handler) -> type[BaseModel] | None:
+    """The body's model, if the handler is like `def f(req: Model) -> dict[str, Any]`."""
+    signature = inspect.signature(handler, eval_str=True)
+    if inspect.iscoroutinefunction(handler) or signature.return_annotation != dict[str, Any]:
+        return None
+    match list(signature.parameters.values()):
+        case [only] if only.kind == only.POSITIONAL_OR_KEYWORD and only.default in (
+            only.empty,
+            None,
+        ):
+            model = next(iter(get_args(only.annotation)), only.annotation)
+            is_model = inspect.isclass(model) and issubclass(model, BaseModel)
+            return model if is_model and only.annotation in (model, model | None) else None
+    return None
+
+
+def _raise(error: Exception, /, **arguments: Any) -> NoReturn:
+    raise error
 
 
 def _proxy(handler: Handler) -> Handler:
