@@ -53,7 +53,7 @@ def ending_in(text: str, messages: list[Fields]) -> list[Fields]:
 def _assistant(message: Message, start: str, calls: dict[str, Call]) -> Fields:
     text = _text(message.get("content"))
     text = start + ("" if text == SILENCE else text)
-    text = split_reasoning(text)[1]  # Runs of 0.2.0 have it in the content.
+    text = text and split_reasoning(text)[1]  # Runs of 0.2.0 have it in the content.
     blocks = [_block(text)] if text else []
     for request in message.get("tool_calls") or ():
         call = calls.get(request["id"])

@@ -9,7 +9,7 @@ import inspect
 import json
 from collections.abc import MutableMapping
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
 from typing import Any, NoReturn, get_args
 
 from fastapi import FastAPI
@@ -29,12 +29,13 @@ _DICT = TypeAdapter(dict[str, Any])
 class FastApiRoutes:
     def __init__(self, application: Application) -> None:
         """Builds the routes from `application`, which may be any instance of the server."""
-        self._app = FastAPI(openapi_url=None)
+        self._app = cache(partial(_app_for, application))
         self._bodies: dict[Route, type[BaseModel] | None] = {}
         for route, handler in application.handlers.items():
             options = application.options[route]
-            self._app.add_api_route(route.path, _proxy(handler), methods=[route.method], **options)
             self._bodies[route] = None if options else _body_of_plain(handler)
+            if not self._bodies[route] and (options or inspect.signature(handler).parameters):
+                self._app(route)  # FastAPI may refuse it, which must show before any trial.
 
     def request(self, application: Application, route: Route, body: Any) -> ToolReply:
         """Sends one request to `application`. A handler's exception is raised here."""
@@ -73,7 +74,7 @@ class FastApiRoutes:
         }
         token = _handler.set(handler)
         try:
-            run_coroutine(self._app(scope, receive, send), f"The handler of {route.path}")
+            run_coroutine(self._app(route)(scope, receive, send), f"The handler of {route.path}")
         finally:
             _handler.reset(token)
         content = b"".join(message.get("body", b"") for message in sent[1:])
@@ -85,6 +86,12 @@ def call_directly(application: Application, route: Route) -> Any:
     reply = application.handlers[route]()
     reply = run_coroutine(reply, "The audit route") if inspect.iscoroutine(reply) else reply
     return json.loads(json.dumps(reply, default=jsonable_encoder))
+
+
+def _app_for(application: Application, route: Route) -> FastAPI:
+    app, proxy = FastAPI(openapi_url=None), _proxy(application.handlers[route])
+    app.add_api_route(route.path, proxy, methods=[route.method], **application.options[route])
+    return app
 
 
 def _body_of_plain(handler: Handler) -> type[BaseModel] | None:
