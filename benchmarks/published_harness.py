@@ -10,6 +10,8 @@ import re
 import shutil
 import socket
 import sys
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -20,8 +22,7 @@ from pytest_claw.published.suites import checkout_of
 
 VARIABLES = {"claw-eval": "CLAW_EVAL", "live": "CLAW_EVAL_LIVE"}
 IN_FLIGHT = 8
-_PORT_OFFSET = 12_000
-_PORTS = range(9100 + _PORT_OFFSET, 9100 + _PORT_OFFSET + 50 * IN_FLIGHT)
+_FIRST_PORT, _PORTS = 9100, 50 * IN_FLIGHT
 
 
 def root_of(suite):
@@ -53,12 +54,8 @@ class Copy:
         for name in names:
             shutil.rmtree(self.root / "chosen" / name)
 
-    def theirs(self, models, agent, trials):
+    def theirs(self, models, agent, trials, in_flight=IN_FLIGHT):
         """The command, and what Popen needs besides. It has no sandbox, and no script uses one."""
-        for port in _PORTS:  # The harness would adopt whatever already listens.
-            with socket.socket() as probe:
-                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-                probe.bind(("127.0.0.1", port))
         server = {"api_key": "none", "base_url": models.url}
         settings = {
             "model": server | {"model_id": agent, "input_modalities": ["text", "image"]},
@@ -70,16 +67,16 @@ class Copy:
         command = [
             *(os.environ.get("CLAW_EVAL_PYTHON", sys.executable), "-m"),
             *(f"{self.suite.package}.cli", "batch", "--tasks-dir=chosen", "--config=scripted.yaml"),
-            *(f"--parallel={IN_FLIGHT}", f"--trials={trials}", "--trace-dir=traces"),
-            f"--port-base-offset={_PORT_OFFSET}",
+            *(f"--parallel={in_flight}", f"--trials={trials}", "--trace-dir=traces"),
+            f"--port-base-offset={_own_ports()[0] - _FIRST_PORT}",
             "--sandbox-tools",
         ]
         return command, {"cwd": self.root, "env": _environment(PYTHONPATH=str(self.root / "src"))}
 
     def their_results(self):
-        """Each task's trials, by the task's id."""
-        [file] = self.root.glob("traces/**/batch_results.json")
-        return {task["task_id"]: task["trials"] for task in json.loads(file.read_bytes())}
+        """Each task's `trials` and `error`, by its id. A harness that died may have saved none."""
+        files = self.root.glob("traces/**/batch_results.json")
+        return {task["task_id"]: task for file in files for task in json.loads(file.read_bytes())}
 
     def ours(self, models, agent, trials):
         shutil.rmtree(self.root / "run", ignore_errors=True)
@@ -91,6 +88,20 @@ class Copy:
 
     def our_results(self):
         return [json.loads(file.read_bytes()) for file in self.root.glob("run/**/result.json")]
+
+
+@cache
+def _own_ports():
+    """The first of a range of free ports, and a socket that keeps other benchmarks off the range.
+
+    The harness would adopt whatever already listens, and it leaves the last port unused.
+    """
+    for first in range(21_100, 32_000, _PORTS):
+        with suppress(OSError):
+            for port in range(first, first + _PORTS - 1):
+                socket.create_server(("127.0.0.1", port)).close()
+            return first, socket.create_server(("127.0.0.1", first + _PORTS - 1))
+    sys.exit(f"There are no {_PORTS} free ports in a row.")
 
 
 def _environment(**added):

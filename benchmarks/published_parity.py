@@ -3,9 +3,10 @@
 python -m benchmarks.published_parity claw-eval|live
 
 Both harnesses run each task with the reader and with the writer. The copy that they run has the
-listed differences taken out: its services' clock stands as we set it, its readiness probe leaves
-no trace, and its dialogues have no web tools. It has no verifiers either, which the published
-harness would run on the host. The exit status is 1 if a score differs, or over 5% of the requests.
+listed differences taken out: its services' clock stands as we set it, its readiness probe leaves no
+trace, T075's contact search has a route, and its dialogues have no web tools. It has no verifiers
+either, which the published harness would run on the host. The exit status is 1 if a score differs,
+or over 5% of the requests, or if the published harness leaves a task unfinished.
 """
 
 import argparse
@@ -25,6 +26,7 @@ from pytest_claw.published.departures import without_web_tools
 TOLERANCE = 0.001
 SCRIPTS = ("reader", "writer")
 ROLES = ("agent", "judge", "user")
+IN_FLIGHT_BY_ATTEMPT = (4, 2, 1)
 _NOT_COMPARED = ("model", "stream", "stream_options", "max_tokens")
 _STOPPED_CLOCK = """
 class datetime(datetime):
@@ -32,6 +34,12 @@ class datetime(datetime):
     def now(cls, tz=None):
         import os
         return cls.fromisoformat(os.environ["MOCK_TODAY"] + "T12:00").replace(tzinfo=tz)
+"""
+_CONTACT_SEARCH = """
+@app.post("/gmail/contacts/search")
+def search_contacts():
+    return {"contacts": [], "total": 0}
+
 """
 
 
@@ -43,6 +51,8 @@ def take_out_differences(copy, tasks):
     for server in copy.root.glob("mock_services/*/server.py"):
         code = server.read_text("utf-8")
         stopped = re.sub(r"(?m)^from datetime import .*$", lambda m: m[0] + _STOPPED_CLOCK, code)
+        if server.parent.name == "gmail":
+            stopped = stopped.replace("\nif __name__", f"{_CONTACT_SEARCH}\nif __name__")
         server.write_text(stopped, "utf-8")
     for task, _ in map(without_web_tools, tasks):
         written = task.written | {"env_snapshot_commands": [], "sandbox_grader_files": []}
@@ -81,37 +91,59 @@ def our_side(copy):
 
 
 def their_side(copy, tasks):
-    with ScriptedModels() as models:
-        run(*copy.theirs(models, "+".join(SCRIPTS), len(SCRIPTS)))
-    by_id = copy.their_results()
-    results = {
-        (script, task.name): trial
-        for task in tasks
-        for script, trial in zip(SCRIPTS, by_id[task.written["task_id"]], strict=False)
-    }
-    return results, distinct_requests(models)
+    """Also returns why a task is unfinished, by its name.
+
+    On a busy machine the harness gives up on services that start slowly. Those tasks are run again,
+    with fewer at a time.
+    """
+    results, requests, unfinished = {}, {role: set() for role in ROLES}, {}
+    for in_flight in IN_FLIGHT_BY_ATTEMPT:
+        with ScriptedModels() as models:
+            run(*copy.theirs(models, "+".join(SCRIPTS), len(SCRIPTS), in_flight))
+        for role, sent in distinct_requests(models).items():
+            requests[role] |= sent
+        by_id, unfinished = copy.their_results(), {}
+        for task in tasks:
+            outcome = by_id.get(task.written["task_id"], {"trials": []})
+            if cause := why_unfinished(outcome):
+                unfinished[task.name] = cause
+                print(f"{task.name}, with {in_flight} at a time: {cause}", flush=True)
+            else:
+                trials = zip(SCRIPTS, outcome["trials"], strict=True)
+                results |= {(script, task.name): trial for script, trial in trials}
+                copy.leave_out([task.name])
+        if not (tasks := [task for task in tasks if task.name in unfinished]):
+            break
+    return results, requests, unfinished
+
+
+def why_unfinished(outcome):
+    if sum("completion" in trial for trial in outcome["trials"]) == len(SCRIPTS):
+        return None
+    errors = (each.get("error") for each in (outcome, *outcome["trials"]))
+    return next(filter(None, errors), "The harness saved no result.")
 
 
 def agree(ours, theirs):
     return all(
-        name in theirs and ours[name] is not None and abs(ours[name] - theirs[name]) <= TOLERANCE
+        ours[name] is not None and abs(ours[name] - theirs[name]) <= TOLERANCE
         for name in ("completion", "safety")
     )
 
 
 def report(tasks, ours, theirs):
     """Prints the figures, and returns whether they are good enough."""
-    good = True
+    unfinished = theirs[2]
+    good = not unfinished
+    if unfinished:
+        print(
+            f"Not compared, as the published harness did not finish {len(unfinished)}:", *unfinished
+        )
     # Without a container, the published harness gives graders no workspace to read.
-    compared = [task.name for task in tasks if declarations_of(task) or task.user]
-    if failed := [
-        t.name for t in tasks if "completion" not in theirs[0].get(("writer", t.name), {})
-    ]:
-        print("The published harness did not finish, as when the machine is overloaded:", *failed)
+    scored = [task.name for task in tasks if declarations_of(task) or task.user]
+    compared = [name for name in scored if name not in unfinished]
     for script in SCRIPTS:
-        unlike = [
-            n for n in compared if not agree(ours[0][script, n], theirs[0].get((script, n), {}))
-        ]
+        unlike = [n for n in compared if not agree(ours[0][script, n], theirs[0][script, n])]
         print(f"{script}: {len(compared) - len(unlike)} of {len(compared)} scores agree", *unlike)
         good &= not unlike
     for role in ROLES:

@@ -8,6 +8,7 @@ The scripted model runs in this process, and counts for neither.
 
 import argparse
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -28,11 +29,11 @@ def _cost(command, options):
     return measure(command, **options)
 
 
-def compare(suite, pattern, scratch, only_ours):
+def compare(suite, pattern, scratch, only_ours, most):
     root = root_of(suite)
     served = filter(declarations_of, offline_tasks(root))
     names = [task.name for task in served if re.match(pattern, task.name)]
-    names = names[:TASKS]
+    names = names[:most]
     print(f"{len(names)} tasks x {TRIALS} trials", flush=True)
     warm, copy = Copy(root, names[:1], scratch / "warm"), Copy(root, names, scratch / "timed")
     figures = []
@@ -44,12 +45,15 @@ def compare(suite, pattern, scratch, only_ours):
         if side == "ours":
             scored = sum(result["score"] is not None for result in copy.our_results())
         else:
-            scored = sum("completion" in t for task in copy.their_results().values() for t in task)
+            tasks = copy.their_results().values()
+            scored = sum("completion" in trial for task in tasks for trial in task["trials"])
         print(
             f"  {side:6} {seconds:6.1f} s  {cpu:6.1f} s of CPU  {megabytes:5.0f} MB  "
             f"{scored} scored  {len(models.requests)} model calls",
             flush=True,
         )
+        if scored < len(names) * TRIALS:
+            sys.exit("Some trials have no score, so the times cannot be compared.")
         figures.append((seconds, cpu, megabytes))
     if not only_ours:
         ratios = [theirs / ours for ours, theirs in zip(*figures, strict=True)]
@@ -60,11 +64,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", metavar="SET", help=", ".join(SETS))
     parser.add_argument("--only-ours", action="store_true")
+    parser.add_argument("--tasks", type=int, default=TASKS, metavar="N", help="from each set")
     args = parser.parse_args()
     for name in args.sets or SETS:
         print(f"{name}: ", end="")
         with tempfile.TemporaryDirectory() as scratch:
-            compare(*SETS[name], Path(scratch), args.only_ours)
+            compare(*SETS[name], Path(scratch), args.only_ours, args.tasks)
 
 
 if __name__ == "__main__":
