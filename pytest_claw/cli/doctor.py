@@ -16,6 +16,7 @@ from pytest_claw.cli.model_checks import Check, check_model
 from pytest_claw.errors import ClawError
 from pytest_claw.media.programs import CHINESE_FONT, CHROMIUM, describe_missing
 from pytest_claw.models.config import load_config
+from pytest_claw.published.harness_config import resolve_model
 from pytest_claw.sandbox.protocol import Backend, SandboxSpec
 from pytest_claw.sandbox.select import choose_backend
 
@@ -79,7 +80,7 @@ def _models(names: list[str]) -> Iterator[Check]:
     file = Path("claw.yaml")
     try:
         config = load_config(file)
-        specs = [config.resolve(name, "agent") for name in names]
+        specs = [resolve_model(config, name, "agent") for name in names]
     except ClawError as error:
         yield Check("FAIL", "models", str(error))
         return

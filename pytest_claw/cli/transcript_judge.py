@@ -13,6 +13,7 @@ from pytest_claw.files import read_text
 from pytest_claw.grading.judge import Judge, Unreadable
 from pytest_claw.models.client import ModelClient, ModelClients
 from pytest_claw.models.config import load_config
+from pytest_claw.published.harness_config import resolve_model
 from pytest_claw.reporting.figures.judges import CRITERIA, Case, judge_figures, transcript
 from pytest_claw.reporting.text import counted
 
@@ -50,7 +51,7 @@ def judge_without_evidence(
 def _clients(judges: Sequence[str], max_cost: float | None) -> tuple[list[ModelClient], RunControl]:
     files = (folder / "claw.yaml" for folder in (Path.cwd(), *Path.cwd().parents))
     config, control = load_config(next(filter(Path.is_file, files), None)), RunControl(max_cost)
-    specs = dict.fromkeys(config.resolve(judge, "judge") for judge in judges)
+    specs = dict.fromkeys(resolve_model(config, judge, "judge") for judge in judges)
     return list(map(ModelClients(control).of, specs)), control
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +11,7 @@ from pytest_claw.agents.registry import FIXTURE, agent_names, is_scripted
 from pytest_claw.errors import InputError
 from pytest_claw.models.config import Role, load_config
 from pytest_claw.models.spec import ModelSpec, without_credentials
-from pytest_claw.published.harness_config import alias_in, is_config
+from pytest_claw.published.harness_config import alias_in, is_config, resolve_model
 from pytest_claw.runs.manifest import Settings
 from pytest_claw.task.definition import Task
 
@@ -52,6 +52,7 @@ class ModelRoles:
         self._config = load_config(config_file)
         self._offline = offline
         self._alias_in = cache(alias_in)
+        self._resolve_model = cache(partial(resolve_model, self._config))
         self.models = [self._resolve(text, "agent") for text in settings.model]
         addresses = {(model.label, model.url) for model in self.models}
         if len(dict(addresses)) < len(addresses):
@@ -128,22 +129,9 @@ class ModelRoles:
         return replace(self._spec_of(text, role), offline=self._offline)
 
     def _spec_of(self, text: str, role: Role) -> ModelSpec:
-        """`text` may also be a published harness's configuration file."""
-        if not is_config(text):
-            spec = self._config.resolve(text, role)
-            # A saved run keeps its labels, in which version 0.2.0 hid fewer values.
-            return replace(spec, label=self._saved_labels.get(spec.label, spec.label))
-        if (alias := self._alias_in(Path(text), role)) is None:
-            raise InputError(f"{text}: it has no section for the {role}'s model.")
-        name = alias["model"].partition("@http")[0]
-        # One model may have other settings as the judge, so each role has a label of its own.
-        label = name if role == "agent" else f"{name} ({role})"
-        if self._config.aliases.setdefault(label, alias) != alias:
-            raise InputError(f"{text}: {label} already has other settings. Run each by itself.")
-        try:
-            return self._config.resolve(label, role)
-        except InputError as error:
-            raise InputError(f"{text}: {error}") from None
+        spec = self._resolve_model(text, role)
+        # A saved run keeps its labels, in which version 0.2.0 hid fewer values.
+        return replace(spec, label=self._saved_labels.get(spec.label, spec.label))
 
     def _short_name(self, model: ModelSpec) -> str:
         namesakes = [other for other in self.models if other.short_name == model.short_name]

@@ -11,6 +11,8 @@ from typing_extensions import TypedDict
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
+from pytest_claw.models.config import ModelConfig, Role
+from pytest_claw.models.spec import ModelSpec
 from pytest_claw.schemas import NonBlank, conform
 
 _VARIABLE = re.compile(r"\s*\$\{(\w+)\}\s*")
@@ -40,6 +42,23 @@ class _Config(TypedDict, total=False):
 
 def is_config(model: str) -> bool:
     return model.strip().lower().endswith((".yaml", ".yml"))
+
+
+def resolve_model(config: ModelConfig, text: str, role: Role) -> ModelSpec:
+    """Like `config.resolve`, but `text` may also be a published harness's configuration file."""
+    if not is_config(text):
+        return config.resolve(text, role)
+    if (alias := alias_in(Path(text), role)) is None:
+        raise InputError(f"{text}: it has no section for the {role}'s model.")
+    name = alias["model"].partition("@http")[0]
+    # One model may have other settings as the judge, so each role has a label of its own.
+    label = name if role == "agent" else f"{name} ({role})"
+    if config.aliases.setdefault(label, alias) != alias:
+        raise InputError(f"{text}: {label} already has other settings. Run each by itself.")
+    try:
+        return config.resolve(label, role)
+    except InputError as error:
+        raise InputError(f"{text}: {error}") from None
 
 
 def alias_in(file: Path, role: str) -> dict[str, Any] | None:

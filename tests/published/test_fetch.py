@@ -1,32 +1,18 @@
 """`claw fetch`, against a stand-in for the hub."""
 
 import hashlib
-import io
-import tarfile
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from pytest_claw.cli import main
+from tests.support import runs
 
 README = "See [it](https://huggingface.co/datasets/acme/Suite), and `data/fixtures.tar.gz` there."
 VIDEO = "M001/fixtures/video.mp4"
-
-
-def archive_of(members):
-    """`members` has each file's bytes, or a link's target."""
-    content = io.BytesIO()
-    with tarfile.open(fileobj=content, mode="w:gz") as tar:
-        for name, value in members.items():
-            info = tarfile.TarInfo(name)
-            if isinstance(value, str):
-                info.type, info.linkname = tarfile.SYMTYPE, value
-                tar.addfile(info)
-            else:
-                info.size = len(value)
-                tar.addfile(info, io.BytesIO(value))
-    return content.getvalue()
+archive_of = partial(runs.archive_of, compression="gz")
 
 
 class Hub(BaseHTTPRequestHandler):

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from pytest_claw.cli import doctor, main
 from tests.published.checkout import playing, service
 from tests.support.fake_model import call, fail, say, verdict
 
@@ -161,6 +162,21 @@ def test_a_harness_configuration_names_all_three_models(project, claw_eval, monk
     saved = "".join(file.read_text() for file in run.folder.rglob("*.json"))
     assert not [key for key in (*keys, "secret-in-a-list") if key in saved]
     assert project.run(run.resume).result()["completion"] == 0.4
+
+
+def test_doctor_and_analyze_take_a_harness_configuration(project, claw_eval, monkeypatch, capsys):
+    claw_eval.mail_task()
+    run = claw_eval.run(call("gmail_send", to="eve"), say("Sent."))
+    server = project.model(lambda request: verdict(0))
+    file = project.write("c.yaml", CONFIG.format(url=server.url))
+    monkeypatch.setenv("CLERK_KEY", "from-the-variable")
+    assert main(["analyze", str(run.folder), f"--claw-judge={file}"]) == 0
+    assert "acme/clerk (judge)" in capsys.readouterr().out
+    assert server.headers[-1]["Authorization"] == "Bearer written-out-secret"
+    monkeypatch.setattr(doctor, "_sandbox", lambda name: ())
+    main(["doctor", f"--claw-model={file}"])
+    assert server.requests[-1]["reasoning"] == {"effort": "high"}
+    assert server.headers[-1]["Authorization"] == "Bearer from-the-variable"
 
 
 @pytest.mark.parametrize(

@@ -582,3 +582,17 @@ def test_a_running_trial_is_followed_in_the_page_and_the_terminal(project, brows
         server.send_signal(signal.SIGINT)
         assert server.wait(60) == 130
         expect(desktop.locator("#state")).to_have_text("no longer watched")
+
+
+def test_the_overview_has_the_papers_layout_and_the_published_formula(page, tmp_path):
+    kept = {"metrics": {"published_score": 0.5, "published_threshold": 0.75}}
+    results = [trial("mail", 1, 1.0, **kept), trial("talk", 1, 0.0, **kept)]
+    tasks = {"mail": task_entry(k=1), "talk": task_entry(k=1, group="multi-turn")}
+    page.goto(view(write_run(tmp_path / "run", results, tasks).path))
+    paper = page.locator(".card", has_text="As in the paper")
+    expect(paper.locator("thead th")).to_have_text(
+        ["Model", "General (1)", "Multi-turn (1)", "Overall (2)"]
+    )
+    expect(paper.locator("td")).to_contain_text([re.compile(n) for n in ("100.0", " 0.0", "50.0")])
+    beside = page.locator(".card", has_text="Theirs (pass at 0.75)").locator("tbody tr").first
+    expect(beside).to_contain_text(re.compile(r"general.*100\.0.* 50\.0 / +0\.0"))

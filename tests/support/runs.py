@@ -104,11 +104,11 @@ def trace_of(calls=CALLS, answer="Done.", prompt="Read the mail."):
     return TraceRecord(messages, list(calls), answer=answer, usage=Usage(4, 9000, 600, 0, 0.02))
 
 
-def write_work(run, result, trace=None, files=None):
-    """A trial's evidence. `files` has bytes by path, or a link's target as text."""
-    trace, folder = trace or trace_of(), run.trial(result.key)
-    with tarfile.open(folder.snapshot, "w") as archive:
-        for name, content in (files or {"notes.md": b"Pay by Friday."}).items():
+def archive_of(files, compression=""):
+    """A tar file's content. `files` has bytes by path, or a link's target as text."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode=f"w:{compression}") as archive:
+        for name, content in files.items():
             member = tarfile.TarInfo(name)
             if isinstance(content, str):
                 member.type, member.linkname = tarfile.SYMTYPE, content
@@ -116,4 +116,11 @@ def write_work(run, result, trace=None, files=None):
             else:
                 member.size = len(content)
                 archive.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def write_work(run, result, trace=None, files=None):
+    """A trial's evidence. `files` are as for `archive_of`."""
+    trace, folder = trace or trace_of(), run.trial(result.key)
+    folder.snapshot.write_bytes(archive_of(files or {"notes.md": b"Pay by Friday."}))
     folder.save_evidence(trace, AuditLog(trace.tool_calls, {}))

@@ -1,16 +1,19 @@
 """What the page knows before any trial is opened: the figures, and a short entry per trial."""
 
 from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pytest_claw.reporting.figures.analyses import fault_sweep
 from pytest_claw.reporting.figures.leaderboard import RANKED_BY, leaderboards
+from pytest_claw.reporting.figures.papers import PublishedScores, paper_tables
 from pytest_claw.reporting.figures.report import breakdown_parts, matrix_of, notes_on, results_of
 from pytest_claw.reporting.figures.ties import mark_ties
 from pytest_claw.reporting.scores.cells import mean, task_values
 from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores, row_names, run_path
 from pytest_claw.reporting.scores.table import Row, ScoreTable
+from pytest_claw.reporting.tables.papers import paper_blocks, published_blocks
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest
 from pytest_claw.runs.ownership import is_in_use
@@ -29,9 +32,11 @@ def page_data(
     """`add` takes a trial and its status, which may be `running` or `unfinished`, and lists it."""
     entries: dict[tuple[Row, str, int], Entry] = {}
     runs: dict[Path, Manifest] = {}
+    published = PublishedScores()
 
     def visit(trial: ScoredTrial) -> None:
         runs[trial.run.path] = trial.manifest
+        published.add(trial)
         result = trial.result
         if result.scored or not trial.folder.restarted():
             entries[trial.row, result.task, result.trial] = add(trial, result.status)
@@ -50,6 +55,8 @@ def page_data(
         "leaderboards": boards,
         "results": results,
         "breakdowns": list(_breakdowns(table)),
+        "papers": list(map(asdict, paper_blocks(list(paper_tables(table))))),
+        "published": list(map(asdict, published_blocks(list(published.beside_ours(table))))),
         "fault_sweep": fault_sweep(table),
         "matrix": matrix_of(table),
         "notes": notes_on(table, results, boards),

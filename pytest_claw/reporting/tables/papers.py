@@ -6,12 +6,12 @@ from typing import Any
 
 from pytest_claw.reporting import text
 from pytest_claw.reporting.scores.table import Row
-from pytest_claw.reporting.tables.document import Block, TextTable
+from pytest_claw.reporting.tables.document import TextTable
 
 Entry = dict[str, Any]
 
 
-def paper_blocks(entries: list[Entry]) -> Iterator[Block]:
+def paper_blocks(entries: list[Entry]) -> Iterator[TextTable]:
     """A row for each model, with the parts side by side, and the best overall first."""
     for by, found in groupby(entries, lambda entry: entry["by"]):
         parts = list(found)
@@ -28,7 +28,7 @@ def paper_blocks(entries: list[Entry]) -> Iterator[Block]:
         yield TextTable(title, headers, rows)
 
 
-def published_blocks(entries: list[Entry]) -> Iterator[Block]:
+def published_blocks(entries: list[Entry]) -> Iterator[TextTable]:
     for protocol, found in groupby(entries, lambda entry: entry["protocol"]):
         parts = list(found)
         metrics = text.headlines(protocol, min(entry["k"] for entry in parts))

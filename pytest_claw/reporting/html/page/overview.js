@@ -8,6 +8,8 @@ function overview(filters) {
       failureCauses(filters),
       breakdowns(filters),
     ]),
+    DATA.papers.map((found) => plainTable("As in the paper", found)),
+    DATA.published.map((found) => plainTable("Beside the published formula", found)),
   ];
 }
 
@@ -79,6 +81,14 @@ function boardColumns(board) {
     listed && [">Time/trial", (row) => duration(row.seconds / attempts(row))],
     paid && [">Cost", ifPaid((row) => money(row.cost, row.cost_partial))],
   ].filter(Boolean);
+}
+
+/** A table as `claw report` lays it out. It covers all the runs, whatever the filters. */
+function plainTable(name, { title, headers, rows, text_columns }) {
+  const isText = (index) => index < text_columns;
+  const cell = (text, index) => (isText(index) ? h("th", { scope: "row" }, breakable(text)) : h("td.number", text));
+  return card(name, dotted(title, "not filtered"),
+    table(headers.map((header, index) => (isText(index) ? header : `>${header}`)), rows.map((row) => h("tr", row.map(cell)))));
 }
 
 function estimate(value, interval, leading) {
