@@ -29,8 +29,8 @@ _DICT_IN_A_UNION = (
     ". Some Pythons allow no `Annotated[...]` with a dict in a union. Write "
     "`Annotated[int | None, {...}]`, or `Limits(...)` from pytest_claw.gateway.records instead."
 )
-_REAL_KINDS = ("mcp",)
-_OF_REAL_SERVERS = ("url", "headers", "env", "state", "effects", "timeout")
+_REAL_KINDS = ("mcp", "app")
+_OF_REAL_SERVERS = ("url", "headers", "env", "state", "effects", "timeout", "openapi")
 _importing = threading.RLock()
 
 
@@ -64,13 +64,21 @@ def _real_service(name: str, task: Task, generated: Mapping[str, bytes] | None) 
         folder = (task.folder / data).parent if seed.is_one_file else task.folder / data
         templates = templates_among(seed.files, task.case.file)
         seed = replace(seed, files={**seed.files, **filled_files(templates, folder, task.case)})
+    service = _kind_of(task.services[name].options)(name, task, seed)
+    service.learn_tools()
+    return service
+
+
+def _kind_of(options: Mapping[str, object]) -> type[RealService]:
+    if "app" in options:
+        from pytest_claw.gateway.apps.service import AppService
+
+        return AppService
     try:
         from pytest_claw.gateway.mcp_service import McpService
     except ImportError:
         raise InputError('an MCP server needs: pip install "mcp>=2.4,<3"') from None
-    service = McpService(name, task, seed)
-    service.learn_tools()
-    return service
+    return McpService
 
 
 def find_service(name: str, start: Path) -> Service:

@@ -209,7 +209,9 @@ def _handler_traceback(error: BaseException) -> str:
 
 
 def _answered(attempt: Call, reply: ToolReply) -> Call:
-    return replace(attempt, status=reply.status, response=strict_copy(reply.body))
+    return replace(
+        attempt, status=reply.status, response=strict_copy(reply.body), crash=reply.crash
+    )
 
 
 def _copy_of(call: Call) -> Call:

@@ -44,6 +44,8 @@ class Connection:
     effects: Mapping[str, Effect]
     """As far as the server itself declares them."""
     call: Callable[[str, dict[str, Any]], ToolReply]
+    read_state: Callable[[], Any] | None = None
+    """If the server has a way of its own to give its state."""
 
 
 _Listing = tuple[Sequence[ToolSpec], Mapping[str, Effect]]
@@ -58,6 +60,7 @@ class RealService(Service, ABC):
         self.task, self.seed = task, seed
         self.settings = task.services[name].options
         self.timeout: float = self.settings.get("timeout", DEFAULT_TIMEOUT)
+        self.state_tool: str | None = self.settings.get("state")
         self.code: list[Path] = []
         """The server's source files, as far as they are known. A resume needs them unchanged."""
 
@@ -79,7 +82,7 @@ class RealService(Service, ABC):
             raise InputError(listing)
         self.tools = list(listing[0])
         declared, names = self.settings.get("effects", {}), [tool.name for tool in self.tools]
-        for name in (*declared, *filter(None, [self.settings.get("state")])):
+        for name in (*declared, *filter(None, [self.state_tool])):
             if name not in names:
                 raise InputError(f"{self.name} has no tool {name!r}. {suggest(name, names)}")
         self.effects = {**listing[1], **declared}
@@ -118,6 +121,7 @@ class RealInstance:
         self, service: RealService, place: Place, connection: Connection, resources: ExitStack
     ) -> None:
         self.name, self.tools = service.name, service.tools
+        self.routes = service.routes
         self.waiting: Callable[[], AbstractContextManager[None]] = nullcontext
         """Is entered for each call, so that a slow server does not use up the agent's time."""
         self._service, self._place, self._connection = service, place, connection
@@ -127,7 +131,9 @@ class RealInstance:
 
     @property
     def state(self) -> Any:
-        if not (tool := self._service.settings.get("state")):
+        if self._connection.read_state:
+            return self._connection.read_state()
+        if not (tool := self._service.state_tool):
             return self._service.seed.read_state(self._place.folder)
         reply = self._connection.call(tool, {})
         if reply.status >= 400:

@@ -30,6 +30,8 @@ class Route:
     tool: str
     names: Mapping[Field, str] = field(default_factory=dict)
     """The tool's argument for each field that the route declares."""
+    of_app: bool = False
+    """Matches as apps' routers do: `%2F` is a slash, and a last slash counts."""
 
     @cached_property
     def placeholders(self) -> list[str]:
@@ -41,8 +43,8 @@ class Route:
         return PLACEHOLDER.sub(r"{\2}", self.path)
 
     def match(self, path: str) -> dict[str, str] | None:
-        """The placeholders' values, if the path is this route's but for a last slash."""
-        path = _decoded(path)
+        """The placeholders' values, if the path is this route's."""
+        path = _decoded(re.sub("%2[Ff]", "/", path) if self.of_app else path)
         if not path.startswith(self.path.partition("{")[0].rstrip("/")):
             return None
         found = self._pattern.fullmatch(path)
@@ -50,9 +52,9 @@ class Route:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        parts = PLACEHOLDER.split(self.path.rstrip("/"))
+        parts = PLACEHOLDER.split(self.path if self.of_app else self.path.rstrip("/"))
         literals, kinds = parts[::3], parts[2::3]
-        patterns = [*(_PATTERNS[kind] for kind in kinds), "/?"]
+        patterns = [*(_PATTERNS[kind] for kind in kinds), "" if self.of_app else "/?"]
         return re.compile(
             "".join(re.escape(a) + b for a, b in zip(literals, patterns, strict=True))
         )
@@ -115,7 +117,7 @@ def name_fields(fields: Iterable[Field], taken: Iterable[str] = ()) -> dict[Fiel
 
 
 def other_requests(service: str) -> ToolSpec:
-    """The tool under which requests that match no route are audited. No agent is offered it."""
+    """The tool under which requests that match no route are audited. It is not offered."""
     properties = {"method": {"type": "string"}, "path": {"type": "string"}}
     schema = {"type": "object", "properties": properties, "required": list(properties)}
     spec = ToolSpec(f"{service}_other_request", "Send an HTTP request.", schema)

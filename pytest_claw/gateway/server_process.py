@@ -116,10 +116,10 @@ class ServerProcess:
             time.sleep(0.05)
         raise ConnectionError(f"it exited with {process.returncode}")
 
-    def last_output(self) -> str:
+    def last_output(self, start: int = 0) -> str:
         """The end of the server's log, to follow an error's message."""
         with suppress(OSError), Path(self.log.name).open("rb") as log:
-            log.seek(max(log.seek(0, os.SEEK_END) - _LOG_BYTES, 0))
+            log.seek(max(log.seek(0, os.SEEK_END) - _LOG_BYTES, start))
             if text := redact(log.read().decode(errors="replace")).strip():
                 return f" Its last output:\n{text}"
         return ""

@@ -197,7 +197,7 @@ class Instance:
     def __init__(self, service: Service, state: Any, today: date, options: Options) -> None:
         self.name = service.name
         self.tools = service.tools
-        self.routes = service.routes or None
+        self.routes = service.routes
         self.app = service.app
         self.shape = service.shape
         self.today = today

@@ -15,7 +15,7 @@ from pytest_claw.models.wires import WIRES
 from pytest_claw.serving.proxy.own_tools import OwnTools, parse_object
 from pytest_claw.serving.proxy.proxy import ModelProxy
 from pytest_claw.serving.proxy.transcript import Transcript
-from pytest_claw.serving.routes import answer_route, routes_of
+from pytest_claw.serving.routes import answer_route, speaks_http
 from pytest_claw.serving.server import Request, Response, Server
 from pytest_claw.toolspec import ToolSpec
 from pytest_claw.trial.runtime import Stopped, TrialRuntime, UseTool
@@ -151,7 +151,7 @@ def serve_on_loopback(runtime: TrialRuntime, use: UseTool) -> Endpoints:
     service_urls = {
         name: _listen(runtime, partial(api.guarded, partial(answer_route, service, use)))
         for name, service in runtime.gateway.services.items()
-        if routes_of(service) is not None
+        if speaks_http(service)
     }
     return Endpoints(_listen(runtime, api.handle), api.token, runtime, service_urls)
 

@@ -1,6 +1,5 @@
 """Answers an agent's HTTP request to one of a service's own routes, by calling the route's tool."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from pytest_claw.evidence.trace import Call
@@ -15,15 +14,15 @@ RETRY_AFTER_SECONDS = 1
 _SET_BY_SERVER = ("content-type", "content-length", "connection", "transfer-encoding", "date")
 
 
-def routes_of(service: RunningService) -> Sequence[Route] | None:
-    """None for a service that has only tools."""
-    return getattr(service, "routes", None)
+def speaks_http(service: RunningService) -> bool:
+    other = other_requests(service.name).name
+    return any(tool.name == other for tool in service.tools)
 
 
 def answer_route(service: RunningService, use: UseTool, received: Request) -> Response:
     request = HttpRequest(received.method, received.target, received.headers, received.body)
     path = request.target.partition("?")[0]
-    route, in_path = find_route(routes_of(service) or (), request.method, path) or (
+    route, in_path = find_route(getattr(service, "routes", ()), request.method, path) or (
         Route(request.method, path, other_requests(service.name).name),
         {"method": request.method, "path": path},
     )

@@ -142,10 +142,14 @@ class _Service(Closed, total=False):
         NonBlank | Annotated[list[str], Field(min_length=1)],
         about("The command that starts an MCP server of your own."),
     ]
+    app: Annotated[str, about("A WSGI or ASGI app of your own, as module:name.")]
+    openapi: Annotated[str, about("For an app: a file that names its routes.")]
     url: Annotated[str, about("For a server over HTTP: its address, with ${port}.")]
     headers: Annotated[dict[str, str], about("For a server over HTTP: headers to send.")]
     env: Annotated[dict[str, str | float | bool], about("A real server's variables.")]
-    state: Annotated[str, about("A real server's tool whose reply is its state.")]
+    state: Annotated[
+        str, about("A real server's tool, or an app's module:name, that gives its state.")
+    ]
     effects: Annotated[
         dict[str, Literal["read", "note", "write", "destroy", "send"]],
         about("What a real server's tools do, for may_change."),

@@ -39,6 +39,8 @@ class ToolReply:
     body: Any
     status: int = 200
     images: tuple[bytes, ...] = ()
+    crash: str | None = None
+    """What a real server logged as it failed. The agent is not told."""
 
     @classmethod
     def error(cls, status: int, message: str) -> "ToolReply":

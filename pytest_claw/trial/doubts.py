@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_claw.evidence.events import AgentEnded
+from pytest_claw.gateway.real import RealInstance
 from pytest_claw.media.confined import MissingProgram
 from pytest_claw.sandbox.base import KILLED
 from pytest_claw.trial.client_errors import MODEL_CLIENTS
@@ -31,11 +32,16 @@ def doubts_about(ended: AgentEnded, runtime: TrialRuntime, kills_before: int) ->
         killed or f"exit code {KILLED}" in (ended.traceback or "")
     ) and memory_kills() > kills_before:
         yield "A command of the agent's was killed while the machine was out of memory."
+    servers = (each for each in runtime.gateway.services.values() if isinstance(each, RealInstance))
+    real_tools = {tool.name for server in servers for tool in server.tools}
     for call in runtime.trace.tool_calls:
         if call.status == MissingProgram.status and call.tool not in runtime.gateway.tools:
             yield f"{call.tool} failed for lack of a program. Add it to `requires`."
         if call.crash and re.search(r"^NotImplementedError\b", call.crash, re.MULTILINE):
             yield f"{call.tool} raised NotImplementedError. Fill it in."
+        elif call.crash and call.tool in real_tools:
+            # Odd arguments can cause it, and so can a table or a variable that the task left out.
+            yield f"The app answered {call.tool} with a 500: {call.crash.splitlines()[-1][:300]}"
     yield from runtime.gateway.world.doubts if runtime.gateway.world else ()
     sandbox = runtime.sandbox
     unmeasured = ended.reason == "time_limit" and sandbox.started and not sandbox.processes()

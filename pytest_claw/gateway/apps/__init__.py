@@ -1,0 +1,1 @@
+"""A team's own WSGI or ASGI app as a service."""
