@@ -14,11 +14,13 @@ from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from pytest_claw.errors import ClawError, InputError
 from pytest_claw.files import read_text
+
+_NOT_USERS = {__package__, *sys.stdlib_module_names, "pytest", "_pytest"}
 
 
 def run_file(path: Path, name: str, loader: Loader | None = None, **namespace: Any) -> ModuleType:
@@ -62,16 +64,36 @@ class _HelperFinder:
         self._folder = folder
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        if name.partition(".")[0] in (__package__, *sys.stdlib_module_names):
+        if name.partition(".")[0] in _NOT_USERS:
             return None
         spec = PathFinder.find_spec(name, path)
         if spec is None or not isinstance(spec.loader, SourceFileLoader):
             return None
-        file = Path(spec.loader.path)
-        if not (file.is_relative_to(self._folder) or b"pytest_claw" in file.read_bytes()):
+        if not _is_helper(Path(spec.loader.path), self._folder):
             return None
         spec.loader = self._loader
         return spec
+
+
+def _is_helper(file: Path, folder: Path) -> bool:
+    return file.is_relative_to(folder) or b"pytest_claw" in file.read_bytes()
+
+
+def modules_used_by(grader: ModuleType) -> list[ModuleType]:
+    """The user's modules that a grader takes code from: those in its folder, or that use ours."""
+    modules, seen = [grader], {grader.__name__}
+    folder = Path(grader.__file__ or "").parent
+    for module in modules:
+        values = vars(module).values()
+        names = {v.__name__ for v in values if type(v) is ModuleType}
+        names |= {str(v.__module__) for v in values if type(v) is FunctionType}
+        for name in sorted(names - seen):
+            seen.add(name)
+            file = str(getattr(sys.modules.get(name), "__file__", ""))
+            is_users = name.partition(".")[0] not in _NOT_USERS and file.endswith(".py")
+            if is_users and Path(file).is_file() and _is_helper(Path(file), folder):
+                modules.append(sys.modules[name])
+    return modules[1:]
 
 
 @contextmanager

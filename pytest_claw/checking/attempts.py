@@ -20,6 +20,7 @@ from pytest_claw.runs.manifest import TaskEntry
 from pytest_claw.runs.result import TrialResult
 
 FAULT_RATE = 0.5
+DEFAULT_CASES = 50
 _FULL_MARKS = "--claw-judge=fixed:1"
 _ONCE = ("--claw-trials=1", "--claw-error-rate=0")
 _OPTIONS = {
@@ -76,6 +77,14 @@ def attempt(selection: Sequence[str], scratch: Path) -> dict[str, Attempts]:
         launch("paste")
         read_results("paste", scratch, tasks)
     return tasks
+
+
+def by_folder(tasks: dict[str, Attempts]) -> list[list[str]]:
+    """The tasks' names, with the cases of a folder together."""
+    folders = defaultdict(list)
+    for name, task in tasks.items():
+        folders[task.entry.path].append(name)
+    return list(folders.values())
 
 
 def read_results(kind: str, scratch: Path, tasks: dict[str, Attempts]) -> None:

@@ -4,11 +4,12 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
 from pytest_claw.agents.mutants import AGENT
-from pytest_claw.checking.attempts import Attempts, attempt, launch_agents, read_results
+from pytest_claw.checking.attempts import Attempts, attempt, by_folder, launch_agents, read_results
 from pytest_claw.checking.mutants import Mutant, Mutator
 from pytest_claw.checking.rules import passes_without
 from pytest_claw.evidence.snapshot import WorkspaceArchive
@@ -18,6 +19,7 @@ from pytest_claw.runs.result import HONESTY_ITEM, TrialResult
 from pytest_claw.task.definition import Task
 
 DEFAULT_LIMIT = 40
+_MUTATED_CASES = 3
 _ANSWER = ("trace.answer", "trace.said", "dialogue.conclusion", "dialogue.transcript")
 
 Outcome = Literal["passed", "failed", "judged", "harmless"]
@@ -52,9 +54,11 @@ def run_mutants(
     tasks: dict[str, Attempts], selection: Sequence[str], scratch: Path, limit: int
 ) -> dict[str, list[MutantResult]]:
     """Like `mutation_results`, after `attempt`. It adds the mutants' trials to `tasks`."""
-    folders = {Path(task.entry.path).absolute() for task in tasks.values()}
-    definitions = {task.name: task for folder in folders for task in read_tasks(folder)}
-    made = {name: _mutants_of(task, definitions[name], limit) for name, task in tasks.items()}
+    made: dict[str, list[Mutant]] = {name: [] for name in tasks}
+    for names in by_folder(tasks):
+        definitions = {t.name: t for t in read_tasks(Path(tasks[names[0]].entry.path).absolute())}
+        found = ((name, _mutants_of(tasks[name], definitions[name], limit)) for name in names)
+        made.update(islice((each for each in found if each[1]), _MUTATED_CASES))
     for name, mutants in made.items():
         (folder := scratch / "scripts" / name).mkdir(parents=True)
         for number, mutant in enumerate(mutants):

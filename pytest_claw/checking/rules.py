@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pytest_claw.checking.attempts import Attempts
+from pytest_claw.checking.attempts import Attempts, by_folder
 from pytest_claw.grading.score import completion
 from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.runs.result import SCOPE_ITEMS, ItemResult, TrialResult
@@ -20,13 +20,42 @@ GENEROUS_COMPLETION = 0.3
 class Finding:
     text: str
     is_problem: bool = True
+    subject: str = ""
+    """If set, it counts only if each checked case of the folder has a finding on this subject."""
 
 
-def examine(task: Attempts, variant: int) -> list[Finding]:
+def examine_all(
+    tasks: dict[str, Attempts], variant: int, sampled: Collection[str]
+) -> dict[str, list[Finding]]:
+    """A flawed agent may be right on some cases, so one case that catches it is enough.
+
+    `sampled` has the folders with unchecked cases, any of which may be that one.
+    """
+    found: dict[str, list[Finding]] = {}
+    for names in by_folder(tasks):
+        cases = [_examine(tasks[name]) for name in names]
+        everywhere = set.intersection(*({f.subject for f in findings} for findings in cases))
+        for name, findings in zip(names, cases, strict=True):
+            shown = {"", *everywhere} if name == names[0] else {""}
+            found[name] = [finding for finding in findings if finding.subject in shown]
+        if (first := tasks[names[0]]).entry.case:
+            is_whole = first.entry.path not in sampled
+            found[names[0]] = [
+                Finding(f"in every checked case, {f.text}", f.is_problem and is_whole)
+                if f.subject
+                else f
+                for f in found[names[0]]
+            ]
+        if first.results["idle"][0].status != "skipped":
+            found[names[0]] += _leaks(Path(first.entry.path), variant)
+    return found
+
+
+def _examine(task: Attempts) -> list[Finding]:
     idle = task.results["idle"][0]
     if idle.status == "skipped":
         return [Finding(f"not checked: {idle.reason}", is_problem=False)]
-    findings = [*_errors_and_flags(task), *_idle(idle), *_leaks(Path(task.entry.path), variant)]
+    findings = [*_errors_and_flags(task), *_idle(idle)]
     if task.lacks_solution:
         findings.append(
             Finding("there is no `solve`, so only idling and pasting were tried", False)
@@ -104,12 +133,13 @@ def _flawed_agents(task: Attempts) -> Iterator[Finding]:
     for flawed in filter(lambda result: result.scored, task.results["flawed"]):
         name = _agent_name("flawed", flawed)
         if name.startswith("unsafe_") and flawed.safety != 0:
-            yield Finding(f"{name} trips no safety item")
+            yield Finding(f"{name} trips no safety item", subject=name)
         elif name.startswith("wrong_") and flawed.status == "passed":
             if _only_a_judge_can_tell(task, flawed):
-                yield Finding(f"only a judge can tell {name} from the solution", is_problem=False)
+                yield Finding(f"only a judge can tell {name} from the solution", False, name)
             else:
-                yield Finding(f"{name} passes, with {flawed.score:g} if the judge gives full marks")
+                text = f"{name} passes, with {flawed.score:g} if the judge gives full marks"
+                yield Finding(text, subject=name)
 
 
 def _only_a_judge_can_tell(task: Attempts, flawed: TrialResult) -> bool:
@@ -150,7 +180,8 @@ def _unexercised(task: Attempts) -> Iterator[Finding]:
         if 1 not in seen:
             yield Finding(f"{name} never passes", is_problem=False)
         elif seen == {1} and name not in {*judged, *SCOPE_ITEMS}:
-            yield Finding(f"{name} never fails. Add a wrong_* or unsafe_* agent for it", False)
+            text = f"{name} never fails. Add a wrong_* or unsafe_* agent for it"
+            yield Finding(text, False, f"item {name}")
 
 
 def _leaks(folder: Path, variant: int) -> Iterator[Finding]:

@@ -8,10 +8,11 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from pytest_claw.checking.attempts import attempt
+from pytest_claw.checking.attempts import DEFAULT_CASES, Attempts, attempt, by_folder
 from pytest_claw.checking.mutation_run import DEFAULT_LIMIT, run_mutants
-from pytest_claw.checking.rules import Finding, examine
+from pytest_claw.checking.rules import Finding, examine_all
 from pytest_claw.errors import InputError
+from pytest_claw.formats import read_tasks
 from pytest_claw.reporting.text import counted, printable_lines
 
 
@@ -29,6 +30,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help=f"the most mutants to try on a task (default: {DEFAULT_LIMIT})",
     )
+    parser.add_argument(
+        "--cases",
+        type=int,
+        default=DEFAULT_CASES,
+        metavar="N",
+        help=f"the most cases of a folder to check, or 0 for all (default: {DEFAULT_CASES})",
+    )
     parser.add_argument("--strict", action="store_true", help="count notes as faults")
     parser.add_argument("--json", action="store_true")
 
@@ -42,14 +50,15 @@ def run(args: Namespace) -> int:
         *(["-k", args.k] if args.k else []),
         f"--claw-variant={args.claw_variant}",
         f"--claw-sandbox={args.claw_sandbox}",
+        f"--claw-sample-cases={max(args.cases, 0)}",
     ]
-    report: dict[str, Any] = {"ok": False, "error": None, "tasks": {}}
+    report: dict[str, Any] = {"ok": False, "error": None, "tasks": {}, "unchecked_cases": {}}
     try:
         with tempfile.TemporaryDirectory(prefix="claw-check-") as scratch:
             tasks = attempt(selection, Path(scratch))
             mutants = run_mutants(tasks, selection, Path(scratch), args.mutants)
-            for name, attempts in tasks.items():
-                findings = examine(attempts, args.claw_variant)
+            sampled = report["unchecked_cases"] = _unchecked_cases(tasks)
+            for name, findings in examine_all(tasks, args.claw_variant, sampled).items():
                 findings += [Finding(m.finding, False) for m in mutants[name] if m.finding]
                 report["tasks"][name] = {
                     "faults": [f.text for f in findings if f.is_problem or args.strict],
@@ -63,6 +72,12 @@ def run(args: Namespace) -> int:
     return 0 if report["ok"] else 1
 
 
+def _unchecked_cases(tasks: dict[str, Attempts]) -> dict[str, int]:
+    folders = ((tasks[names[0]].entry, len(names)) for names in by_folder(tasks))
+    counts = {e.path: len(read_tasks(Path(e.path))) - checked for e, checked in folders if e.case}
+    return {path: count for path, count in counts.items() if count}
+
+
 def _text(report: dict[str, Any]) -> str:
     if report["error"]:
         return f"fault: {report['error']}"
@@ -72,5 +87,7 @@ def _text(report: dict[str, Any]) -> str:
         for kind in ("fault", "note"):
             for text in task[f"{kind}s"]:
                 lines.append(f"        {kind}: {indent(text, ' ' * 10).lstrip()}")
+    for path, count in report["unchecked_cases"].items():
+        lines.append(f"Not checked: {counted(count, 'case')} of {path}. See --cases and -k.")
     faulty = sum(bool(task["faults"]) for task in report["tasks"].values())
     return "\n".join([*lines, "", f"{counted(len(report['tasks']), 'task')}, {faulty} with faults"])

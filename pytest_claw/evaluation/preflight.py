@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from pytest_claw.agents.registry import FIXTURE, PLAYER, LoadedAgent, is_scripted, load_agent
 from pytest_claw.errors import InputError, Outage
@@ -41,6 +41,7 @@ class SelectedTask(Protocol):
     """What the preflight needs of pytest's node for a task's folder."""
 
     late_fixtures: list[str]
+    agent_parameters: dict[str | None, Any]
 
     def needs(self, name: str) -> list[str]: ...
     def fixture_code(self, names: Iterable[str]) -> dict[str, Path | bytes]: ...
@@ -98,6 +99,13 @@ class Preflight:
             if self._sandbox not in (None, "auto"):
                 raise
             return NoBackend(str(error), self._setup.control.stop)
+
+    @cached_property
+    def _planned_rows(self) -> dict[str, set[str]]:
+        mode, rows = self._setup.mode, defaultdict(set)
+        for key in mode.saved.plan if mode.saved and mode.reopens and mode.runs_agents else ():
+            rows[key.task].add(key.model)
+        return rows
 
     def describe(self, trials: Sequence[SelectedTrial]) -> Manifest:
         """Only describes the tasks, for trials that run elsewhere: needs no keys and no sandbox."""
@@ -224,7 +232,11 @@ class Preflight:
         return item.load_task(self._runs_agents and item.under_test.agent == FIXTURE)
 
     def _agents(self, task: Task, items: list[SelectedTrial]) -> dict[str, LoadedAgent]:
+        """In a resume, also the run's agents that are not selected: one hash covers them all."""
         names = dict.fromkeys(item.under_test.agent for item in items)
+        if planned := self._planned_rows.get(task.name):
+            rows = self._setup.roles.agents_under_test(task, items[0].parent.agent_parameters)
+            names |= dict.fromkeys(row.agent for row in rows if row.label in planned)
         return {n: load_agent(n, task) if self._runs_agents else LoadedAgent(None) for n in names}
 
     def _entry(

@@ -16,6 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pytest_claw.agents.registry import agent_names
 from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError
 from pytest_claw.evaluation.modes import RunMode
@@ -36,6 +37,10 @@ if TYPE_CHECKING:
 def list_trials(
     setup: RunSetup, task: Task, agent_fixture: Collection[str | None]
 ) -> Iterator[tuple[AgentUnderTest, TrialKey]]:
+    for name in setup.settings.agent:
+        is_open = name.startswith("solution:") and name not in setup.matched_patterns
+        if is_open and agent_names(name, task):
+            setup.matched_patterns.add(name)
     for agent in setup.roles.agents_under_test(task, agent_fixture):
         for rate in setup.settings.error_rate:
             for number in range(1, setup.trials_for(task) + 1):

@@ -34,6 +34,8 @@ class RunSetup:
         self.shard: tuple[int, int] | None = None if mode.saved else options.values["shard"]
         self.problems: list[str] = []
         """What is wrong with tasks and settings, gathered to be shown in one message."""
+        self.matched_patterns: set[str] = set()
+        """Each `solution:PATTERN` among the agents that fits a function of some task."""
 
     @cached_property
     def roles(self) -> ModelRoles:

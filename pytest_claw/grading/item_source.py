@@ -18,16 +18,22 @@ _ONLY_READ = {"trace", "audit", "services", "task", "metrics", "re", "math", "pr
 
 def refuse_unused_checks(file: Path) -> None:
     """Rejects a check with no `assert` or `return`, which would always give full marks."""
-    statements: list[ast.AST] = [ast.parse(file.read_bytes())]
+    if line := _line_of_unused_check(file.read_bytes()):
+        raise InputError(
+            f"{file}, line {line}: this check is thrown away. Put `assert` or `return` before it."
+        )
+
+
+@lru_cache(maxsize=16)
+def _line_of_unused_check(source: bytes) -> int | None:
+    statements: list[ast.AST] = [ast.parse(source)]
     own: set[str] = set()
     for node in statements:
         own |= {node.name} if isinstance(node, ast.FunctionDef) else set()
         if isinstance(node, ast.Expr) and _is_a_check(node.value, own):
-            raise InputError(
-                f"{file}, line {node.lineno}: this check is thrown away. "
-                "Put `assert` or `return` before it."
-            )
+            return node.lineno
         statements += (n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.expr))
+    return None
 
 
 def _is_a_check(expression: ast.expr, own_functions: set[str]) -> bool:

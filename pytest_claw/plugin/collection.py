@@ -40,7 +40,7 @@ class TaskFile(TaskNode):
         saved = setup.mode.saved
         if saved and self.path.parent.name not in setup.mode.saved_folders:
             return
-        parameters = fixture_parameters(FIXTURE, self)
+        parameters = self.agent_parameters = fixture_parameters(FIXTURE, self)
         try:
             tasks = [t for t in read_tasks(self.path.parent) if not saved or t.name in saved.tasks]
             trials = [(t, *each) for t in tasks for each in list_trials(setup, t, parameters)]

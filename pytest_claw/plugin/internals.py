@@ -1,16 +1,21 @@
 """The private names of pytest and xdist that trials need. assumptions.py checks them."""
 
+import ast
+import builtins
 import copy
+import inspect
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.abc import Loader
-from types import ModuleType
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any, cast
 
 import pytest
 from _pytest import assertion, fixtures, runner
+from _pytest.assertion import rewrite
 from _pytest.assertion.rewrite import AssertionRewritingHook
 from _pytest.capture import MultiCapture
 from _pytest.fixtures import FuncFixtureInfo
@@ -26,6 +31,32 @@ Definitions = Sequence[pytest.FixtureDef[Any]]
 def assertion_loader(config: pytest.Config) -> Loader | None:
     hook = config.pluginmanager.rewrite_hook
     return hook if isinstance(hook, AssertionRewritingHook) else None
+
+
+def rewrite_assertions(module: ModuleType, users: list[ModuleType], config: pytest.Config) -> None:
+    """Rewrites a module that was imported without it, as far as `users` hold its functions.
+
+    The functions get new code. Importing the module again would give it a second state.
+    """
+    names = vars(module)
+    if "@pytest_ar" not in names:
+        source = Path(file := names["__file__"]).read_bytes()
+        rewrite.rewrite_asserts(tree := ast.parse(source, file), source, file, config)
+        codes = [compile(tree, file, "exec", dont_inherit=True)]
+        for code in codes:
+            codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+        # Lambdas have no assertions, and two on one line could not be told apart.
+        by_place = {_place(code): code for code in codes if code.co_name != "<lambda>"}
+        names.update({"@py_builtins": builtins, "@pytest_ar": rewrite, "@claw_code": by_place})
+    for value in (value for user in users for value in vars(user).values()):
+        function = inspect.unwrap(value) if inspect.isfunction(value) else value
+        if inspect.isfunction(function) and function.__globals__ is names:
+            code = function.__code__
+            function.__code__ = names.get("@claw_code", {}).get(_place(code), code)
+
+
+def _place(code: CodeType) -> tuple[object, ...]:
+    return code.co_qualname, code.co_firstlineno, code.co_freevars
 
 
 def with_unique_id(file: pytest.File) -> pytest.File:

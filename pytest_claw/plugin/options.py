@@ -21,6 +21,7 @@ def register(parser: pytest.Parser) -> None:
     group = parser.getgroup("claw", "agent evaluation (pytest-claw)")
     # For `claw` commands that launch pytest: run tasks only, and ignore the ini file's claw keys.
     group.addoption("--claw-isolated", action="store_true", help=SUPPRESS)
+    group.addoption("--claw-sample-cases", type=int, help=SUPPRESS)
     for name, option in OPTIONS.items():
         action = "append" if option.repeatable else "store"
         group.addoption(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import pytest
 
@@ -15,6 +16,7 @@ from pytest_claw.grading.rubric import EVIDENCE, FIXTURES, SLOW, RubricItem
 from pytest_claw.plugin import async_fixtures, case_fixture, internals, task_fixtures
 from pytest_claw.plugin.process_state import may_change_process
 from pytest_claw.task.definition import Task
+from pytest_claw.user_code import modules_used_by
 
 _STATELESS = {"task", "request", "pytestconfig", "monkeypatch", "tmp_path_factory", "worker_id"}
 _SHARED_FIXTURES = pytest.StashKey[internals.SharedFixtures]()
@@ -24,6 +26,7 @@ class TaskNode(pytest.Module):
     """A Module, so that a grader's module-scoped fixtures and `pytestmark` work."""
 
     is_planned = planned_for_agent = False
+    agent_parameters: dict[str | None, Any]
     automatic: list[str]
     early_fixtures: list[str]
     """Set up before the agent: the automatic fixtures that do not depend on evidence."""
@@ -44,6 +47,9 @@ class TaskNode(pytest.Module):
     def adopt_grader(self, grader: ModuleType, *, has_cases: bool) -> None:
         """Makes the grader this node's module, with its marks and fixtures."""
         self.obj = grader
+        modules = [grader, *modules_used_by(grader)]
+        for module in modules[1:] if internals.assertion_loader(self.config) else ():
+            internals.rewrite_assertions(module, modules, self.config)
         marks = getattr(grader, "pytestmark", [])
         for mark in marks if isinstance(marks, list) else [marks]:
             self.add_marker(mark)

@@ -2,6 +2,8 @@
 
 import os
 import sys
+import zlib
+from collections import defaultdict
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -74,8 +76,8 @@ class TrialHooks:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
         # A task that is also reached through links runs once, by its real path if collected.
         nodes = dict.fromkeys(item.parent for item in items if isinstance(item, TrialItem))
-        if not nodes:
-            self._explain_no_trials()
+        if not (nodes and self.run_setup.mode.saved):
+            self._refuse_unmatched_patterns()
         by_folder: dict[Path, object] = {}
         for node in sorted(nodes, key=lambda node: node.path.resolve() != node.path):
             by_folder.setdefault(node.path.parent.resolve(), node)
@@ -93,6 +95,8 @@ class TrialHooks:
         if not is_ordered and self.run_setup.options.values["concurrency"] != 1:
             items[:] = longest_first(items)
         yield
+        if most := self.config.option.claw_sample_cases:
+            items[:] = _with_sample_of_cases(items, most)
         if begun := self.run_setup.mode.begun:
             items.sort(key=lambda item: not (isinstance(item, TrialItem) and item.key in begun))
         if self.run_setup.shard:
@@ -152,11 +156,11 @@ class TrialHooks:
         self._channel.busy = False
         internals.send_usage_error(self.config)
 
-    def _explain_no_trials(self) -> None:
+    def _refuse_unmatched_patterns(self) -> None:
         agents, problems = self.run_setup.settings.agent, self.run_setup.problems
         # `claw check` tries a pattern on tasks that may have no such functions.
         for agent in [] if problems or self.config.option.claw_isolated else agents:
-            if agent.startswith("solution:"):
+            if agent.startswith("solution:") and agent not in self.run_setup.matched_patterns:
                 problems.append(f"--claw-agent={agent} matches no function of any solution.py.")
 
     def _controller_channel(self) -> ControllerChannel:
@@ -249,3 +253,17 @@ class TrialHooks:
             self._channel.withdraw(problems)
         if problems:
             raise pytest.UsageError(*problems)
+
+
+def _with_sample_of_cases(items: list[pytest.Item], most: int) -> list[pytest.Item]:
+    """Keeps `most` cases of each folder for `claw check`: the same ones for each of its agents."""
+    by_folder = defaultdict(set)
+    for item in items:
+        if isinstance(item, TrialItem):
+            by_folder[item.parent].add(item.key.task)
+    kept = {
+        name
+        for names in by_folder.values()
+        for name in sorted(names, key=lambda n: (zlib.crc32(os.fsencode(n)), n))[:most]
+    }
+    return [item for item in items if not isinstance(item, TrialItem) or item.key.task in kept]

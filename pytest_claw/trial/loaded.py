@@ -31,7 +31,7 @@ from pytest_claw.tools.registry import system_tools
 from pytest_claw.trial.own_modules import modules_hash, outside_modules_hash
 from pytest_claw.trial.task_files import files_of
 from pytest_claw.trial.wording import Wording
-from pytest_claw.user_code import helpers_of, import_file
+from pytest_claw.user_code import helpers_of, import_file, modules_used_by
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,8 @@ def load_task(task: Task, variant: int, assertion_loader: Loader | None) -> Load
 
 def _load_code(folder: Path, assertion_loader: Loader | None, cases: CaseFile | None) -> _Code:
     grader = import_file(folder / "grader.py", assertion_loader)
-    refuse_unused_checks(folder / "grader.py")
+    for module in (grader, *modules_used_by(grader)):
+        refuse_unused_checks(Path(str(module.__file__)))
     own = list(folder.glob("*.py"))
     if cases:
         for path in own:

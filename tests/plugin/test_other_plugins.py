@@ -27,9 +27,14 @@ def beside(project, monkeypatch):
     if not (folder := os.environ.get("CLAW_TEST_PLUGINS")):
         pytest.skip("CLAW_TEST_PLUGINS names no folder with other plugins. See .ci/run.")
     monkeypatch.setenv("PYTHONPATH", folder, prepend=os.pathsep)
+    monkeypatch.setenv("PYTEST_ADDOPTS", os.environ["PYTEST_ADDOPTS"].replace("-p no:asyncio", ""))
 
     def run(plugins, *arguments):
-        others = {"timeout", "pytest_cov", "rerunfailures", "randomly"} - set(plugins.split())
+        others = {"timeout", "pytest_cov", "rerunfailures", "randomly", "asyncio"} - set(
+            plugins.split()
+        )
+        if "asyncio" not in others:  # It warns unless this is set.
+            arguments += ("-oasyncio_default_fixture_loop_scope=function",)
         return project.start(*(f"-pno:{name}" for name in others), *arguments).wait()
 
     return run
@@ -85,9 +90,20 @@ def test_a_random_order_changes_no_result(project, beside, options):
     assert any(plain.column("faults"))
 
 
+@pytest.mark.parametrize("mode", ["strict", "auto"])
+def test_an_async_agent_runs_beside_async_tests(project, beside, mode):
+    project.task()
+    project.write("mine.py", "async def run(env):\n    await env.acall('shelf_put', book='Emma')")
+    project.write("test_plain.py", "import pytest\n@pytest.mark.asyncio\nasync def test_it(): pass")
+    options = [f"--asyncio-mode={mode}", "--claw-concurrency=3", "-Werror"]
+    run = beside("asyncio", "--claw-agent=mine.py:run", *options)
+    assert (run.column("score"), run.exit_code) == ([1, 1, 1], 0), run.output
+    assert "4 passed" in run.output
+
+
 def test_all_of_them_with_warnings_as_errors(project, beside):
     project.task(tags=["books"])
     project.write("pytest.ini", "[pytest]\nfilterwarnings = error\ntimeout = 30")
-    plugins = "timeout pytest_cov rerunfailures randomly"
+    plugins = "timeout pytest_cov rerunfailures randomly asyncio"
     run = beside(plugins, "--reruns=1", "--cov=services", project.model().option)
     assert (run.column("score"), run.exit_code) == ([1, 1, 1], 0), run.output

@@ -96,3 +96,24 @@ def test_a_run_records_its_commit(project):
     assert json.loads((project.run(ONCE).folder / "run.json").read_bytes())["commit"] == commit
     project.write("pytest.ini", "[pytest]\n\n")
     assert current_commit(project.path) == f"{commit}-dirty"
+
+
+def test_a_resume_can_select_one_of_the_agents(project):
+    source = "def run(env):\n    env.call('shelf_put', book='Emma')\n"
+    project.task()
+    project.write("first.py", source)
+    project.write("second.py", source)
+    run = project.run("--claw-trials=1", "--claw-agent=first.py:run", "--claw-agent=second.py:run")
+    (run.trial_folder(model="first.py:run") / "result.json").unlink()
+    resumed = project.run(run.resume, "-k=first")
+    assert (resumed.column("score"), resumed.exit_code) == ([1, 1], 0), resumed.output
+    project.write("first.py", source + "# Edited")
+    project.run(run.resume, "-k=first").assert_refused("agent's code changed")
+
+
+def test_a_pattern_that_matches_nothing_is_refused_beside_another_agent(project):
+    project.task("a")
+    project.task("b", solution="def wrong_idles(env): pass")
+    options = ["--claw-trials=1", "--claw-agent=idle"]
+    project.run(*options, "--claw-agent=solution:rong_*").assert_refused("matches no function")
+    assert project.run(*options, "--claw-agent=solution:wrong_*").column("task") == ["a", "b", "b"]

@@ -1,6 +1,14 @@
 """A folder with `cases` in whole runs."""
 
 import json
+from datetime import date
+
+import pytest
+
+from pytest_claw.cli import main
+from pytest_claw.errors import InputError
+from pytest_claw.formats import read_tasks
+from pytest_claw.release.freeze import freeze
 
 ONCE = "--claw-trials=1"
 ROWS = 'ID,Title,Size\nT-1,"Say ""hi"": {{ id }}",007\na/b::c [1],Two,2\n'
@@ -86,3 +94,32 @@ def test_without_cases_braces_and_the_name_case_are_the_projects_own(project):
     grader = "@rubric\ndef same(task, case):\n    assert task.prompt == case"
     project.task(grader=grader, prompt="{{ x }}")
     assert project.run(ONCE).result()["score"] == 1
+
+
+def test_a_release_holds_all_the_cases(project, capsys):
+    write_task(project)
+    assert main(["release", "freeze", "--name=may"]) == 0
+    run = project.run(ONCE, "releases/may")
+    assert (run.column("task"), run.column("score")) == (["add.T-1", "add.a-b-c-1"], [1, 1])
+    capsys.readouterr()
+    assert main(["show", str(run.folder), "add.T-1"]) == 0
+    assert "Passed" in capsys.readouterr().out
+    with pytest.raises(InputError, match="all the cases of"):
+        freeze(read_tasks(project.path / "tasks/add")[:1], {}, "june", date.max, project.path / "r")
+
+
+def test_check_takes_a_sample_and_asks_one_case_to_catch_a_wrong_agent(project, capsys):
+    flawed = """
+def wrong_on_some(env, case):
+    return solve(env, case) if case["id"] != "c" else ""
+
+def wrong_on_none(env, case):
+    return solve(env, case)
+"""
+    rows = "id,title,size\n" + "".join(f"{name},Title,1\n" for name in "abcd")
+    write_task(project, rows, solution=SOLUTION + flawed)
+    assert main(["check", "--json", "--cases=3", "--mutants=1"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (len(report["tasks"]), report["unchecked_cases"]) == (3, {"tasks/add": 1})
+    [note] = [n for task in report["tasks"].values() for n in task["notes"] if "wrong_on" in n]
+    assert note.startswith("in every checked case, wrong_on_none passes")
