@@ -115,9 +115,8 @@ class Preflight:
             loaded = self._load(items)
             entry = self._entry(loaded, roles.judge(task), roles.user(task))
             agents = self._agents(task, items)
-            self._manifest.tasks[task.name] = _with_outside_code(
-                entry, node, agents, self._modules_hash
-            )
+            entry = _with_outside_code(entry, node, agents, self._modules_hash)
+            self._manifest.tasks[task.name] = _with_models(entry, self._other_models(items))
         return self._manifest
 
     def prepare(self, trials: Sequence[SelectedTrial]) -> Manifest:
@@ -130,6 +129,7 @@ class Preflight:
             # Which server a key may go to depends on all the servers that the run names.
             self._setup.roles.judge(task)
             self._setup.roles.user(task)
+        self._other_models(trials)
         folders: dict[str, Task] = {}
         for items in by_task:
             task = items[0].task
@@ -172,6 +172,8 @@ class Preflight:
             or (_blind_judge(judge) if visual and "judge" in node.late_fixtures else None)
             or node.skip_reason(task)
         )
+        others = self._other_models(items)
+        other_clients = {name: self._clients.of(spec) for name, spec in others.items()}
         for item in items:
             name, spec = item.under_test.agent, item.under_test.model
             item.agent = agents[name]
@@ -196,6 +198,7 @@ class Preflight:
                 tries_the_task=is_scripted(name) or name == PLAYER,
                 debugging=setup.options.debugging,
                 recording=setup.recording,
+                other_models=other_clients,
             )
             item.skip_reason = skip_reason or item.agent.skip_reason or _blind_agent(task, model)
             if item.agent.check and not item.skip_reason:
@@ -216,9 +219,18 @@ class Preflight:
         ):
             self._unnamed_judges.add(judge)
         entry = self._entry(loaded, judge_spec, user_spec)
-        self._manifest.tasks[task.name] = _with_outside_code(
-            entry, node, agents, self._modules_hash
-        )
+        entry = _with_outside_code(entry, node, agents, self._modules_hash)
+        self._manifest.tasks[task.name] = _with_models(entry, others)
+
+    def _other_models(self, items: Sequence[SelectedTrial]) -> dict[str, ModelSpec]:
+        """The models that claw.yaml's `agent_models` gives these trials, noted in the manifest."""
+        rows = (item.under_test for item in items if self._runs_agents)
+        specs = self._setup.roles.other_models(rows)
+        for name, spec in specs.items():
+            self._manifest.models[spec.label] = spec.describe()
+            if (line := f"{spec.label} as the agent's {name}") not in self._manifest.sampling:
+                self._manifest.sampling.append(line)
+        return specs
 
     def _note_sampling(self, client: ModelClient | float | None, temperature: float = 0) -> None:
         if isinstance(client, ModelClient):
@@ -339,6 +351,13 @@ def _with_outside_code(
             modules.add(hash_modules(file))
     entry = replace(entry, agent_modules_hash="".join(sorted(modules)))
     return replace(entry, agent_hash=fingerprint(None, code)) if code else entry
+
+
+def _with_models(entry: TaskEntry, others: dict[str, ModelSpec]) -> TaskEntry:
+    """Which model answers which name is part of the agent, and so must last through a resume."""
+    if labels := sorted([name, spec.label] for name, spec in others.items()):
+        return replace(entry, agent_hash=fingerprint([entry.agent_hash, labels], {}))
+    return entry
 
 
 def _check_judge(judge: ModelClient) -> None:

@@ -90,6 +90,13 @@ class ModelRoles:
             short_name = prefix + self._short_name(model)
             yield AgentUnderTest(prefix + model.label, short_name, agent, model, parameter)
 
+    def other_models(self, rows: Iterable[AgentUnderTest]) -> dict[str, ModelSpec]:
+        """The models for the names that an agent asks for, if any of these uses the proxy."""
+        if not any(row.model and row.agent != "builtin" for row in rows):
+            return {}
+        mapped = self._config.agent_models
+        return {name: self._resolve(text, "agent") for name, text in mapped.items()}
+
     def judge(self, task: Task) -> ModelSpec | float | None:
         fixed = FIXED_JUDGE.fullmatch(self._settings.judge or "")
         return float(fixed[1]) if fixed else self._supporting("judge", self._settings.judge, task)

@@ -73,6 +73,8 @@ class ModelBilled:
 
     role: Role
     usage: Usage
+    model: str = ""
+    """The label of the model that answered, for a request through the proxy."""
 
 
 @dataclass(frozen=True)
@@ -172,8 +174,10 @@ def _apply(event: Event, trace: TraceRecord) -> None:
         case ModelReplied(message):
             trace.messages.append(message)
             trace.turns += 1
-        case ModelBilled("agent", usage):
+        case ModelBilled("agent", usage, model):
             trace.usage += usage
+            if model:
+                trace.usage_by_model[model] = trace.usage_by_model.get(model, Usage()) + usage
         case ModelBilled(_, usage):
             trace.user_usage += usage
         case ParametersSent(role, parameters):

@@ -105,6 +105,8 @@ class TraceRecord(Record):
     seconds: float = 0.0
     """The time that counted toward the limit."""
     usage: Usage = Usage()
+    usage_by_model: dict[str, Usage] = field(default_factory=dict)
+    """For requests through the proxy: the parts of `usage`, by the model that answered."""
     user_usage: Usage = Usage()
     blind_spot: str | None = None
     """If `tool_calls` may lack some shell or file calls, the reason."""

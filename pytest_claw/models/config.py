@@ -69,6 +69,10 @@ class ClawFile(Closed, total=False):
     models: Annotated[dict[str, _Alias] | None, about("Model aliases, by name.")]
     judge: Annotated[_ModelChoice, about(f"The judge: {_BY_GROUP}")]
     user: Annotated[_ModelChoice, about(f"The simulated user: {_BY_GROUP}")]
+    agent_models: Annotated[
+        dict[str, str] | None,
+        about("For an agent with several models: the model that answers each name it asks for."),
+    ]
 
 
 @dataclass
@@ -78,6 +82,7 @@ class ModelConfig:
     aliases: dict[str, dict[str, Any]] = field(default_factory=dict)
     defaults: dict[str, dict[str, str]] = field(default_factory=dict)
     key_ring: KeyRing = field(default_factory=KeyRing)
+    agent_models: dict[str, str] = field(default_factory=dict)
 
     def resolve(self, text: str, role: Role) -> ModelSpec:
         text = text.strip()
@@ -104,7 +109,7 @@ def load_config(path: Path | None) -> ModelConfig:
     if written is None:
         return ModelConfig()
     data = conform(written, ClawFile, str(path))
-    config = ModelConfig(aliases=data.get("models") or {})
+    config = ModelConfig(data.get("models") or {}, agent_models=data.get("agent_models") or {})
     where = ""
     try:
         for alias, entry in config.aliases.items():
@@ -113,6 +118,9 @@ def load_config(path: Path | None) -> ModelConfig:
             other = config.aliases.get(entry["model"], entry)
             if other["model"] != entry["model"] and "base_url" not in entry:
                 raise InputError("`model` names another alias. Give the model's own name.")
+        for name, text in config.agent_models.items():
+            where = f"agent_models.{name}"
+            _by_group(text, config)
         for where in ("judge", "user"):
             config.defaults[where] = _by_group(data.get(where), config)
     except InputError as error:

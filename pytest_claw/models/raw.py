@@ -117,16 +117,20 @@ class RawTransport:
             return Failure(Kind.TRANSIENT, f"the reply is not {self._wire.title}"), usage
 
     def _measure(self, reported: Json | None) -> Usage:
-        spec, listed = self._client.spec, None
         try:
-            counts = self._wire.usage(reported or {})
-            if counts and spec.price is None and self._client.has_price():
-                from pytest_claw.models.transports.litellm_lookup import listed_cost
-
-                listed = listed_cost(spec.model, counts)
+            return usage_of(self._client, self._wire.usage(reported or {}))
         except SHAPE_ERRORS:
-            counts = {}
-        return pricing.measure(counts, spec.price, listed)
+            return usage_of(self._client, {})
+
+
+def usage_of(client: ModelClient, counts: Json) -> Usage:
+    """The tokens and cost for `counts`, which are in the chat-completions format."""
+    spec, listed = client.spec, None
+    if counts and spec.price is None and client.has_price():
+        from pytest_claw.models.transports.litellm_lookup import listed_cost
+
+        listed = listed_cost(spec.model, counts)
+    return pricing.measure(counts, spec.price, listed)
 
 
 raw_transport = lru_cache(maxsize=64)(RawTransport)

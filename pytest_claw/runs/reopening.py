@@ -79,7 +79,7 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
         if before.services_hash != entry.services_hash:
             yield f"{name}: its services changed since the run. Restore them, or start a new run."
         if before.agent_hash != entry.agent_hash:
-            yield "The agent's code changed since the run. Restore it, or start a new run."
+            yield "The agent's code changed since the run, or its `agent_models`. Restore it."
         elif before.agent_modules_hash not in ("", entry.agent_modules_hash):
             yield (
                 "A module that the agent imports, or an environment variable that its code reads, "

@@ -12,6 +12,7 @@ from pytest_claw.evidence.events import DoubtRaised, NoteAdded
 from pytest_claw.evidence.trace import Call
 from pytest_claw.models.keys import redact
 from pytest_claw.models.wires import WIRES
+from pytest_claw.serving.proxy.embeddings import EmbeddingsProxy
 from pytest_claw.serving.proxy.own_tools import OwnTools, parse_object
 from pytest_claw.serving.proxy.proxy import ModelProxy
 from pytest_claw.serving.proxy.transcript import Transcript
@@ -22,6 +23,7 @@ from pytest_claw.trial.runtime import Stopped, TrialRuntime, UseTool
 
 _MODEL_ROUTES = {f"/v1{wire.route}": wire for wire in WIRES.values()}
 _COUNTING_ROUTES = {f"/v1{w.counting_route}": w for w in WIRES.values() if w.counting_route}
+_NO_ROUTE = "The agent asked the model proxy for something other than replies and embeddings."
 _FAILED = "pytest-claw could not answer a request"
 
 
@@ -40,11 +42,13 @@ class TrialApi:
         self.use = use
         self.mcp_used = False
         self._proxy: ModelProxy | None = None
+        self._embeddings: EmbeddingsProxy | None = None
 
     def proxy_model(self, own_tools: OwnTools | None) -> None:
         """Serves the model too. `own_tools` is None if the agent's cannot touch the sandbox."""
         transcript = Transcript(self.runtime, self.tools, own_tools)
         self._proxy = self.runtime.proxy = ModelProxy(self.runtime, transcript)
+        self._embeddings = EmbeddingsProxy(self.runtime, runs_commands=transcript.runs_commands)
 
     def handle(self, request: Request) -> Response:
         if not self._has_token(request):
@@ -89,6 +93,10 @@ class TrialApi:
             return self._proxy.answer(_MODEL_ROUTES[path], request)
         if request.method == "POST" and path in _COUNTING_ROUTES and self._proxy:
             return self._proxy.count_tokens(_COUNTING_ROUTES[path], request)
+        if request.method == "POST" and path.startswith("/v1/") and self._embeddings:
+            if path == "/v1/embeddings":
+                return self._embeddings.answer(request)
+            self.runtime.record(DoubtRaised(_NO_ROUTE))
         return Response.error(404, "There is no such route. GET /tools lists the tools.")
 
     def _call(self, name: str, body: bytes) -> Call:

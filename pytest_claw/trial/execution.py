@@ -139,7 +139,8 @@ def _set_up(
     resources.callback(sandbox.close)
     services = loaded.start_services()
     wall = plan.manifest.settings.clock == "wall"
-    endpoints = [client.spec.endpoint for client in (plan.model, plan.user) if client]
+    clients = (plan.model, plan.user, *plan.other_models.values())
+    endpoints = [client.spec.endpoint for client in clients if client]
     now = partial(plan.control.time_without_holds, endpoints)
     limit = sandbox.stretched(loaded.task.limits.seconds)
     clock = Clock(limit, sandbox.processes, wall=wall, now=now)
@@ -166,6 +167,7 @@ def _set_up(
         plan.model,
         partial(_user, plan, recorder.trace),
         mounts,
+        plan.other_models,
     )
 
 

@@ -1,8 +1,8 @@
 """All that one trial needs before it starts."""
 
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_claw.control import RunControl
@@ -39,6 +39,8 @@ class TrialPlan:
     on_timeout: Callable[[], object] = tuple
     recording: RunFolder | None = None
     """In a replay, the run whose replies answer all model requests."""
+    other_models: Mapping[str, ModelClient] = field(default_factory=dict)
+    """By the name that the agent asks the proxy for. `model` answers all other names."""
 
     @property
     def entry(self) -> TaskEntry:

@@ -7,7 +7,7 @@ import json
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -87,6 +87,7 @@ class TrialRuntime:
     new_user: Callable[[ModelCalls, Turns], User | None]
     mounts: dict[str, Path]
     """The sandbox's mounts, which an agent may add to before the sandbox's first use."""
+    other_models: Mapping[str, ModelClient] = field(default_factory=dict)
     proxy: AgentRequests = field(default_factory=AgentRequests)
     outage: Outage | None = None
     """Kept here too, so that an agent that swallows it still has its trial errored."""

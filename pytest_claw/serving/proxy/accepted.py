@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pytest_claw.evidence.trace import Usage
+from pytest_claw.models.client import ModelClient
 from pytest_claw.models.raw import RawTransport
 from pytest_claw.models.wires.base import HistoryEntry, Json
 
@@ -14,6 +15,7 @@ _CONVERSATION_FIELDS = ("messages", "input", "system", "instructions")
 class ProxiedRequest:
     """An agent's request, as the provider gets it."""
 
+    client: ModelClient
     transport: RawTransport
     body: Json
     headers: dict[str, str]

@@ -51,7 +51,8 @@ class RequestOutcome:
         return Response(self.status, self.content.encode(), self.content_type)
 
 
-def parts_of(body: Json, history: Sequence[HistoryEntry]) -> Parts:
+def parts_of(body: Json, history: Sequence[HistoryEntry], is_mapped: bool) -> Parts:
     """What must be the same for a saved outcome to answer a request. Session ids need not be."""
-    settings = {name: body[name] for name in [*SETTINGS, "tools"] if name in body}
+    names = [*SETTINGS, "tools", *["model"] * is_mapped]
+    settings = {name: body[name] for name in names if name in body}
     return [settings_part(settings), *(part(entry.role, entry.text) for entry in history)]

@@ -1,4 +1,4 @@
-"""Passes one trial's agent requests on to its model, within the trial's limits.
+"""Passes one trial's agent requests on to its models, within the trial's limits.
 
 It also decides whether a failed request is the agent's doing, and so graded, or an outage.
 """
@@ -6,6 +6,7 @@ It also decides whether a failed request is the agent's doing, and so graded, or
 import json
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +17,7 @@ from pytest_claw.evidence.events import DoubtRaised, ModelBilled, NoteAdded, Par
 from pytest_claw.evidence.records import from_json
 from pytest_claw.evidence.trace import StopReason, Usage
 from pytest_claw.models import keys
+from pytest_claw.models.client import ModelClient
 from pytest_claw.models.pricing import UNFINISHED
 from pytest_claw.models.providers import target_of
 from pytest_claw.models.proxied import call_as_text
@@ -53,13 +55,15 @@ class ModelProxy(AgentRequests):
         self.requests = 0
         self.transcript = transcript
         self._runtime = runtime
-        self._client = runtime.model
+        self._main = runtime.model
+        self._asked_of_main: set[str] = set()
+        """The names under which the agent has reached the model under test."""
         self._changed = threading.Condition()
         self._in_flight = self._refusals = self._latest = 0
-        self._accepted = AcceptedRequests()
+        self._accepted: defaultdict[ModelClient, AcceptedRequests] = defaultdict(AcceptedRequests)
         self._ending: _Ending = None
         """That of the agent's latest request."""
-        self._unparsed: Failure | None = None
+        self._unparsed: tuple[ModelClient, Failure] | None = None
         """A tool call that came as text. Some agents read those themselves."""
 
     def answer(self, wire: Wire, incoming: Request) -> Response:
@@ -69,24 +73,27 @@ class ModelProxy(AgentRequests):
         except SHAPE_ERRORS as error:
             return Response.error(400, f"Not a usable {wire.title} request: {error}"[:500])
         calls = self._runtime.model_calls
-        parts = parts_of(body, history)
+        client = self._client_for(body)
+        parts = parts_of(body, history, client is not self._main)
         saved = calls.saved_reply("agent", parts)
         if calls.playback.saved:
             body = calls.playback.reworded(body)
             history = list(wire.read_history(body))
-            parts = parts_of(body, history)
+            parts = parts_of(body, history, client is not self._main)
         # A shell command can call the model too. Its failures must not error the trial.
         by_agent = self.transcript.hear(history, body.get("tools"))
-        if self.transcript.runs_commands and self._accepted.latest and not self._speaks(wire):
+        has_begun = any(each.latest for each in list(self._accepted.values()))
+        if self.transcript.runs_commands and has_begun and not _speaks(client, wire):
             return Response.error(404, f"The model does not speak {wire.title}.")
-        transport = self._transport(wire)
-        request = ProxiedRequest(transport, transport.prepare(body), incoming.headers, history)
-        self._record_request(request.body, removed)
+        transport = self._transport(client, wire)
+        prepared = transport.prepare(body)
+        request = ProxiedRequest(client, transport, prepared, incoming.headers, history)
+        self._record_request(request, str(body.get("model"))[:100], removed)
         arrived, began = time.monotonic(), self._runtime.clock.now()
         with self._turn(by_agent) as number:
             if saved:
                 outcome = from_json(RequestOutcome, saved)
-                self._runtime.record(ModelBilled("agent", outcome.usage))
+                self._runtime.record(ModelBilled("agent", outcome.usage, client.spec.label))
                 ending: _Ending = outcome.ending
             else:
                 outcome, ending = self._outcome_of(request, incoming, by_agent)
@@ -98,12 +105,12 @@ class ModelProxy(AgentRequests):
                 # It may have a timeout of its own, or may have left on purpose.
                 self._runtime.record(
                     DoubtRaised(
-                        f"The agent hung up on {self._client.spec.label}, which was slow to reply."
+                        f"The agent hung up on {client.spec.label}, which was slow to reply."
                     )
                 )
             if outcome.turn:
                 if by_agent:
-                    self._accepted.accept(request)
+                    self._accepted[client].accept(request)
                     self._watch_for_calls(outcome.turn, request)
                 self._record_reply(outcome.turn, by_agent)
         return outcome.response
@@ -114,9 +121,9 @@ class ModelProxy(AgentRequests):
             body, _ = wire.restrict(json.loads(incoming.body))
         except SHAPE_ERRORS as error:
             return Response.error(400, f"Not a usable {wire.title} request: {error}"[:500])
-        if not self._speaks(wire):
+        if not _speaks(client := self._client_for(body), wire):
             return Response.error(404, f"The model does not speak {wire.title}.")
-        status, content = self._transport(wire).count_tokens(body, incoming.headers)
+        status, content = self._transport(client, wire).count_tokens(body, incoming.headers)
         return Response(status, content, "application/json")
 
     def claim(self, name: str, args: Json) -> str:
@@ -128,6 +135,7 @@ class ModelProxy(AgentRequests):
             while self._in_flight and not (runtime.outage or runtime.control.stop_reason):
                 self._changed.wait(0.1)
         self.transcript.record_kept_calls()
+        self._note_models()
         self.blame()
 
     def blame(self) -> None:
@@ -139,24 +147,38 @@ class ModelProxy(AgentRequests):
         elif ending:
             self._runtime.halt(ending)
         elif self._unparsed and not self._runtime.trace.tool_calls:
-            stopped = self._client.sender.stop_for_parser(self._unparsed)
+            client, failure = self._unparsed
+            stopped = client.sender.stop_for_parser(failure)
             self._runtime.outage = self._runtime.outage or stopped
 
     def _watch_for_calls(self, turn: Turn, request: ProxiedRequest) -> None:
-        sender = self._client.sender
+        sender = request.client.sender
         sender.has_read_calls |= bool(turn.calls)
-        found = self._unparsed or call_as_text(turn, request.body)
-        self._unparsed = None if sender.has_read_calls else found
+        if not self._unparsed and (found := call_as_text(turn, request.body)):
+            self._unparsed = request.client, found
+        if self._unparsed and self._unparsed[0].sender.has_read_calls:
+            self._unparsed = None
 
-    def _speaks(self, wire: Wire) -> bool:
-        return any(WIRES[name] is wire for name in target_of(self._client.spec).protocols)
+    def _client_for(self, body: Json) -> ModelClient:
+        return self._runtime.other_models.get(str(body.get("model")), self._main)
 
-    def _transport(self, wire: Wire) -> RawTransport:
+    def _note_models(self) -> None:
+        """Says where the trial's label may not tell which models did the work."""
+        label, names = self._main.spec.label, sorted(self._asked_of_main)
+        if self.requests and not names:
+            self._add_note(f"`agent_models` sent every request to another model than {label}.")
+        elif len(names) > 1 and not self.transcript.runs_commands:
+            self._add_note(
+                f"{label} answered for each of {', '.join(names[:5])}. To give a name a model "
+                "of its own, map it under `agent_models` in claw.yaml."
+            )
+
+    def _transport(self, client: ModelClient, wire: Wire) -> RawTransport:
         try:
-            if not self._speaks(wire):
-                label = self._client.spec.label
+            if not _speaks(client, wire):
+                label = client.spec.label
                 raise InputError(f"The agent speaks {wire.title}, and {label} does not.")
-            return raw_transport(self._client, wire)
+            return raw_transport(client, wire)
         except InputError as error:
             self._runtime.control.stop(str(error))
             raise RunStopped(str(error)) from None
@@ -191,7 +213,7 @@ class ModelProxy(AgentRequests):
         try:
             response, ending = self._ask(request, incoming, by_agent)
         except _AgentHungUp:
-            ending = ProviderError(f"The agent gave up waiting for {self._client.spec.label}.")
+            ending = ProviderError(f"The agent gave up waiting for {request.client.spec.label}.")
             return RequestOutcome.error(503, "The connection was closed."), ending
         except ModelStop as stop:
             ending = self._stop_ending(stop, request)
@@ -205,7 +227,8 @@ class ModelProxy(AgentRequests):
 
         It was, if the model still takes an earlier request and then rejects this one again.
         """
-        earlier = self._accepted.latest if by_agent and self._may_provoke(request) else None
+        accepted = self._accepted[request.client]
+        earlier = accepted.latest if by_agent and self._may_provoke(request) else None
         response = self._send(request, incoming, trusted=by_agent and not earlier)
         if not (earlier and _is_provokable(response.outcome)) or _met_a_limit(
             response, request, earlier
@@ -219,7 +242,7 @@ class ModelProxy(AgentRequests):
         if not _is_provokable(outcome := response.outcome):
             return response, self._ending_of(outcome, request)
         what = "is up, but rejected what the agent wrote"
-        self._add_note(self._client.sender.describe(what, outcome))
+        self._add_note(request.client.sender.describe(what, outcome))
         return response, "crashed"
 
     def _may_provoke(self, request: ProxiedRequest) -> bool:
@@ -227,7 +250,7 @@ class ModelProxy(AgentRequests):
         if not self.transcript.runs_commands or isinstance(self._ending, ProviderError):
             return False
         invented = self.transcript.invents(request.history)
-        return invented or not self._accepted.tests_the_setup(request)
+        return invented or not self._accepted[request.client].tests_the_setup(request)
 
     def _send(self, request: ProxiedRequest, incoming: Request, trusted: bool) -> RawResponse:
         """Returns a reply, or a refusal that the agent may get around by changing its request.
@@ -257,23 +280,24 @@ class ModelProxy(AgentRequests):
                     raise failure
             return response
 
-        response = self._client.sender.send(request.body, attempt)
+        response = request.client.sender.send(request.body, attempt)
         if held_up and incoming.hung_up():
             raise _AgentHungUp
         return response
 
     def _bill(self, request: ProxiedRequest, usage: Usage) -> None:
         request.billed.append(usage)
-        self._runtime.record(ModelBilled("agent", usage))
+        self._runtime.record(ModelBilled("agent", usage, request.client.spec.label))
 
     def _ending_of(self, outcome: Turn | Failure, request: ProxiedRequest) -> _Ending:
         if isinstance(outcome, Turn):
             return None
-        error = self._client.sender.trial_error("rejected the agent's request", outcome)
+        error = request.client.sender.trial_error("rejected the agent's request", outcome)
         return self._stop_ending(error, request) if isinstance(error, ModelStop) else error
 
     def _stop_ending(self, stop: ModelStop, request: ProxiedRequest) -> _Ending:
-        has_acted = self._runtime.trace.tool_calls or not self._accepted.is_opening(request)
+        is_opening = self._accepted[request.client].is_opening(request)
+        has_acted = self._runtime.trace.tool_calls or not is_opening
         return no_room(str(stop)) if isinstance(stop, ContextOverflow) and not has_acted else stop
 
     def _set_ending(self, number: int | None, ending: _Ending) -> None:
@@ -284,11 +308,13 @@ class ModelProxy(AgentRequests):
                 if self._refusals >= MAX_REFUSALS:
                     self.blame()
 
-    def _record_request(self, body: Json, removed: list[str]) -> None:
-        if not self.requests:
-            names = [*SETTINGS, *self._client.spec.params]
-            sent = keys.masked({name: body[name] for name in names if name in body})
-            self._runtime.record(ParametersSent("agent", sent))
+    def _record_request(self, request: ProxiedRequest, asked_for: str, removed: list[str]) -> None:
+        if request.client is self._main:
+            if not self._asked_of_main:
+                names, body = [*SETTINGS, *self._main.spec.params], request.body
+                sent = keys.masked({name: body[name] for name in names if name in body})
+                self._runtime.record(ParametersSent("agent", sent))
+            self._asked_of_main.add(asked_for)
         if removed:
             left_out = ", ".join(sorted(set(removed)))[:300]
             self._add_note(f"Left out of the agent's model requests: {left_out}.")
@@ -301,6 +327,10 @@ class ModelProxy(AgentRequests):
     def _add_note(self, note: str) -> None:
         if len(self._runtime.trace.notes) < 10:
             self._runtime.record(NoteAdded(note))
+
+
+def _speaks(client: ModelClient, wire: Wire) -> bool:
+    return any(WIRES[name] is wire for name in target_of(client.spec).protocols)
 
 
 def _met_a_limit(response: RawResponse, request: ProxiedRequest, earlier: ProxiedRequest) -> bool:
