@@ -8,13 +8,14 @@ import tempfile
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import InputError, ServiceError, suggest
+from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.effects import Effect
 from pytest_claw.gateway.private_folder import Seed
 from pytest_claw.gateway.service import Service
@@ -52,6 +53,11 @@ _Listing = tuple[Sequence[ToolSpec], Mapping[str, Effect]]
 _listings: dict[Hashable, _Listing | str] = {}
 """Each server's tools, or why it did not start. Many tasks share a server, and starting is slow."""
 _listing = threading.Lock()
+_sharing: dict[Hashable, list[bool]] = {}
+"""For each server, whether each check found that its instances share their state."""
+_checking = threading.Lock()
+_SHARING_CHECKS = 2
+"""More than one, since another trial's write can hide the sharing from a check."""
 
 
 class RealService(Service, ABC):
@@ -146,3 +152,31 @@ class RealInstance:
 
     def close(self) -> None:
         self._resources.close()
+
+    def check_isolation(self, calls: Sequence[Call], final: Any) -> str | None:
+        """Raises ServiceError if instances share their state. Returns a note if they may."""
+        service = self._service
+        if self._connection.read_state or service.state_tool:
+            if self._shares_state(has_changed=final != self.initial):
+                raise ServiceError(
+                    f"The instances of {self.name!r} share their state, so trials would see each "
+                    "other's work. Keep it under ${dir}, through the command or `env`."
+                )
+            return None
+        wrote = any(c.ok and service.effects.get(c.tool) in ("write", "destroy") for c in calls)
+        if wrote and final == self.initial:
+            return (
+                f"{self.name} took a write, but its folder did not change. If its state is "
+                "elsewhere, trials share it: keep it under ${dir}. For memory, name `state`."
+            )
+        return None
+
+    def _shares_state(self, *, has_changed: bool) -> bool:
+        """Whether a new instance starts with this one's changes. The first trials find out."""
+        key = self._service.identity()
+        with _checking:
+            found = _sharing.setdefault(key, [])
+            if has_changed and len(found) < _SHARING_CHECKS and not any(found):
+                with closing(self._service.start_instance()) as fresh:
+                    found.append(self.initial != fresh.initial == self.state)
+            return any(found)

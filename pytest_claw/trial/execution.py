@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pytest_claw.errors import Outage
+from pytest_claw.errors import Outage, ServiceError
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.events import (
     AttemptStarted,
@@ -65,6 +65,7 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceR
 
     # The agent's access and processes end here, before any grader runs.
     audit = replace(runtime.gateway.seal(), initial=_initial_of_servers(runtime))
+    _check_isolation(runtime, audit)
     if runtime.sandbox.started:
         recorder.record(*map(NoteAdded, runtime.sandbox.finish(folder.snapshot)))
     else:
@@ -92,9 +93,23 @@ def _cut_short(plan: TrialPlan, runtime: TrialRuntime) -> tuple[TraceRecord, Aud
     return replace(trace, outage=str(runtime.outage)), audit
 
 
+def _servers(runtime: TrialRuntime) -> list[RealInstance]:
+    return [each for each in runtime.gateway.services.values() if isinstance(each, RealInstance)]
+
+
 def _initial_of_servers(runtime: TrialRuntime) -> dict[str, Any]:
-    services = runtime.gateway.services.values()
-    return {each.name: each.initial for each in services if isinstance(each, RealInstance)}
+    return {each.name: each.initial for each in _servers(runtime)}
+
+
+def _check_isolation(runtime: TrialRuntime, audit: AuditLog) -> None:
+    for server in _servers(runtime):
+        try:
+            note = server.check_isolation(audit.calls, audit.states[server.name])
+        except ServiceError as error:
+            runtime.control.stop(str(error))  # No later trial would start from the task's data.
+            raise
+        if note:
+            runtime.recorder.record(NoteAdded(note))
 
 
 def _calls_never_graded(plan: TrialPlan) -> set[tuple[str, str]]:

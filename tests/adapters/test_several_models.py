@@ -66,6 +66,26 @@ def test_each_name_is_answered_and_billed_by_its_model_and_replays(project, mode
     run_python(agent, MAIN, run.resume).assert_refused("`agent_models`")
 
 
+def test_a_providers_model_embeds_for_openais_client_at_its_listed_price(
+    project, models, run_python, providers, monkeypatch
+):
+    openai = pytest.importorskip("openai")
+    fakes = models({"text-embedding-3-small": "text-embedding-3-small"})
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy-openai-key")
+    monkeypatch.setenv("OPENAI_API_BASE", fakes["embedder"].url)
+
+    def embedding(env):
+        served = env.serve()
+        with openai.OpenAI(base_url=served.model_url, api_key=served.token) as client:
+            reply = client.embeddings.create(model="text-embedding-3-small", input=["Emma"])
+        assert reply.data[0].embedding == [0.5, 0.25]
+
+    trace = run_python(embedding, MAIN).trace()
+    assert (trace["stop_reason"], trace["turns"]) == ("finished", 0)
+    assert trace["usage"]["cost"] == pytest.approx(7 * 0.02 / 1e6)
+    assert fakes["embedder"].headers[0]["Authorization"] == "Bearer dummy-openai-key"
+
+
 def test_unmapped_embeddings_give_no_score_even_if_the_agent_goes_on(models, run_python):
     models(mapping={})
     run = run_python(lambda env: str(embed(env).status_code), MAIN)

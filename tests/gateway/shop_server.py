@@ -25,8 +25,9 @@ TOOLS = [
     {"name": "erase", "inputSchema": ORDER, "annotations": {"destructiveHint": True}},
     *({"name": name, "annotations": READS} for name in ("photo", "about", "fail", "die", "hang")),
     {"name": "remember"},
+    {"name": "refunds", "annotations": READS},
 ]
-database = sqlite3.connect("shop.db", isolation_level=None)
+database = sqlite3.connect(os.getenv("SHOP_DB", "shop.db"), isolation_level=None)
 database.execute("CREATE TABLE IF NOT EXISTS refunds (id INTEGER PRIMARY KEY, 'order')")
 
 
@@ -38,6 +39,8 @@ def run(name, order=None):
     if name == "orders":
         ids = [row[0] for row in database.execute("SELECT id FROM orders")]
         return text(json.dumps({"ids": ids}), structuredContent={"ids": ids})
+    if name == "refunds":
+        return text(json.dumps(database.execute("SELECT * FROM refunds").fetchall()))
     if name == "refund":
         if database.execute('SELECT 1 FROM refunds WHERE "order" = ?', [order]).fetchone():
             return text("Refunded already.", isError=True)

@@ -2,6 +2,9 @@
 
 import json
 import signal
+import socket
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -178,7 +181,7 @@ def test_a_hanging_server_is_no_time_limit_of_the_agents(project, shop, monkeypa
         ({"mcp": "sleep 600 ${port}", "timeout": 0.1}, "did not listen on ${port} within 0.1 s"),
         ({"url": "http://localhost:8000/mcp"}, "needs a port of its own"),
         ({"env": {"A": "${NOT_SET_ANYWHERE}"}}, "${NOT_SET_ANYWHERE} is neither"),
-        ({"effects": {"refunds": "write"}}, "no tool 'refunds'. Did you mean 'refund'?"),
+        ({"effects": {"refnd": "write"}}, "no tool 'refnd'. Did you mean 'refund'?"),
         ({"data": "data/shop.db"}, "Did you mean 'data/shop.sql'?"),
     ],
 )
@@ -197,6 +200,41 @@ def test_a_tool_can_give_the_state_and_a_changed_server_does_not_resume(project,
     assert (run.result()["score"], run.audit()["calls"]) == (1, [])
     project.write("support/server.py", SERVER + "# changed")
     project.run(run.resume).assert_refused("services")
+
+
+def test_state_outside_the_private_folder_is_found_out(project, shop):
+    grader = "@rubric\ndef refunds(audit):\n    assert audit.calls('refund')"
+    shop('env.call("refund", order=1)', grader=grader, state="refunds")
+    assert project.run(*ONCE).result()["score"] == 1
+    shared = {"SHOP_DB": "${here}/shared.db"}
+    shop('env.call("refund", order=1)', grader=grader, state="refunds", env=shared)
+    run = project.run(*ONCE)
+    assert run.result()["score"] is None
+    assert "The instances of 'shop' share their state" in run.output
+    (project.path / "tasks/refund/shared.db").unlink()
+    shop('env.call("refund", order=1)', grader=grader, env=shared)
+    assert "shop took a write, but its folder did not change" in project.run(*ONCE).output
+
+
+def test_a_running_server_is_taken_only_if_it_only_reads(project, shop, request):
+    from pytest_claw.gateway.server_process import _free_port
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    port = _free_port()
+    address = f"http://127.0.0.1:{port}/mcp"
+    shop(mcp=address)
+    server = subprocess.Popen([sys.executable, "support/server.py", str(port)], cwd=project.path)
+    request.addfinalizer(server.wait)
+    request.addfinalizer(server.kill)
+    wait_until(listens)
+    project.run(*ONCE).assert_refused("all trials would share the server", "refund")
+    grader = "@rubric\ndef looks(audit):\n    assert audit.calls('refunds')[0].response == []"
+    reads = dict.fromkeys(["refund", "erase", "remember"], "read")
+    shop('env.call("refunds")', grader=grader, mcp=address, effects=reads)
+    assert project.run(*ONCE).result()["score"] == 1
 
 
 def test_a_killed_run_leaves_no_server(project, shop):
