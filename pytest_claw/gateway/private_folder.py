@@ -13,6 +13,7 @@ from pytest_claw.errors import InputError, ServiceError, suggest
 from pytest_claw.files import read_data, read_text
 from pytest_claw.task.contents import Files, content_of, list_files
 
+_JSON = (".json", ".jsonl", ".ndjson")
 _SQLITE_HEADER = b"SQLite format 3\0"
 _SQLITE_SIDE_FILES = ("-wal", "-shm", "-journal")
 
@@ -49,10 +50,11 @@ class Seed:
         for name, source in self.files.items():
             copy = folder / _copy_name(name)
             copy.parent.mkdir(parents=True, exist_ok=True)
-            if copy.name == PurePosixPath(name).name:
-                copy.write_bytes(content_of(source))
+            content = content_of(source)
+            if name.lower().endswith(".sql"):
+                _build_database(copy, name, content)
             else:
-                _build_database(copy, name, content_of(source))
+                copy.write_bytes(_plain(name, content) if name.lower().endswith(_JSON) else content)
         return self._copy_in(folder)
 
     def read_state(self, folder: Path) -> Any:
@@ -71,6 +73,14 @@ class Seed:
 
 def _copy_name(name: str) -> str:
     return f"{name[:-4]}.db" if name.lower().endswith(".sql") else name
+
+
+def _plain(name: str, content: bytes) -> bytes:
+    """JSON without a BOM, on which most servers would fail every call."""
+    try:
+        return content.decode("utf-8-sig").encode()
+    except UnicodeDecodeError:
+        raise ServiceError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _build_database(path: Path, name: str, script: bytes) -> None:
