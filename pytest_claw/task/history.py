@@ -1,6 +1,7 @@
 """Reading an earlier conversation in the chat-completions format."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,8 @@ def _read_lines(path: Path) -> Any:
     """One message on each line, or one line with the whole conversation."""
     numbered = enumerate(read_text(path).split("\n"), 1)
     lines = [parse_data(t, path, is_json=True, first_line=n) for n, t in numbered if t.strip()]
+    if not lines:
+        raise InputError(f"{path}: the file is empty.")
     is_message = len(lines) != 1 or (isinstance(lines[0], dict) and "role" in _lowered(lines[0]))
     return lines if is_message else lines[0]
 
@@ -95,6 +98,8 @@ def _call(written: dict[str, Any], default_id: str) -> dict[str, Any]:
     name, arguments = function.get("name"), function.get("arguments", function.get("args")) or {}
     if not (name and isinstance(name, str)):
         raise ValueError("a tool call has no `name`.")
+    if not re.fullmatch(r"[\w.-]+", name, re.ASCII):
+        raise ValueError(f"no model takes the tool name {name!r}. Use letters, digits, _ and -.")
     try:
         is_object = isinstance(json.loads(text := _json(arguments)), dict)
     except (ValueError, RecursionError):

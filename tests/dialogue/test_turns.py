@@ -295,6 +295,7 @@ def test_a_model_user_leaves_the_decision_to_the_next_turn(project):
         ({"history": HISTORY[:3]}, "has no result"),
         ({"history": HISTORY[3:]}, "message 1: this result follows no tool call"),
         ({"history": [{"role": "bot", "content": "Hi"}]}, "`role` must be"),
+        ({"history": [{"role": "assistant", "tool_calls": [{"name": "a b"}]}]}, "name 'a b'"),
         ({"history": ["Hi"]}, "message 1: expected"),
     ],
 )
