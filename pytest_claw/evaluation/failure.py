@@ -24,7 +24,10 @@ _LAST_CALLS = 5
 _LAST_CALLS_IF_VERBOSE = 20
 
 
-def explain(result: TrialResult, plan: TrialPlan, test_name: str, verbosity: int) -> str:
+def explain(
+    result: TrialResult, plan: TrialPlan, test_name: str, verbosity: int, trace: TraceRecord | None
+) -> str:
+    """`trace` is the saved one, if it has been read already."""
     if result.status == "errored":
         # The summary gives the reason for a stop once, rather than every trial repeating it.
         stopped = result.reason == plan.control.stop_reason
@@ -37,8 +40,8 @@ def explain(result: TrialResult, plan: TrialPlan, test_name: str, verbosity: int
     missed.sort(key=lambda item: item.kind != "safety")
     parts = [_headline(result, plan.entry.threshold), *warnings_of(result)]
     parts += [item_text(item, USUAL, _MAX_EVIDENCE).rstrip() for item in missed]
-    if evidence := plan.folder.evidence():
-        parts += _work(evidence[0], verbosity)
+    if trace := trace or plan.folder.trace():
+        parts += _work(trace, verbosity)
     parts.append(f"Evidence: {plan.folder.location}\nRead it:  {_show_command(plan, test_name)}")
     return printable_lines("\n\n".join(parts))
 

@@ -167,7 +167,8 @@ class TrialItem(pytest.Function):
         if result.status == "skipped":
             pytest.skip(result.reason or "")
         if result.status != "passed":
-            why = explain(result, self.plan, self.name, self.config.get_verbosity())
+            trace = self.trial.saved_trace if self.trial else None
+            why = explain(result, self.plan, self.name, self.config.get_verbosity(), trace)
             failure = pytest.fail.Exception(why, pytrace=False)
             cause = self.trial and self.trial.grading and self.trial.grading.first_error
             # With the item's traceback, the debugger opens at the failed assertion.

@@ -82,6 +82,12 @@ class Trial:
             self._start_grading()
             self.grade(arguments())
 
+    @property
+    def saved_trace(self) -> TraceRecord | None:
+        """The trace as it was read from the run folder, which one with an outage may not be."""
+        trace = self._evidence[0]
+        return None if trace.outage else trace
+
     def abandon(self) -> None:
         """Saves nothing from now on: what an interruption does to a trial is no verdict."""
         with self._saving:
