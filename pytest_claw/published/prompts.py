@@ -84,8 +84,14 @@ def user_requests(checkout: Checkout) -> Callable[[str, list[dict[str, Any]]], l
 @cache
 def fault_bodies(checkout: Checkout) -> dict[int, Any]:
     """What the services' error middleware answers, by status. Each kind is drawn in turn."""
+    from starlette.requests import Request
+    from starlette.responses import JSONResponse
+
     file, kinds = library.required(checkout.root / _FAULTS), iter(range(_KINDS_OF_FAULT))
     modules = {
+        # FastAPI only passes these on, and takes a quarter of a second to import.
+        "fastapi": StandIn("fastapi", Request=Request),
+        "fastapi.responses": StandIn("fastapi.responses", JSONResponse=JSONResponse),
         "random": StandIn(random, choices=lambda among, **weights: [among[next(kinds)]]),
         "time": StandIn(time, sleep=lambda seconds: None),
     }

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Coroutine, Mapping
 from functools import cache
+from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -19,14 +20,15 @@ _models: dict[tuple[str, CodeType], Any] = {}
 
 
 class StandIn:
-    """A module with some of its names replaced."""
+    """A module with some of its names replaced. One given by name is imported only if needed."""
 
-    def __init__(self, module: ModuleType, **replaced: Any) -> None:
+    def __init__(self, module: ModuleType | str, **replaced: Any) -> None:
         self._module = module
         vars(self).update(replaced)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._module, name)
+        module = self._module
+        return getattr(import_module(module) if isinstance(module, str) else module, name)
 
 
 def run_privately(

@@ -10,10 +10,8 @@ import json
 from collections.abc import MutableMapping
 from contextvars import ContextVar
 from functools import cache, partial
-from typing import Any, NoReturn, get_args
+from typing import TYPE_CHECKING, Any, NoReturn, get_args
 
-from fastapi import FastAPI
-from fastapi.encoders import jsonable_encoder
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.exceptions import HTTPException
 
@@ -21,6 +19,9 @@ from pytest_claw.published.declarations import Route
 from pytest_claw.published.mocks.servers import Application, Handler
 from pytest_claw.published.stand_ins import run_coroutine
 from pytest_claw.toolspec import ToolReply
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
 
 _handler: ContextVar[Handler] = ContextVar("handler")
 _DICT = TypeAdapter(dict[str, Any])
@@ -85,10 +86,18 @@ def call_directly(application: Application, route: Route) -> Any:
     """Calls the audit route without FastAPI, which cannot render a NaN that an agent logged."""
     reply = application.handlers[route]()
     reply = run_coroutine(reply, "The audit route") if inspect.iscoroutine(reply) else reply
-    return json.loads(json.dumps(reply, default=jsonable_encoder))
+    return json.loads(json.dumps(reply, default=_encoded))
 
 
-def _app_for(application: Application, route: Route) -> FastAPI:
+def _encoded(value: Any) -> Any:
+    from fastapi.encoders import jsonable_encoder
+
+    return jsonable_encoder(value)
+
+
+def _app_for(application: Application, route: Route) -> "FastAPI":
+    from fastapi import FastAPI  # Slow to import, and a run may never need it.
+
     app, proxy = FastAPI(openapi_url=None), _proxy(application.handlers[route])
     app.add_api_route(route.path, proxy, methods=[route.method], **application.options[route])
     return app

@@ -12,8 +12,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import fastapi
-
 from pytest_claw.published.declarations import Route
 from pytest_claw.published.stand_ins import StandIn, run_privately
 
@@ -50,7 +48,7 @@ def start_server(
         file,
         variables,
         {
-            "fastapi": StandIn(fastapi, FastAPI=lambda **settings: application),
+            "fastapi": StandIn("fastapi", FastAPI=lambda **settings: application),
             # Faults are injected by the gateway, and nothing listens on a port.
             "mock_services._base": StandIn(builtins, add_error_injection=lambda app: None),
             "uvicorn": object(),
