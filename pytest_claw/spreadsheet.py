@@ -97,7 +97,10 @@ def parse_number(text: str, may_have_decimal_comma: bool) -> int | float:
     }
     if len(found) > 1 and (may_have_decimal_comma or "," in plain):
         small, large = sorted(found)
-        raise ValueError(f"{text!r} can mean {small} or {large}. Write {small}0 or {large}.")
+        raise ValueError(
+            f"{text!r} can mean {float(small):g} or {large}. Write it with no separator of "
+            "thousands, and not with exactly three decimals."
+        )
     if not found:
         raise ValueError(f"{text!r} is not a number. Write it as 1234.5, with no unit.")
     number = min(found)  # Of 1.200 and 1200, the one with the point.

@@ -4,6 +4,7 @@ import ast
 import copy
 import hashlib
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -14,7 +15,7 @@ from typing import Any
 
 import yaml
 
-from pytest_claw.errors import InputError, suggest
+from pytest_claw.errors import InputError, TaskError, suggest
 from pytest_claw.files import parse_data, read_data, read_text
 from pytest_claw.spreadsheet import fold, parse_number, read_sheet
 from pytest_claw.user_code import locating_errors
@@ -67,7 +68,7 @@ class Case(Mapping[str, Any]):
     def __init__(self, file: CaseFile, row: _Row) -> None:
         self.file = file
         self.place, values, written = row
-        self._values = {_fold(column): value for column, value in values.items()}
+        self._values = {_fold(column): _without_nan(value) for column, value in values.items()}
         self._written = {_fold(column): value for column, value in written.items()}
         if len(self._values) < len(values):
             twice = max(values, key=lambda column: [*map(_fold, values)].count(_fold(column)))
@@ -112,14 +113,15 @@ class Case(Mapping[str, Any]):
         return written if isinstance(written, str) else json.dumps(value, ensure_ascii=False)
 
     def number(self, column: str) -> int | float | None:
-        """The cell as a number, or None if it is empty."""
-        if type(value := self[column]) in (int, float):
-            return value  # type: ignore[no-any-return]
+        """The cell as a number, or None if it is empty. Any other text errors the trial."""
+        value = self[column]
+        if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf:
+            return value
         text = self.text(column).strip()
         try:
             return parse_number(text, self.file.may_have_decimal_commas) if text else None
         except ValueError as error:
-            raise InputError(f"{self.where}: `{column}`: {error}") from None
+            raise TaskError(f"{self.where}: `{column}`: {error}") from None
 
 
 def with_case(source: Path, case: Case | None) -> Path | str:
@@ -152,7 +154,9 @@ def _rows(file: CaseFile) -> Iterator[_Row]:
         sheet = read_sheet(path, ["id"])
         file.may_have_decimal_commas = sheet.separator == ";"
         for number, cells in sheet.rows:
-            yield f"line {number}", dict(zip(sheet.header, cells, strict=True)), {}
+            row = dict(zip(sheet.header, cells, strict=True))
+            _refuse_footer(row, f"{path}, line {number}")
+            yield f"line {number}", row, {}
     elif suffix in (".jsonl", ".ndjson"):
         for number, line in enumerate(read_text(path).split("\n"), 1):
             if line.strip():
@@ -162,6 +166,17 @@ def _rows(file: CaseFile) -> Iterator[_Row]:
         yield from _listed_rows(path)
     else:
         raise InputError(f"{path}: `cases` takes a .csv, .jsonl or .yaml file. Save it as one.")
+
+
+def _refuse_footer(row: dict[str, str], where: str) -> None:
+    """A note or a sum below the table would count as a case."""
+    case_id = next(cell for column, cell in row.items() if _fold(column) == "id")
+    is_alone = case_id and len(row) > 1 and sum(map(bool, row.values())) == 1
+    if is_alone or fold(case_id) in ("total", "totals", "subtotal", "grandtotal"):
+        raise InputError(
+            f"{where}: {case_id[:40]!r} looks like a note or a sum. Remove the row or, if it is "
+            "a case, give it another id and at least one more cell."
+        )
 
 
 def _listed_rows(path: Path) -> Iterator[_Row]:
@@ -183,6 +198,11 @@ def _row(path: Path, place: str, values: Any, written: Any) -> _Row:
     if odd := [key for key in values if not isinstance(key, str)]:
         raise InputError(f"{path}, {place}: a key is read as {odd[0]}. Put quotes around it.")
     return place, values, written
+
+
+def _without_nan(value: Any) -> Any:
+    """Python's data tools write NaN for an empty cell."""
+    return None if isinstance(value, float) and math.isnan(value) else value
 
 
 def _name_for(case_id: str) -> str:

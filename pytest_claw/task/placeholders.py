@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from pytest_claw.errors import InputError
+from pytest_claw.errors import InputError, TaskError
 from pytest_claw.files import MAX_FILE_BYTES, parse_data
 from pytest_claw.schemas import Schema, fold_name
 from pytest_claw.spreadsheet import separator_of
@@ -101,16 +101,22 @@ class Filler:
             raise InputError(f"{self.case.where}: lacks {column!r}, which {self.source} uses.")
         return column
 
+    def _number(self, column: str) -> int | float | None:
+        try:
+            return self.case.number(column)
+        except TaskError as error:
+            raise InputError(str(error)) from None
+
     def _cell(self, inside: str) -> str:
         column = self._column(inside)
-        if _AS_NUMBER.search(inside.strip()) and (number := self.case.number(column)) is not None:
+        if _AS_NUMBER.search(inside.strip()) and (number := self._number(column)) is not None:
             return str(number)
         return self.case.text(column)
 
     def _typed(self, inside: str, schema: Any) -> Any:
         column = self._column(inside)
         if _AS_NUMBER.search(inside.strip()):
-            return self.case.number(column)
+            return self._number(column)
         value, text = self.case[column], self.case.text(column)
         kinds = {each.get("type") for each in _members(schema)} - {None, "null"}
         if not kinds or _JSON_TYPES.get(type(value)) in kinds:
@@ -120,7 +126,7 @@ class Filler:
         if not text.strip():
             return None
         if kinds & {"integer", "number"}:
-            return self.case.number(column)
+            return self._number(column)
         if "boolean" in kinds:
             return _BOOLEANS.get(text.strip().lower(), text)
         with suppress(ValueError, RecursionError):

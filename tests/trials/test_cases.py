@@ -89,6 +89,14 @@ def test_files_are_filled_and_the_agent_sees_nothing_else_of_the_row(project):
     assert "zebra" not in json.dumps(run.trace())
 
 
+def test_a_cell_that_is_no_number_errors_the_trial_and_scores_no_0(project):
+    grader = "@rubric\ndef big(case):\n    assert case.number('size') > 1"
+    write_task(project, "id,title,size\na,One,n/a\nb,Two,2\n", grader)
+    run = project.run(ONCE)
+    assert run.column("status") == ["errored", "passed"]
+    assert "rows.csv, line 2: `size`: 'n/a'" in run.result("add.a")["reason"]
+
+
 def test_without_cases_braces_and_the_name_case_are_the_projects_own(project):
     project.write("conftest.py", "import pytest\n@pytest.fixture\ndef case(): return '{{ x }}'")
     grader = "@rubric\ndef same(task, case):\n    assert task.prompt == case"
