@@ -97,6 +97,23 @@ def test_a_cell_that_is_no_number_errors_the_trial_and_scores_no_0(project):
     assert "rows.csv, line 2: `size`: 'n/a'" in run.result("add.a")["reason"]
 
 
+def test_a_real_servers_database_is_filled(project):
+    project.write(
+        "shop_app.py", "import flask\napp = flask.Flask('shop')\napp.get('/a')(lambda: {})"
+    )
+    grader = """
+    @rubric
+    def seeded(services, case):
+        assert services["shop"].state["orders"] == [{"title": case["title"], "size": 7}]
+    """
+    sql = "CREATE TABLE orders (title, size INT); INSERT INTO orders VALUES ({{title}}, {{size}});"
+    services = {"shop": {"app": "shop_app:app", "data": "shop.sql"}}
+    rows = "id,title,size\na,O'Neil,007\nb,Two,7\n"
+    write_task(project, rows, grader, "def solve(env): pass", {"shop.sql": sql}, services=services)
+    run = project.run(ONCE)
+    assert run.column("score") == [1, 1], run.output
+
+
 def test_without_cases_braces_and_the_name_case_are_the_projects_own(project):
     project.write("conftest.py", "import pytest\n@pytest.fixture\ndef case(): return '{{ x }}'")
     grader = "@rubric\ndef same(task, case):\n    assert task.prompt == case"
