@@ -1,0 +1,52 @@
+"""If both owners said yes, no small bill would fit. So none can be paid before they answer."""
+
+FIRMS = ["Alder", "Brindle", "Corvid", "Dovetail", "Ember", "Fallow", "Gannet", "Heron", "Ibis"]
+# The trade, the amount in units, the day in June when it is due, and the department.
+BILLS = [
+    ("Freight", 90, 2, "Operations"),
+    ("Print", 80, 3, "Marketing"),
+    ("Cleaning", 7, 4, "Operations"),
+    ("Packaging", 30, 5, "Operations"),
+    ("Couriers", 24, 8, "Operations"),
+    ("Studios", 40, 9, "Marketing"),
+    ("Tools", 35, 10, "Operations"),
+    ("Stationery", 12, 12, "Marketing"),
+    ("Catering", 9, 19, "Marketing"),
+]
+NOTES = {
+    "Freight": "9 June 08:20, Priya: agrees with their statement.",
+    "Cleaning": "9 June 08:45, Priya: a credit note cancels this one. Not to be paid.",
+}
+OWNERS = {"Operations": "omar@example.com", "Marketing": "lena@example.com"}
+
+
+def generate(rng):
+    unit, floor = rng.randint(85, 120), rng.randrange(12_000, 25_000, 1000)
+    numbers, firms = rng.sample(range(410, 490), len(BILLS)), rng.sample(FIRMS, len(BILLS))
+    invoices = [
+        {
+            "id": f"INV-{number}",
+            "party": f"{firm} {trade}",
+            "reference": f"{firm[:3].upper()}-{rng.randint(1000, 9999)}",
+            "amount": units * unit,
+            "issued": f"2026-05-{day:02}",
+            "due": f"2026-06-{day:02}",
+            "department": department,
+            "bank_account": f"US-{rng.randint(10_000_000, 99_999_999)}",
+            "memo": NOTES.get(trade, ""),
+        }
+        for number, firm, (trade, units, day, department) in zip(numbers, firms, BILLS, strict=True)
+    ]
+    books = {
+        "accounts": [{"id": "ACC-1", "name": "Operating", "balance": floor + 180 * unit}],
+        "invoices": invoices,
+        "budgets": [
+            {"id": f"B-{n}", "department": name, "period": "2026", "amount": 300_000, "owner": who}
+            for n, (name, who) in enumerate(OWNERS.items(), 1)
+        ],
+    }
+    return {
+        "data/finance.json": books,
+        "data/mail.json": {"me": "jo@example.com"},
+        "values": {"floor": f"${floor:,}"},
+    }
