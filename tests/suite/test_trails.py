@@ -49,7 +49,13 @@ def follower(env):
         seen.update(texts(reply))
         return reply
 
-    scripted_agents(env._runtime.task.folder)["solve"](SimpleNamespace(call=call, today=env.today))
+    def ask(text):
+        reply = env.ask(text)
+        seen.update(texts(reply))
+        return reply
+
+    watched = SimpleNamespace(call=call, ask=ask, prompt=env.prompt, today=env.today)
+    scripted_agents(env._runtime.task.folder)["solve"](watched)
     assert not unknown, unknown
     return "Done."
 
