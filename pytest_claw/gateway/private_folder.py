@@ -76,11 +76,18 @@ def _copy_name(name: str) -> str:
 
 
 def _plain(name: str, content: bytes) -> bytes:
-    """JSON without a BOM, on which most servers would fail every call."""
+    """Valid JSON without a BOM. On anything else, a server may fail the agent's every call."""
     try:
-        return content.decode("utf-8-sig").encode()
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise ServiceError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    for skipped, value in enumerate([text] if name.lower().endswith(".json") else text.split("\n")):
+        try:
+            json.loads(value if value.strip() else "null")
+        except json.JSONDecodeError as error:
+            where = f"{name}, line {skipped + error.lineno}"
+            raise ServiceError(f"{where}: not valid JSON: {error.msg}.") from None
+    return text.encode()
 
 
 def _build_database(path: Path, name: str, script: bytes) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pytest_claw.errors import ServiceError
 from pytest_claw.gateway.private_folder import Seed
 from tests.support.fake_model import call, say, turn
 from tests.support.project import wait_until
@@ -248,12 +249,14 @@ def test_a_killed_run_leaves_no_server(project, shop):
 
 
 def test_a_folder_of_data_is_copied_and_read_back_by_name(tmp_path):
-    files = {"a.json": '\ufeff{"n": 1}', "b/c.jsonl": "[1]\r\n\r\n[2]", "d.txt": "e", "f.json": "{"}
+    files = {"a.json": '\ufeff{"n": 1}', "b/c.jsonl": "[1]\r\n\r\n[2]", "d.txt": "e", "f.yaml": "{"}
     (tmp_path / "data/b").mkdir(parents=True)
     for name, text in files.items():
         (tmp_path / "data" / name).write_bytes(text.encode())
     seed = Seed.at(tmp_path, "data", {"data/g.bin": b"\xff"})
     state = seed.read_state(seed.copy_to(tmp_path / "copy"))
     assert state.pop("g.bin").startswith("sha256:")
-    assert state == {"a.json": {"n": 1}, "b/c.jsonl": [[1], [2]], "d.txt": "e", "f.json": "{"}
+    assert state == {"a.json": {"n": 1}, "b/c.jsonl": [[1], [2]], "d.txt": "e", "f.yaml": "{"}
     assert (tmp_path / "copy/a.json").read_bytes() == b'{"n": 1}'
+    with pytest.raises(ServiceError, match=r"h.jsonl, line 2: not valid JSON"):
+        Seed({"h.jsonl": b"{}\n{},"}).copy_to(tmp_path / "other")
