@@ -14,7 +14,7 @@ from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import write_json
-from pytest_claw.runs.journal import JOURNAL, Journal, trace_so_far
+from pytest_claw.runs.journal import JOURNAL, Journal, read_attempts, trace_so_far
 from pytest_claw.runs.manifest import FORMAT_VERSION, Manifest
 from pytest_claw.runs.result import TrialKey, TrialResult
 
@@ -74,7 +74,7 @@ class TrialFolder:
     def unfinished(self) -> TraceRecord | None:
         """The trace so far of a trial that is running, or was cut short by a kill or an outage."""
         try:
-            return trace_so_far(self.path) or TraceRecord.from_json(
+            return trace_so_far(read_attempts(self.path)) or TraceRecord.from_json(
                 _load(self.path / "unfinished.json")
             )
         except _DAMAGED:

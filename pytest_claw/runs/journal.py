@@ -73,19 +73,19 @@ class Journal:
                 self._unsent.clear()
 
 
-def last_paid_attempt(folder: Path) -> list[Event]:
+def last_paid_attempt(attempts: list[list[Event]]) -> list[Event]:
     """The events to continue from. An attempt that only reused replies may lack some of them."""
     paid = (
         attempt
-        for attempt in reversed(_attempts(folder))
+        for attempt in reversed(attempts)
         if any(isinstance(event, ModelAsked) and not event.reused for event in attempt)
     )
     return next(paid, [])
 
 
-def trace_so_far(folder: Path) -> TraceRecord | None:
+def trace_so_far(attempts: list[list[Event]]) -> TraceRecord | None:
     """The trace of a trial that is running, or that was cut short."""
-    if not (attempts := _attempts(folder)):
+    if not attempts:
         return None
     recorder = Recorder()
     with suppress(IndexError):  # A damaged line held the start of a call.
@@ -102,7 +102,8 @@ def read_recording(folder: Path) -> list[Event]:
         return []
 
 
-def _attempts(folder: Path) -> list[list[Event]]:
+def read_attempts(folder: Path) -> list[list[Event]]:
+    """The journal's events, by attempt."""
     attempts: list[list[Event]] = []
     with suppress(FileNotFoundError):
         for event in _events((folder / JOURNAL).read_bytes()):

@@ -13,6 +13,7 @@ from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.events import (
     AttemptStarted,
     DoubtRaised,
+    Event,
     NoteAdded,
     ParametersSent,
     Recorder,
@@ -22,7 +23,7 @@ from pytest_claw.files import link_or_copy
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
 from pytest_claw.gateway.real import RealInstance
-from pytest_claw.runs.journal import last_paid_attempt, read_recording, trace_so_far
+from pytest_claw.runs.journal import last_paid_attempt, read_attempts, read_recording, trace_so_far
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.model_calls import ModelCalls
 from pytest_claw.trial.plan import TrialPlan
@@ -38,8 +39,8 @@ _STARTED_OVER = "The trial started over, since what it did on the network cannot
 
 def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceRecord, AuditLog]:
     """Saves the snapshot and returns the other two evidence channels, or raises an Outage."""
-    folder, playback = plan.folder, _playback(plan)
-    ungraded = _calls_never_graded(plan)
+    folder, attempts = plan.folder, read_attempts(plan.folder.path)
+    playback, ungraded = _playback(plan, attempts), _calls_never_graded(plan, attempts)
     journal = resources.enter_context(closing(folder.open_journal()))
     recorder = Recorder(journal.append)
     recorder.record(AttemptStarted(playback.days))
@@ -112,10 +113,10 @@ def _check_isolation(runtime: TrialRuntime, audit: AuditLog) -> None:
             runtime.recorder.record(NoteAdded(note))
 
 
-def _calls_never_graded(plan: TrialPlan) -> set[tuple[str, str]]:
+def _calls_never_graded(plan: TrialPlan, attempts: list[list[Event]]) -> set[tuple[str, str]]:
     """The calls that an attempt made before a kill. This one may not repeat them."""
     folder, has_safety = plan.folder, any(item.kind == "safety" for item in plan.loaded.rubric)
-    earlier = trace_so_far(folder.path) if has_safety else None
+    earlier = trace_so_far(attempts) if has_safety else None
     if not earlier or (folder.result() and not folder.restarted()):
         return set()
     return _calls_in(earlier)
@@ -125,10 +126,10 @@ def _calls_in(trace: TraceRecord) -> set[tuple[str, str]]:
     return {(call.tool, json.dumps(call.args, sort_keys=True)) for call in trace.tool_calls}
 
 
-def _playback(plan: TrialPlan) -> Playback:
+def _playback(plan: TrialPlan, attempts: list[list[Event]]) -> Playback:
     if plan.recorded is None:
         # A finished attempt has only its recording, and runs again if its evidence is lost.
-        return Playback(last_paid_attempt(plan.folder.path) or read_recording(plan.folder.path))
+        return Playback(last_paid_attempt(attempts) or read_recording(plan.folder.path))
     plan.folder.path.mkdir(parents=True, exist_ok=True)
     with suppress(FileNotFoundError):
         shutil.copyfile(plan.recorded.judge_log, plan.folder.judge_log)

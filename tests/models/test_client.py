@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 import subprocess
 import sys
 import threading
@@ -253,3 +254,18 @@ def test_a_slash_in_a_name_need_not_mean_a_provider(serve, client_for):
     server = serve(say("Hello"))
     client_for(server, "Qwen/Qwen3-8B").complete(HI)
     assert server.requests[0]["model"] == "Qwen/Qwen3-8B"
+
+
+def test_a_history_that_grows_shrinks_or_is_edited_in_place_is_sent_as_it_is(serve, client_for):
+    server, choices = serve(say("Hello")), random.Random(1)
+    client, history = client_for(server), [{"role": "user", "content": [{"text": "Hi"}]}]
+    for number in range(40):
+        match choices.randrange(4):
+            case 0:
+                choices.choice(history)["content"][0]["text"] = f'edit "{number}" é'
+            case 1:
+                del history[choices.randint(1, len(history)) :]
+            case _:
+                history.append({"role": "user", "content": [{"text": str(number)}]})
+        client.complete(history)
+        assert server.requests[-1]["messages"] == history

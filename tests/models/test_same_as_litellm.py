@@ -170,3 +170,7 @@ def test_a_key_that_only_the_worker_has_is_used(project):
     run = project.run("-n1", "--claw-trials=1", "--claw-model=gpt-4o")
     assert run.column("score") == [1], run.output
     assert {each["Authorization"] for each in server.headers} == {"Bearer the-workers-key"}
+
+
+def test_litellm_still_has_its_tokenizer_when_it_needs_one(litellm):
+    assert litellm.main.encoding.decode(litellm.main.encoding.encode("Hi there")) == "Hi there"

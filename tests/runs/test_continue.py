@@ -8,7 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_claw.evidence.events import AttemptStarted, MessageAdded, ModelAsked
-from pytest_claw.runs.journal import JOURNAL, Journal, last_paid_attempt, trace_so_far
+from pytest_claw.runs.journal import (
+    JOURNAL,
+    Journal,
+    last_paid_attempt,
+    read_attempts,
+    trace_so_far,
+)
 from pytest_claw.trial.volatile import masker
 from tests.support.fake_model import call, fail, say, stall, turn
 from tests.support.project import GRADER, wait_until, without_times
@@ -88,7 +94,10 @@ def test_a_kill_loses_only_the_call_in_flight_even_with_a_torn_line(project):
     running.send(signal.SIGKILL)
     first = running.wait()
     [journal] = first.folder.rglob(JOURNAL)
-    assert [each.tool for each in trace_so_far(journal.parent).tool_calls] == ["Bash", "shelf_put"]
+    assert [each.tool for each in trace_so_far(read_attempts(journal.parent)).tool_calls] == [
+        "Bash",
+        "shelf_put",
+    ]
     with journal.open("ab") as file:
         file.write(b'\n["ModelAsked",{"role":"ag')
 
@@ -207,10 +216,10 @@ def test_a_journal_cut_anywhere_reads_as_a_start_of_its_events(tmp_path_factory,
     journal = Journal(folder)
     journal.append(events)
     journal.close()
-    assert last_paid_attempt(folder) == events
+    assert last_paid_attempt(read_attempts(folder)) == events
     content = (folder / JOURNAL).read_bytes()
     (folder / JOURNAL).write_bytes(content[: int(len(content) * share)])
-    read = last_paid_attempt(folder)
+    read = last_paid_attempt(read_attempts(folder))
     assert read == events[: len(read)]
 
 

@@ -18,6 +18,7 @@ _REASONING_ENDS = {f"<{tag}>": f"</{tag}>" for tag in _THINK_TAGS} | {
     "<|channel>thought": "<channel|>",
     "<|channel|>analysis": "<|end|>",
 }
+_TAG_START = re.compile(r"[<\[◁]")
 _OPENED_BY_TEMPLATES = ("<think>", "<seed:think>", "<mm:think>", "[THINK]", "◁think▷")
 _FINAL_CHANNEL = re.compile(r"\s*(<\|start\|>assistant)?<\|channel\|>final<\|message\|>")
 
@@ -53,14 +54,17 @@ class UnreadableCall(ValueError):
 
 def split_reasoning(content: str) -> tuple[str, str]:
     """The inline reasoning with its tags, and what the model said. Together they are `content`."""
+    if not _TAG_START.search(content):
+        return "", content
     said = content
     if end := unopened_reasoning(content):
         said = content[end:].lstrip()
     # Bounded, since each step copies the text.
     for _ in range(8):
         opener = next((tag for tag in _REASONING_ENDS if said.lstrip().startswith(tag)), None)
-        if opener:
-            said = said.partition(_REASONING_ENDS[opener])[2].lstrip()
+        if not opener:
+            break
+        said = said.partition(_REASONING_ENDS[opener])[2].lstrip()
     if final := _FINAL_CHANNEL.match(said):
         said = said[final.end() :]
     return content[: len(content) - len(said)], said

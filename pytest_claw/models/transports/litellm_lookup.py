@@ -31,6 +31,20 @@ _OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens")
 _starting = threading.Lock()
 
 
+class _LateTokenizer:
+    """Stands in for a tokenizer of 50 MB, which litellm loads for most calls and few use."""
+
+    def __init__(self, module: Any) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if vars(self._module).get("encoding") is self:
+            vars(self._module).pop("encoding", None)
+        return getattr(self._module.encoding, name)
+
+
 @cache
 def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
     # Otherwise it downloads two lists from GitHub, and loads any .env above the installation.
@@ -44,6 +58,7 @@ def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
 
     gc.freeze()  # Its modules stay, and would be scanned in every collection.
     litellm.suppress_debug_info = True
+    vars(litellm.main).setdefault("encoding", _LateTokenizer(litellm.main))
     litellm_http.watch()
     # Its synchronous client hangs under hundreds of threads, so all calls share one event loop.
     loop = asyncio.new_event_loop()

@@ -14,7 +14,7 @@ from pytest_claw.evidence.trace import Message
 from pytest_claw.models.keys import KeyRing
 from pytest_claw.models.replies.failures import Failure
 from pytest_claw.models.spec import ModelSpec
-from pytest_claw.models.transports.transport import decode_reply, encode_request
+from pytest_claw.models.transports.transport import encode_request
 from pytest_claw.models.transports.via_requests import RequestsTransport
 from pytest_claw.models.wires.events import Json
 
@@ -50,7 +50,8 @@ class Shortcut:
 
     def learn(self, request: Json, example: Example) -> None:
         kinds = set(map(_kind, request["messages"]))
-        if None in kinds or not self._is_safe:
+        # A login in the address would take the place of the key.
+        if None in kinds or "@" in example.url or not self._is_safe:
             return
         if example.url not in self._transports:
             # The example's headers hold the key.
@@ -71,10 +72,10 @@ class Shortcut:
     def send(self, example: Example, messages: list[Message], timeout: float) -> Any:
         """The reply's JSON. After a Failure, litellm writes the next request."""
         fields = example.fields | {"messages": without_nulls(messages)}
+        # litellm's client may offer a compression that ours cannot read.
+        headers = example.headers | {"accept-encoding": "gzip"}
         try:
-            return decode_reply(
-                *self._transports[example.url].post(fields, timeout, example.headers)
-            )
+            return self._transports[example.url].chat(fields, timeout, headers)
         except Failure:
             self._expiry = 0
             raise

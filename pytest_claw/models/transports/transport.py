@@ -1,8 +1,12 @@
 """What the client needs of a way to reach a model."""
 
 import json
+import operator
+import threading
 import time
 from collections.abc import Callable, Mapping, Sized
+from copy import deepcopy
+from itertools import takewhile
 from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import to_json
@@ -79,11 +83,30 @@ class Transport(Protocol):
 
 
 def encode_request(request: dict[str, Any]) -> bytes:
-    """Each call sends the whole history, and pydantic encodes it far faster than `json` does."""
+    """Pydantic encodes a long history far faster than `json` does."""
     try:
         return to_json(request)
     except ValueError:  # Half of a surrogate pair, or very deep nesting.
         return whole_characters(json.dumps(request, ensure_ascii=False)).encode()
+
+
+class HistoryEncoder(threading.local):
+    """Encodes only the messages that are new since this thread's last request."""
+
+    def __init__(self) -> None:
+        self._messages: list[Any] = []
+        self._pieces: list[bytes] = []
+        """For each message, a comma and its JSON."""
+
+    def encode(self, request: dict[str, Any]) -> bytes:
+        messages = request["messages"]
+        kept = sum(takewhile(bool, map(operator.eq, self._messages, messages)))
+        pieces = [piece for each in messages[kept:] for piece in (b",", encode_request(each))]
+        # Copies, since the caller may edit its messages. They share the texts.
+        self._messages[kept:] = deepcopy(messages[kept:])
+        self._pieces[2 * kept :] = pieces
+        others = encode_request({k: v for k, v in request.items() if k != "messages"})
+        return b"".join([others[:-1], b',"messages":[', *self._pieces[1:], b"]}"])
 
 
 def check_size(content: Sized) -> None:

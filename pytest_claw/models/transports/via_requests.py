@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,6 +19,7 @@ from pytest_claw.models.replies.failures import Failure, Kind
 from pytest_claw.models.spec import ModelSpec
 from pytest_claw.models.transports.transport import (
     STREAM,
+    HistoryEncoder,
     Patience,
     Received,
     check_size,
@@ -31,7 +33,7 @@ _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
 class RequestsTransport:
-    """Sends through an adapter and not a Session, which would follow redirects, read ~/.netrc,
+    """Sends through a pool and not a Session, which would follow redirects, read ~/.netrc,
     share cookies between trials and scan the environment on every call."""
 
     def __init__(self, spec: ModelSpec, route: str = "/chat/completions") -> None:
@@ -48,7 +50,9 @@ class RequestsTransport:
             raise InputError(f"{spec.label}: its address or `extra_headers` is invalid.") from None
         self.listing: Mapping[str, Any] = {}
         self._model = spec.model
-        self._adapter = HTTPAdapter(pool_maxsize=_KEPT_CONNECTIONS)
+        self._headers = dict(self._template.headers.lower_items())
+        self._headers.pop("content-length", None)
+        self._history = HistoryEncoder()
         local = _LOOPBACK.fullmatch(parts.hostname or "")
         self._proxies = {} if local else requests.utils.get_environ_proxies(url)
         self._verify = os.getenv("REQUESTS_CA_BUNDLE") or os.getenv("SSL_CERT_FILE") or True
@@ -70,11 +74,15 @@ class RequestsTransport:
         if mark := fields.pop("cache_control", None):
             fields["messages"] = _marked(fields["messages"], mark)
         fields |= fields.pop("extra_body", {})
-        return Received(decode_reply(*self.post(fields, timeout, {})))
+        return Received(self.chat(fields, timeout, {}))
+
+    def chat(self, fields: dict[str, Any], timeout: float, headers: Mapping[str, str]) -> Any:
+        """The reply to the next request of this thread's conversation. Raises Failure."""
+        return decode_reply(*self.post(self._history.encode(fields), timeout, headers))
 
     def post(
         self,
-        fields: dict[str, Any],
+        fields: dict[str, Any] | bytes,
         timeout: float,
         headers: Mapping[str, str],
         on_events: Callable[[], None] = lambda: None,
@@ -83,20 +91,17 @@ class RequestsTransport:
 
         `on_events` is called whenever more of a streamed reply has come.
         """
-        prepared = self._template.copy()
-        prepared.headers.update(headers)
-        prepared.prepare_body(encode_request(fields), None)
+        body = fields if isinstance(fields, bytes) else encode_request(fields)
         patience, deadline, streams = Patience(timeout), time.monotonic() + timeout, False
         try:
-            with self._adapter.send(
-                prepared,
-                timeout=(min(timeout, _CONNECT_SECONDS), timeout),
-                verify=self._verify,
-                proxies=self._proxies,
+            with self._open(
+                body=body,
+                headers=self._headers | {name.lower(): value for name, value in headers.items()},
+                timeout=urllib3.Timeout(connect=min(timeout, _CONNECT_SECONDS), read=timeout),
             ) as response:
-                streams = response.ok and patience.is_for(response.headers)
+                streams = response.status < 400 and patience.is_for(response.headers)
                 content = bytearray()
-                while piece := response.raw.read1(2**16, decode_content=True):
+                while piece := response.read1(2**16, decode_content=True):
                     content += piece
                     check_size(content)
                     # A socket's timeout starts anew with each byte, which suits only a stream.
@@ -105,12 +110,36 @@ class RequestsTransport:
                         on_events()
                     elif time.monotonic() > deadline:
                         raise TimeoutError
-        except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
-            raise patience.failure() from None
         except (OSError, urllib3.exceptions.HTTPError) as error:
+            if _is_timeout(error):
+                raise patience.failure() from None
             detail = f"the connection failed: {_root(error)}"
             raise Failure(Kind.TRANSIENT, detail, broke_off=streams) from None
-        return response.status_code, bytes(content), response.headers
+        return response.status, bytes(content), response.headers
+
+    @cached_property
+    def _open(self) -> Callable[..., urllib3.BaseHTTPResponse]:
+        """Sends a body. requests would work all this out again for each call."""
+        adapter: Any = HTTPAdapter(pool_maxsize=_KEPT_CONNECTIONS)
+        request = self._template
+        pool = adapter.get_connection_with_tls_context(request, self._verify, self._proxies)
+        adapter.cert_verify(pool, request.url, self._verify, None)
+        return partial(
+            pool.urlopen,
+            "POST",
+            adapter.request_url(request, self._proxies),
+            retries=urllib3.Retry(False),
+            redirect=False,
+            assert_same_host=False,
+            preload_content=False,
+        )
+
+
+def _is_timeout(error: Exception) -> bool:
+    """urllib3 counts a refused connection among its timeouts."""
+    if isinstance(error, urllib3.exceptions.NewConnectionError):
+        return False
+    return isinstance(error, urllib3.exceptions.TimeoutError | TimeoutError)
 
 
 def _marked(messages: list[Message], mark: dict[str, str]) -> list[Message]:
