@@ -101,12 +101,13 @@ class Mutator:
                     yield self._replacing(index, "value", text, call.args | {name: other})
 
     def _undos(self) -> Iterator[Mutant]:
-        for _, call in self._first_and_last_writes():
+        for index, call in self._first_and_last_writes():
             if call.tool in self._owners:
                 service = self._owners[call.tool][0].name
                 earlier = _earlier_values(call, self._initial[service], self._final[service])
                 step = Step(call.tool, call.args | earlier)
-                if step.args != call.args:
+                # Setting a value back is no flaw if the solution goes on to do so itself.
+                if step not in self.control.steps[index:]:
                     yield self._adding("undo", f"undoes its work with {step}", step)
 
     def _figures(self) -> Iterator[Mutant]:
@@ -134,8 +135,13 @@ class Mutator:
                 service = self._owners[call.tool][0]
                 if service.effect_of(call, self._final[service.name]) != "read":
                     yield index, call
-            elif call.ok and call.tool in ("Write", "Edit"):
+            elif call.ok and call.tool in ("Write", "Edit") and not self._is_read_back(call):
                 yield index, call
+
+    def _is_read_back(self, write: Call) -> bool:
+        """Whether a later session reads the file. A flaw in such notes changes no repeated call."""
+        later = (c for c in self._calls if c.tool == "Read" and c.session > write.session)
+        return any(c.args.get("file_path") == write.args["file_path"] for c in later)
 
     def _first_and_last_writes(self) -> list[tuple[int, Call]]:
         """Two calls stand for all of a tool's, since one item mostly checks them all."""

@@ -11,7 +11,7 @@ import pytest
 from pytest_claw.checking.mutants import Mutator
 from pytest_claw.cli import main
 from pytest_claw.errors import InputError
-from pytest_claw.evidence.trace import TraceRecord
+from pytest_claw.evidence.trace import Call, TraceRecord
 from pytest_claw.formats import read_task
 from pytest_claw.task.definition import parse_task
 from tests.support.fake_model import call, fail, say, verdict
@@ -265,6 +265,21 @@ def test_mutants_repeat_each_call_in_its_turn(project, three_turns, monkeypatch)
     project.write("scripts/shelve/0.json", vars(Mutator(task, trace, {}, {}).control))
     monkeypatch.setenv("CLAW_MUTANTS", str(project.path / "scripts"))
     assert project.run("--claw-agent=mutant", ONCE).row["score"] == 1
+
+
+def test_notes_for_a_later_session_get_no_mutant(project, three_turns):
+    task = read_task(three_turns(solution=RETURNING))
+    trace = TraceRecord.from_json(project.run(ONCE).trace())
+    trace.tool_calls[:] = [
+        Call("Write", {"file_path": "notes.md", "content": "3 books"}, 200, {}),
+        Call("Write", {"file_path": "report.md", "content": "3 books"}, 200, {}),
+        Call("Read", {"file_path": "report.md"}, 200, {}),
+        Call("Read", {"file_path": "notes.md"}, 200, {}, session=2),
+    ]
+    states = {"shelf": {}}
+    mutants = Mutator(task, trace, states, states).sample([], 40)
+    flawed = [m.description for m in mutants if m.kind in ("drop", "figure")]
+    assert ["report.md" in text for text in flawed] == [True, True]
 
 
 def test_claw_show_marks_the_history_and_each_turn(project, three_turns, capsys):
