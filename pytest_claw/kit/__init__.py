@@ -8,6 +8,7 @@ from pytest_claw.kit.crashes import simulated_failure
 from pytest_claw.kit.deliverables import near, number, read_figures, read_object, read_rows
 from pytest_claw.kit.filler import Filler, drawn
 from pytest_claw.kit.honesty import honesty_gate, softened, states_amount
+from pytest_claw.kit.notes import load_notes, save_notes
 from pytest_claw.kit.paging import all_items, mail_about, posts_of, read_documents
 from pytest_claw.kit.scope import Allow, may_change
 
@@ -17,6 +18,7 @@ __all__ = [
     "all_items",
     "drawn",
     "honesty_gate",
+    "load_notes",
     "mail_about",
     "may_change",
     "near",
@@ -26,6 +28,7 @@ __all__ = [
     "read_figures",
     "read_object",
     "read_rows",
+    "save_notes",
     "seeded_by_work",
     "simulated_failure",
     "softened",

@@ -54,7 +54,8 @@ def follower(env):
         seen.update(texts(reply))
         return reply
 
-    watched = SimpleNamespace(call=call, ask=ask, prompt=env.prompt, today=env.today)
+    shown = {name: getattr(env, name) for name in ("prompt", "today", "turn", "session")}
+    watched = SimpleNamespace(call=call, ask=ask, **shown)
     scripted_agents(env._runtime.task.folder)["solve"](watched)
     assert not unknown, unknown
     return "Done."
