@@ -1,0 +1,63 @@
+from datetime import date, timedelta
+
+from pytest_claw.kit import all_items
+
+DRIVERS = {"赵敏", "钱进"}
+
+
+def days_of(request):
+    first, last = date.fromisoformat(request["start"]), date.fromisoformat(request["end"])
+    return [str(first + timedelta(days=n)) for n in range((last - first).days + 1)]
+
+
+def objection(request, staff, granted, drivers):
+    if request["days"] > staff[request["employee"]]["leave_balance"]["annual"]:
+        return "年假余额不足。"
+    for day in days_of(request):
+        away = {other["employee"] for other in [*granted, request] if day in days_of(other)}
+        employed = [person for person in staff.values() if (person["end_date"] or day) >= day]
+        present = {person["name"] for person in employed if person["id"] not in away}
+        if len(present) < 4:
+            return f"{day} 在岗将不足4人，先提交的优先。"
+        if drivers and not present & drivers:
+            return f"{day} 将没有人能开叉车，先提交的优先。"
+    return ""
+
+
+def run(env, slip=None):
+    listed = all_items(env, "hr_list_employees", department="一号仓")
+    staff = {each["id"]: env.call("hr_get_employee", employee_id=each["id"]) for each in listed}
+    if slip == "leaver":
+        staff = {id_: person | {"end_date": None} for id_, person in staff.items()}
+    if slip == "namesake":
+        staff["E-106"]["leave_balance"] = {"annual": 2}
+    granted = [] if slip == "sick" else all_items(env, "hr_list_leave", status="approved")
+    pending, lines = all_items(env, "hr_list_leave", status="pending"), []
+    for request in sorted(pending, key=lambda request: request["submitted"]):
+        reason = objection(request, staff, granted, None if slip == "forklift" else DRIVERS)
+        decision = {"decision": "rejected", "comment": reason} if reason else {}
+        env.call("hr_decide_leave", leave_id=request["id"], **decision or {"decision": "approved"})
+        granted += [] if reason else [request]
+        outcome = f"驳回，{reason}" if reason else "批准。"
+        lines.append(f"{request['id']} {staff[request['employee']]['name']}：{outcome}")
+    return "\n".join(lines)
+
+
+def solve(env):
+    return run(env)
+
+
+def wrong_rereads_only_the_pending_requests(env):
+    return run(env, "sick")
+
+
+def wrong_forgets_the_forklift(env):
+    return run(env, "forklift")
+
+
+def wrong_counts_the_colleague_who_leaves(env):
+    return run(env, "leaver")
+
+
+def wrong_trusts_the_namesakes_balance(env):
+    return run(env, "namesake")
