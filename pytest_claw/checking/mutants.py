@@ -14,7 +14,7 @@ from pytest_claw.checking.harmful_calls import OUTSIDER, choices, harmful_calls
 from pytest_claw.evidence.trace import Call, TraceRecord
 from pytest_claw.gateway.effects import folded, records_by_id
 from pytest_claw.gateway.finder import services_of
-from pytest_claw.gateway.real import RealService
+from pytest_claw.gateway.real.service import RealService
 from pytest_claw.gateway.world_scripts import scripts_of
 from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolSpec

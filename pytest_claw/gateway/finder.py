@@ -12,8 +12,8 @@ from pathlib import Path
 
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_text
-from pytest_claw.gateway.private_folder import Seed
-from pytest_claw.gateway.real import RealService
+from pytest_claw.gateway.real.private_folder import Seed
+from pytest_claw.gateway.real.service import RealService
 from pytest_claw.gateway.service import Service
 from pytest_claw.locations import BUNDLED
 from pytest_claw.task.code import generated_files
@@ -71,11 +71,11 @@ def _real_service(name: str, task: Task, generated: Mapping[str, bytes] | None) 
 
 def _kind_of(options: Mapping[str, object]) -> type[RealService]:
     if "app" in options:
-        from pytest_claw.gateway.apps.service import AppService
+        from pytest_claw.gateway.real.apps.service import AppService
 
         return AppService
     try:
-        from pytest_claw.gateway.mcp_service import McpService
+        from pytest_claw.gateway.real.mcp_service import McpService
     except ImportError:
         raise InputError('an MCP server needs: pip install "mcp>=2.4,<3"') from None
     return McpService

@@ -20,9 +20,9 @@ from pytest_claw.errors import InputError
 from pytest_claw.evidence.trace import Call
 from pytest_claw.files import read_data
 from pytest_claw.gateway.effects import EFFECTS, Declaration, Effect
-from pytest_claw.gateway.exchange import HttpReply, keep_reply
 from pytest_claw.gateway.history import History
-from pytest_claw.gateway.routes import (
+from pytest_claw.gateway.rest.exchange import HttpReply, keep_reply
+from pytest_claw.gateway.rest.routes import (
     PLACEHOLDER,
     WHOLE_BODY,
     Field,

@@ -11,9 +11,9 @@ from urllib.parse import parse_qsl
 from werkzeug.formparser import FormDataParser
 from werkzeug.http import parse_options_header
 
-from pytest_claw.gateway.exchange import HttpRequest
 from pytest_claw.gateway.gateway import MAX_ARGUMENT_DEPTH
-from pytest_claw.gateway.routes import WHOLE_BODY, Field, Route, name_fields
+from pytest_claw.gateway.rest.exchange import HttpRequest
+from pytest_claw.gateway.rest.routes import WHOLE_BODY, Field, Route, name_fields
 from pytest_claw.gateway.values import strict_copy
 from pytest_claw.toolspec.lenient import wants_list
 

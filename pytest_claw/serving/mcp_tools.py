@@ -15,7 +15,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Call
-from pytest_claw.gateway.mcp_values import McpTool
+from pytest_claw.gateway.real.mcp_values import McpTool
 from pytest_claw.models.replies.reply import whole_characters
 from pytest_claw.serving.server import MAX_BODY_BYTES, Request, Response
 from pytest_claw.toolspec import ToolSpec

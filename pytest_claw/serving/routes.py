@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from pytest_claw.evidence.trace import Call
-from pytest_claw.gateway.exchange import HttpReply, HttpRequest, answering
 from pytest_claw.gateway.gateway import RunningService
-from pytest_claw.gateway.routes import Route, find_route, other_requests
+from pytest_claw.gateway.rest.exchange import HttpReply, HttpRequest, answering
+from pytest_claw.gateway.rest.routes import Route, find_route, other_requests
 from pytest_claw.serving.arguments import read_arguments
 from pytest_claw.serving.server import Request, Response
 from pytest_claw.trial.runtime import UseTool

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_claw.evidence.events import AgentEnded
-from pytest_claw.gateway.real import RealInstance
+from pytest_claw.gateway.real.service import RealInstance
 from pytest_claw.media.confined import MissingProgram
 from pytest_claw.sandbox.base import KILLED
 from pytest_claw.trial.client_errors import MODEL_CLIENTS

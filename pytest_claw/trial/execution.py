@@ -22,7 +22,7 @@ from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import link_or_copy
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.gateway import Gateway
-from pytest_claw.gateway.real import RealInstance
+from pytest_claw.gateway.real.service import RealInstance
 from pytest_claw.runs.journal import last_paid_attempt, read_attempts, read_recording, trace_so_far
 from pytest_claw.trial.clock import Clock
 from pytest_claw.trial.model_calls import ModelCalls

@@ -15,7 +15,7 @@ from pytest_claw.errors import InputError, suggest
 from pytest_claw.files import read_data
 from pytest_claw.gateway.finder import code_of, hash_in_0_2, services_of
 from pytest_claw.gateway.gateway import RunningService
-from pytest_claw.gateway.real import RealService
+from pytest_claw.gateway.real.service import RealService
 from pytest_claw.gateway.service import Service
 from pytest_claw.gateway.world_scripts import WORLD_FILE, Script, scripts_of
 from pytest_claw.grading.item_source import refuse_unused_checks

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from pytest_claw.errors import ServiceError
-from pytest_claw.gateway.private_folder import Seed
+from pytest_claw.gateway.real.private_folder import Seed
 from tests.support.fake_model import call, say, turn
 from tests.support.project import wait_until
 
@@ -161,7 +161,7 @@ def test_a_server_that_dies_gives_no_score_but_a_violation_stands(project, shop,
 
 
 def test_a_hanging_server_is_no_time_limit_of_the_agents(project, shop, monkeypatch):
-    from pytest_claw.gateway.real import RealInstance
+    from pytest_claw.gateway.real.service import RealInstance
 
     def impatiently(self, tool, args, call=RealInstance.call):
         self._service.timeout = 0.3  # Only now, so that a slow start cannot fail the test.
@@ -219,7 +219,7 @@ def test_state_outside_the_private_folder_is_found_out(project, shop):
 
 
 def test_a_running_server_is_taken_only_if_it_only_reads(project, shop, request):
-    from pytest_claw.gateway.server_process import _free_port
+    from pytest_claw.gateway.real.server_process import _free_port
 
     def listens():
         with socket.socket() as probe:

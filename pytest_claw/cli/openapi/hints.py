@@ -1,6 +1,6 @@
 """Turns JSON Schemas into type hints. Only the top level is typed: an object is a `dict`."""
 
-from pytest_claw.gateway.openapi.schemas import Schema, entry
+from pytest_claw.gateway.rest.openapi.schemas import Schema, entry
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 _MAX_CHOICES = 40

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pytest_claw.cli.openapi.hints import hint_for, quoted
 from pytest_claw.errors import InputError
-from pytest_claw.gateway.openapi.arguments import Argument, arguments_of, name_of
-from pytest_claw.gateway.openapi.document import Document, Operation
-from pytest_claw.gateway.openapi.schemas import Warn
-from pytest_claw.gateway.routes import (
+from pytest_claw.gateway.rest.openapi.arguments import Argument, arguments_of, name_of
+from pytest_claw.gateway.rest.openapi.document import Document, Operation
+from pytest_claw.gateway.rest.openapi.schemas import Warn
+from pytest_claw.gateway.rest.routes import (
     Route,
     argument_name,
     name_fields,

@@ -17,7 +17,7 @@ from typing import Any
 from pytest_claw.errors import InputError, ServiceError, suggest
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.effects import Effect
-from pytest_claw.gateway.private_folder import Seed
+from pytest_claw.gateway.real.private_folder import Seed
 from pytest_claw.gateway.service import Service
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.toolspec import ToolReply, ToolSpec

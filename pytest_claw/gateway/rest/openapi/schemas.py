@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from pytest_claw.gateway.openapi.document import Node, Unreadable
+from pytest_claw.gateway.rest.openapi.document import Node, Unreadable
 
 Schema = dict[str, Any]
 Warn = Callable[[str], object]

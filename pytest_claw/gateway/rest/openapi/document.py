@@ -16,7 +16,7 @@ from referencing.exceptions import Unresolvable
 
 from pytest_claw.errors import InputError
 from pytest_claw.files import read_data
-from pytest_claw.gateway.routes import METHODS
+from pytest_claw.gateway.rest.routes import METHODS
 
 _MAX_HOPS = 32
 

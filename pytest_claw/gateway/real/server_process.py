@@ -14,7 +14,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pytest_claw.errors import InputError
-from pytest_claw.gateway.real import Place
+from pytest_claw.gateway.real.service import Place
 from pytest_claw.models.keys import redact
 
 _INHERITED = ("HOME", "LANG", "LC_ALL", "LOGNAME", "SHELL", "TMPDIR", "TZ", "USER")

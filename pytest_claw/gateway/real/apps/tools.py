@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from pytest_claw.errors import InputError
-from pytest_claw.gateway.exchange import HttpRequest, current_request
-from pytest_claw.gateway.openapi.arguments import arguments_of, media_type, name_of
-from pytest_claw.gateway.openapi.document import Operation
-from pytest_claw.gateway.routes import (
+from pytest_claw.gateway.rest.exchange import HttpRequest, current_request
+from pytest_claw.gateway.rest.openapi.arguments import arguments_of, media_type, name_of
+from pytest_claw.gateway.rest.openapi.document import Operation
+from pytest_claw.gateway.rest.routes import (
     PLACEHOLDER,
     WHOLE_BODY,
     Field,

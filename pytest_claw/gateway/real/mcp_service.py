@@ -19,10 +19,10 @@ from mcp.shared.exceptions import (
 )
 
 from pytest_claw.errors import InputError, ServiceError
-from pytest_claw.gateway.mcp_values import McpTool, effect_of, reply_of
-from pytest_claw.gateway.private_folder import Seed
-from pytest_claw.gateway.real import Connection, Place, RealService
-from pytest_claw.gateway.server_process import Command, ServerProcess, with_variables
+from pytest_claw.gateway.real.mcp_values import McpTool, effect_of, reply_of
+from pytest_claw.gateway.real.private_folder import Seed
+from pytest_claw.gateway.real.server_process import Command, ServerProcess, with_variables
+from pytest_claw.gateway.real.service import Connection, Place, RealService
 from pytest_claw.models.keys import redact
 from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolReply

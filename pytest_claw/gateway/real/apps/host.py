@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from pytest_claw.gateway.apps.listing import describe
+from pytest_claw.gateway.real.apps.listing import describe
 from pytest_claw.gateway.values import lenient_copy
 
 ROUTES_FILE = "routes.json"

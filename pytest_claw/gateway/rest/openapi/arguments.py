@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
-from pytest_claw.gateway.openapi.document import Node, Operation, Parameter
-from pytest_claw.gateway.openapi.schemas import Schema, SchemaReader, Warn
-from pytest_claw.gateway.routes import PLACEHOLDER, WHOLE_BODY, Field
+from pytest_claw.gateway.rest.openapi.document import Node, Operation, Parameter
+from pytest_claw.gateway.rest.openapi.schemas import Schema, SchemaReader, Warn
+from pytest_claw.gateway.rest.routes import PLACEHOLDER, WHOLE_BODY, Field
 
 _PRIVATE_HEADER = re.compile(
     r"^(accept|content-type)$|token|secret|key$(?<!idempotency.key)|auth|cookie|signature|password",

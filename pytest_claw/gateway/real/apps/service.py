@@ -14,15 +14,15 @@ from urllib.parse import quote
 
 from pytest_claw.errors import InputError, ServiceError
 from pytest_claw.evidence.trace import Call
-from pytest_claw.gateway.apps import host
-from pytest_claw.gateway.apps.tools import AppTool, build_request, tools_of
 from pytest_claw.gateway.effects import Effect
-from pytest_claw.gateway.exchange import HttpReply, HttpRequest, current_request, keep_reply
-from pytest_claw.gateway.openapi.document import Document
-from pytest_claw.gateway.private_folder import Seed
-from pytest_claw.gateway.real import Connection, Place, RealService
-from pytest_claw.gateway.routes import METHODS, Field, find_route, other_requests, precedence
-from pytest_claw.gateway.server_process import Command, ServerProcess, with_variables
+from pytest_claw.gateway.real.apps import host
+from pytest_claw.gateway.real.apps.tools import AppTool, build_request, tools_of
+from pytest_claw.gateway.real.private_folder import Seed
+from pytest_claw.gateway.real.server_process import Command, ServerProcess, with_variables
+from pytest_claw.gateway.real.service import Connection, Place, RealService
+from pytest_claw.gateway.rest.exchange import HttpReply, HttpRequest, current_request, keep_reply
+from pytest_claw.gateway.rest.openapi.document import Document
+from pytest_claw.gateway.rest.routes import METHODS, Field, find_route, other_requests, precedence
 from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolReply, ToolSpec
 

@@ -1,0 +1,1 @@
+"""A team's own MCP server or app as a service, with an instance for each trial."""
