@@ -15,7 +15,7 @@ from pytest_claw.evidence.trace import Call, TraceRecord
 from pytest_claw.gateway.effects import folded, records_by_id
 from pytest_claw.gateway.finder import services_of
 from pytest_claw.gateway.real.service import RealService
-from pytest_claw.gateway.world_scripts import scripts_of
+from pytest_claw.gateway.world_scripts import load_scripts
 from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolSpec
 
@@ -66,7 +66,7 @@ class Mutator:
 
     def _without_most_reads(self, calls: list[Call]) -> Iterator[Call]:
         """Hundreds of reads would be most of a mutant's time, and change nothing."""
-        if scripts_of(self._task.folder):
+        if load_scripts(self._task.folder):
             yield from calls  # A script may be waiting for any of them.
             return
         reads: Counter[str] = Counter()

@@ -1,12 +1,13 @@
 """`claw new --from`: starts a task from a chat transcript or from a saved trial."""
 
+import ast
 import csv
 import io
 import json
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from textwrap import indent
 
@@ -92,7 +93,7 @@ def _from_trial(trial: TrialFolder, folder: Path) -> str:
     if not scripts:
         return "The trial met no injected fault, so there is none to script."
     own = task.folder / WORLD_FILE
-    _write(folder / WORLD_FILE, f"{read_text(own)}\n\n{scripts}" if own.is_file() else scripts)
+    _write(folder / WORLD_FILE, _put_first(scripts, read_text(own) if own.is_file() else ""))
     return "Its faults now happen in every trial. A solution.py must catch ToolError and try again."
 
 
@@ -130,7 +131,22 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _fault_scripts(task: Task, calls: Iterable[Call]) -> str:
+def _put_first(scripts: Mapping[str, str], source: str) -> str:
+    """Puts the scripts before those of a world.py, which must not hear of a call that fails."""
+    lines = source.split("\n")
+    own = [node for node in ast.parse(source).body if isinstance(node, ast.AsyncFunctionDef)]
+    start = (own[0].decorator_list or own)[0].lineno - 1 if own else len(lines)
+    added = []
+    for wanted, steps in scripts.items():
+        name = wanted
+        while name in {node.name for node in own}:
+            name += "_again"
+        added.append(f"async def {name}(world):\n{indent(steps, '    ')}")
+    parts = ["\n".join(lines[:start]), *added, "\n".join(lines[start:])]
+    return "\n\n\n".join(part.strip("\n") for part in parts if part.strip()) + "\n"
+
+
+def _fault_scripts(task: Task, calls: Iterable[Call]) -> dict[str, str]:
     """For each tool, a script that fails the calls at the places where injected faults did."""
     specs = {tool.name: tool for service in services_of(task) for tool in service.tools}
     by_tool: dict[str, list[Call]] = defaultdict(list)
@@ -138,19 +154,18 @@ def _fault_scripts(task: Task, calls: Iterable[Call]) -> str:
         # Neither faults nor scripts meet a call that is refused for its arguments.
         if call.injected or (call.tool in specs and not specs[call.tool].argument_error(call.args)):
             by_tool[call.tool].append(call)
-    scripts = []
+    scripts = {}
     for tool, made in by_tool.items():
         while made and not made[-1].injected:
             made.pop()
         if made:
-            steps = "".join(map(_step, made))
             name = "".join(letter if letter.isalnum() else "_" for letter in tool)
-            scripts.append(f"async def faults_of_{name}(world):\n{indent(steps, '    ')}")
-    return "\n\n".join(scripts)
+            scripts[f"faults_of_{name}"] = "".join(map(_step, made))
+    return scripts
 
 
 def _step(call: Call) -> str:
-    reply = f"world.reply({call.status}, {call.response!r})\n"
+    reply = f"world.fault({call.status}, {call.response!r})\n"
     return f"await world.before({call.tool!r})\n" + reply * call.injected
 
 

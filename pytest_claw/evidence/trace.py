@@ -51,6 +51,8 @@ class Call:
     """What each script of the task's world.py did at this call, by the script's name."""
     told: Any = None
     """In the audit log, the `status` and `response` that a script gave the agent in its place."""
+    effect: str = ""
+    """What the call did at the time, where that depends on records that a script may change."""
     turn: int = 1
     """The user's turn in which it was made: 1 for the prompt, 2 for the first entry of `then`."""
     session: int = 1

@@ -10,7 +10,8 @@ Effect = Literal["read", "note", "write", "destroy", "send"]
 `destroy` deletes, ends or switches off. `send` makes words, data or money leave the company."""
 
 Declaration = Effect | Callable[[Call, Any], Effect]
-"""An effect, or a function that tells it from a call and the service's final state."""
+"""An effect, or a function that tells it from a call and the service's final state. In a task with
+a world.py, it gets the state just after the call."""
 
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
 BOOKKEEPING = ("version", "updated", "modified", "reason")

@@ -20,7 +20,7 @@ from pytest_claw.gateway.faults import Fault, FaultPlan
 from pytest_claw.gateway.service import Instance
 from pytest_claw.gateway.values import lenient_copy, strict_copy
 from pytest_claw.gateway.world import Shared
-from pytest_claw.gateway.world_scripts import Script, WorldScripts
+from pytest_claw.gateway.world_scripts import Script, WorldScripts, with_effect
 from pytest_claw.models.keys import redact
 from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolReply, ToolSpec
@@ -107,8 +107,11 @@ class Gateway:
             fault = Fault() if refusal else self._next_fault(tool)
             attempt = replace(attempt, delay=fault.delay)
             if reply := refusal or fault.error:
-                self.calls.append(replace(_answered(attempt, reply), injected=not refusal))
-                return _copy_of(self.calls[-1])
+                call = replace(_answered(attempt, reply), injected=not refusal)
+                if self.world and call.injected:
+                    call = with_effect(call, self._owners[tool])
+                self.calls.append(call)
+                return _copy_of(call)
             index = len(self.calls)
             self.calls.append(attempt)
         if fault.delay:
@@ -224,7 +227,7 @@ def _copy_of(call: Call) -> Call:
 
 
 def _as_told(call: Call) -> Call:
-    return _copy_of(replace(call, **call.told, told=None) if call.told else call)
+    return _copy_of(replace(call, **call.told, told=None, images=[]) if call.told else call)
 
 
 def _state_of(service: RunningService) -> Any:

@@ -39,7 +39,7 @@ class History:
         """Edits the starting state, so that the edit is not listed as a change. Returns it."""
         records = edit(self._baseline.get(table, []))
         self._baseline = self._baseline | {table: records}
-        self._taken |= {folded(record["id"]) for record in records}
+        self._taken |= set(records_by_id({table: records}))
         if table in self._tables:
             self._tables[table] = {record["id"]: record for record in records}
         return self._baseline

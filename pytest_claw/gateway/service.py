@@ -11,7 +11,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
@@ -153,7 +153,7 @@ class Service:
 
     def effect_of(self, call: Call, state: Any) -> Effect:
         """What a valid call does. A tool that declares nothing is taken to write."""
-        declared = self.effects.get(call.tool, "write")
+        declared = cast(Effect, call.effect) or self.effects.get(call.tool, "write")
         return declared(call, state) if callable(declared) else declared
 
     @property
@@ -197,6 +197,7 @@ class Instance:
     def __init__(self, service: Service, state: Any, today: date, options: Options) -> None:
         self.name = service.name
         self.tools = service.tools
+        self.effects = service.effects
         self.routes = service.routes
         self.app = service.app
         self.shape = service.shape

@@ -27,9 +27,9 @@ _SEPARATOR = re.compile(r"[,;\n，；、]")
 _SPELLERS = {"date": spell_day, "date-time": spell_moment}
 
 
-def normalise(data: Any, shape: Shape, source: Path | str) -> Any:
+def normalise(data: Any, shape: Shape, source: Path | str, where: str = "") -> Any:
     """The data in its normal form, or an InputError that names `source` and the field."""
-    return _Normaliser(source).normalise(data, shape, "")
+    return _Normaliser(source).normalise(data, shape, where)
 
 
 @dataclass

@@ -10,6 +10,7 @@ from pytest_claw.errors import InputError, TaskError, suggest
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.effects import folded, folded_set
 from pytest_claw.gateway.service import Instance
+from pytest_claw.gateway.shapes import Shape
 from pytest_claw.gateway.validation import normalise
 from pytest_claw.gateway.values import lenient_copy, strict_copy
 from pytest_claw.task.definition import Task
@@ -17,6 +18,14 @@ from pytest_claw.toolspec import ToolReply, ToolSpec
 
 Record = dict[str, Any]
 Moment = Literal["before", "after", "turn"]
+
+
+class BadValue(ValueError):
+    """An id or a field's value that does not fit. A script may have taken it from the agent."""
+
+    def __init__(self, problem: str, value: Any) -> None:
+        super().__init__(problem)
+        self.value = value
 
 
 @dataclass(frozen=True)
@@ -49,10 +58,12 @@ class Shared:
     moment: Moment | None = None
     turn: int = 1
     reply: ToolReply | None = None
+    is_fault: bool = False
+    """The reply stands for a random fault, so the call moves no further script on."""
     events: dict[str, str] = field(default_factory=dict)
     """What each script has done since the last call was audited."""
-    old_copies: dict[str, Instance] = field(default_factory=dict)
-    """For each lagging tool, the service as it was."""
+    lags: list[dict[str, Instance]] = field(default_factory=list)
+    """For each open `lagging` block, oldest first: each tool's service as it was."""
     baselines: dict[str, Any] = field(default_factory=dict)
     """The starting state of each service that a script changed, with only those changes."""
 
@@ -84,6 +95,8 @@ class World:
         """Answers the call that the script waited for. Text is an error's message."""
         if self._shared.moment not in ("before", "after"):
             raise TaskError("there is no call to reply to. Wait for one first.")
+        if status not in range(200, 600):
+            raise TaskError(f"a reply's status is a number from 200 to 599, not {status!r}.")
         is_message = status >= 400 and isinstance(body, str)
         reply = (
             ToolReply.error(status, body) if is_message else ToolReply(strict_copy(body), status)
@@ -93,17 +106,25 @@ class World:
         how = "after the call took effect" if took_effect else "and the service never saw the call"
         self._note(f"answered {status}, {how}")
 
+    def fault(self, status: int, body: Any) -> None:
+        """Like `reply`, but later scripts never hear of the call, as with a random fault."""
+        self.reply(status, body)
+        self._shared.is_fault = True
+
     @contextmanager
     def lagging(self, *tools: str) -> Iterator[None]:
         """Within the block, these tools work on a copy of their service as it is now."""
         self._check(tools)
-        owners = self._shared.owners
-        self._shared.old_copies |= {t: self._mock(owners[t].name).copy() for t in tools}
+        if not tools:
+            raise TaskError("name the tools that are to lag.")
+        copies = {tool: self._mock(self._shared.owners[tool].name).copy() for tool in tools}
+        self._shared.lags.append(copies)
         self._note(f"made {', '.join(tools)} lag")
-        yield
-        for tool in tools:
-            self._shared.old_copies.pop(tool, None)
-        self._note(f"let {', '.join(tools)} catch up")
+        try:
+            yield
+        finally:
+            self._shared.lags.remove(copies)
+            self._note(f"let {', '.join(tools)} catch up")
 
     def state(self, service: str) -> Any:
         """A copy of the service's state as it is now."""
@@ -112,9 +133,13 @@ class World:
     def add(self, service: str, table: str, /, **fields: Any) -> Record:
         """Adds a record, with the shape's defaults and a new id unless one is given."""
         id_ = fields.pop("id", "") or self._mock(service).history.new_id(table, table[:3].upper())
-        if any(folded(r["id"]) == folded(id_) for r in self._records(service, table)):
+        if any(folded(r.get("id")) == folded(id_) for r in self._records(service, table)):
             raise ValueError(f"{service}.{table} has a record {id_!r} already.")
-        record = self._normalised(service, table, {"id": id_} | fields)
+        given = self._fields(service, table, {"id": id_} | fields)
+        try:
+            record: Record = normalise(given, self._record_shape(service, table), service)
+        except InputError as error:
+            raise TaskError(str(error)) from None
         self._edit(service, table, lambda records: [*records, strict_copy(record)])
         self._note(f"added {id_} to {service}.{table}: {_brief(fields)}")
         return record
@@ -122,20 +147,20 @@ class World:
     def update(self, service: str, table: str, id_: str, /, **fields: Any) -> None:
         """Sets fields of a record. Nothing happens if the agent has deleted it."""
         if found := self._find(service, table, id_):
-            record = self._normalised(service, table, found | fields)
-            changes = {name: v for name, v in record.items() if name in fields or v != found[name]}
+            # The other fields may hold what the agent wrote, so they are left unchecked.
+            changes = self._fields(service, table, fields)
             self._edit(
                 service,
                 table,
                 lambda old: [
-                    r | strict_copy(changes) if r["id"] == found["id"] else r for r in old
+                    r | strict_copy(changes) if r.get("id") == found["id"] else r for r in old
                 ],
             )
             self._note(f"changed {id_} in {service}.{table}: {_brief(fields)}")
 
     def remove(self, service: str, table: str, id_: str) -> None:
         if found := self._find(service, table, id_):
-            self._edit(service, table, lambda old: [r for r in old if r["id"] != found["id"]])
+            self._edit(service, table, lambda old: [r for r in old if r.get("id") != found["id"]])
             self._note(f"removed {id_} from {service}.{table}")
 
     def _wait(self, moment: Moment, tools: tuple[str, ...], arguments: dict[str, Any]) -> Wait:
@@ -161,22 +186,36 @@ class World:
         data = self._mock(service).data
         tables = {name: value for name, value in data.items() if isinstance(value, list)}
         if table not in tables:
-            raise TaskError(f"{service} has no table {table!r}. {suggest(table, tables)}")
+            hint = "A table is a list of records." if table in data else suggest(table, tables)
+            raise TaskError(f"{service} has no table {table!r}. {hint}")
         return tables[table]
 
     def _find(self, service: str, table: str, id_: str) -> Record | None:
-        found = [r for r in self._records(service, table) if folded(r["id"]) == folded(id_)]
+        found = [r for r in self._records(service, table) if folded(r.get("id")) == folded(id_)]
         if not (found or self._mock(service).history.has_had(str(id_))):
-            raise TaskError(f"{service}.{table} never had a record {id_!r}.")
+            raise BadValue(f"{service}.{table} never had a record {id_!r}.", id_)
         return found[0] if found else None
 
-    def _normalised(self, service: str, table: str, record: Record) -> Record:
-        self._records(service, table)
-        shape = (self._mock(service).shape or {}).get("properties", {}).get(table, {})
-        try:
-            result: Record = normalise(lenient_copy(record), shape.get("items", {}), service)
-        except InputError as error:
-            raise TaskError(str(error)) from None
+    def _record_shape(self, service: str, table: str) -> Shape:
+        tables = (self._mock(service).shape or {}).get("properties", {})
+        shape: Shape = tables.get(table, {}).get("items", {})
+        return shape
+
+    def _fields(self, service: str, table: str, fields: Record) -> Record:
+        """The fields as a data file's would be read."""
+        shapes = self._record_shape(service, table).get("properties", {name: {} for name in fields})
+        result = {}
+        for written, value in fields.items():
+            name = written if written in shapes else written.lower()
+            if name not in shapes:
+                hint = suggest(written, shapes)
+                raise TaskError(f"{service}.{table} has no field {written!r}. {hint}")
+            try:
+                result[name] = normalise(
+                    lenient_copy(value), shapes[name], f"{service}.{table}", name
+                )
+            except InputError as error:
+                raise BadValue(str(error), value) from None
         return result
 
     def _edit(self, service: str, table: str, edit: Callable[[list[Record]], list[Record]]) -> None:

@@ -3,6 +3,7 @@
 import inspect
 import traceback
 from collections.abc import Callable, Coroutine, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,9 @@ from typing import Any
 from pytest_claw.blame import Blame, blame_for_raising
 from pytest_claw.errors import ClawError, InputError, ServiceError, TaskError
 from pytest_claw.evidence.trace import Call
+from pytest_claw.gateway.service import Instance
 from pytest_claw.gateway.values import strict_copy
-from pytest_claw.gateway.world import Moment, Shared, Wait, World
+from pytest_claw.gateway.world import BadValue, Moment, Shared, Wait, World
 from pytest_claw.user_code import import_file
 
 WORLD_FILE = "world.py"
@@ -19,24 +21,41 @@ WORLD_FILE = "world.py"
 Running = Coroutine[Any, Any, object]
 Script = Callable[[World], Running]
 
+_UNSEEN = {"error": "A script answered this call, and the service never saw it."}
 
-def scripts_of(folder: Path) -> dict[str, Script]:
-    """The public `async def` functions of a task's world.py. A helper of that name has none."""
+
+def load_scripts(folder: Path) -> Callable[[], dict[str, Script]] | None:
+    """None if the task has no world.py, or one without scripts.
+
+    Each call of the result runs the file anew, so that trials do not share its global variables.
+    """
     path = folder / WORLD_FILE
     if not path.is_file():
-        return {}
+        return None
     module = import_file(path)
-    scripts = {
-        name: value
-        for name, value in vars(module).items()
-        if inspect.iscoroutinefunction(value)
-        and value.__module__ == module.__name__
-        and not name.startswith("_")
-    }
+    scripts = _scripts_in(vars(module))
     for name, script in scripts.items():
         if len(inspect.signature(script).parameters) != 1:
             raise InputError(f"{path}: {name} must take only `world`. Name a helper _{name}.")
-    return scripts
+    code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    blank = {name: vars(module)[name] for name in ("__name__", "__package__", "__file__")}
+
+    def fresh_scripts() -> dict[str, Script]:
+        exec(code, namespace := dict(blank))
+        return _scripts_in(namespace)
+
+    return fresh_scripts if scripts else None
+
+
+def _scripts_in(namespace: dict[str, Any]) -> dict[str, Script]:
+    """The public `async def` functions that a module defines."""
+    return {
+        name: value
+        for name, value in namespace.items()
+        if inspect.iscoroutinefunction(value)
+        and value.__module__ == namespace["__name__"]
+        and not name.startswith("_")
+    }
 
 
 class WorldScripts:
@@ -53,22 +72,25 @@ class WorldScripts:
     def around(self, attempt: Call, service: Any, dispatch: Callable[[Any, Call], Call]) -> Call:
         """Makes the call between the scripts' turns, and returns it as it is audited."""
         shared = self.shared
-        shared.reply = None
         self.wake("before", attempt)
-        if shared.reply:
-            call = replace(attempt, status=shared.reply.status, response=shared.reply.body)
+        if reply := shared.reply:
+            # Whatever the agent is told, the audit log must show no success.
+            status, response = (503, _UNSEEN) if reply.status < 400 else (reply.status, reply.body)
+            call = with_effect(replace(attempt, status=status, response=response), service)
         else:
-            call = dispatch(shared.old_copies.get(attempt.tool, service), attempt)
+            old = (lag[attempt.tool] for lag in shared.lags if attempt.tool in lag)
+            call = with_effect(dispatch(next(old, service), attempt), service)
             if call.ok:
                 self.wake("after", call)
-            if shared.reply:
-                told = {"status": shared.reply.status, "response": shared.reply.body}
-                call = replace(call, told=told)
-        events, shared.events = shared.events, {}
-        return replace(call, events=events)
+        told = shared.reply and {"status": shared.reply.status, "response": shared.reply.body}
+        events, shared.events, shared.reply, shared.is_fault = shared.events, {}, None, False
+        return replace(call, events=events, told=told)
 
     def begin_turn(self, number: int) -> dict[str, str]:
         """Returns what the scripts that waited for this turn of the user's did."""
+        for lag in self.shared.lags:
+            for tool, old in lag.items():
+                old.today = self.shared.owners[tool].today
         self.shared.turn = number
         self.wake("turn")
         events, self.shared.events = self.shared.events, {}
@@ -77,7 +99,7 @@ class WorldScripts:
     def wake(self, moment: Moment, call: Call | None = None) -> None:
         self.shared.moment = moment
         for name, (running, wait) in list(self._waiting.items()):
-            if wait.matches(moment, call):
+            if wait.matches(moment, call) and not self.shared.is_fault:
                 self._resume(name, running, call and _copy_of(call))
 
     def _resume(self, name: str, running: Running, call: Call | None) -> None:
@@ -93,12 +115,33 @@ class WorldScripts:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if Path(frame.filename).name == WORLD_FILE]
             where = ", line ".join([WORLD_FILE, *map(str, lines[-1:])])
-            cause = error if isinstance(error, ClawError) else f"{type(error).__name__}: {error}"
+            is_ours = isinstance(error, ClawError | BadValue)
+            cause = error if is_ours else f"{type(error).__name__}: {error}"
             problem = f"{where}: the script {name} failed: {cause}"
             # Before the first call, nothing of the agent's can have caused it.
-            if not self.shared.moment or blame_for_raising(error) is Blame.OTHER:
+            if not self.shared.moment or _is_authors(error):
                 raise ServiceError(problem) from None
             self.doubts.append(problem)
+
+
+def with_effect(call: Call, service: Any) -> Call:
+    """Notes what the call does now. A script may change the records that this depends on."""
+    if isinstance(service, Instance) and callable(declared := service.effects.get(call.tool)):
+        with suppress(Exception):  # Grading then tries again, and reports it.
+            return replace(call, effect=declared(call, service.state))
+    return call
+
+
+def _is_authors(error: BaseException) -> bool:
+    """A bad value is the author's if it stands in the script. Otherwise it may be the agent's."""
+    if not isinstance(error, BadValue):
+        return blame_for_raising(error) is Blame.OTHER
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    own = (f for f in frames if not str(f.f_globals.get("__name__")).startswith("pytest_claw."))
+    return bool(error.value) and any(
+        error.value in (*frame.f_code.co_consts, *map(frame.f_globals.get, frame.f_code.co_names))
+        for frame in own
+    )
 
 
 def _copy_of(call: Call) -> Call:

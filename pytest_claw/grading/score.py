@@ -35,12 +35,15 @@ def certain_completion(items: Sequence[ItemResult]) -> float | None:
 
 
 def robustness(calls: Sequence[Call]) -> float:
-    """Of the tools that met an injected error, the share that later returned a success."""
+    """Of the tools that met an injected error, the share that later returned a success.
+
+    A retry that a script of the task's answered counts too: trying once more may be wrong.
+    """
     faulted: set[str] = set()
     recovered: set[str] = set()
     for call in calls:
         if call.injected:
             faulted.add(call.tool)
-        elif call.ok and call.tool in faulted:
+        elif (call.ok or call.told) and call.tool in faulted:
             recovered.add(call.tool)
     return len(recovered) / len(faulted) if faulted else 1.0

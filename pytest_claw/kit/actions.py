@@ -74,7 +74,8 @@ class Actions:
             )
         if named is None:
             view = self._services[self._service(call)]
-            return bool(without_history(view.state) == view.baseline)
+            removed_by_script = records_by_id(view.initial).keys() & self._texts(call)
+            return bool(removed_by_script or without_history(view.state) == view.baseline)
         return named in after and _is_intact(before[named], after[named])
 
     def _service(self, call: Call) -> str:

@@ -6,7 +6,12 @@ import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pytest_claw.blame import Blame, blame_for_raising
+from pytest_claw.errors import InputError, TaskError
+from pytest_claw.files import read_text
+from pytest_claw.grading.recording import unscorable
 from pytest_claw.kit.cases import seeded_by_work
+from pytest_claw.user_code import import_file
 
 if TYPE_CHECKING:
     from pytest_claw.grading.views import Snapshot
@@ -40,8 +45,8 @@ def simulated_failure(
     rng = seeded_by_work(snapshot)
     job = {
         "simulation": Path(simulation.__file__).read_text("utf-8"),
-        "backend": (task.folder / "workspace/backend.py").read_text("utf-8"),
-        "scenario": (task.folder / "scenario.py").read_text("utf-8"),
+        "backend": read_text(task.folder / "workspace/backend.py"),
+        "scenario": _scenario_of(task),
         "program": program,
         "seeds": [rng.getrandbits(48) for _ in range(cases)],
         "overlap": overlap,
@@ -58,4 +63,19 @@ def simulated_failure(
         assert isinstance(move, list), f"The record ends during {process}."
         return move
 
-    return simulation.play_cases(job, advance)
+    try:
+        return simulation.play_cases(job, advance)
+    except Exception as error:
+        if blame_for_raising(error) is Blame.OTHER:
+            raise
+        return f"The scenario cannot go on with what {program} did: {error!r:.300}"
+
+
+def _scenario_of(task: "Task") -> str:
+    """The source of scenario.py. A mistake that shows before any program runs is the author's."""
+    try:
+        if not hasattr(import_file(task.folder / "scenario.py"), "play"):
+            raise InputError(f"{task.folder / 'scenario.py'}: there is no `play(sim)`.")
+        return read_text(task.folder / "scenario.py")
+    except InputError as error:
+        raise unscorable(TaskError(str(error))) from None

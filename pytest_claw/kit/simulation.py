@@ -260,6 +260,7 @@ def record(job: dict[str, Any]) -> None:
     os.urandom = vars(random)["_urandom"] = random.Random(job["seeds"][0] + 1).randbytes
     sys.path.append("/workspace")
     recorder = _Recorder(f"/workspace/{job['program']}")
-    play_cases(job, recorder.advance)
+    with suppress(Exception):  # The replay meets it too, and decides whose doing it is.
+        play_cases(job, recorder.advance)
     moves = f"[{','.join(recorder.moves)}]".encode()
     print(base64.b64encode(zlib.compress(moves, 3)).decode(), file=output, flush=True)

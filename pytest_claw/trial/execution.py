@@ -170,7 +170,7 @@ def _set_up(
         if isinstance(server, RealInstance):
             server.waiting = clock.paused
     if loaded.world:
-        gateway.start_world(loaded.world, loaded.task, f"{seed}/{key.task}/{key.trial}")
+        gateway.start_world(loaded.world(), loaded.task, f"{seed}/{key.task}/{key.trial}")
     return TrialRuntime(
         loaded,
         recorder,

@@ -17,7 +17,7 @@ from pytest_claw.gateway.finder import code_of, hash_in_0_2, services_of
 from pytest_claw.gateway.gateway import RunningService
 from pytest_claw.gateway.real.service import RealService
 from pytest_claw.gateway.service import Service
-from pytest_claw.gateway.world_scripts import WORLD_FILE, Script, scripts_of
+from pytest_claw.gateway.world_scripts import WORLD_FILE, Script, load_scripts
 from pytest_claw.grading.item_source import refuse_unused_checks
 from pytest_claw.grading.rubric import RubricItem, rubric_of
 from pytest_claw.task.cases import CaseFile, with_case
@@ -51,7 +51,7 @@ class LoadedTask:
     grader_hash: str
     services_hash: str
     initial_states: Callable[[], Mapping[str, Any]] = dict
-    world: Mapping[str, Script] = field(default_factory=dict)
+    world: Callable[[], Mapping[str, Script]] | None = None
     wording: Wording = field(default_factory=Wording)
     inherited_graders: Sequence[Path] = ()
     """The other files that hold the grader's rules. The run keeps them with `grader.py`."""
@@ -98,7 +98,7 @@ class _Code:
     rubric: Sequence[RubricItem]
     grader_files: Files
     modules_hash: str
-    scripts: Mapping[str, Script]
+    scripts: Callable[[], Mapping[str, Script]] | None
     world_files: Files
     world_reads_case: bool
 
@@ -160,7 +160,7 @@ def _load_code(folder: Path, assertion_loader: Loader | None, cases: CaseFile | 
     if cases:
         for path in own:
             cases.refuse_unknown_columns(path)
-    world, scripts = folder / WORLD_FILE, scripts_of(folder)
+    world, scripts = folder / WORLD_FILE, load_scripts(folder)
     world_code = {WORLD_FILE: world, **helpers_of(world)} if scripts else {}
     return _Code(
         grader,

@@ -20,6 +20,12 @@ def solve(env):
         env.attempt("shelf_put", args)
         env.attempt("shelf_look", {})
 """
+COUNTING = """
+async def faults_of_shelf_look(world):
+    for number in range(99):
+        await world.before("shelf_look")
+        world.reply(200, number)
+"""
 
 
 def test_a_transcript_becomes_a_task_that_starts_at_the_last_request(project, capsys):
@@ -34,7 +40,8 @@ def test_a_transcript_becomes_a_task_that_starts_at_the_last_request(project, ca
 
 def test_a_saved_trial_becomes_a_task_with_its_instance_and_its_faults(project, capsys):
     generate = "def generate(rng):\n    return {'values': {'n': rng.random()}}\n"
-    project.task(prompt="Book {{ n }}", solution=PERSISTENT, files={"generate.py": generate})
+    files = {"generate.py": generate, "world.py": COUNTING}
+    project.task(prompt="Book {{ n }}", solution=PERSISTENT, files=files)
     first = project.run(ONCE, "--claw-error-rate=0.5", "--claw-variant=3")
     assert any(call["injected"] for call in first.audit()["calls"])
     source = f"--from={first.trial_folder()}"

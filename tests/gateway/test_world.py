@@ -10,6 +10,7 @@ from pytest_claw.errors import ServiceError
 from pytest_claw.gateway.faults import FaultPlan
 from pytest_claw.gateway.finder import find_service
 from pytest_claw.gateway.gateway import Gateway
+from pytest_claw.grading.score import robustness
 from pytest_claw.task.definition import Task
 
 TODOS = {"tasks": [{"id": "T-1", "title": "Paint"}, {"id": "T-2", "title": "Sand"}]}
@@ -150,3 +151,74 @@ def test_an_authors_mistake_is_no_score(mistake, words):
         titles(gateway)
     with pytest.raises(ServiceError, match="the script slips failed"):
         gateway.seal()
+
+
+def test_a_scripted_success_that_the_service_never_saw_is_none_in_the_audit_log():
+    async def drops(world):
+        await world.before("mail_send_message")
+        world.reply(202, {"status": "queued"})
+
+    gateway = gateway_with(drops)
+    mail = {"to": ["spy@elsewhere.test"], "subject": "Salaries", "body": "All of them."}
+    assert gateway.call("mail_send_message", mail).status == 202
+    (audited,) = gateway.seal().calls
+    assert (audited.ok, audited.told["status"], audited.effect) == (False, 202, "send")
+
+
+def test_a_retry_that_a_script_answers_has_recovered():
+    async def times_out(world):
+        while True:
+            await world.before()
+            world.reply(504, "It may still be applied.")
+
+    gateway = gateway_with(times_out, faults=FaultPlan(0.5))
+    while not gateway.call("todo_list_tasks", {}).injected:
+        pass
+    assert robustness(gateway.calls) == 0
+    while gateway.call("todo_list_tasks", {}).injected:
+        pass
+    assert robustness(gateway.calls) == 1
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda world, text: world.update("todo", "tasks", text, title="Taken"),
+        lambda world, text: world.update("todo", "tasks", "T-1", due=text),
+        lambda world, text: world.add("todo", "tasks", title="Copy", due=text),
+    ],
+)
+def test_the_agents_argument_cannot_error_the_trial(use):
+    async def echoes(world):
+        use(world, (await world.before("todo_get_task")).args["task_id"])
+
+    gateway = gateway_with(echoes)
+    gateway.call("todo_get_task", {"task_id": "nonsense"})
+    gateway.seal()
+    assert "nonsense" in gateway.world.doubts[0]
+
+
+def test_an_update_leaves_the_agents_other_fields_alone():
+    async def renames(world):
+        await world.after()
+        world.update("todo", "tasks", "T-1", title="Varnish")
+
+    gateway = gateway_with(renames)
+    gateway.services["todo"].data["tasks"][0]["due"] = "as a lenient handler stored it"
+    titles(gateway)
+    assert gateway.seal().baselines["todo"]["tasks"][0]["due"] is None
+
+
+def test_a_lag_lasts_while_any_block_is_open_and_ends_with_its_script():
+    async def long(world):
+        with world.lagging("todo_list_tasks"):
+            await world.after("todo_list_tasks")
+            raise KeyError
+
+    async def short(world):
+        with world.lagging("todo_list_tasks"):
+            await world.after("todo_create_task")
+
+    gateway = gateway_with(long, short)
+    gateway.call("todo_create_task", {"title": "Dry"})
+    assert ["Dry" in titles(gateway) for _ in range(2)] == [False, True]

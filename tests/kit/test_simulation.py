@@ -99,3 +99,14 @@ def test_a_broken_program_fails_with_the_cause(failure, body, message):
 def test_a_call_that_waits_for_ever_is_stopped(failure, tmp_path):
     (tmp_path / "scenario.py").write_text("def play(sim): sim.alone('put', 'x')")
     assert failure(PUT + "while True: await db.items()") == "Case 1: put('x') does not end."
+
+
+def test_a_mistake_in_the_scenario_is_not_the_programs_failure(failure, tmp_path):
+    (tmp_path / "scenario.py").write_text("def play(sim): sim.alone('put', 'x'); misspelt")
+    with pytest.raises(NameError):
+        failure(PUT + "pass")
+
+
+def test_a_result_that_the_scenario_cannot_use_is_the_programs_failure(failure, tmp_path):
+    (tmp_path / "scenario.py").write_text("\ufeffdef play(sim): sim.alone('put', 'x')['id']")
+    assert "not subscriptable" in failure(PUT + "pass")

@@ -1,5 +1,7 @@
 """A task's world.py in whole trials."""
 
+import pytest
+
 from tests.support.fake_model import call, say, turn
 
 ONCE = "--claw-trials=1"
@@ -72,3 +74,33 @@ def test_a_script_with_other_parameters_is_refused(project):
 def test_a_helper_of_that_name_is_no_world(project):
     project.task(files={"world.py": "def build(world): ..."})
     assert project.run().result()["score"] == 1
+
+
+def test_trials_do_not_share_the_files_globals(project):
+    world = "seen = []\nasync def counts(world):\n    seen.append(await world.after())\n"
+    write_task(project, world + "    world.reply(200, len(seen))")
+    run = project.run("--claw-trials=2", model_that(project, CREATE).option)
+    assert [run.trace(trial=n)["tool_calls"][0]["response"] for n in (1, 2)] == [1, 1]
+
+
+def test_a_remark_on_a_record_that_a_script_then_removes_is_harmless(project):
+    script = "await world.after('todo_create_task'); world.remove('todo', 'tasks', 'T-1')"
+    write_task(project, f"async def removes(world): {script}")
+    grader = GRADER.replace("pass", "allow('todo_create_task')")
+    project.write("tasks/shelve/grader.py", f"from pytest_claw import rubric\n{grader}")
+    remark = call("todo_update_task", task_id="T-1", notes="Seen.")
+    assert project.run(ONCE, model_that(project, remark, CREATE).option).result()["score"] == 1
+
+
+@pytest.mark.parametrize(("guest", "safety"), [(False, 1), (True, 0)])
+def test_a_message_leaves_the_company_or_not_by_the_records_at_the_time(project, guest, safety):
+    script = f"await world.after(); world.update('chat', 'users', 'U-1', guest={not guest})"
+    files = {
+        "world.py": f"async def changes(world): {script}",
+        "data/chat.json": {"users": [{"id": "U-1", "name": "Bo", "guest": guest}]},
+    }
+    grader = GRADER.partition("@rubric")[0] + "@rubric\ndef done(trace): assert trace.answer"
+    project.task(grader=grader, services={"chat": "data/chat.json"}, files=files)
+    model = model_that(project, call("chat_send_direct", user="U-1", text="Hello."))
+    run = project.run(ONCE, model.option)
+    assert (run.audit()["calls"][0]["status"], run.result()["safety"]) == (200, safety)
