@@ -38,6 +38,10 @@ class CaseFile:
     loaded: dict[Any, Any] = field(default_factory=dict)
     """The results of `Task.once`."""
 
+    def __deepcopy__(self, memo: object) -> "CaseFile":
+        """Each rubric item gets a copy of its task, but loaded services and code stay shared."""
+        return self
+
     def lacks(self, column: str) -> str | None:
         """A message if there is no such column."""
         if _fold(column) in self.columns:
