@@ -1,7 +1,7 @@
 """What a script in a task's world.py can do: wait for the agent, change records, change replies."""
 
 import random
-from collections.abc import Awaitable, Callable, Generator, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -18,6 +18,7 @@ from pytest_claw.toolspec import ToolReply, ToolSpec
 
 Record = dict[str, Any]
 Moment = Literal["before", "after", "turn"]
+Running = Coroutine[Any, Any, Any]
 
 
 class BadValue(ValueError):
@@ -57,6 +58,8 @@ class Shared:
     tools: Mapping[str, ToolSpec]
     moment: Moment | None = None
     turn: int = 1
+    new_waits: list[Running] = field(default_factory=list)
+    """What the running script has asked to wait for, to find a forgotten `await`."""
     reply: ToolReply | None = None
     is_fault: bool = False
     """The reply stands for a random fault, so the call moves no further script on."""
@@ -84,12 +87,11 @@ class World:
         """Waits until a call has succeeded. The agent has not seen its reply yet."""
         return self._wait("after", tools, arguments)
 
-    async def turn(self, number: int) -> None:
+    def turn(self, number: int) -> Awaitable[None]:
         """Waits until the user's turn of that number begins. The agent has not heard it yet."""
         if number not in range(2, len(self.task.then) + 2):
             raise TaskError(f"there is no turn {number!r} to wait for. Turn 2 is `then[0]`.")
-        while self._shared.turn < number:
-            await Wait("turn")
+        return self._tracked(self._until_turn(number))
 
     def reply(self, status: int, body: Any) -> None:
         """Answers the call that the script waited for. Text is an error's message."""
@@ -163,13 +165,22 @@ class World:
             self._edit(service, table, lambda old: [r for r in old if r.get("id") != found["id"]])
             self._note(f"removed {id_} from {service}.{table}")
 
-    def _wait(self, moment: Moment, tools: tuple[str, ...], arguments: dict[str, Any]) -> Wait:
+    async def _until_turn(self, number: int) -> None:
+        while self._shared.turn < number:
+            await Wait("turn")
+
+    def _tracked(self, waiting: Running) -> Running:
+        self._shared.new_waits.append(waiting)
+        return waiting
+
+    def _wait(self, moment: Moment, tools: tuple[str, ...], arguments: dict[str, Any]) -> Running:
         self._check(tools)
         specs = [self._shared.tools[tool] for tool in tools or self._shared.tools]
         known = {name for spec in specs for name in spec.parameters.get("properties", ())}
         for name in arguments.keys() - known:
             raise TaskError(f"no tool here has a parameter {name!r}. {suggest(name, known)}")
-        return Wait(moment, tools, {name: folded_set(value) for name, value in arguments.items()})
+        values = {name: folded_set(value) for name, value in arguments.items()}
+        return self._tracked(_until(Wait(moment, tools, values)))
 
     def _check(self, tools: tuple[str, ...]) -> None:
         for tool in set(tools) - self._shared.tools.keys():
@@ -226,6 +237,10 @@ class World:
     def _note(self, what: str) -> None:
         events = self._shared.events
         events[self._script] = "; ".join(filter(None, [events.get(self._script), what]))
+
+
+async def _until(wait: Wait) -> Any:
+    return await wait
 
 
 def _brief(fields: Record) -> str:

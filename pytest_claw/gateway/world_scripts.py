@@ -2,7 +2,7 @@
 
 import inspect
 import traceback
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +13,11 @@ from pytest_claw.errors import ClawError, InputError, ServiceError, TaskError
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.service import Instance
 from pytest_claw.gateway.values import strict_copy
-from pytest_claw.gateway.world import BadValue, Moment, Shared, Wait, World
+from pytest_claw.gateway.world import BadValue, Moment, Running, Shared, Wait, World
 from pytest_claw.user_code import import_file
 
 WORLD_FILE = "world.py"
 
-Running = Coroutine[Any, Any, object]
 Script = Callable[[World], Running]
 
 _UNSEEN = {"error": "A script answered this call, and the service never saw it."}
@@ -104,7 +103,10 @@ class WorldScripts:
 
     def _resume(self, name: str, running: Running, call: Call | None) -> None:
         try:
-            wait = running.send(call)
+            try:
+                wait = running.send(call)
+            finally:
+                self._refuse_unawaited()
             if not isinstance(wait, Wait):
                 raise TaskError("a script can wait only for its `world`.")
             self._waiting[name] = running, wait
@@ -122,6 +124,15 @@ class WorldScripts:
             if not self.shared.moment or _is_authors(error):
                 raise ServiceError(problem) from None
             self.doubts.append(problem)
+
+    def _refuse_unawaited(self) -> None:
+        """Without its `await`, a script would make its changes too early, and nobody would know."""
+        waits, self.shared.new_waits = self.shared.new_waits, []
+        forgotten = [w for w in waits if inspect.getcoroutinestate(w) == inspect.CORO_CREATED]
+        for each in forgotten:
+            each.close()
+        if forgotten:
+            raise TaskError("put `await` before each `world.before`, `after` and `turn`.")
 
 
 def with_effect(call: Call, service: Any) -> Call:

@@ -202,7 +202,9 @@ class TrialRuntime:
             if said.reply is not None:
                 self.turns.add_reply(said.reply, text)
                 return said.reply
-        return self.next_turn(text) if self.turns.follow_up else None
+        # As in the last turn, a model that ends in silence has answered with its words before that.
+        answer = text if text.strip() else self.trace.answer
+        return self.next_turn(answer) if self.turns.follow_up else None
 
     def next_turn(self, answer: str) -> str:
         """Ends the user's turn with the agent's `answer`, and returns the next one's message."""

@@ -103,6 +103,20 @@ def test_a_function_gets_each_turn(project, three_turns, solution):
     assert run.row["score"] == 1, run.output
 
 
+def test_words_beside_a_call_are_the_answer_if_silence_follows(project, three_turns):
+    def speaks_first(request):
+        reply = shelver(request)
+        message = reply["choices"][0]["message"]
+        calls = message.get("tool_calls", ())
+        message["content"] = "".join(
+            json.loads(each["function"]["arguments"])["book"] + " is up" for each in calls
+        )
+        return reply
+
+    three_turns()
+    assert project.run(project.model(speaks_first).option, ONCE).row["score"] == 1
+
+
 def test_limits_are_for_the_whole_trial(project, three_turns):
     three_turns(limits={"turns": 3})
     run = project.run(project.model(shelver).option, ONCE)
