@@ -1,15 +1,16 @@
 """Fills a case's cells in for `{{ column }}`, in one pass: a cell is never read as a template."""
 
 import csv
+import html
 import io
 import json
 import re
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -57,24 +58,40 @@ class Filler:
         return _PLACEHOLDER.sub(lambda m: escape(self._cell(m[1])) if m[1] else "{{", text)
 
     def file(self, content: bytes) -> bytes:
-        """Fills in a text file. JSON, YAML, CSV and SQL stay valid whatever a cell holds."""
+        """Fills in a text file. One of a format named here stays valid whatever a cell holds."""
         text, suffix = content.decode(), self.source.suffix.lower()
-        if suffix in (".json", ".jsonl"):
+        if suffix in (".json", ".jsonl", ".ndjson"):
             text = _JSON_PART.sub(self._json_part, text)
         elif suffix == ".sql":
             text = _SQL_PART.sub(self._sql_part, text)
         elif suffix in (".yaml", ".yml"):
-            data = self.value(parse_data(text, self.source, is_json=False), None)
-            text = yaml.safe_dump(data, allow_unicode=True, sort_keys=False)
+            self.value(parse_data(text, self.source, is_json=False), None)  # Names any mistake.
+            text = yaml.emit(self._yaml_events(text), allow_unicode=True)
+        elif suffix in (".xml", ".html", ".htm", ".svg"):
+            text = self.text(text, html.escape)
         elif suffix in (".csv", ".tsv"):
             out, separator = io.StringIO(), separator_of(str(self.source), text)
-            rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+            out.write("\ufeff" * text.startswith("\ufeff"))
+            lines = io.StringIO(text.removeprefix("\ufeff"), newline="")
+            rows = csv.reader(lines, delimiter=separator)
             writer = csv.writer(out, delimiter=separator, lineterminator="\n")
             writer.writerows(map(self.text, row) for row in rows)
             text = out.getvalue()
         else:
             text = self.text(text)
         return type(content)(text.encode(errors="backslashreplace"))
+
+    def _yaml_events(self, text: str) -> Iterator[yaml.Event]:
+        """Works on events, as loading and dumping turns `1.10` into 1.1 and `no` into false."""
+        for event in yaml.parse(text, yaml.CSafeLoader):
+            if isinstance(event, yaml.ScalarEvent) and _PLACEHOLDER.search(event.value):
+                filled = yaml.safe_dump([self.value(event.value, None)], sort_keys=False)
+                # Less the start and end of the stream, the document and the list.
+                first, *rest = list(yaml.parse(filled, yaml.CSafeLoader))[3:-3]
+                cast(yaml.NodeEvent, first).anchor = event.anchor
+                yield from (first, *rest)
+            else:
+                yield event
 
     def _json_part(self, part: re.Match[str]) -> str:
         if not part[1]:

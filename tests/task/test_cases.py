@@ -8,6 +8,7 @@ import sqlite3
 from contextlib import closing
 from datetime import date
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 import yaml
@@ -110,7 +111,7 @@ def test_a_history_file_is_filled_and_generated_values_are_refused(read, tmp_pat
 
 def test_no_cell_breaks_a_file(read):
     rng = random.Random(1)
-    pieces = [*"\"'\\,;:#\n\t-&*é", "{{ id }}", "--", "\\1", "null", " "]
+    pieces = [*"\"'\\,;:#\n\t-&*<é", "{{ id }}", "--", "\\1", "null", " "]
     cells = ["x" + "".join(rng.choices(pieces, k=8)) for _ in range(60)]
     rows = "\n".join(json.dumps({"id": n, "say": cell}) for n, cell in enumerate(cells))
     for cell, task in zip(cells, read(rows, "c.jsonl"), strict=True):
@@ -121,11 +122,25 @@ def test_no_cell_breaks_a_file(read):
         assert task.prompt == filled("a.txt", "{{ say }}") == cell
         assert json.loads(filled("a.json", '{"a": "\\"{{ say }}"}')) == {"a": f'"{cell}'}
         assert yaml.safe_load(filled("a.yaml", "a: b {{ say }}")) == {"a": f"b {cell}"}
+        assert ElementTree.fromstring(filled("a.xml", "<a>{{ say }}</a>")).text == cell
         table = csv.reader(io.StringIO(filled("a.csv", "a;b\n{{ say }};1")), delimiter=";")
         assert list(table) == [["a", "b"], [cell, "1"]]
         query = filled("a.sql", "-- it's\nSELECT 'it''s {{ say }}', {{ say }}")
         with closing(sqlite3.connect(":memory:")) as database:
             assert database.execute(query).fetchone() == (f"it's {cell}", cell)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "expected"),
+    [
+        ("a.yaml", "on: [1.10, no, 0x1F]\nb: '{{ say }}'", "on: [1.10, no, 0x1F]\nb: '007'\n"),
+        ("a.yaml", "a: &x '{{ say | number }}'\nb: *x", "a: &x 7\nb: *x\n"),
+        ("a.csv", '\ufeff"a","b"\r\n{{ say }},1', "\ufeffa,b\n007,1\n"),
+    ],
+)
+def test_filling_a_file_changes_no_other_value(read, name, written, expected):
+    case = read("id,say\n1,007")[0].case
+    assert Filler(case, Path(name)).file(written.encode()).decode() == expected
 
 
 def test_numbers_as_spreadsheets_show_them():
