@@ -22,6 +22,7 @@ from pytest_claw.plugin.item import TrialItem
 from pytest_claw.plugin.paths import mode_of
 from pytest_claw.plugin.scheduler import TrialScheduler, heed_stop, longest_first
 from pytest_claw.plugin.termination import Termination
+from pytest_claw.plugin.warning_filters import WarningsOnlyShown
 from pytest_claw.remote.admission import WorkerPlan
 from pytest_claw.remote.channel import ControllerChannel, WorkerChannel
 from pytest_claw.remote.run_folder import RemoteRunFolder
@@ -213,6 +214,7 @@ class TrialHooks:
         here = min(setup.workers, os.cpu_count() or 1) if self._channel.remote else setup.workers
         scheduler = TrialScheduler(session, setup.control, Room(setup.control, here))
         self.config.pluginmanager.register(scheduler, "claw-scheduler")
+        self.config.pluginmanager.register(WarningsOnlyShown(), "claw-warnings")
 
     def _unstarted(
         self, item: TrialItem, call: pytest.CallInfo[None], report: pytest.TestReport

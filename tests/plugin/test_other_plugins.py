@@ -101,6 +101,21 @@ def test_an_async_agent_runs_beside_async_tests(project, beside, mode):
     assert "4 passed" in run.output
 
 
+@pytest.mark.parametrize(
+    "options", [["-ofilterwarnings=error"], ["-Werror", "--claw-concurrency=1"]]
+)
+def test_a_warning_fails_an_ordinary_test_and_changes_no_score(project, options):
+    warns = "import warnings\n{}\n    warnings.warn('Old.', DeprecationWarning)\n".format
+    project.task(
+        grader=warns("@rubric\ndef item():") + "    assert 1", solution=warns("def solve(env):")
+    )
+    project.write("test_plain.py", warns("def test_plain():"))
+    run = project.run(*options)
+    assert (run.column("score"), run.column("stop_reason")) == ([1] * 3, ["finished"] * 3)
+    assert "1 failed, 3 passed" in run.output
+    assert "warnings summary" in run.output
+
+
 def test_all_of_them_with_warnings_as_errors(project, beside):
     project.task(tags=["books"])
     project.write("pytest.ini", "[pytest]\nfilterwarnings = error\ntimeout = 30")
