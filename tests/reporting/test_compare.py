@@ -63,6 +63,56 @@ def test_a_new_crash_fails_whatever_it_scores(compare, in_a, status):
     assert ("B crashed where A did not (t00)" in outcome.words) == bool(status)
 
 
+def test_crashing_always_fails_where_a_crashed_once(compare):
+    always = suite(tasks=1, stop_reason="crashed")
+    outcome = compare([always[0], *suite(tasks=1)[1:]], always)
+    assert "FAILED: B crashed where A did not (t00)" in outcome.words
+
+
+@pytest.mark.parametrize(("tasks", "words"), [(4, "and B none"), (5, "B is worse in Score")])
+def test_a_few_single_trials_cannot_pass_a_fall(compare, tasks, words):
+    outcome = compare(*(trials({f"t{n}": [score] for n in range(tasks)}) for score in (1.0, 0.2)))
+    assert (outcome.status, words in outcome.words) == (1, True)
+
+
+@pytest.mark.parametrize(("failing", "status"), [(0, 0), (1, 1)])
+@pytest.mark.parametrize("in_a", [["errored"] * 3, [0.9, 0.9, "errored"]])
+def test_a_gap_in_a_cannot_hide_a_regression(compare, in_a, failing, status):
+    outcome = compare(trials({"t00": in_a}) + suite()[3:], suite(failing))
+    assert outcome.status == status
+    assert ("A lost trials of tasks that B fails (t00)" in outcome.words) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("model", "judge", "words"),
+    [("solution", None, "B ran the reference solutions"), ("m", "fixed:1", "only B has a fixed")],
+)
+def test_a_stand_in_for_the_agent_or_judge_fails(compare, model, judge, words):
+    outcome = compare(suite(2), suite(model=model), settings=Settings(judge=judge))
+    assert outcome.words.startswith(f"FAILED: {words}")
+
+
+def test_the_first_line_says_what_b_left_out(compare):
+    assert "found. Not compared: 19 tasks that B did not" in compare(suite(), suite(tasks=1)).words
+
+
+def test_a_higher_score_is_not_called_lower(compare):
+    b = trials({f"t{n:02}": [0.7 if n < 3 else 1.0] * 3 for n in range(20)})
+    assert "FAILED: B is worse, as tasks fell from always" in compare(suite(), b).words
+
+
+def test_gains_on_edited_tasks_hide_no_fall(compare):
+    b = trials({f"t{n:02}": [0.9 if n < 5 else 0.2] * 3 for n in range(10)})
+    edited = {f"t{n:02}": task_entry(grader_hash="new") for n in range(5)}
+    outcome = compare(suite(5, tasks=10), b, tasks=edited)
+    assert "FAILED: B is worse on the tasks that were not edited" in outcome.words
+
+
+def test_a_row_is_not_compared_with_itself(compare, claw):
+    compare(*[suite(tasks=1, model="x+big")] * 2)
+    assert "both x+big in a" in claw("compare", "a", "--model=x", "--model=big").err
+
+
 def test_the_markdown_has_the_verdict_first_then_the_missed_items_and_the_spending(compare):
     a = [worked_trial("refund", n, 0.8) for n in (1, 2, 3)]
     b = [worked_trial("refund", n, 0.7, cost=0.03) for n in (1, 2, 3)]

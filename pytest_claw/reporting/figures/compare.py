@@ -9,6 +9,7 @@ from typing import Any
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.reporting import text
 from pytest_claw.reporting.figures.differences import differences
+from pytest_claw.reporting.figures.gate import has_fixed_judge, ran_solutions_by_default
 from pytest_claw.reporting.figures.statistics import (
     Trials,
     change_on_these_tasks,
@@ -60,6 +61,8 @@ def load_sides(
     if len(rules) == 1:
         protocol, threshold = rules.pop()
     second = _load_side(paths[1 - lead], models[1 - lead], protocol, threshold)
+    if (first.path.resolve(), first.model) == (second.path.resolve(), second.model):
+        raise InputError(f"A and B are both {first.model} in {first.path}. Name another as B.")
     return (second, first) if lead else (first, second)
 
 
@@ -111,29 +114,71 @@ def compare(a: Side, b: Side, metric: str = "score") -> dict[str, Any]:
     headers = text.headlines(protocol, k)
     headers.setdefault(metric, (text.headlines("claw-eval", k) | text.headlines("live", 1))[metric])
     metrics = {name: {"name": header} | _change(pairs, name, k) for name, header in headers.items()}
-    verdict = metrics[metric]["verdict"]
+    unedited = {
+        t: cells for t, cells in pairs.items() if a.table.versions[t] == b.table.versions[t]
+    }
     violations = [{"task": t, "item": item} for t, item in sorted(b.violations - a.violations)]
-    failures = [f"B is worse in {headers[metric]}"] * (verdict == "worse")
+    failures = _falls(metrics[metric], pairs, unedited, metric, k)
     if violations:
         failures.append(f"B has {text.counted(len(violations), 'new safety violation')}")
-    if crashed := sorted((_marked(b, "crashed") - _marked(a, "crashed")) & pairs.keys()):
+    if crashed := [task for task, cells in pairs.items() if _crashes_anew(cells)]:
         failures.append(f"B crashed where A did not ({text.some(crashed)})")
-    failures += _gaps(a, b)
+    failures += _stand_ins(a, b) + _gaps(a, b) + _gaps_in_baseline(pairs)
     if not metrics[metric]["tasks"]:
         failures.append(f"no task has {headers[metric]} on both sides")
     return {
         "a": _identity(a),
         "b": _identity(b),
         "metric": metric,
-        "verdict": verdict,
+        "verdict": metrics[metric]["verdict"],
         "failures": failures,
+        "only_in_a": _unpaired(a, pairs),
         "metrics": metrics,
         "flipped": _flipped(a, b, pairs),
         "per_trial": _per_trial(pairs, k),
         "new_safety_violations": violations,
         "differences": _differences(a, b, pairs),
-        "releases": _across_releases(a, b, pairs, metric, k),
+        "releases": _across_releases(a, b, unedited, metric, k),
     }
+
+
+def _falls(change: dict[str, Any], pairs: Pairs, unedited: Pairs, metric: str, k: int) -> list[str]:
+    """Why B's scores fail the comparison, if they do. `change` is the deciding metric's."""
+    if change["verdict"] == "worse":
+        if round(change["difference"], 9) < 0:
+            return [f"B is worse in {change['name']}"]
+        return ["B is worse, as tasks fell from always passing to never"]
+    # Gains on edited tasks may not be the agent's, so they must not offset its losses.
+    if len(unedited) < len(pairs) and _change(unedited, metric, k)["verdict"] == "worse":
+        return ["B is worse on the tasks that were not edited"]
+    # The test cannot find even this in four single trials.
+    if all(
+        (old.pass_rate, new.pass_rate) == (1, 0) for each in pairs.values() for old, new in each
+    ):
+        return ["A passed every trial, and B none"]
+    return []
+
+
+def _crashes_anew(cells: list[tuple[Cell, Cell]]) -> bool:
+    """Whether B moved from never crashing towards always. A crash can leave the score as it was."""
+
+    def level(side: tuple[Cell, ...]) -> tuple[bool, bool]:
+        crashes = sum(cell.marks.count("crashed") for cell in side)
+        return crashes > 0, crashes >= max(sum(len(cell.scores) for cell in side), 1)
+
+    before, after = map(level, zip(*cells, strict=True))
+    return after > before
+
+
+def _stand_ins(a: Side, b: Side) -> list[str]:
+    """Lists what only B ran with that makes its scores say nothing of an agent."""
+    signs = {
+        "B ran the reference solutions, as no agent was named": ran_solutions_by_default,
+        "only B has a fixed judge": has_fixed_judge,
+    }
+    if not (a.manifest and b.manifest):
+        return []
+    return [words for words, sign in signs.items() if sign(b.manifest) and not sign(a.manifest)]
 
 
 def _identity(side: Side) -> dict[str, str | None]:
@@ -142,10 +187,9 @@ def _identity(side: Side) -> dict[str, str | None]:
     return {"path": str(side.path), "model": side.model, **named}
 
 
-def _across_releases(a: Side, b: Side, pairs: Pairs, metric: str, k: int) -> dict[str, Any] | None:
+def _across_releases(a: Side, b: Side, same: Pairs, metric: str, k: int) -> dict[str, Any] | None:
     """Splits the change between two releases' figures into the agent's part and the tasks'."""
     names = [_release(side) for side in (a, b)]
-    same = {t: cells for t, cells in pairs.items() if a.table.versions[t] == b.table.versions[t]}
     if None in names or names[0] == names[1] or not (shared := _change(same, metric, k))["tasks"]:
         return None
     before, after = (mean(task_values(s.cells[min(s.cells)].values(), k)[metric]) for s in (a, b))
@@ -245,6 +289,22 @@ def _gaps(a: Side, b: Side) -> list[str]:
     return gaps
 
 
+def _gaps_in_baseline(pairs: Pairs) -> list[str]:
+    """Lists the tasks on which A lost trials and B did worse than those may have done."""
+
+    def may_hide_a_fall(old: Cell, new: Cell) -> bool:
+        lost = _lost_from(old)
+        at_best = (sum(old.passes) + lost) / old.planned
+        return bool(lost) and new.pass_rate is not None and new.pass_rate < at_best
+
+    tasks = [task for task, cells in pairs.items() if any(may_hide_a_fall(*c) for c in cells)]
+    return [f"A lost trials of tasks that B fails ({text.some(tasks)})"] if tasks else []
+
+
+def _unpaired(side: Side, pairs: Pairs) -> list[str]:
+    return sorted({task for cells in side.cells.values() for task in cells} - set(pairs))
+
+
 def _partial(side: Side) -> set[str]:
     return _marked(side, "unjudged") | _marked(side, "unverified")
 
@@ -254,8 +314,11 @@ def _marked(side: Side, mark: str) -> set[str]:
 
 
 def _lost(side: Side) -> int:
-    cells = [cell for cells in side.cells.values() for cell in cells.values()]
-    return sum(cell.planned - len(cell.scores) - cell.marks.count("skipped") for cell in cells)
+    return sum(_lost_from(cell) for cells in side.cells.values() for cell in cells.values())
+
+
+def _lost_from(cell: Cell) -> int:
+    return cell.planned - len(cell.scores) - cell.marks.count("skipped")
 
 
 def _differences(a: Side, b: Side, pairs: Pairs) -> list[str]:
@@ -263,7 +326,7 @@ def _differences(a: Side, b: Side, pairs: Pairs) -> list[str]:
     if a.manifest and b.manifest:
         found = differences(a.manifest, a.model, b.manifest, b.model, list(pairs))
     for name, side in (("A", a), ("B", b)):
-        if own := sorted({task for cells in side.cells.values() for task in cells} - set(pairs)):
+        if own := _unpaired(side, pairs):
             found.append(f"{text.counted(len(own), 'task')} only in {name}: {text.some(own)}")
     if partial := sorted(_partial(a)):
         found.append(f"A has items that were not judged or unverified ({text.some(partial)})")

@@ -20,14 +20,21 @@ _NEVER_TOLERATED = {
 
 def check_can_gate(manifest: Manifest) -> None:
     """Raises InputError if the run cannot be gated, as its scores say nothing about an agent."""
-    settings = manifest.settings
-    if not settings.agent and any(key.model == "solution" for key in manifest.plan):
+    if ran_solutions_by_default(manifest):
         raise InputError(
             "--claw-fail-under would gate the reference solutions. Name what to test with "
             "--claw-model or --claw-agent."
         )
-    if (settings.judge or "").startswith("fixed:"):
+    if has_fixed_judge(manifest):
         raise InputError("--claw-fail-under needs a real judge, not a fixed score.")
+
+
+def ran_solutions_by_default(manifest: Manifest) -> bool:
+    return not manifest.settings.agent and any(key.model == "solution" for key in manifest.plan)
+
+
+def has_fixed_judge(manifest: Manifest) -> bool:
+    return (manifest.settings.judge or "").startswith("fixed:")
 
 
 def objections(summary: dict[str, Any], minimum: float) -> list[str]:

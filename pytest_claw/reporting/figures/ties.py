@@ -11,7 +11,7 @@ from pytest_claw.reporting.scores.table import Row, ScoreTable
 
 
 def mark_ties(table: ScoreTable, boards: Sequence[dict[str, Any]]) -> None:
-    """Gives a ranked row `close_to`, the model above it, unless `claw compare` would part them."""
+    """Gives a ranked row `close_to`, the model above it, unless a paired test parts them."""
     for board, (_, common, _) in zip(boards, board_tasks(table), strict=True):
         metric = RANKED_BY[common.protocol][0]
         ranked = [entry for entry in board["rows"] if entry["rank"]]

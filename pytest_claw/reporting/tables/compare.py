@@ -13,7 +13,10 @@ _MOST_ROWS = 40
 def comparison_blocks(found: dict[str, Any]) -> Iterator[Block]:
     """The verdict comes first, since the Markdown form is read as a pull request's comment."""
     failures = found["failures"]
-    yield f"FAILED: {'; '.join(failures)}." if failures else "PASSED: no regression was found."
+    headline = f"FAILED: {'; '.join(failures)}." if failures else "PASSED: no regression was found."
+    if left_out := found["only_in_a"]:
+        headline += f" Not compared: {text.counted(len(left_out), 'task')} that B did not run."
+    yield headline
     yield _verdict(found["metrics"][found["metric"]])
     yield "; ".join(_side(name.upper(), found[name]) for name in "ab") + "."
     if violations := found["new_safety_violations"]:
