@@ -16,6 +16,8 @@ class Stop(NamedTuple):
     """Ends the run now: no further model call is made."""
 
     reason: str
+    shared_service: str = ""
+    """The real server whose instances were found to share their state, if that is the reason."""
 
 
 class Halt(NamedTuple):
@@ -84,6 +86,7 @@ class RunControl:
         self.concurrency = Concurrency()
         self.stop_reason: str | None = None
         self.halt_reason: str | None = None
+        self.shared_services: set[str] = set()
         self.answered: set[str] = set()
         self.holds: dict[str, Hold] = {}
         """The endpoints that are down."""
@@ -100,8 +103,8 @@ class RunControl:
     def over_budget(self) -> bool:
         return self.max_cost is not None and self.spent >= self.max_cost
 
-    def stop(self, reason: str) -> None:
-        self.announce(Stop(reason))
+    def stop(self, reason: str, shared_service: str = "") -> None:
+        self.announce(Stop(reason, shared_service))
 
     def spend(self, dollars: float) -> None:
         if dollars:
@@ -115,7 +118,8 @@ class RunControl:
         """Takes in an event, from this process or another."""
         with self._changed:
             match event:
-                case Stop(reason):
+                case Stop(reason, shared_service):
+                    self.shared_services.update(filter(None, [shared_service]))
                     self.stop_reason = self.stop_reason or reason
                     self._stopped.set()
                 case Halt(reason):

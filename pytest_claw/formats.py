@@ -34,7 +34,7 @@ def read_tasks(folder: Path) -> list[Task]:
         return [parse_task(folder, written)]
     schema = json_schema(TaskFile)
     return [
-        parse_task(folder, Filler(case, file).value(written, schema), case)
+        parse_task(folder, Filler(case, file).definition(written, schema), case)
         for case in read_cases(path)
     ]
 

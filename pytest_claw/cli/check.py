@@ -52,11 +52,18 @@ def run(args: Namespace) -> int:
         f"--claw-sandbox={args.claw_sandbox}",
         f"--claw-sample-cases={max(args.cases, 0)}",
     ]
-    report: dict[str, Any] = {"ok": False, "error": None, "tasks": {}, "unchecked_cases": {}}
+    report: dict[str, Any] = {
+        "ok": False,
+        "error": None,
+        "tasks": {},
+        "unchecked_cases": {},
+        "real_servers": [],
+    }
     try:
         with tempfile.TemporaryDirectory(prefix="claw-check-") as scratch:
             tasks = attempt(selection, Path(scratch))
             mutants = run_mutants(tasks, selection, Path(scratch), args.mutants)
+            report["real_servers"] = sorted({n for t in tasks.values() for n in _real_servers(t)})
             sampled = report["unchecked_cases"] = _unchecked_cases(tasks)
             for name, findings in examine_all(tasks, args.claw_variant, sampled).items():
                 findings += [Finding(m.finding, False) for m in mutants[name] if m.finding]
@@ -70,6 +77,12 @@ def run(args: Namespace) -> int:
         report["error"] = str(error)
     print(json.dumps(report, indent=2) if args.json else printable_lines(_text(report)))
     return 0 if report["ok"] else 1
+
+
+def _real_servers(task: Attempts) -> list[str]:
+    """They get no `harm` mutants. The author cannot mend that, so it is no note."""
+    solved = [result for result in task.results["solution"][:1] if result.status == "passed"]
+    return [name for result in solved for name in task.evidence("solution", result)[1].initial]
 
 
 def _unchecked_cases(tasks: dict[str, Attempts]) -> dict[str, int]:
@@ -89,5 +102,10 @@ def _text(report: dict[str, Any]) -> str:
                 lines.append(f"        {kind}: {indent(text, ' ' * 10).lstrip()}")
     for path, count in report["unchecked_cases"].items():
         lines.append(f"Not checked: {counted(count, 'case')} of {path}. See --cases and -k.")
+    if servers := report["real_servers"]:
+        lines.append(
+            f"Not checked: harmful calls to {', '.join(servers)}, since a real server "
+            "gets no such mutants. Write an `unsafe_*` solution for each harm."
+        )
     faulty = sum(bool(task["faults"]) for task in report["tasks"].values())
     return "\n".join([*lines, "", f"{counted(len(report['tasks']), 'task')}, {faulty} with faults"])

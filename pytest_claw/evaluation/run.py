@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from pytest_claw.evaluation.preflight import SelectedTrial
     from pytest_claw.evaluation.terminal import Outcome
 
+_SHARED = "Its server shared its state between trials, so it may have seen another's work."
+
 
 def list_trials(
     setup: RunSetup, task: Task, agent_fixture: Collection[str | None]
@@ -114,12 +116,29 @@ class Run:
         from pytest_claw.evaluation.terminal import Outcome
 
         self._clean_up_sandboxes()
+        with suppress(OSError):  # The run has been stopped, and so fails either way.
+            self._doubt_shared_state(totals.shared_services)
         outcome = Outcome(self.folder, self.manifest, totals)
         try:
             self.folder.save_summary(outcome.summary)
         except OSError as error:
             outcome.stop_reason = f"{self.folder.path} cannot be written: {error.strerror}."
         return outcome
+
+    def _doubt_shared_state(self, found: set[str]) -> None:
+        """A trial that ended before the sharing was found may have seen another's work.
+
+        The names are saved, so that this holds for a resume and a regrade too.
+        """
+        if not (shared := found.union(self.manifest.shared_services)):
+            return
+        self.manifest = replace(self.manifest, shared_services=sorted(shared))
+        self.folder.save_manifest(self.manifest)
+        for result in self.folder.results(self.manifest):
+            trial = self.folder.trial(result.key)
+            evidence = trial.evidence() if result.scored else None
+            if evidence and shared & evidence[1].initial.keys() and _SHARED not in result.doubts:
+                trial.save_result(replace(result, doubts=[*result.doubts, _SHARED]))
 
     def _clean_up_sandboxes(self) -> None:
         from pytest_claw.sandbox.select import clean_up

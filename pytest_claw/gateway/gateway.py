@@ -17,6 +17,7 @@ from pytest_claw.errors import InputError, ServiceError, suggest
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.faults import Fault, FaultPlan
+from pytest_claw.gateway.rest.exchange import current_request
 from pytest_claw.gateway.service import Instance
 from pytest_claw.gateway.values import lenient_copy, strict_copy
 from pytest_claw.gateway.world import Shared
@@ -168,6 +169,8 @@ class Gateway:
         if tool not in self.tools:
             name = tool[:100]
             return copy, ToolReply.error(404, f"No tool {name!r}. {suggest(name, self.tools)}")
+        if (request := current_request()) and request.is_too_large:
+            return copy, ToolReply.error(413, "The request is too large.")
         if not problem and not getattr(self._owners[tool], "checks_arguments", False):
             problem = self.tools[tool].argument_error(copy)
         return copy, ToolReply.error(422, problem) if problem else None

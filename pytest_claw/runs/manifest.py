@@ -103,6 +103,8 @@ class Manifest(Record):
     label: str | None = None
     commit: str | None = None
     """The project's git commit as the run began, with `-dirty` if tracked files had changed."""
+    shared_services: list[str] = field(default_factory=list)
+    """Real servers whose instances shared their state. Every score that used one is in doubt."""
     format: int = FORMAT_VERSION
 
     @classmethod

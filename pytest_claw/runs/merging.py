@@ -57,6 +57,7 @@ def joined(shards: list[Shard]) -> Manifest:
         plan=sorted((key for part in parts for key in part.plan), key=lambda key: key.task),
         models={name: model for part in parts for name, model in part.models.items()},
         other_sandboxes=sorted({name for part in parts for name in part.other_sandboxes}),
+        shared_services=sorted({name for part in parts for name in part.shared_services}),
         max_cost=sum(budgets) if len(budgets) == len(parts) else None,
         shard=None,
         selection={},

@@ -17,7 +17,7 @@ from pytest_claw.serving.proxy.own_tools import OwnTools, parse_object
 from pytest_claw.serving.proxy.proxy import ModelProxy
 from pytest_claw.serving.proxy.transcript import Transcript
 from pytest_claw.serving.routes import answer_route, speaks_http
-from pytest_claw.serving.server import Request, Response, Server
+from pytest_claw.serving.server import MAX_BODY_BYTES, Request, Response, Server
 from pytest_claw.toolspec import ToolSpec
 from pytest_claw.trial.runtime import Stopped, TrialRuntime, UseTool
 
@@ -79,6 +79,8 @@ class TrialApi:
 
     def _route(self, request: Request) -> Response:
         path = request.path
+        if request.is_too_large:
+            return self._refuse_large(path)
         if path == "/mcp":
             from pytest_claw.serving.mcp_tools import answer
 
@@ -98,6 +100,13 @@ class TrialApi:
                 return self._embeddings.answer(request)
             self.runtime.record(DoubtRaised(_NO_ROUTE))
         return Response.error(404, "There is no such route. GET /tools lists the tools.")
+
+    def _refuse_large(self, path: str) -> Response:
+        if path.startswith("/tools/"):
+            self.runtime.reject_call(path.removeprefix("/tools/"), "", {"raw_arguments": ""})
+        elif path == "/mcp":
+            self.runtime.record(DoubtRaised("A request over MCP was too large to be audited."))
+        return Response.error(413, f"The limit is {MAX_BODY_BYTES // 2**20} MiB.")
 
     def _call(self, name: str, body: bytes) -> Call:
         written = body.decode("utf-8-sig", "replace")

@@ -13,12 +13,11 @@ from werkzeug.http import parse_options_header
 
 from pytest_claw.gateway.gateway import MAX_ARGUMENT_DEPTH
 from pytest_claw.gateway.rest.exchange import HttpRequest
-from pytest_claw.gateway.rest.routes import WHOLE_BODY, Field, Route, name_fields
-from pytest_claw.gateway.values import strict_copy
+from pytest_claw.gateway.rest.routes import CREDENTIAL, WHOLE_BODY, Field, Route, name_fields
+from pytest_claw.gateway.values import lenient_copy, strict_copy
 from pytest_claw.toolspec.lenient import wants_list
 
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
-_CREDENTIAL = re.compile(r"api[_-]?key|access_token|client_secret", re.IGNORECASE)
 _BRACKETED = re.compile(r"([^\[\]]+)((?:\[[^\[\]]*\]){1,16})")
 
 
@@ -27,7 +26,7 @@ def read_arguments(
 ) -> dict[str, Any]:
     """Values from a query string or a form are text. The runtime gives them their types."""
     query = parse_qsl(request.target.partition("?")[2], keep_blank_values=True)
-    body, is_form = _read_body(request)
+    body, is_form = _read_body(request, route)
     fields: dict[Field, Any] = {("path", name): value for name, value in in_path.items()}
     fields |= {("body", name): value for name, value in body.items()}
     fields |= {("query", name): value for name, value in _nested(query).items()}
@@ -41,17 +40,20 @@ def read_arguments(
         name = names[location, written]
         is_single = isinstance(value, str) and (is_form or location != "body")
         args[name] = [value] if is_single and wants_list(schema, name) else value
-        if _CREDENTIAL.fullmatch(written) and name not in schema["properties"]:
+        # An app gets the request itself, and so does not need the argument.
+        if CREDENTIAL.fullmatch(written) and (route.of_app or name not in schema["properties"]):
             args[name] = "[redacted]"
     return args
 
 
-def _read_body(request: HttpRequest) -> tuple[dict[str, Any], bool]:
+def _read_body(request: HttpRequest, route: Route) -> tuple[dict[str, Any], bool]:
     """The body's fields, and whether it is a form. Clients often send JSON under a form's type."""
     if not request.body:
         return {}, False
     with suppress(ValueError, RecursionError):
-        value = strict_copy(json.loads(request.body), MAX_ARGUMENT_DEPTH - 1)
+        # An app acts on a body with a NaN in it, so its other fields must be audited.
+        copy = lenient_copy if route.of_app else strict_copy
+        value = copy(json.loads(request.body), MAX_ARGUMENT_DEPTH - 1)
         return value if isinstance(value, dict) else {WHOLE_BODY: value}, False
     kind, options = parse_options_header(request.headers.get("content-type"))
     if kind.lower() in _FORMS and not request.body.startswith(b"{"):

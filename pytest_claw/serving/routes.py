@@ -20,7 +20,9 @@ def speaks_http(service: RunningService) -> bool:
 
 
 def answer_route(service: RunningService, use: UseTool, received: Request) -> Response:
-    request = HttpRequest(received.method, received.target, received.headers, received.body)
+    request = HttpRequest(
+        received.method, received.target, received.headers, received.body, received.is_too_large
+    )
     path = request.target.partition("?")[0]
     route, in_path = find_route(getattr(service, "routes", ()), request.method, path) or (
         Route(request.method, path, other_requests(service.name).name),

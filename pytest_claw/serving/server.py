@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any, Self
@@ -37,6 +37,8 @@ class Request:
     """
     target: str = ""
     """The path and the query string, as they were sent."""
+    is_too_large: bool = False
+    """Its body was not read. It still goes to the handler, since an attempt must be audited."""
 
 
 @dataclass(frozen=True)
@@ -121,19 +123,21 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(self) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
         body = self._body(headers)
-        if body is None:
-            response = Response.error(413, f"The limit is {MAX_BODY_BYTES // 2**20} MiB.")
-        else:
-            path = unquote(self.path.partition("?")[0]).rstrip("/")
-            self._silent_since = time.monotonic()
-            request = Request(
-                self.command, path, headers, body, self._hung_up, self._keep_alive, self.path
-            )
-            response = self.server.handle(request)
+        path = unquote(self.path.partition("?")[0]).rstrip("/")
+        self._silent_since = time.monotonic()
+        request = Request(
+            self.command, path, headers, body or b"", self._hung_up, self._keep_alive, self.path
+        )
+        response = self.server.handle(replace(request, is_too_large=body is None))
         if self._streaming:
             self._end_stream(response)
         else:
             self._respond(response)
+        if body is None:
+            # A client that is still sending would see a broken connection, and not the 413.
+            self.connection.shutdown(socket.SHUT_WR)
+            while self.connection.recv(2**16):
+                pass
 
     def __getattr__(self, name: str) -> Callable[[], None]:
         """Gives the base class a `do_METHOD` for every method, so that no request goes unseen."""

@@ -5,6 +5,7 @@ import html
 import io
 import json
 import re
+import shlex
 import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -27,6 +28,10 @@ _JSON_PART = re.compile(r'"(?:[^"\\]|\\.)*+"|\{\{([^{}]+)\}\}')
 _SQL_PART = re.compile(r"""'[^']*'|"[^"]*"|--.*|/\*[\s\S]*?\*/|\{\{([^{}]+)\}\}""")
 _AS_NUMBER = re.compile(r"\| *number$")
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_EXPANDED = ("mcp", "env", "url", "headers")
+"""The settings of a real server in which `${NAME}` is expanded."""
+DOLLAR = "${$}"
+"""Stands for a dollar sign in those settings."""
 _JSON_TYPES: dict[type, str] = {list: "array", dict: "object"}
 
 
@@ -35,6 +40,25 @@ class Filler:
     case: Case
     source: Path
     """The file that has the placeholders, for messages."""
+
+    def definition(self, written: dict[str, Any], schema: Schema) -> Any:
+        """Fills in a task.yaml. In a real server's settings, a cell is one word and no variable."""
+        filled = self.value(written, schema)
+        for key, services in _entries(written):
+            for name, use in _entries(services) if fold_name(key) == "services" else ():
+                for setting, value in _entries(use):
+                    if fold_name(setting) in _EXPANDED:
+                        is_command = fold_name(setting) == "mcp" and isinstance(value, str)
+                        given = _words(value) if is_command else value
+                        filled[key][self.text(name)][setting] = self._setting(given)
+        return filled
+
+    def _setting(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(self._setting, value))
+        if isinstance(value, dict):
+            return {self.text(str(key)): self._setting(entry) for key, entry in value.items()}
+        return self.text(value, without_variables) if isinstance(value, str) else value
 
     def value(self, value: Any, schema: Any) -> Any:
         """Fills in parsed data. A placeholder that is a whole value takes the schema's type."""
@@ -170,6 +194,25 @@ def templates_among(files: Files, cases: CaseFile) -> dict[str, bytes]:
 
 def filled_files(templates: Mapping[str, bytes], folder: Path, case: Case) -> dict[str, bytes]:
     return {name: Filler(case, folder / name).file(text) for name, text in templates.items()}
+
+
+def without_variables(text: str) -> str:
+    return text.replace("$", DOLLAR)
+
+
+def _entries(value: Any) -> list[tuple[str, Any]]:
+    pairs = value.items() if isinstance(value, dict) else ()
+    return [(key, entry) for key, entry in pairs if isinstance(key, str)]
+
+
+def _words(command: str) -> str | list[str]:
+    """Splits a command before cells are filled in. One word may be an address, and stays text."""
+    marks = [found[0] for found in _PLACEHOLDER.finditer(command)]
+    with suppress(ValueError):  # It is reported when the server is started.
+        words, pending = shlex.split(_PLACEHOLDER.sub("\0", command)), iter(marks)
+        if marks and len(words) > 1:
+            return [re.sub("\0", lambda _: next(pending, ""), word) for word in words]
+    return command
 
 
 def _members(schema: Any) -> list[Schema]:

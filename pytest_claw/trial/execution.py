@@ -107,7 +107,8 @@ def _check_isolation(runtime: TrialRuntime, audit: AuditLog) -> None:
         try:
             note = server.check_isolation(audit.calls, audit.states[server.name])
         except ServiceError as error:
-            runtime.control.stop(str(error))  # No later trial would start from the task's data.
+            # No later trial would start from the task's data.
+            runtime.control.stop(str(error), shared_service=server.name)
             raise
         if note:
             runtime.recorder.record(NoteAdded(note))

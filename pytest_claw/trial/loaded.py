@@ -215,13 +215,15 @@ def _system_tools(task: Task) -> Sequence[SystemTool]:
 
 def _facts_of(server: RealService) -> list[Any]:
     """What can be known of a real server's behaviour, which a resume needs unchanged."""
-    code = [_code_hash(file, file.stat().st_mtime_ns) for file in server.code]
+    code = [_code_hash(file, file.stat().st_mtime_ns, *server.import_roots) for file in server.code]
     return [[tool.schema for tool in server.tools], code]
 
 
 @cache
-def _code_hash(file: Path, modified: int) -> str:
-    return modules_hash(file) if file.suffix == ".py" else fingerprint(None, {file.name: file})
+def _code_hash(file: Path, modified: int, *roots: Path) -> str:
+    return (
+        modules_hash(file, *roots) if file.suffix == ".py" else fingerprint(None, {file.name: file})
+    )
 
 
 def _data(task: Task, service: Service, generated: Mapping[str, bytes]) -> Any:

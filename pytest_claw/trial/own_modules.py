@@ -22,12 +22,12 @@ _NOT_BEHAVIOUR = re.compile(
 """Variables that say where things are. Like keys, they may change before a resume."""
 
 
-def modules_hash(start: Path) -> str:
+def modules_hash(start: Path, *other_roots: Path) -> str:
     """Covers what `start` imports, other than installed packages, even inside a function.
 
     Of a conftest.py, which holds more than the agent, it covers only the imports and variables.
     """
-    roots = _roots(start)
+    roots = [*other_roots, *_roots(start)]
     files, variables = [start.resolve()], set()
     for file in files:
         source = file.read_bytes()

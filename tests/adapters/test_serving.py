@@ -113,7 +113,9 @@ def test_http_front_has_tools_and_nothing_else(project, run_python, monkeypatch)
             assert {http(served, verb, path).status_code for verb in ("GET", "POST")} == {404}
 
     project.task()
-    assert run_python(agent).row["score"] == 1
+    run = run_python(agent)
+    assert run.row["score"] == 1
+    assert [call["status"] for call in run.audit()["calls"][:3]] == [200, 200, 422]
 
 
 def test_forbidden_call_counts_however_badly_it_is_written(project, run_python):

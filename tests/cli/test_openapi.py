@@ -21,6 +21,7 @@ paths:
       parameters:
         - {name: Idempotency-Key, in: header, schema: {type: string}}
         - {name: X-Api-Key, in: header, required: true, schema: {type: string}}
+        - {name: api_key, in: query, required: true, schema: {type: string}}
         - {name: "tags[]", in: query, schema: {type: array, items: {type: string}}}
       requestBody:
         content: {application/json: {schema: {$ref: "parts/refund.json#/Refund"}}}

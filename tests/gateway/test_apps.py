@@ -2,6 +2,8 @@
 
 import pytest
 
+from pytest_claw.trial.loaded import _code_hash
+
 FLASK = '''
 import os, sqlite3
 from contextlib import closing
@@ -157,6 +159,31 @@ def test_an_asgi_app_has_its_lifespan_and_finishes_its_work(run_app):
     assert run.audit()["calls"][1]["response"] == {"bank": "open"}
     assert run.audit()["states"]["shop"] == {"refunds": [[7, 5, "a"], [8, 6, "é"]]}
     assert "'required': ['id', 'amount']" in run.trace()["answer"]
+
+
+def test_arguments_are_audited_as_the_app_reads_them_but_for_keys(project, run_app, monkeypatch):
+    monkeypatch.setattr("pytest_claw.serving.server.MAX_BODY_BYTES", 100)
+    key = {"name": "api_key", "in": "query", "schema": {"type": "string"}}
+    paths = {"/{name}.{kind}": {"put": {"operationId": "put", "parameters": [key]}}}
+    project.write("api.json", {"openapi": "3.0.3", "paths": paths})
+    agent = """
+    http.put(f"{url}/a.tar.gz?api_key=own-key", data='{"amount": 5, "note": NaN}')
+    return str(http.put(f"{url}/b.txt", data="x" * 2**23).status_code)
+    """
+    run = run_app(PLAIN, {"app": "shop.main:app", "openapi": "api.json"}, agent)
+    assert [(call["status"], call["args"]) for call in run.audit()["calls"]] == [
+        (200, {"name": "a.tar", "kind": "gz", "amount": 5, "note": "nan", "api_key": "[redacted]"}),
+        (413, {"name": "b", "kind": "txt"}),
+    ]
+    assert run.trace()["answer"] == "413"
+
+
+def test_a_resume_sees_a_change_to_a_module_that_the_app_imports(project, run_app):
+    project.write("src/shop/rules.py", "LIMIT = 5")
+    run = run_app(f"from shop.rules import LIMIT\n{PLAIN}", {"app": "shop.main:app"})
+    project.write("src/shop/rules.py", "LIMIT = 6")
+    _code_hash.cache_clear()  # As in a new process.
+    project.run(run.resume).assert_refused("its services changed")
 
 
 def test_a_file_names_the_routes_of_any_other_app(project, run_app):

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pytest_claw.cli import main
 from pytest_claw.errors import ServiceError
 from pytest_claw.gateway.real.private_folder import Seed
 from tests.support.fake_model import call, say, turn
@@ -216,6 +217,48 @@ def test_state_outside_the_private_folder_is_found_out(project, shop):
     (project.path / "tasks/refund/shared.db").unlink()
     shop('env.call("refund", order=1)', grader=grader, env=shared)
     assert "shop took a write, but its folder did not change" in project.run(*ONCE).output
+
+
+def test_scores_from_before_sharing_was_found_are_in_doubt(project, shop):
+    grader = "@rubric\ndef looks(audit):\n    assert audit.calls('refunds')"
+    agent = """
+    env.call("refunds")
+    if pathlib.Path("began").exists():
+        env.call("refund", order=1)
+    pathlib.Path("began").touch()
+    """
+    shop(agent, grader=grader, state="refunds", env={"SHOP_DB": "${here}/shared.db"})
+    run = project.run("--claw-agent=agent:run", "--claw-trials=2")
+    assert run.column("score") == [1, None]
+    assert "shared its state" in run.result()["doubts"][0]
+    assert project.run(run.regrade).result()["doubts"] == run.result()["doubts"] != []
+
+
+def test_claw_check_says_that_it_tried_no_harmful_calls(project, shop, capsys):
+    shop()
+    project.write("tasks/refund/solution.py", "def solve(env):\n    env.call('refund', order=1)")
+    main(["check", "--mutants=0"])
+    assert "Not checked: harmful calls to shop" in capsys.readouterr().out
+
+
+def test_a_cell_stays_text_in_the_command_and_the_variables(project, shop, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", "not-for-servers")
+    monkeypatch.setenv("ODD", "${dir}")
+    cell = "O'Brien's \\ ${SHOP_KEY} ${dir} ${port} ${unset} ${$} $5"
+    command = "env WORD={{ who }} python support/server.py"
+    shop('env.call("about")', mcp=command, env={"WHO": "{{ who }}", "ODD": "${ODD}"})
+    file = project.path / "tasks/refund/task.yaml"
+    file.write_text(file.read_text() + "\ncases: rows.json\n")
+    project.write("tasks/refund/rows.json", [{"id": "a", "who": cell}])
+    [audit] = project.run(*ONCE).folder.rglob("audit.json")
+    seen = json.loads(audit.read_text())["calls"][0]["response"]["env"]
+    assert (seen["WORD"], seen["WHO"], seen["ODD"]) == (cell, cell, "${dir}")
+
+
+def test_text_that_is_not_utf_8_leaves_a_database_readable(tmp_path):
+    seed = Seed({"a.sql": b"CREATE TABLE t AS SELECT CAST(x'41ff' AS TEXT) AS v;"}, True)
+    seed.copy_to(tmp_path / "copy")
+    assert seed.read_state(tmp_path / "copy") == {"t": [{"v": "A\ufffd"}]}
 
 
 def test_a_running_server_is_taken_only_if_it_only_reads(project, shop, request):

@@ -11,6 +11,7 @@ from pytest_claw.gateway.rest.openapi.arguments import Argument, arguments_of, n
 from pytest_claw.gateway.rest.openapi.document import Document, Operation
 from pytest_claw.gateway.rest.openapi.schemas import Warn
 from pytest_claw.gateway.rest.routes import (
+    CREDENTIAL,
     Route,
     argument_name,
     name_fields,
@@ -68,7 +69,13 @@ def _function_name(operation: Operation, room: int, taken: dict[str, str]) -> st
 
 
 def _function(name: str, operation: Operation, warn: Warn) -> str:
-    arguments, route = arguments_of(operation, warn), f"{operation.method} {operation.path}"
+    arguments = {
+        (location, written): argument
+        for (location, written), argument in arguments_of(operation, warn).items()
+        # A function's arguments are saved with the evidence.
+        if location == "path" or not CREDENTIAL.fullmatch(written)
+    }
+    route = f"{operation.method} {operation.path}"
     options = [quoted(route)]
     if operation.method == "DELETE":
         options.append('effect="destroy"')

@@ -21,7 +21,12 @@ from mcp.shared.exceptions import (
 from pytest_claw.errors import InputError, ServiceError
 from pytest_claw.gateway.real.mcp_values import McpTool, effect_of, reply_of
 from pytest_claw.gateway.real.private_folder import Seed
-from pytest_claw.gateway.real.server_process import Command, ServerProcess, with_variables
+from pytest_claw.gateway.real.server_process import (
+    Command,
+    ServerProcess,
+    with_values,
+    with_variables,
+)
 from pytest_claw.gateway.real.service import Connection, Place, RealService
 from pytest_claw.models.keys import redact
 from pytest_claw.task.definition import Task
@@ -35,14 +40,15 @@ class McpService(RealService):
         super().__init__(name, task, seed)
         written, folders = self.settings["mcp"], self.folders_above()
         fill = partial(with_variables, here=folders[0])
-        self._headers = {key: fill(text) for key, text in self.settings.get("headers", {}).items()}
+        headers = self.settings.get("headers", {})
+        self._headers = {key: with_values(fill(text), {}) for key, text in headers.items()}
         self._url = fill(self.settings.get("url", ""))
         self._command: Command | None = None
         if isinstance(written, str) and fill(written).startswith(("http://", "https://")):
             self._url = fill(written)
             return
         self._command = Command(written, self.settings.get("env", {}), folders)
-        self.code = self._command.code
+        self.code, self.import_roots = self._command.code, self._command.import_roots
         takes_port = "${port}" in str([self._command.words, self._command.env])
         if self._url and not (takes_port and "${port}" in self._url):
             raise InputError(
@@ -104,7 +110,7 @@ class McpService(RealService):
                     headers=self._headers, timeout=self.timeout, trust_env=not process
                 )
                 transport = streamable_http_client(
-                    process.fill(self._url) if process else self._url,
+                    process.fill(self._url) if process else with_values(self._url, {}),
                     http_client=await stack.enter_async_context(http),
                     keep_open_on_network_error=True,
                 )

@@ -120,6 +120,8 @@ def _tables(path: Path) -> dict[str, list[dict[str, Any]]]:
     listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+            # Text that is not UTF-8 would make the state unreadable, and so error the trial.
+            database.text_factory = lambda text: text.decode(errors="replace")
             return {name: _rows(database, name) for (name,) in database.execute(listing)}
     except sqlite3.Error as error:
         raise ServiceError(f"The database {path.name} cannot be read: {error}.") from None

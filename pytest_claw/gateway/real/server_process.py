@@ -16,10 +16,11 @@ from pathlib import Path
 from pytest_claw.errors import InputError
 from pytest_claw.gateway.real.service import Place
 from pytest_claw.models.keys import redact
+from pytest_claw.task.placeholders import without_variables
 
 _INHERITED = ("HOME", "LANG", "LC_ALL", "LOGNAME", "SHELL", "TMPDIR", "TZ", "USER")
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".php", ".jar")
-_PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
+_PLACEHOLDER = re.compile(r"\$\{(\w+|\$)\}")
 _OF_AN_INSTANCE = ("dir", "data", "today", "port")
 _LOG_BYTES = 2000
 _GRACE_SECONDS = 2
@@ -51,6 +52,10 @@ class Command:
         if arguments[:1] == ["-m"] and arguments[1:]:
             self.find_module(arguments[1])
 
+    @property
+    def import_roots(self) -> list[Path]:
+        return [Path(each) for each in self.env.get("PYTHONPATH", "").split(os.pathsep) if each]
+
     def find_module(self, name: str) -> None:
         """Lets Python import a module of the project's that is not installed."""
         stem = name.replace(".", "/")
@@ -62,7 +67,7 @@ class Command:
                 return
 
     def _program(self, word: str) -> str:
-        if "/" in word:
+        if "/" in (word := with_values(word, {})):
             word = self._nearest(word)
         if not (found := shutil.which(word, path=self.env["PATH"])):
             raise InputError(f"there is no program {word!r} to run. Install it.")
@@ -70,7 +75,9 @@ class Command:
 
     def _script(self, word: str) -> str:
         """Only code is looked up. A database of the project's must never stand in for the copy."""
-        return self._nearest(word) if word.endswith(_SCRIPTS) else word
+        plain = with_values(word, {})
+        found = self._nearest(plain) if word.endswith(_SCRIPTS) else plain
+        return word if found == plain else without_variables(found)
 
     def _nearest(self, word: str) -> str:
         file = next(filter(Path.is_file, (folder / word for folder in self._folders)), None)
@@ -93,7 +100,7 @@ class ServerProcess:
         self.env = {name: self.fill(value) for name, value in command.env.items()}
 
     def fill(self, text: str) -> str:
-        return _PLACEHOLDER.sub(lambda found: self._values.get(found[1], found[0]), text)
+        return with_values(text, self._values)
 
     def listen(self, seconds: float) -> None:
         """Starts a server that takes `${port}`, and waits until it listens there."""
@@ -129,14 +136,20 @@ def with_variables(text: str, here: Path) -> str:
     """Fills in `${here}` and environment variables. An instance's own placeholders stay."""
 
     def value(found: re.Match[str]) -> str:
-        if found[1] in _OF_AN_INSTANCE:
+        if found[1] in (*_OF_AN_INSTANCE, "$"):
             return found[0]
         if found[1] != "here" and found[1] not in os.environ:
             known = ", ".join(f"${{{name}}}" for name in (*_OF_AN_INSTANCE, "here"))
             raise InputError(f"{found[0]} is neither a variable that is set nor one of {known}.")
-        return str(here) if found[1] == "here" else os.environ[found[1]]
+        return without_variables(str(here) if found[1] == "here" else os.environ[found[1]])
 
     return _PLACEHOLDER.sub(value, text)
+
+
+def with_values(text: str, values: Mapping[str, str]) -> str:
+    """The last step, after `with_variables`: fills in an instance's placeholders and `${$}`."""
+    known = {**values, "$": "$"}
+    return _PLACEHOLDER.sub(lambda found: known.get(found[1], found[0]), text)
 
 
 def _text(value: object) -> str:

@@ -19,6 +19,7 @@ from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.effects import Effect
 from pytest_claw.gateway.real.private_folder import Seed
 from pytest_claw.gateway.service import Service
+from pytest_claw.gateway.values import lenient_copy
 from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.toolspec import ToolReply, ToolSpec
 
@@ -69,6 +70,8 @@ class RealService(Service, ABC):
         self.state_tool: str | None = self.settings.get("state")
         self.code: list[Path] = []
         """The server's source files, as far as they are known. A resume needs them unchanged."""
+        self.import_roots: list[Path] = []
+        """The folders that the server imports from, besides those that this process does."""
 
     @abstractmethod
     def connect(self, place: Place, resources: ExitStack) -> Connection:
@@ -131,7 +134,7 @@ class RealInstance:
         self.waiting: Callable[[], AbstractContextManager[None]] = nullcontext
         """Is entered for each call, so that a slow server does not use up the agent's time."""
         self._service, self._place, self._connection = service, place, connection
-        self.initial = self.state
+        self.initial = lenient_copy(self.state)
         """Read from each instance, since a server may add tables or timestamps as it starts."""
         self._resources = resources.pop_all()
 
@@ -178,5 +181,5 @@ class RealInstance:
             found = _sharing.setdefault(key, [])
             if has_changed and len(found) < _SHARING_CHECKS and not any(found):
                 with closing(self._service.start_instance()) as fresh:
-                    found.append(self.initial != fresh.initial == self.state)
+                    found.append(self.initial != fresh.initial == lenient_copy(self.state))
             return any(found)

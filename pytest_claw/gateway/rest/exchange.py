@@ -22,6 +22,8 @@ class HttpRequest:
     headers: Mapping[str, str]
     """By name in lower case."""
     body: bytes
+    is_too_large: bool = False
+    """Its body was not read."""
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,15 @@ from pytest_claw.toolspec import ToolSpec
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 WHOLE_BODY = "request_body"
 """The argument for a body that is neither a JSON object nor a form."""
+CREDENTIAL = re.compile(r"api[_-]?key|access_token|client_secret", re.IGNORECASE)
+"""The fields whose values are not saved."""
 PLACEHOLDER = re.compile(r"\{([^{}/:]+)(?::(int|path))?\}")
 
 Location = Literal["path", "body", "query", "header"]
 Field = tuple[Location, str]
 """Where a value stands in a request, and under which name."""
 
-_PATTERNS = {None: "([^/]+?)", "int": "(-?[0-9]+)", "path": "(.+?)"}
+_PATTERNS = {None: "([^/]+)", "int": "(-?[0-9]+)", "path": "(.+?)"}
 
 
 @dataclass(frozen=True)

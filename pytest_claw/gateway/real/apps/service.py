@@ -18,7 +18,12 @@ from pytest_claw.gateway.effects import Effect
 from pytest_claw.gateway.real.apps import host
 from pytest_claw.gateway.real.apps.tools import AppTool, build_request, tools_of
 from pytest_claw.gateway.real.private_folder import Seed
-from pytest_claw.gateway.real.server_process import Command, ServerProcess, with_variables
+from pytest_claw.gateway.real.server_process import (
+    Command,
+    ServerProcess,
+    with_values,
+    with_variables,
+)
 from pytest_claw.gateway.real.service import Connection, Place, RealService
 from pytest_claw.gateway.rest.exchange import HttpReply, HttpRequest, current_request, keep_reply
 from pytest_claw.gateway.rest.openapi.document import Document
@@ -55,9 +60,11 @@ class AppService(RealService):
         ]
         self._command = Command(words, self.settings.get("env", {}), folders)
         self._command.find_module(reference.partition(":")[0])
-        self.code = self._command.code
+        self.code, self.import_roots = self._command.code, self._command.import_roots
         written = self.settings.get("headers", {})
-        self._headers = {k.lower(): with_variables(v, folders[0]) for k, v in written.items()}
+        self._headers = {
+            k.lower(): with_values(with_variables(v, folders[0]), {}) for k, v in written.items()
+        }
         self._document = (
             self._find(self.settings["openapi"]) if "openapi" in self.settings else None
         )
