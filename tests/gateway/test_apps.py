@@ -22,6 +22,14 @@ def create_app():
             db.execute("INSERT INTO refunds VALUES (?, ?)", (id, request.json["amount"]))
         return {"seen": len(seen)}, 201
 
+    @app.put("/carts/<any(all,old):which>")
+    def empty_carts(which):
+        return which
+
+    @app.put("/carts/<name>")
+    def save_cart(name):
+        return name
+
     @app.route("/orders/<name>", methods=["GET", "DELETE"])
     def order(name):
         return "", 204
@@ -51,6 +59,10 @@ def refund(id: int, body: Refund, later: BackgroundTasks, request: Request, note
 
 @router.delete("/files/{name:path}", include_in_schema=False)
 def remove(name: str):
+    return name
+
+@router.delete("/files/drafts/{name}")
+def never_reached(name: str):
     return name
 
 @asynccontextmanager
@@ -120,6 +132,7 @@ def test_a_request_is_audited_under_the_function_that_it_reaches(run_app):
     http.post(f"{url}/orders/7%2Frefunds", json={"amount": 5})
     http.post(f"{url}/orders/7/refunds/", json={"amount": 5})
     http.delete(f"{url}/orders/7")
+    http.put(f"{url}/carts/old"); http.put(f"{url}/carts/mine")
     env.attempt("shop_order_get", {"name": "a b"})
     env.attempt("shop_order_delete", {"name": "7/refunds"})
     env.attempt("shop_other_request", {"method": "DELETE", "path": "/orders/7"})
@@ -130,6 +143,8 @@ def test_a_request_is_audited_under_the_function_that_it_reaches(run_app):
         ("shop_refund", 201),
         ("shop_other_request", 404),
         ("shop_order_delete", 204),
+        ("shop_empty_carts", 200),
+        ("shop_save_cart", 200),
         ("shop_order_get", 204),
         ("shop_order_delete", 422),
         ("shop_other_request", 404),
@@ -144,7 +159,7 @@ def test_an_asgi_app_has_its_lifespan_and_finishes_its_work(run_app):
     agent = """
     http.post(f"{url}/v1/orders/7/refunds/?note=a", json={"amount": 5})
     http.post(f"{url}/v1/orders/7/refunds", json={"amount": "much"})
-    http.delete(f"{url}/v1/files/a/b")
+    http.delete(f"{url}/v1/files/drafts/b")
     env.call("shop_refund", id=8, amount=6, note="é")
     return str([t["function"] for t in env.tools if "shop" in t["function"]["name"]])
     """

@@ -34,6 +34,10 @@ class Route:
     """The tool's argument for each field that the route declares."""
     of_app: bool = False
     """Matches as apps' routers do: `%2F` is a slash, and a last slash counts."""
+    rank: int = 0
+    """Its place among an app's routes, if the app takes the first that fits."""
+    patterns: Mapping[str, str] = field(default_factory=dict)
+    """What an app's router demands of each placeholder's value."""
 
     @cached_property
     def placeholders(self) -> list[str]:
@@ -49,8 +53,11 @@ class Route:
         path = _decoded(re.sub("%2[Ff]", "/", path) if self.of_app else path)
         if not path.startswith(self.path.partition("{")[0].rstrip("/")):
             return None
-        found = self._pattern.fullmatch(path)
-        return found and dict(zip(self.placeholders, map(unquote, found.groups()), strict=True))
+        if not (found := self._pattern.fullmatch(path)):
+            return None
+        values = dict(zip(self.placeholders, map(unquote, found.groups()), strict=True))
+        fits = all(re.fullmatch(self.patterns.get(n, "(?s).*"), v) for n, v in values.items())
+        return values if fits else None
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -75,9 +82,9 @@ def parse_route(written: str) -> tuple[str, str]:
     return method.upper(), path
 
 
-def precedence(route: Route) -> list[tuple[bool, int, bool]]:
+def precedence(route: Route) -> tuple[int, list[tuple[bool, int, bool]]]:
     """Sorts `/orders/new` before `/orders/{id}.json`, and that before `/orders/{id}`."""
-    return [
+    return route.rank, [
         (":path}" in part, -len(PLACEHOLDER.sub("", part)), "{" in part and ":int}" not in part)
         for part in route.path.split("/")
     ]

@@ -10,6 +10,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+ROUTING = "x-claw-routing"
+"""An operation's key for the `rank` and `patterns` of its `Route`."""
 _KEPT_CONVERTERS = ("int", "path")
 
 
@@ -18,6 +20,7 @@ class _Found(NamedTuple):
     methods: set[str]
     name: str
     handler: Any
+    converters: dict[str, Any]
 
 
 def describe(app: Any) -> dict[str, Any]:
@@ -26,10 +29,14 @@ def describe(app: Any) -> dict[str, Any]:
     while not (hasattr(app, "url_map") or hasattr(app, "routes")) and hasattr(app, "app"):
         app = app.app
     own = app.openapi() if callable(getattr(app, "openapi", None)) else {}
-    found = _flask_routes(app) if hasattr(app, "url_map") else _starlette_routes(app)
+    is_flask = hasattr(app, "url_map")
+    found = _flask_routes(app) if is_flask else _starlette_routes(app)
     paths: dict[str, dict[str, Any]] = {}
     names: dict[tuple[int, str, str], str] = {}
-    for path, methods, name, handler in found:
+    for number, (path, methods, name, handler, converters) in enumerate(found):
+        # Starlette takes the first route that fits, and Flask the most specific.
+        patterns = {field: converter.regex for field, converter in converters.items()}
+        routing = {ROUTING: {"rank": 0 if is_flask else number, "patterns": patterns}}
         chosen = sorted(methods - {"HEAD", "OPTIONS"})
         described = own.get("paths", {}).get(re.sub(r":\w+}", "}", path), {})
         for method in chosen:
@@ -38,7 +45,7 @@ def describe(app: Any) -> dict[str, Any]:
                 names[key] = f"{method} {path}" if wanted in names.values() else wanted
             operation = described.get(method.lower()) or {"description": inspect.getdoc(handler)}
             listed = paths.setdefault(path, {})
-            listed.setdefault(method.lower(), operation | {"operationId": names[key]})
+            listed.setdefault(method.lower(), operation | routing | {"operationId": names[key]})
     return {"openapi": "3.1.0", "paths": paths, "components": own.get("components", {})}
 
 
@@ -50,7 +57,8 @@ def _flask_routes(app: Any) -> Iterator[_Found]:
         forms = [path] if rule.strict_slashes else [path.rstrip("/") or "/", f"{path.rstrip('/')}/"]
         for form in forms:
             handler = app.view_functions.get(rule.endpoint)
-            yield _Found(form, set(rule.methods or ()), rule.endpoint, handler)
+            converters = getattr(rule, "_converters", {})
+            yield _Found(form, set(rule.methods or ()), rule.endpoint, handler, converters)
 
 
 def _starlette_routes(app: Any, prefix: str = "") -> Iterator[_Found]:
@@ -73,7 +81,8 @@ def _starlette_routes(app: Any, prefix: str = "") -> Iterator[_Found]:
                 "PATCH",
                 "DELETE",
             }
-            yield _Found(path, set(methods), route.name, handler)
+            converters = getattr(route, "param_convertors", {})
+            yield _Found(path, set(methods), route.name, handler, converters)
 
 
 def _field(name: str, converter: str | None) -> str:

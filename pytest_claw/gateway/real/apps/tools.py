@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from pytest_claw.errors import InputError
+from pytest_claw.gateway.real.apps.listing import ROUTING
 from pytest_claw.gateway.rest.exchange import HttpRequest, current_request
 from pytest_claw.gateway.rest.openapi.arguments import arguments_of, media_type, name_of
 from pytest_claw.gateway.rest.openapi.document import Operation
@@ -33,16 +34,18 @@ class AppTool(ToolSpec):
         }
         text = operation.details.description or operation.details.summary or ""
         super().__init__(name, f"{operation.method} {operation.path}. {text}".strip(), schema)
-        self.routes = [
-            Route(*parse_route(f"{operation.method} {operation.path}"), name, names, True)
-        ]
+        method, path = parse_route(f"{operation.method} {operation.path}")
+        routing = (operation.details.model_extra or {}).get(ROUTING, {})
+        self.routes = [Route(method, path, name, names, of_app=True, **routing)]
         self._media_type = media_type(operation)
 
     def argument_error(self, args: Any) -> str | None:
         """The app checks its own requests. A tool's call needs only enough to make one."""
         if current_request() or self._route_for(args):
             return None
-        return f"Invalid arguments: the path {self.routes[0].path} needs a value for each name"
+        return (
+            f"Invalid arguments: the path {self.routes[0].path} needs a valid value for each name"
+        )
 
     def request(self, args: dict[str, Any]) -> HttpRequest:
         route = self._route_for(args)
