@@ -94,12 +94,13 @@ class TruncationCheck:
         """The characters up to which a low count has another cause."""
         self._counts: dict[tuple[int, int], int] = {}
         """The latest count of each conversation, by its number of messages and of characters."""
+        self._thread = threading.local()
 
     def was_cut(self, request: Request, counted: int, count: Callable[[Request], int]) -> bool:
         """`count` sends a request, and gives the prompt tokens that the server reports."""
         if counted < SMALLEST_CONTEXT:
             return False
-        size = _characters(request)
+        size = self._size_of(request)
         is_low = counted * _MOST_CHARACTERS_PER_TOKEN < size
         if not (self._has_stalled(request, size, counted) or is_low) or _is_compacted(request):
             return False
@@ -113,6 +114,16 @@ class TruncationCheck:
                     self._cleared = 2 * size if recounted else self._cleared
                     return False
             return True
+
+    def _size_of(self, request: Request) -> int:
+        """Its characters. Only the messages that are new to this thread are counted."""
+        field = _history_field(request)
+        history, (earlier, size) = request[field], getattr(self._thread, "last", ([], 0))
+        if history[: len(earlier)] != earlier:
+            earlier, size = [], 0
+        size += _characters({field: history[len(earlier) :]})
+        self._thread.last = history[:], size
+        return size + _characters(request | {field: None})
 
     def _has_stalled(self, request: Request, size: int, counted: int) -> bool:
         """True if the count has grown far less than the text since the conversation's last one."""

@@ -3,6 +3,7 @@
 Every pytest run loads this, so it imports the rest only once it meets a task or a claw option.
 """
 
+import atexit
 import gc
 import os
 import re
@@ -69,6 +70,7 @@ def _collect_garbage_less_often(config: pytest.Config) -> None:
     if 0 < young < _OBJECTS_BETWEEN_COLLECTIONS:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *older)
         config.add_cleanup(lambda: gc.set_threshold(young, *older))
+        atexit.register(gc.freeze)  # Python would scan them several times as it exits.
 
 
 def _is_task(folder: Path) -> bool:

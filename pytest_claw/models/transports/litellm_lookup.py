@@ -1,6 +1,7 @@
 """Loads litellm, and asks it about providers, models and prices. No request is sent here."""
 
 import asyncio
+import atexit
 import gc
 import os
 import threading
@@ -56,7 +57,9 @@ def _start() -> tuple[Any, asyncio.AbstractEventLoop]:
 
     from pytest_claw.models.transports import litellm_http
 
-    gc.freeze()  # Its modules stay, and would be scanned in every collection.
+    # Its modules stay, and would be scanned in every collection, and for a second at the exit.
+    gc.freeze()
+    atexit.register(gc.freeze)
     litellm.suppress_debug_info = True
     vars(litellm.main).setdefault("encoding", _LateTokenizer(litellm.main))
     litellm_http.watch()
