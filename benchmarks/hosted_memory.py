@@ -1,8 +1,9 @@
 """Peak memory with a provider's model: the README's command, and one long trial.
 
-python -m benchmarks.hosted_memory [CHECKOUT]
+python -m benchmarks.hosted_memory [CHECKOUT [TASKS_FROM]]
 
-CHECKOUT, by default this one, has pytest-claw installed in its .venv.
+CHECKOUT, by default this one, has pytest-claw installed in its .venv. TASKS_FROM is the checkout
+whose tasks are run, so that two versions can be given the same.
 """
 
 import json
@@ -54,13 +55,12 @@ def headline(checkout, venv):
     return f"{result['scored']} trials scored, {len(server.requests)} calls: {described([cost])}"
 
 
-def main():
-    checkout = Path(sys.argv[1]).resolve() if sys.argv[1:] else PROJECT
-    venv = Venv(checkout / ".venv")
-    print(f"--claw-model=gpt-5.4 -n 8 on the shipped tasks, {headline(checkout, venv)}")
+def main(checkout=PROJECT, tasks_from=None):
+    venv, shipped = Venv(Path(checkout).resolve() / ".venv"), Path(tasks_from or checkout)
+    print(f"--claw-model=gpt-5.4 -n 8 on the shipped tasks, {headline(shipped, venv)}")
     print(f"200 turns with 25 kB results: {described([run_ours(venv, LONG, litellm=True)])}")
     print(f"{machine()}. Load: {load()}.")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

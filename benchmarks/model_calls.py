@@ -38,7 +38,8 @@ if __name__ == "__main__":
     ours, theirs = multiprocessing.Pipe()
     multiprocessing.Process(target=serve, args=(theirs,), daemon=True).start()
     url = ours.recv()
-    for transport, model in [("requests", "fake"), ("litellm", "openai/fake")]:
+    models = {"requests": "fake", "shortcut": "openai/fake", "litellm": "hosted_vllm/fake"}
+    for transport, model in models.items():
         for threads in (1, 256):
             streamed, whole = (milliseconds_per_call(model, url, threads, s) for s in (True, False))
             figures = f"{streamed:.2f} ms of CPU a call, {whole:.2f} ms unstreamed"

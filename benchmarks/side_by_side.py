@@ -55,6 +55,7 @@ ROWS = {
         "180 trials, 1 s a call, both at their defaults", "defaults", "Inspect, defaults"
     ),
     "hosted": Row("300 trials through litellm, one process", "hosted", "Inspect, hosted"),
+    "translated": Row("The same without the shortcut", "translated", "Inspect, hosted"),
     "long": Row("12 trials of 80 turns with 10 kB results", "long", "Inspect, long"),
     "short": Row("300 trials, 64 in flight", "short", "Inspect, short"),
     "plain": Row("900 trials, `NAME@URL`, one process", "plain", "Inspect, plain"),
@@ -93,6 +94,8 @@ def sides(venvs, args):
         "defaults": (ours(DEFAULTS), args.repeats),
         "Inspect, defaults": (inspect(DEFAULTS), args.long_repeats),
         "hosted": (ours(HOSTED, litellm=True), args.repeats),
+        # A setting that only litellm reads leaves every call to it.
+        "translated": (ours(HOSTED, litellm=True, variables={"SSL_VERIFY": "True"}), args.repeats),
         "Inspect, hosted": (inspect(HOSTED), args.long_repeats),
         "long": (ours(LONG), args.repeats),
         "Inspect, long": (inspect(LONG), args.long_repeats),
