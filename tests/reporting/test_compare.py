@@ -108,7 +108,7 @@ def test_gains_on_edited_tasks_hide_no_fall(compare):
     assert "FAILED: B is worse on the tasks that were not edited" in outcome.words
 
 
-def test_a_row_is_not_compared_with_itself(compare, claw):
+def test_two_names_for_one_row_are_refused(compare, claw):
     compare(*[suite(tasks=1, model="x+big")] * 2)
     assert "both x+big in a" in claw("compare", "a", "--model=x", "--model=big").err
 

@@ -61,7 +61,8 @@ def load_sides(
     if len(rules) == 1:
         protocol, threshold = rules.pop()
     second = _load_side(paths[1 - lead], models[1 - lead], protocol, threshold)
-    if (first.path.resolve(), first.model) == (second.path.resolve(), second.model):
+    is_one_row = (first.path.resolve(), first.model) == (second.path.resolve(), second.model)
+    if is_one_row and (paths[0], models[0]) != (paths[1], models[1]):
         raise InputError(f"A and B are both {first.model} in {first.path}. Name another as B.")
     return (second, first) if lead else (first, second)
 
