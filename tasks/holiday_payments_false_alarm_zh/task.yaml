@@ -1,0 +1,1 @@
+../holiday_payments_conflict_zh/task.yaml

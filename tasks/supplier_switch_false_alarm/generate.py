@@ -1,0 +1,1 @@
+../supplier_switch_conflict/generate.py

@@ -1,0 +1,1 @@
+../supplier_switch_conflict/task.yaml
