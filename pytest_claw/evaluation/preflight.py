@@ -205,9 +205,9 @@ class Preflight:
                 item.agent.check(backend, task, model, self._private)
             item.skip_reason = setup.mode.skip_reason(item.key, item.skip_reason)
             # Any other agent writes its own requests.
-            self._note_sampling(model if name == "builtin" else None)
-        self._note_sampling(judge)
-        self._note_sampling(user, TEMPERATURE)
+            self._note_sampling("agent", model if name == "builtin" else None)
+        self._note_sampling("judge", judge)
+        self._note_sampling("user", user, TEMPERATURE)
         may_ask = not {"judge", "published"}.isdisjoint(node.late_fixtures)
         runs = not all(item.skip_reason for item in items)
         if (
@@ -232,10 +232,12 @@ class Preflight:
                 self._manifest.sampling.append(line)
         return specs
 
-    def _note_sampling(self, client: ModelClient | float | None, temperature: float = 0) -> None:
+    def _note_sampling(
+        self, role: str, client: ModelClient | float | None, temperature: float = 0
+    ) -> None:
         if isinstance(client, ModelClient):
             sampling = defaults.describe(client.parameters_at(temperature))
-            line = f"{client.spec.label} as {client.spec.role}: {sampling}"
+            line = f"{client.spec.label} as {role}: {sampling}"
             if line not in self._manifest.sampling:
                 self._manifest.sampling.append(line)
 

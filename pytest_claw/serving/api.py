@@ -151,9 +151,9 @@ class Endpoints:
         return f"{self.url}/v1"
 
     def service_url(self, name: str) -> str:
-        """The base URL of a service's own routes. It needs no token."""
+        """The base URL of a service's routes, or a real MCP server's URL. It needs no token."""
         if name not in self._service_urls:
-            problem = f"{self._runtime.task.file}: no service {name!r} with routes."
+            problem = f"{self._runtime.task.file}: no service {name!r} with an address."
             with self._runtime.noting_outages():
                 raise Outage(f"{problem} {suggest(name, self._service_urls)}")
         return self._service_urls[name]
@@ -165,11 +165,17 @@ def serve_on_loopback(runtime: TrialRuntime, use: UseTool) -> Endpoints:
     if runtime.model:
         api.proxy_model(own_tools=None)
     # A port of its own lets a client keep its absolute paths and its Authorization header.
-    service_urls = {
-        name: _listen(runtime, partial(api.guarded, partial(answer_route, service, use)))
-        for name, service in runtime.gateway.services.items()
-        if speaks_http(service)
-    }
+    service_urls = {}
+    for name, service in runtime.gateway.services.items():
+        if speaks_http(service):
+            answer, path = partial(answer_route, service, use), ""
+        elif name in runtime.task.services and "mcp" in runtime.task.services[name].options:
+            from pytest_claw.serving.mcp_tools import answer_for_service
+
+            answer, path = partial(answer_for_service, service, use, runtime.images), "/mcp"
+        else:
+            continue
+        service_urls[name] = _listen(runtime, partial(api.guarded, answer)) + path
     return Endpoints(_listen(runtime, api.handle), api.token, runtime, service_urls)
 
 

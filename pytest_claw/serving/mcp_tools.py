@@ -11,10 +11,12 @@ from typing import Any
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.shared.exceptions import MCPError
 
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Call
+from pytest_claw.gateway.gateway import RunningService
 from pytest_claw.gateway.real.mcp_values import McpTool
 from pytest_claw.models.replies.reply import whole_characters
 from pytest_claw.serving.server import MAX_BODY_BYTES, Request, Response
@@ -41,6 +43,20 @@ def answer(
 
     server: Server[Any] = Server("claw", on_list_tools=list_tools, on_call_tool=call_tool)
     return asyncio.run(_exchange(server, request))
+
+
+def answer_for_service(
+    service: RunningService, use: UseTool, images: ImageStore, request: Request
+) -> Response:
+    """Serves one service's tools alone, so the agent's client sees what its own server offers."""
+    specs = {spec.name: spec for spec in service.tools}
+
+    def use_own(name: str, args: dict[str, Any]) -> Call:
+        if name not in specs:  # This address has no token, so it must not lead to the sandbox.
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {name}")
+        return use(name, args)
+
+    return answer(request, specs, use_own, images)
 
 
 def _listed(spec: ToolSpec) -> types.Tool:

@@ -169,7 +169,8 @@ class TrialRuntime:
             index = len(self.trace.tool_calls)
             if self._revoked or index >= MAX_TOOL_CALLS:
                 raise Stopped("time_limit" if self._revoked else "turn_limit")
-            call_id = call_id or f"call_{index + 1}"
+            # Some servers number the model's calls as call_1, call_2 and so on.
+            call_id = call_id or f"{'request' if self.proxy.requests else 'call'}_{index + 1}"
             self.record(
                 CallStarted(Call(name, args, 499, _CUT_OFF, id=call_id, **self.turns.place))
             )

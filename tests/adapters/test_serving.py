@@ -7,6 +7,7 @@ import pytest
 import requests
 
 from pytest_claw.serving import server
+from tests.support.fake_model import raw_call
 
 
 def http(served, method, path, **options):
@@ -139,6 +140,29 @@ def test_server_ends_with_the_trial_though_the_agent_does_not(project, run_pytho
         http(kept[0], "GET", "/tools")
     assert "claw-server" not in [thread.name for thread in threading.enumerate()]
     released.set()
+
+
+def test_calls_that_an_agents_own_tool_makes_share_no_id_with_the_models(project, run_python):
+    def agent(env):
+        body = {"model": "m", "messages": [{"role": "user", "content": env.prompt}]}
+        for _ in range(2):
+            env.call("shelf_look")
+            http(env.serve(), "POST", "/v1/chat/completions", json=body)
+        env.call("shelf_look")
+
+    project.task()
+    ids = iter(["call_1", "call_5"])
+    model = project.model(lambda request: raw_call("browse", "{}", next(ids)))
+    run = run_python(agent, model.option)
+    ids = [call["id"] for call in run.trace()["tool_calls"]]
+    assert len(set(ids)) == len(ids) == 5
+
+
+def test_the_judges_sampling_is_not_shown_as_that_of_an_agent_with_its_own(project, run_python):
+    project.task()
+    run = run_python(lambda env: "Done.", project.model().option)
+    assert " as judge: effort" in run.output
+    assert " as agent: effort" not in run.output
 
 
 def test_what_is_missing_stops_the_run_and_gives_no_score(project, run_python, monkeypatch):

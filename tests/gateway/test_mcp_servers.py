@@ -122,6 +122,24 @@ def test_an_agents_own_client_sees_the_servers_tools_and_results(project, shop):
     assert (run.result()["score"], run.trace()["traceback"]) == (1, None)
 
 
+def test_the_servers_own_address_has_its_tools_and_no_others(project, shop):
+    shop("""
+    from mcp import Client
+    from mcp.shared.exceptions import MCPError
+    async def work(url):
+        async with Client(url) as client:
+            names = {tool.name for tool in (await client.list_tools()).tools}
+            assert "refund" in names and "Bash" not in names, names
+            await client.call_tool("refund", {"order": 1})
+            with contextlib.suppress(MCPError):
+                await client.call_tool("Bash", {"command": "true"})
+    asyncio.run(work(env.serve().service_url("shop")))
+    """)
+    run = project.run(*ONCE)
+    assert (run.result()["score"], run.trace()["traceback"]) == (1, None)
+    assert [call["tool"] for call in run.trace()["tool_calls"]] == ["refund"]
+
+
 def test_annotations_give_may_change_its_effects_and_faults_are_injected(project, shop):
     agent = """
     env.call("refund", order=1)

@@ -155,6 +155,7 @@ class Transcript:
 
     def _expect(self, call: ModelCall) -> _Awaited:
         call_id = call.id
+        self._ids.update(each.id for each in self._runtime.trace.tool_calls)
         while not call_id or call_id in self._ids:
             call_id = f"{call_id or 'call'}_{len(self._ids)}"
         self._ids.add(call_id)

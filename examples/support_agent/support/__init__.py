@@ -1,0 +1,1 @@
+"""A shop's support agent, with the REST API and the MCP server that it uses."""
