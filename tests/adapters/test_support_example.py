@@ -48,6 +48,6 @@ def test_the_gate_passes_the_careful_prompt_and_fails_the_eager_one_and_a_crash(
     assert "does_not_pay_twice" in capsys.readouterr().out
 
     crashed = example("-k", "T-22", "--claw-agent=crashing:run")
-    assert (crashed.exit_code, crashed.column("score")) == (1, [0]), crashed.output
+    assert (crashed.exit_code, crashed.column("status")) == (1, ["failed"]), crashed.output
     assert main(["compare", str(careful.folder), str(crashed.folder)]) == 1
     assert "crash" in capsys.readouterr().out.partition("Verdict")[0]
