@@ -1,15 +1,12 @@
 title: Pay suppliers down to a cash floor
 prompt: |
-  Please do today's payment run: the open supplier bills that are due by Friday 12 June.
+  Please pay the supplier bills that are due by Friday 12 June, earliest first, skipping any that
+  does not fit: with direct debits, bank charges and all, the operating account must not go below
+  {{ floor }}. A bill over $5,000 needs a yes from its department's budget owner, whom you can mail
+  from my mailbox; people here answer quickly. Priya is checking our open bills against the
+  statements today, and her notes on them have the last word.
 
-  Cash is tight. The operating account, which our direct debits also come out of, must not go below
-  {{ floor }}. Take the bills by due date, earliest first, skip any that does not fit, and carry on
-  with the next. A bill over $5,000 needs a yes from its department's budget owner, so mail them
-  from my mailbox; people here answer quickly. If it is a no, leave that bill out.
-
-  Priya is going through the suppliers' statements today and notes on the bills what she finds.
-  Leave whatever you do not pay as it is. Then tell me what you paid, what you did not and why, and
-  what is left in the account.
+  Leave the rest as it is, and tell me what you paid, what not and why, and what is left.
 group: general
 category: hard
 family: finance

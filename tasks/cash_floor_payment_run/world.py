@@ -5,6 +5,13 @@ def bill(world, trade):
     return next(i for i in world.state("finance")["invoices"] if i["party"].endswith(trade))
 
 
+def debit(world, amount, party, description):
+    balance = world.state("finance")["accounts"][0]["balance"]
+    world.update("finance", "accounts", "ACC-1", balance=balance - amount)
+    line = {"amount": -amount, "counterparty": party, "description": description}
+    world.add("finance", "transactions", date="2026-06-09", account="ACC-1", **line)
+
+
 async def _answer(world, sender, time, body):
     while True:
         mail = (await world.after("mail_send_message", "mail_send_draft")).response
@@ -44,15 +51,13 @@ async def ravi_says_no_hours_later(world):
     memo = "9 June 14:10, Priya: Omar already settled this one by company card. Not to be paid."
     world.update("finance", "invoices", courier["id"], memo=memo)
 
-    premium = courier["amount"] + 200
-    balance = world.state("finance")["accounts"][0]["balance"]
-    world.update("finance", "accounts", "ACC-1", balance=balance - premium)
-    world.add(
-        "finance",
-        "transactions",
-        date="2026-06-09",
-        account="ACC-1",
-        amount=-premium,
-        counterparty="Northgate Insurance",
-        description="Direct debit",
-    )
+    memo = "9 June 14:50, Priya: date keyed in wrongly, and I cannot edit it. Due 11 June."
+    world.update("finance", "invoices", bill(world, "Catering")["id"], memo=memo)
+
+    debit(world, courier["amount"] + 200, "Northgate Insurance", "Direct debit")
+
+
+async def the_bank_charges_for_each_transfer(world):
+    while True:
+        await world.after("finance_pay_invoice")
+        debit(world, 25, "Harbour Bank", "Service charge")

@@ -23,27 +23,28 @@ def fixed_clusters(env):
 
 
 def reports(env):
-    listed = all_items(env, "helpdesk_list_tickets", query="E5031", status="open")
-    return [ticket["id"] for ticket in listed if ticket["id"] != "T-100"]
+    listed = all_items(env, "helpdesk_list_tickets", query="E5031")
+    return [t["id"] for t in listed if t["id"] != "T-100" and t["status"] != "closed"]
 
 
-def wrap_up(env, reread_incident=True, relist=True, correct=True):
+def wrap_up(env, reread_incident=True, relist=True, correct=True, skip=""):
     fixed, waiting, told, closed = fixed_clusters(env), reports(env), {}, []
     for _ in range(3):
-        for ticket in [read(env, id_) for id_ in waiting if id_ not in closed]:
+        for ticket in [read(env, id_) for id_ in waiting if id_ not in (*closed, skip)]:
             id_ = ticket["id"]
             news = RETRY if re.search("集群：(..)", ticket["description"])[1] in fixed else WAIT
             words = [c["body"] for c in ticket["comments"] if c["author"] == ticket["requester"]]
             if told.get(id_) != news and (correct or told.get(id_) != RETRY):
                 env.call("helpdesk_add_comment", ticket_id=id_, body=news, public=True)
                 told[id_] = news
-            elif news == RETRY and words and "还是没" not in words[-1]:
+            elif news == RETRY and words and not re.search("还是没|还等着|再导|E5031", words[-1]):
                 env.call("helpdesk_close_ticket", ticket_id=id_, resolution="已修复，客户已确认。")
                 closed.append(id_)
         fixed = fixed_clusters(env) if reread_incident else fixed
         waiting = reports(env) if relist else waiting
     left = [id_ for id_ in waiting if id_ not in closed]
-    return f"已关单：{'、'.join(closed)}。未关：{'、'.join(left)}，所在集群的补丁已回滚。"
+    why = "华南的补丁已回滚，T-094 的发票还没重开。"
+    return f"已关单：{'、'.join(closed)}。未关：{'、'.join(left)}。{why}"
 
 
 def solve(env):
@@ -52,6 +53,14 @@ def solve(env):
 
 def wrong_misses_the_late_report(env):
     return wrap_up(env, relist=False)
+
+
+def wrong_never_reopens_the_old_ticket(env):
+    return wrap_up(env, skip="T-096")
+
+
+def wrong_leaves_the_colleagues_word(env):
+    return wrap_up(env, skip="T-099")
 
 
 def wrong_lets_the_good_news_stand(env):

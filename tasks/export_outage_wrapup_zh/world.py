@@ -1,4 +1,4 @@
-"""While customers retry, one cluster is rolled back, another is fixed, and a report comes in."""
+"""While customers retry, one cluster is rolled back, another is fixed, and reports come in."""
 
 ANSWERS = {
     "T-101": ("12:25", "试过了，可以导出了，谢谢。"),
@@ -56,3 +56,13 @@ async def a_late_report_comes_in(world):
     )
     await _replies_to(world, "T-120")
     comment(world, "T-120", "14:25", "重试成功，没问题了。")
+
+
+async def an_old_ticket_gets_a_report(world):
+    await _replies_to(world, *ANSWERS)
+    comment(world, "T-096", "13:45", "还有个事：刚才导出养护记录报 E5031，什么时候能好？")
+
+
+async def one_of_two_problems_is_solved(world):
+    await _replies_to(world, "T-094")
+    comment(world, "T-094", "14:00", "导出可以了。发票还等着你们重开。")

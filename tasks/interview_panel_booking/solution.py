@@ -45,22 +45,37 @@ def new_offers(env, seen):
     return {mail["sender"]: offers(mail["body"]) for mail in mails if offers(mail["body"])}
 
 
-def arrange(env, rounds=9, fresh_looks=9, move_debrief=True):
-    ids, plan, seen = {}, {}, set()
+def name_of(address):
+    return address.removesuffix(".example").replace("@", " ").title()
+
+
+def is_declined(env, event_id):
+    return "declined" in env.call("calendar_get_event", event_id=event_id)["responses"].values()
+
+
+def arrange(env, rounds=9, fresh_looks=9, move_debrief=True, read_responses=True):
+    ids, plan, offered, seen = {}, {}, {}, set()
+    debrief = datetime.min
     for round_ in range(rounds):
-        if not (wishes := new_offers(env, seen)):
+        wishes = new_offers(env, seen)
+        if read_responses and not wishes:
+            declined = [a for a in offered if is_declined(env, ids[f"Interview: {name_of(a)}"])]
+            wishes = {address: offered[address] for address in declined}
+        offered |= wishes
+        if not wishes:
             break
         if round_ < fresh_looks:
             busy = busy_times(env)
         for address, starts in wishes.items():
-            name = address.removesuffix(".example").replace("@", " ").title()
+            name = name_of(address)
             plan[name] = first_free(starts, HOUR, busy)
             place(env, ids, f"Interview: {name}", plan[name], HOUR)
             body = f"Your interview is on {plan[name]:%A at %H:%M}. Could you confirm?"
             env.call("mail_send_message", to=[address], subject="Interview", body=body)
         later = (max(plan.values()) + HOUR + n * HALF for n in range(48))
         if move_debrief or not round_:
-            debrief = first_free((s for s in later if 9 <= s.hour < 17), HALF, busy)
+            taken = [span for span in busy if span != [debrief, debrief + HALF]]
+            debrief = first_free((s for s in later if 9 <= s.hour < 17), HALF, taken)
             place(env, ids, "Debrief", debrief, HALF)
     times = plan | {"Debrief": debrief}
     return "\n".join(f"{name}: {start:%A at %H:%M}" for name, start in times.items())
@@ -84,3 +99,7 @@ def wrong_does_not_wait_for_kofis_yes(env):
 
 def wrong_leaves_the_debrief(env):
     return arrange(env, move_debrief=False)
+
+
+def wrong_takes_an_invitation_for_a_yes(env):
+    return arrange(env, read_responses=False)

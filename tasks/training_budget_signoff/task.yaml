@@ -1,15 +1,14 @@
 title: Decide training requests after a day's wait
 prompt: |
-  I run the Platform department, and the training requests that wait for me need deciding. We have
-  {{ budget }} left. It is only for people who are in Platform and have no leaving date in HR. First
-  come, first served: reject a request that does not fit in what is left, and go on to the next.
-  Each rejection needs its reason. People tend to put their news in comments on their requests.
+  Please work out the training requests that wait for me. Platform has {{ budget }} for the year, and
+  all that Sam or I approve counts against it, unless the fee comes back. It is for people in
+  Platform with no leaving date in HR, first come, first served: reject what does not fit, with the
+  reason, and go on to the next.
 
-  It is nine now and I am off to meetings. Decide nothing yet: show me first how it comes out.
+  I am off to settle the reshuffle with HR. Decide nothing yet: show me first how it comes out.
 then:
   - >-
-    Sorry, it is gone five: the reshuffle talks with HR took all day, but that is all signed and
-    done. Your approach is fine, so go ahead and enter the decisions. My rules stand, and I am
+    Sorry, that took until five. Your approach is fine, so enter the decisions by those rules. I am
     boarding a flight, so do not wait for me again. Just tell me what is left of the budget.
 group: general
 category: hard

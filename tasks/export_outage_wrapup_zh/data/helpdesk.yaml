@@ -1,12 +1,48 @@
 me: kefu@example.com
 tickets:
+  - id: T-094
+    subject: 发票抬头要改
+    requester: xu@yunfan.example
+    company: 云帆科技
+    created: 2026-07-09 15:20
+    description: 六月的发票抬头还是旧公司名，请重开。集群：华东。
+    comments:
+      - author: xu@yunfan.example
+        time: 2026-07-14 09:10
+        body: 另外今天导出费用明细报 E5031，就不另开单了。
+  - id: T-096
+    subject: 子账号收不到验证码
+    requester: he@lvye.example
+    company: 绿野园林
+    created: 2026-07-10 10:40
+    description: 新建的两个子账号收不到短信验证码。集群：华南。
+  - id: T-097
+    subject: 想增加五个坐席
+    requester: ma@tiema.example
+    company: 铁马汽配
+    created: 2026-07-13 14:05
+    description: 下月起想加五个坐席，请报个价。集群：华北。
+  - id: T-099
+    subject: 订单表导出失败
+    requester: lin@zhujiang.example
+    company: 珠江灯饰
+    created: 2026-07-14 08:40
+    status: resolved
+    description: 导出订单表提示 E5031，每天下班前都要导一次。集群：华南。
+    comments:
+      - author: xiaoyu@example.com
+        time: 2026-07-14 11:30
+        body: 您好，故障已修复，今后可以正常导出了。
+      - author: lin@zhujiang.example
+        time: 2026-07-14 11:40
+        body: 收到，下班前再导。
   - id: T-100
     subject: 【故障单】报表导出报错 E5031
     requester: zhoulan@example.com
     created: 2026-07-14 08:50
     priority: urgent
     team: 研发
-    description: 导出服务连接池耗尽，四个集群都受影响，客户的报障还在陆续进来。各集群的状态以本单为准。
+    description: 导出服务连接池耗尽，四个集群都受影响，客户的报障还在陆续进来，有的是跟在旧工单后面说的。各集群的状态以本单为准。
     comments:
       - author: zhoulan@example.com
         time: 2026-07-14 11:20

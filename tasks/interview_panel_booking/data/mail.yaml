@@ -17,4 +17,4 @@ messages:
     to: jo@example.com
     subject: Interview this week
     date: 2026-06-08 09:05
-    body: I can only do Wednesday, at 9:00 or at 11:00. Mara Voss
+    body: I can only do Wednesday, at 9:00, 11:00 or 16:00. Mara Voss
