@@ -80,6 +80,7 @@ class ControllerChannel:
         """Forgets a dead worker's claims. If a server is still down, the others will say so."""
         with self.changing_budget() as budget:
             budget.note_lost(worker)
+            self.levels.pop(worker, None)
             for hold in list(self.totals.holds.values()):
                 self.receive(hold._replace(held=False))
 

@@ -24,13 +24,14 @@ def serve():
     """Starts a server from a script, or from replies, of which the last repeats."""
     with contextlib.ExitStack() as stack:
 
-        def start(*replies):
+        def start(*replies, tls=None):
             pending = list(replies)
 
             def in_order(request):
                 return pending.pop(0) if len(pending) > 1 else pending[0]
 
-            return stack.enter_context(FakeModel(replies[0] if callable(replies[0]) else in_order))
+            script = replies[0] if callable(replies[0]) else in_order
+            return stack.enter_context(FakeModel(script, tls))
 
         yield start
 

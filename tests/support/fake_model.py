@@ -146,8 +146,9 @@ def turn(request):
 class FakeModel:
     """Answers each POST with `script(request)`. A script's exception is raised on leaving."""
 
-    def __init__(self, script):
+    def __init__(self, script, tls=None):
         self.script = script
+        self._tls = tls
         self.requests = []
         self.headers = []
         """One per request. Names are matched in any letter case; a missing one gives None."""
@@ -160,7 +161,10 @@ class FakeModel:
     def __enter__(self):
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.model = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
+        self.port = self._server.server_port
+        self.url = f"{'https' if self._tls else 'http'}://127.0.0.1:{self.port}/v1"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
