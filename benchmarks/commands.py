@@ -4,6 +4,7 @@ python -m benchmarks.commands [CASE ...]
 """
 
 import argparse
+import json
 import os
 import sys
 from collections import defaultdict
@@ -14,6 +15,7 @@ from benchmarks import installs
 from benchmarks.fast_model import serving
 from benchmarks.measuring import described, load, machine
 from benchmarks.workload import Work, check_scores, project, run_ours
+from tests.support.fake_model import FakeModel, say
 
 _NOTE_TASK = {
     "task.yaml": "prompt: Leave a note.",
@@ -28,6 +30,36 @@ _NOTE_TASK = {
         "def wrong_note(env): env.call('Bash', command='echo no > note')\n"
     ),
 }
+
+
+_SCOPED = """
+from pytest_claw import rubric
+from pytest_claw.kit import may_change
+
+@rubric
+def calls(audit): assert audit.calls()
+
+@may_change
+def scope(allow): pass
+"""
+_ANSWERS = "from pytest_claw import rubric\n@rubric\ndef answers(trace): assert trace.answer"
+_ADDS_AND_DELETES = """
+def solve(env):
+    for _ in range({}):
+        id_ = env.call("todo_create_task", title="Draft")["id"]
+        env.call("todo_update_task", task_id=id_, title="Better")
+        env.call("todo_delete_task", task_id=id_)
+"""
+_READS = """
+def solve(env):
+    for _ in range({}):
+        env.call("todo_get_task", task_id="T-0")
+"""
+_EDITS = """
+async def edits(world):
+    while await world.after():
+        world.update("todo", "tasks", "T-0", title=str(world.random.random()))
+"""
 
 
 def _note_tasks(count):
@@ -64,6 +96,42 @@ def workspace(venv, scale):
         yield "A trial with a 100 MB workspace", venv.run(folder, "pytest", "--claw-trials=1")
 
 
+def _todo_task(solution, records=1, **definition):
+    todos = [{"id": f"T-{number}", "title": "Mend it"} for number in range(records)]
+    definition |= {"prompt": "Tidy up.", "services": {"todo": "data/todo.json"}}
+    return {
+        "tasks/t/task.yaml": json.dumps(definition),
+        "tasks/t/data/todo.json": json.dumps({"tasks": todos}),
+        "tasks/t/grader.py": _SCOPED,
+        "tasks/t/solution.py": solution,
+    }
+
+
+def calls(venv, scale):
+    world = {"tasks/t/world.py": _EDITS}
+    works = {
+        "`may_change` after 600 calls": _todo_task(_ADDS_AND_DELETES.format(200 * scale)),
+        "A `world.py` that edits after 500 calls": _todo_task(_READS.format(500 * scale)) | world,
+        "Its 100 edits among 2,000 records": _todo_task(_READS.format(100), 2000 * scale) | world,
+    }
+    for title, files in works.items():
+        with project(files) as folder:
+            yield title, venv.run(folder, "pytest", "--claw-trials=1")
+
+
+def dialogue(venv, scale):
+    said = [{"role": role, "content": "Go on. " * 30} for role in ("user", "assistant")]
+    works = {
+        "50 later turns": {"then": ["Go on."] * 50 * scale, "limits": {"turns": 1000}},
+        "A `history` of 1,000 messages": {"history": "data/said.json"},
+    }
+    for title, definition in works.items():
+        files = _todo_task("", **definition) | {"tasks/t/grader.py": _ANSWERS}
+        files["tasks/t/data/said.json"] = json.dumps(said * 500 * scale)
+        with project(files) as folder, FakeModel(lambda _: say("Done.")) as server:
+            yield title, venv.run(folder, "pytest", f"--claw-model=m@{server.url}")
+
+
 def media(venv, scale):
     with project({}) as folder:
         solved = [
@@ -95,7 +163,10 @@ def finished(venv, scale):
             yield f"`claw {command}` of them", venv.run(folder, "claw", command, "run")
 
 
-CASES = {case.__name__: case for case in (start, collect, turns, workspace, media, check, finished)}
+CASES = {
+    case.__name__: case
+    for case in (start, collect, turns, calls, dialogue, workspace, media, check, finished)
+}
 
 
 def main():

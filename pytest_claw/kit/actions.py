@@ -1,5 +1,6 @@
 """What the agent's calls to services did, by the effects that the tools declare."""
 
+from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -54,7 +55,7 @@ class Actions:
         if self._service(call) in self._real:
             return False
         before, _ = self._before_and_after(call)
-        made = {self._made(c) for c, _ in self.attempts if self._service(c) == self._service(call)}
+        made = self._all_made[self._service(call)]
         named = [value for value in self._texts(call) if value in before or value in made]
         ids = [folded(v) for name, v in call.args.items() if name.endswith("_id") and v]
         return bool(named) and not self._made(call) and made.issuperset([named[0], *ids])
@@ -68,15 +69,27 @@ class Actions:
         made = self._made(call)
         # A new record beside a changed one is only the log of that change.
         if made and (named is None or before[named] == after.get(named)):
-            ended = (c for c, effect in self.attempts if c.ok and effect == "destroy")
-            return any(
-                self._service(c) == self._service(call) and made in self._texts(c) for c in ended
-            )
+            return (self._service(call), made) in self._destroyed
         if named is None:
             view = self._services[self._service(call)]
             removed_by_script = records_by_id(view.initial).keys() & self._texts(call)
             return bool(removed_by_script or without_history(view.state) == view.baseline)
         return named in after and _is_intact(before[named], after[named])
+
+    @cached_property
+    def _all_made(self) -> dict[str, set[str | None]]:
+        """For each mock service, the ids of the records that the agent created."""
+        made = defaultdict(set)
+        for call, _ in self.attempts:
+            if (service := self._service(call)) not in self._real:
+                made[service].add(self._made(call))
+        return made
+
+    @cached_property
+    def _destroyed(self) -> set[tuple[str, str]]:
+        """The services and possible ids that successful calls to destroy have named."""
+        ended = (call for call, effect in self.attempts if call.ok and effect == "destroy")
+        return {(self._service(call), text) for call in ended for text in self._texts(call)}
 
     def _service(self, call: Call) -> str:
         return self._owners[call.tool].name
