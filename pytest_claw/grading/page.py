@@ -39,11 +39,7 @@ class Page:
         self._browser = Browser(self._sandbox, renderer.seconds)
         # A browser takes much memory, so it closes as soon as nothing refers to the page.
         self.close = weakref.finalize(self, self._sandbox.close)
-        with self._classify_errors():
-            try:
-                self._browser.start(size)
-            except MediaError as error:
-                raise SandboxError(f"Chromium could not start. {error}.") from None
+        self._size_to_start_at: Size | None = size
 
     def load(self, target: str, serve: str = "") -> None:
         self._name = repr(target)
@@ -52,15 +48,17 @@ class Page:
                 TaskError(f"With `serve`, open a URL like localhost:8000, not {target}.")
             )
         with self._classify_errors():
-            job = Job(self._sandbox, self._renderer.seconds)
+            # A file that the agent never wrote needs no browser.
+            if path := file_of(target):
+                Job(self._sandbox, self._renderer.seconds).head(path)
+            self._start_browser()
             if serve:
+                job = Job(self._sandbox, self._renderer.seconds)
                 port = urlsplit(address(target)).port or 80
                 try:
                     job.shell(_SERVE.format(command=shlex.quote(serve), port=port))
                 except TookTooLong:
                     raise MediaError(f"No server came to listen on port {port}") from None
-            elif path := file_of(target):
-                job.head(path)
             if (status := self._browser.visit(target)) >= 400:
                 raise MediaError(f"The server answered with status {status}")
 
@@ -151,6 +149,14 @@ class Page:
         with self._classify_errors():
             picture = self._browser.screenshot(full_page=full_page)
         return self._renderer.record(f"screenshot({self._name})", [picture])[0]
+
+    def _start_browser(self) -> None:
+        size, self._size_to_start_at = self._size_to_start_at, None
+        try:
+            if size:
+                self._browser.start(size)
+        except MediaError as error:
+            raise SandboxError(f"Chromium could not start. {error}.") from None
 
     def _point(self, target: Target) -> Point:
         if not isinstance(target, str):

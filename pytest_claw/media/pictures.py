@@ -31,7 +31,8 @@ def decode(content: bytes, max_pixels: int = MAX_DECODED_PIXELS) -> "Image":
         with Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "PPM"]) as opened:
             if opened.width * opened.height > max_pixels:
                 raise Image.DecompressionBombError
-            picture = ImageOps.exif_transpose(opened)
+            ImageOps.exif_transpose(opened, in_place=True)  # It also loads the pixels.
+        picture: Image.Image = opened
         if picture.mode.startswith("I"):  # Converting 16 bits would clip them, not scale them.
             picture = picture.point(lambda level: level / 257)
         if picture.has_transparency_data:
@@ -76,7 +77,8 @@ def for_model(picture: "Image", max_bytes: int = MAX_BYTES) -> bytes:
 def shrunk(picture: "Image", box: Size) -> "Image":
     from PIL import Image
 
-    return picture.resize(fit(picture.size, box), Image.Resampling.LANCZOS)
+    size = fit(picture.size, box)
+    return picture if size == picture.size else picture.resize(size, Image.Resampling.LANCZOS)
 
 
 def fit(size: Size, box: Size) -> Size:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pytest_claw.media import pdf, video
 from pytest_claw.media.browser import Browser
 from pytest_claw.media.confined import Job, MediaError, absolute
-from pytest_claw.media.kinds import kind_of_content
+from pytest_claw.media.kinds import HEAD_BYTES, kind_of_content
 from pytest_claw.media.pictures import MAX_SIDE, Size, all_for_model, decode, shrunk
 from pytest_claw.toolspec import ToolReply
 
@@ -36,10 +36,13 @@ class Selection:
     box: Size | None = None
 
 
-def show(job: Job, path: str, wanted: Selection) -> ToolReply:
-    """Shows the wanted part of an image, SVG, PDF or video. Raises MediaError or OSError."""
-    head = job.head(path)
-    if picture := _plain_picture(job, path, head):
+def show(job: Job, path: str, wanted: Selection, content: bytes = b"") -> ToolReply:
+    """Shows the wanted part of an image, SVG, PDF or video. Raises MediaError or OSError.
+
+    `content` is the whole file, if the caller has read it already.
+    """
+    head = content[:HEAD_BYTES] or job.head(path)
+    if picture := _plain_picture(job, path, head, content):
         return _show_still(path, picture.size, shrunk(picture, _box(wanted.box or _LARGEST, 1)))
     kind = kind_of_content(head)
     if kind == "pdf":
@@ -58,12 +61,13 @@ def show(job: Job, path: str, wanted: Selection) -> ToolReply:
     return _show_still(path, (facts.width, facts.height), picture)
 
 
-def _plain_picture(job: Job, path: str, head: bytes) -> "Image | None":
+def _plain_picture(job: Job, path: str, head: bytes, content: bytes) -> "Image | None":
     """A PNG or JPEG of a usual size, for which starting ffprobe and ffmpeg would cost the most."""
     is_animated = b"acTL" in head
-    if head.startswith((b"\x89PNG", b"\xff\xd8\xff")) and not is_animated:
+    is_large = len(content) > _PLAIN_BYTES
+    if head.startswith((b"\x89PNG", b"\xff\xd8\xff")) and not (is_animated or is_large):
         with suppress(OSError, MediaError):
-            return decode(job.sandbox.read_bytes(path, _PLAIN_BYTES), _PLAIN_PIXELS)
+            return decode(content or job.sandbox.read_bytes(path, _PLAIN_BYTES), _PLAIN_PIXELS)
     return None
 
 

@@ -49,9 +49,11 @@ def read_media(
     return media_reply(context, path, Selection(pages, max_frames, fps, start_time, end_time, box))
 
 
-def media_reply(context: ToolContext, path: str, wanted: Selection) -> ToolReply:
+def media_reply(
+    context: ToolContext, path: str, wanted: Selection, content: bytes = b""
+) -> ToolReply:
     try:
-        return show(Job(context.sandbox, context.allow(DECODE_SECONDS)), path, wanted)
+        return show(Job(context.sandbox, context.allow(DECODE_SECONDS)), path, wanted, content)
     except MediaError as error:
         return _error_reply(path, error)
 

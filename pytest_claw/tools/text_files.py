@@ -35,11 +35,11 @@ def read(
     except OSError as error:
         if error.errno != errno.EFBIG or kind_of_name(file_path) not in _SHOWN:
             raise
-    else:
-        binary_media = b"\0" in content[:8192] and kind_of_name(file_path) in _SHOWN
-        if not binary_media and kind_of_content(content) not in _SHOWN:
-            return text_reply(content, offset, limit)
-    return media_reply(context, file_path, Selection(pages))
+        return media_reply(context, file_path, Selection(pages))
+    binary_media = b"\0" in content[:8192] and kind_of_name(file_path) in _SHOWN
+    if binary_media or kind_of_content(content) in _SHOWN:
+        return media_reply(context, file_path, Selection(pages), content)
+    return text_reply(content, offset, limit)
 
 
 def text_reply(content: bytes, offset: int, limit: int) -> ToolReply:
