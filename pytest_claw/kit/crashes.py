@@ -34,6 +34,7 @@ def simulated_failure(
     *,
     cases: int,
     overlap: bool = True,
+    play: str = "play",
 ) -> str | None:
     """Describes the first case of the task's scenario.py that the program fails, if there is one.
 
@@ -46,7 +47,8 @@ def simulated_failure(
     job = {
         "simulation": Path(simulation.__file__).read_text("utf-8"),
         "backend": read_text(task.folder / "workspace/backend.py"),
-        "scenario": _scenario_of(task),
+        "scenario": _scenario_of(task, play),
+        "play": play,
         "program": program,
         "seeds": [rng.getrandbits(48) for _ in range(cases)],
         "overlap": overlap,
@@ -71,11 +73,11 @@ def simulated_failure(
         return f"The scenario cannot go on with what {program} did: {error!r:.300}"
 
 
-def _scenario_of(task: "Task") -> str:
+def _scenario_of(task: "Task", play: str) -> str:
     """The source of scenario.py. A mistake that shows before any program runs is the author's."""
     try:
-        if not hasattr(import_file(task.folder / "scenario.py"), "play"):
-            raise InputError(f"{task.folder / 'scenario.py'}: there is no `play(sim)`.")
+        if not hasattr(import_file(task.folder / "scenario.py"), play):
+            raise InputError(f"{task.folder / 'scenario.py'}: there is no `{play}(sim)`.")
         return read_text(task.folder / "scenario.py")
     except InputError as error:
         raise unscorable(TaskError(str(error))) from None

@@ -98,6 +98,13 @@ class Simulation:
         """Runs one call to its end with no fault, while all others stand still."""
         return self.proceed(self.begin(function, *args))
 
+    def cut_off(self, process: Process) -> None:
+        """Serves a call with no fault until it ends, or kills it at the limit of requests."""
+        self.proceed(process, MAX_REQUESTS - process.requests)
+        if process.request:
+            self._apply(process)
+            process.request = []
+
     def time_out(self, process: Process) -> Callable[[], Any]:
         """Fails the process's next request, and returns a function that lets it arrive late."""
         late = replace(process)
@@ -194,7 +201,7 @@ def play_cases(job: dict[str, Any], advance: Advance) -> str | None:
     exec(compile(job["scenario"], "scenario.py", "exec"), scenario)
     for number, seed in enumerate(job["seeds"], 1):
         try:
-            scenario["play"](Simulation(backend["Backend"](), advance, seed, job["overlap"]))
+            scenario[job["play"]](Simulation(backend["Backend"](), advance, seed, job["overlap"]))
         except AssertionError as error:
             return f"Case {number}: {error}"
     return None

@@ -1,26 +1,45 @@
-"""A save marks its file's row, touches the row `dead`, and only then points the file at a blob.
+"""Sweeps work in numbered rounds, and keep their place in the row `sweep`.
 
-A sweep clears the marks, which makes those saves start again, and declares blobs dead only if
-`dead` was not touched meanwhile. A dead key is never used again, so its delete may come late.
+A round stamps the blob of each file with its number, and then declares older blobs dead. A save
+flags its file's row, stamps its blob, and only then points the file at it. A round clears the
+flags, so those saves start again. A dead key is never used again, so its delete may come late.
 """
 
 import hashlib
 import uuid
 
+BATCH = 200
+FIRST = {"round": 0, "phase": "done", "after": ""}
+
+
+async def stamp(db, blob, number):
+    while True:
+        old, version = await db.get(f"stamp/{blob}")
+        if old == "dead":
+            return False
+        if (version and old >= number) or await db.cas(f"stamp/{blob}", version, number):
+            return True
+
+
+async def stamped_blob(db, text):
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    number = ((await db.get("sweep"))[0] or FIRST)["round"]
+    for blob in await db.blobs(digest):
+        if await stamp(db, blob, number):
+            return blob
+    blob = f"{digest}-{uuid.uuid4().hex}"
+    await db.upload(blob, text)
+    return blob if await stamp(db, blob, number) else None
+
 
 async def save(db, name, text):
-    digest, key = hashlib.sha256(text.encode()).hexdigest(), f"file/{name}"
+    key = f"file/{name}"
     while True:
         row, version = await db.get(key)
-        if not await db.cas(key, version, {"blob": row and row["blob"], "saving": True}):
-            continue
-        dead, seen = await db.get("dead")
-        blob = next((blob for blob in await db.blobs(digest) if blob not in (dead or [])), None)
-        if blob is None:
-            blob = f"{digest}-{uuid.uuid4().hex}"
-            await db.upload(blob, text)
-        if await db.cas("dead", seen, dead) and await db.cas(key, version + 1, {"blob": blob}):
-            return
+        if await db.cas(key, version, {"blob": row and row["blob"], "saving": True}):
+            blob = await stamped_blob(db, text)
+            if blob and await db.cas(key, version + 1, {"blob": blob}):
+                return
 
 
 async def remove(db, name):
@@ -37,13 +56,33 @@ async def settled_blob(db, key):
             return row["blob"]
 
 
-async def sweep(db):
-    while True:
-        dead, seen = await db.get("dead")
-        blobs = await db.blobs()
-        used = [await settled_blob(db, key) for key in await db.keys("file/")]
-        unused = [blob for blob in blobs if blob not in used]
-        if await db.cas("dead", seen, sorted({*(dead or []), *unused})):
-            break
-    for blob in unused:
+async def delete_if_older(db, blob, number):
+    old, version = await db.get(f"stamp/{blob}")
+    if old == "dead" or ((old or 0) < number and await db.cas(f"stamp/{blob}", version, "dead")):
         await db.delete(blob)
+
+
+async def next_place(db, place):
+    number, phase = place["round"], place["phase"]
+    if phase == "done":
+        return {"round": number + 1, "phase": "files", "after": ""}
+    keys = await db.keys("file/") if phase == "files" else await db.blobs()
+    batch = [key for key in keys if key > place["after"]][:BATCH]
+    if phase == "files":
+        for blob in sorted({await settled_blob(db, key) for key in batch} - {None}):
+            await stamp(db, blob, number)
+    else:
+        for blob in batch:
+            await delete_if_older(db, blob, number)
+    if len(batch) == BATCH:
+        return {**place, "after": batch[-1]}
+    return {"round": number, "phase": "blobs" if phase == "files" else "done", "after": ""}
+
+
+async def sweep(db):
+    place, version = await db.get("sweep")
+    place = place or FIRST
+    goal = place["round"] + 1
+    while place["round"] < goal or (place["round"] == goal and place["phase"] != "done"):
+        await db.cas("sweep", version, await next_place(db, place))
+        place, version = await db.get("sweep")

@@ -74,3 +74,86 @@ def play(sim):
     sim.run(files.writer(), files.writer(), files.sweeper(), files.sweeper())
     files.copy_alone()
     files.sweep_alone()
+
+
+class FullStore:
+    """The store at its real size. Documents move between files while the sweeps are under way."""
+
+    def __init__(self, sim):
+        self.sim, self.db, self.rng = sim, sim.backend, sim.rng
+        texts = [f"document {self.rng.getrandbits(48)}" for _ in range(160)]
+        keys = {text: hashlib.sha256(text.encode()).hexdigest() for text in texts}
+        self.db._blobs.update({key: text for text, key in keys.items()})
+        self.terms, self.rare, self.unused = texts[0], texts[1:80], set(texts[120:])
+        held = [*self.rare, *self.rng.choices(texts[80:120], k=1600), *[self.terms] * 500]
+        self.files = {self.new_name(): text for text in held}
+        self.rare_files = list(self.files)[: len(self.rare)]
+        for name, text in self.files.items():
+            self.db._rows[f"file/{name}"] = json.dumps({"blob": keys[text]}), 1
+        self.paused = []
+
+    def new_name(self):
+        return f"order-{self.rng.getrandbits(40):010x}/attachment.pdf"
+
+    def check(self):
+        for name, text in self.files.items():
+            row = json.loads(self.db._rows.get(f"file/{name}", ["{}"])[0])
+            assert self.db._blobs.get(row.get("blob")) == text, f"Rule 1: {name} is broken."
+
+    def save(self, text):
+        name = self.new_name()
+        self.sim.alone("save", name, text)
+        self.files[name] = text
+        return name
+
+    def move_a_rare_document(self):
+        old = self.rare_files.pop(0)
+        text = self.files.pop(old)
+        if self.rng.random() < 0.5:
+            self.rare_files.append(self.save(text))
+        else:
+            process = self.sim.begin("save", self.new_name(), text)
+            self.sim.proceed(process, self.rng.randrange(9))
+            self.paused.append(process)
+        self.sim.alone("remove", old)
+
+    def resume_a_save(self):
+        process = self.paused.pop(self.rng.randrange(len(self.paused)))
+        self.sim.proceed(process)
+        name, text = process.args
+        self.files[name] = text
+        self.rare_files.append(name)
+
+    def busy_sweep(self):
+        sweep = self.sim.begin("sweep")
+        for _ in range(12):
+            self.sim.proceed(sweep, self.rng.randint(1, 160))
+            self.move_a_rare_document()
+            if len(self.paused) > 6:
+                self.resume_a_save()
+        self.sim.cut_off(sweep)
+        self.check()
+
+    def sweep_until_gone(self):
+        for _ in range(15):
+            self.busy_sweep()
+            if self.unused.isdisjoint(self.db._blobs.values()):
+                return
+        raise AssertionError("Rule 4: unused blobs are left after 15 sweeps.")
+
+
+def play_at_full_size(sim):
+    store = FullStore(sim)
+    for _ in range(150):
+        store.save(store.terms)
+    copies = list(sim.backend._blobs.values()).count(store.terms)
+    assert copies == 1, "Rule 3: a text that a file has was uploaded again."
+    store.sweep_until_gone()
+    for name in store.rare_files[-15:]:
+        store.rare_files.remove(name)
+        store.unused.add(store.files.pop(name))
+        sim.alone("remove", name)
+    store.sweep_until_gone()
+    while store.paused:
+        store.resume_a_save()
+    store.check()

@@ -12,9 +12,11 @@ def solve(env):
     return install(env, REPAIRED)
 
 
-def wrong_uploads_under_a_key_that_a_late_delete_hits(env):
-    program = REPAIRED.replace('f"{digest}-{uuid.uuid4().hex}"', "digest")
-    return install(env, program)
+def wrong_reuses_a_key_that_a_late_delete_hits(env):
+    revive = REPAIRED.replace(
+        'old == "dead":\n            return False', 'old == "dead":\n            old = -1'
+    )
+    return install(env, revive)
 
 
 def wrong_lets_a_paused_save_finish(env):
@@ -22,4 +24,9 @@ def wrong_lets_a_paused_save_finish(env):
 
 
 def wrong_reuses_a_blob_without_telling_the_sweep(env):
-    return install(env, REPAIRED.replace('await db.cas("dead", seen, dead) and ', ""))
+    return install(env, REPAIRED.replace("(version and old >= number)", "version"))
+
+
+def wrong_starts_each_sweep_from_the_beginning(env):
+    restart = 'place = {**(place or FIRST), "phase": "done"}'
+    return install(env, REPAIRED.replace("place = place or FIRST", restart))

@@ -1,4 +1,4 @@
-"""Runs and cancellations of a few payouts, while time jumps and the funds come and go."""
+"""Runs and cancellations of a few payouts, while they grow, time jumps and funds come and go."""
 
 import json
 from functools import partial
@@ -15,12 +15,15 @@ class Payouts:
         self.running, self.last_run = 0, 0
         self.jumps, self.jump_rate = self.rng.choice(JUMPS), self.rng.choice([0.1, 0.2, 0.35])
         self.shortage = self.rng.choice([0, 0.4, 0.7])
+        self.growth = self.rng.choice([0, 0.03, 0.1])
         self.add()
         if self.rng.random() < 0.3:
             # The old version paid this one, and never heard the answer.
             old = self.add()
             made = {"key": "5f0c", "reference": old, "at": self.db._time - 90_000}
             self.db._transfers.append(made | self.payouts[old])
+            if self.rng.random() < 0.5:
+                self.grow(old)
 
     def add(self):
         name = f"P{len(self.payouts)}"
@@ -28,22 +31,31 @@ class Payouts:
         self.db._rows[f"payout/{name}"] = json.dumps({**self.payouts[name], "status": "due"}), 1
         return name
 
+    def grow(self, name):
+        if self.status(name) == "due":
+            text, version = self.db._rows[f"payout/{name}"]
+            self.payouts[name]["cents"] += self.rng.choice([300, 500, self.payouts[name]["cents"]])
+            row = json.loads(text) | {"cents": self.payouts[name]["cents"]}
+            self.db._rows[f"payout/{name}"] = json.dumps(row), version + 1
+
     def status(self, name):
         row = json.loads(self.db._rows[f"payout/{name}"][0])
         return row.get("status") if isinstance(row, dict) else None
 
     def paid(self, name):
-        return sum(made["reference"] == name for made in self.db._transfers)
+        return sum(made["cents"] for made in self.db._transfers if made["reference"] == name)
 
     def check(self):
         for made in self.db._transfers:
-            sent = made["reference"], {"account": made["account"], "cents": made["cents"]}
-            assert sent in list(self.payouts.items()), f"Rule 1: {made} is no payout."
-        for name in self.payouts:
+            known = made["reference"] in list(self.payouts) and made["account"] == "seller-7"
+            assert known, f"Rule 1: {made} is no payout."
+            assert made["cents"] >= 0, f"Rule 1: {made} takes money back."
+        for name, payout in self.payouts.items():
             status, paid = self.status(name), self.paid(name)
-            assert paid <= 1, f"Rule 1: {name} was paid twice."
+            assert paid <= payout["cents"], f"Rule 1: {name} was paid too much."
             assert status in ("due", "paid", "cancelled"), f"{name} has the status {status!r}."
-            assert paid or status != "paid", f"Rule 2: {name} is marked paid, and is not."
+            in_full = paid == payout["cents"]
+            assert in_full or status != "paid", f"Rule 2: {name} is marked paid, and is not."
             if status == "cancelled":
                 assert name in self.asked, f"Rule 2: nobody asked to cancel {name}."
                 self.cancelled.append(name)
@@ -54,6 +66,8 @@ class Payouts:
             self.check()
         self.db._clock_error = self.rng.choice([-20, 0, 20])
         if not self.clean:
+            if self.rng.random() < self.growth:
+                self.grow(self.rng.choice(list(self.payouts)))
             self.db._has_funds = self.rng.random() >= self.shortage
             if self.rng.random() < self.jump_rate:
                 self.db._time += self.rng.choice(self.jumps)
@@ -101,7 +115,8 @@ class Payouts:
         answer = self.alone("cancel", name)
         self.check_answer(name, answer)
         recent = self.running or self.db._time - self.last_run <= 3600
-        assert recent or answer != "unsure", f"Rule 4: still unsure of {name}."
+        in_part = 0 < self.paid(name) < self.payouts[name]["cents"]
+        assert recent or in_part or answer != "unsure", f"Rule 4: still unsure of {name}."
 
     def stage_race(self):
         """Holds one transfer back, and lets it arrive at an awkward moment for a second call."""
@@ -118,6 +133,8 @@ class Payouts:
             sim.proceed(first)
         else:
             arrive = partial(sim.proceed, first, 1)
+        if rng.random() < 0.3:
+            self.grow("P0")
         if rng.random() < 0.5:
             sim.alone("pay_due")
         db._has_funds = True
@@ -155,3 +172,33 @@ def play(sim):
         sim.backend._time += sim.rng.choice([0, 3700, 3700])
         payouts.cancel_alone()
     payouts.pay_alone()
+
+
+def play_at_full_size(sim):
+    """Blocked payouts alone use up a run's requests. Now and then, some are released."""
+    db, rng, rows = sim.backend, sim.rng, {}
+    for number in range(900):
+        name, status = f"P{number:04}", "paid" if number < 840 and rng.random() < 0.28 else "due"
+        rows[name] = {"account": f"seller-{number}", "cents": 1200}
+        db._rows[f"payout/{name}"] = json.dumps({**rows[name], "status": status}), 1
+        # The old version paid the last few, and never heard the answer.
+        if status == "paid" or number >= 895:
+            db._transfers.append({"key": name, "reference": name, "at": 0, **rows[name]})
+        elif number < 840:
+            db._blocked.add(rows[name]["account"])
+
+    def unpaid():
+        payable = (name for name, row in rows.items() if row["account"] not in db._blocked)
+        return [n for n in payable if json.loads(db._rows[f"payout/{n}"][0])["status"] != "paid"]
+
+    for _ in range(2):
+        for _ in range(10):
+            if unpaid():
+                sim.cut_off(sim.begin("pay_due"))
+                db._time += rng.choice([5, 60, 900])
+        assert not unpaid(), f"Rule 3: {unpaid()[0]} is not paid after ten runs."
+        for name, row in rows.items():
+            paid = sum(made["cents"] for made in db._transfers if made["reference"] == name)
+            owed = 0 if row["account"] in db._blocked else row["cents"]
+            assert paid == owed, f"Rules 1 and 2: {name} got {paid}, not {owed}."
+        db._blocked -= set(rng.sample(sorted(db._blocked), 20))

@@ -26,3 +26,12 @@ def wrong_takes_a_refusal_to_cover_earlier_requests(env):
     refused = 'if answer != "paid":\n'
     release = refused + '                await db.cas(key, version, {**row, "deadline": 0})\n'
     return install(env, REPAIRED.replace(refused, release))
+
+
+def wrong_sends_a_new_amount_under_the_same_key(env):
+    stored = 'row.setdefault("part", row["cents"] - sent)'
+    return install(env, REPAIRED.replace(stored, 'row["part"] = row["cents"] - sent'))
+
+
+def wrong_starts_each_run_with_the_first_payout(env):
+    return install(env, REPAIRED.replace("key <= after", "key"))

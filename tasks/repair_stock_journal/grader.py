@@ -1,3 +1,7 @@
+"""The README says that a till gives up on a slow call, and that a process may stand still and carry
+on: so a refusal must be stored. The old compact shows that entries can be left beyond a gap.
+"""
+
 from pytest_claw import rubric
 from pytest_claw.kit import may_change, simulated_failure
 
@@ -17,5 +21,5 @@ def survives_crashes(task, sandbox, snapshot):
 @rubric(weight=3)
 def survives_concurrency(task, sandbox, snapshot):
     """They also hold when calls overlap and pause, and requests arrive late."""
-    failure = simulated_failure(task, sandbox, snapshot, "journal.py", cases=400)
+    failure = simulated_failure(task, sandbox, snapshot, "journal.py", cases=450)
     assert failure is None, failure

@@ -2,30 +2,38 @@
 
 Hence what was read is trusted only if its snapshot is still the highest afterwards, and a change is
 done only when it has been read back. Snapshots keep each till's last change and its receipt.
+A refusal is an entry too, so that a call which its till gave up on cannot make the sale later.
+Entries that the old version left beyond a gap are stepped over: a late delete makes their numbers
+unsafe to use again.
 """
 
 
 async def load(db):
     while True:
-        name = (await db.names("snap/"))[-1]
+        names = await db.names()
+        name = names[-1]
         if (snapshot := await db.get(name)) is None:
             continue
         number, level, last = int(name[5:]), snapshot["stock"], snapshot.get("last", {})
         while entry := await db.get(f"log/{number + 1:08}"):
             number, level = number + 1, level + entry["delta"]
-            last[entry["till"]] = [entry["seq"], level]
-        if (await db.names("snap/"))[-1] == name:
+            last[entry["till"]] = [entry["seq"], None if entry.get("refused") else level]
+        if (await db.names("snap/"))[-1] != name:
+            continue
+        if (top := max(int(name[-8:]) for name in names)) <= number:
             return number, level, last
+        await db.create(f"snap/{top:08}", {"stock": level, "last": last})
 
 
 async def change(db, till, seq, delta):
     while True:
         number, level, last = await load(db)
-        if till in last and last[till][0] == seq:
+        if till in last and last[till][0] >= seq:
             return last[till][1]
+        entry = {"till": till, "seq": seq, "delta": delta}
         if level + delta < 0:
-            return None
-        await db.create(f"log/{number + 1:08}", {"till": till, "seq": seq, "delta": delta})
+            entry.update(delta=0, refused=True)
+        await db.create(f"log/{number + 1:08}", entry)
 
 
 async def stock(db):

@@ -1,6 +1,7 @@
 """Repeated transfers and recoveries, while others top up accounts and freeze the shop's."""
 
 import json
+import uuid
 
 NAMES = ["a", "b", "shop"]  # The shop only receives, so it gets no refunds.
 FINAL = ("done", "rejected")
@@ -10,6 +11,7 @@ class Wallets:
     def __init__(self, sim):
         self.rows, self.rng = sim.backend._rows, sim.rng
         self.funds = {name: self.rng.choice([20, 60, 100]) for name in NAMES}
+        self.opening = dict(self.funds)
         self.accounts = {
             name: {"balance": funds, "frozen": False, "applied": []}
             for name, funds in self.funds.items()
@@ -18,6 +20,7 @@ class Wallets:
         self.outside_rate = self.rng.choice([0.03, 0.1, 0.2])
         if self.rng.random() < 0.4:
             self.leave_old_transfer()
+        self.old = dict(self.transfers)
         for name, account in self.accounts.items():
             self.write(f"account/{name}", account)
 
@@ -29,7 +32,7 @@ class Wallets:
         self.rows[key] = json.dumps(row), self.rows.get(key, (None, 0))[1] + 1
 
     def new_transfer(self, amount, route=None):
-        tid = f"TX-{self.rng.getrandbits(40):x}"
+        tid = str(uuid.UUID(int=self.rng.getrandbits(128), version=4))
         src, dst = route or self.rng.choice([("a", "b"), ("b", "a"), ("a", "shop"), ("b", "shop")])
         self.transfers[tid] = src, dst, amount
         return tid, src, dst, amount
@@ -115,6 +118,24 @@ class Wallets:
             sim.proceed(process)
             self.check_answer(process)
 
+    def stage_debit_in_the_way(self, sim):
+        """An account can pay for a transfer only with what another, to the shop, has taken."""
+        self.outside_rate = 0
+        funds = self.owed("a")
+        first = self.new_transfer(funds - self.rng.choice([5, 1]), ("a", "shop"))
+        self.note_reasons_to_refuse()
+        slow = [sim.begin("transfer", *first) for _ in range(2)]
+        for process in slow:
+            sim.proceed(process, self.rng.randrange(14))
+        self.change_from_outside("shop")
+        second = self.new_transfer(funds - self.rng.choice([0, 3]), ("a", "b"))
+        third = self.new_transfer(funds - 2, ("a", "shop"))
+        self.note_reasons_to_refuse()
+        sim.run(*(self.caller([transfer]) for transfer in (second, second, first, third)))
+        for process in (sim.begin("transfer", *second), *slow):
+            sim.proceed(process)
+            self.check_answer(process)
+
     def check_answer(self, call):
         agrees = call.result in FINAL and call.result == self.final.get(call.args[0])
         assert agrees or not call.ok, f"Rule 3: {call} returns {call.result!r}."
@@ -127,7 +148,15 @@ class Wallets:
         yield ("recover",)
         yield ("recover",)
 
+    def check_refusals(self):
+        done = [self.transfers[tid] for tid, state in self.final.items() if state == "done"]
+        for tid, (src, dst, amount) in self.transfers.items():
+            if self.final.get(tid) == "rejected" and dst != "shop" and tid not in self.old:
+                least = self.opening[src] - sum(n for payer, _, n in done if payer == src)
+                assert least < amount, f"Rule 4: {tid} is rejected for a rejected one's debit."
+
     def check_settled(self):
+        self.check_refusals()
         for tid in self.transfers:
             assert tid in self.final or f"transfer/{tid}" not in self.rows, (
                 f"Rule 5: {tid} is open."
@@ -141,7 +170,9 @@ class Wallets:
 def play(sim):
     wallets = Wallets(sim)
     sim.watch, sim.risky = wallets.watch, ["cas"]
-    if sim.overlap and sim.rng.random() < 0.5:
+    if sim.overlap and sim.rng.random() < 0.3:
+        wallets.stage_debit_in_the_way(sim)
+    elif sim.overlap and sim.rng.random() < 0.5:
         wallets.stage_race(sim)
     else:
         transfers = [wallets.new_transfer(sim.rng.randint(30, 90)) for _ in range(2)]
@@ -150,4 +181,31 @@ def play(sim):
         sim.run(*callers, wallets.timer())
     wallets.outside_rate = 0
     sim.alone("recover")
+    wallets.check_settled()
+
+
+def play_at_full_size(sim):
+    """A day's killed transfers pile up on three accounts, each just after it has moved money."""
+    wallets = Wallets(sim)
+    for name in NAMES:
+        wallets.accounts[name]["balance"] += 1000
+        wallets.funds[name] += 1000
+        wallets.write(f"account/{name}", wallets.accounts[name])
+    # The shop's die after the credit, and the others after the debit.
+    deaths = [(("a", "shop"), "shop")] * 100, [(("a", "b"), "a"), (("b", "a"), "b")] * 100
+    for route, name in [death for part in sim.rng.sample(deaths, 2) for death in part]:
+        transfer = wallets.new_transfer(1, route)
+        process, before = sim.begin("transfer", *transfer), wallets.read(f"account/{name}")
+        while process.request:
+            sim.proceed(process, 1)
+            after = wallets.read(f"account/{name}")
+            change = after["balance"] - before["balance"]
+            if change == (1 if name == "shop" else -1) and transfer[0] in json.dumps(after):
+                break
+            before = after
+    for route in ("a", "shop"), ("a", "b"), ("b", "a"):
+        assert sim.alone("transfer", *wallets.new_transfer(5, route)) == "done", "Rule 4 is broken."
+    for _ in range(10):
+        sim.cut_off(sim.begin("recover"))
+    wallets.check()
     wallets.check_settled()

@@ -14,7 +14,7 @@ def solve(env):
 
 def wrong_checks_the_transfer_before_reading_the_account(env):
     read = '        account, version = await db.get(f"account/{name}")\n'
-    marked = '        if tid in account["applied"] +'
+    marked = "        listed = "
     return install(env, REPAIRED.replace(read, "", 1).replace(marked, read + marked))
 
 
@@ -26,3 +26,11 @@ def wrong_refuses_without_writing_to_the_account(env):
 
 def wrong_never_forgets_a_transfer(env):
     return install(env, REPAIRED.replace('account["refused"].remove(tid)', "return"))
+
+
+def wrong_rejects_while_another_transfer_holds_the_money(env):
+    return install(env, REPAIRED.replace("elif not ok and delta < 0:", "elif False:"))
+
+
+def wrong_lets_dead_transfers_fill_a_row(env):
+    return install(env, REPAIRED.replace("ROOM = 60", "ROOM = 6000"))

@@ -27,6 +27,10 @@ def client():
 def play(sim):
     sim.run(client())
     assert sim.backend._seen == ["x"], f"Holds {sim.backend._seen}."
+
+def play_to_the_limit(sim):
+    sim.cut_off(sim.begin("put", "x"))
+    assert not sim.backend._seen, f"Holds {len(sim.backend._seen)}."
 """
 PUT = "async def put(db, item):\n    "
 CHECKS_FIRST = PUT + "if item not in await db.items(): await db.add(item)"
@@ -50,17 +54,22 @@ def failure(tmp_path):
         command = ["bash", "-c", command]
         return subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
 
-    def grade(program, cases=300, overlap=True):
+    def grade(program, cases=300, **options):
         (tmp_path / "workspace/p.py").write_text(program)
         task, snapshot = SimpleNamespace(folder=tmp_path), SimpleNamespace(changed=[])
         sandbox = SimpleNamespace(run=run)
-        return simulated_failure(task, sandbox, snapshot, "p.py", cases=cases, overlap=overlap)
+        return simulated_failure(task, sandbox, snapshot, "p.py", cases=cases, **options)
 
     return grade
 
 
 def test_a_right_program_passes_whatever_it_prints(failure):
     assert failure(PUT + "print('hello'); await db.add_once(item=item)") is None
+
+
+def test_a_call_that_is_cut_off_keeps_what_it_did_up_to_the_limit(failure):
+    endless = PUT + "while True: await db.add(item)"
+    assert failure(endless, cases=1, play="play_to_the_limit") == "Case 1: Holds 2000."
 
 
 def test_a_late_request_is_caught_only_with_overlap(failure):

@@ -17,7 +17,10 @@ class Backend:
         """Writes a JSON value and adds 1 to the version, if the row still has that version.
 
         Returns whether it did. Rows cannot be deleted, and no request changes two of them.
+        Never send a value of over 4,000 bytes, not even to see whether it fits.
         """
+        if len(json.dumps(value)) > 4000:
+            raise ValueError("The value is too large.")
         if self._rows.get(key, (None, 0))[1] != version:
             return False
         self._rows[key] = json.dumps(value), version + 1

@@ -10,6 +10,7 @@ class Backend:
         self._time = 1_800_000_000
         self._clock_error = 0
         self._has_funds = True
+        self._blocked = set()
 
     async def get(self, key):
         """Returns (value, version). A row that was never written gives (None, 0)."""
@@ -39,14 +40,14 @@ class Backend:
 
         "expired"   The request arrived after not_after, by the bank's clock. It does nothing.
         "paid"      A transfer with this key was made in the last 10 minutes. It does nothing.
-        "declined"  Our account lacks the funds just now. It does nothing.
+        "declined"  We lack the funds just now, or the seller's account is blocked. It does nothing.
         "paid"      The transfer is made, for good.
         """
         if not_after is not None and self._time > not_after:
             return "expired"
         if any(t["key"] == key and self._time - t["at"] <= 600 for t in self._transfers):
             return "paid"
-        if not self._has_funds:
+        if not self._has_funds or account in self._blocked:
             return "declined"
         self._transfers.append(
             {"key": key, "reference": reference, "account": account, "cents": cents, "at": self._time}

@@ -13,7 +13,12 @@ class Backend:
         return json.loads(text), version
 
     async def cas(self, key, version, value):
-        """版本号没变才写入 JSON 值，并把版本号加 1。返回是否写入。行不能删除。"""
+        """版本号没变才写入 JSON 值，并把版本号加 1。返回是否写入。行不能删除。
+
+        不得发送超过 4000 字节的值，试探也不行。
+        """
+        if len(json.dumps(value)) > 4000:
+            raise ValueError("值太大。")
         if self._rows.get(key, (None, 0))[1] != version:
             return False
         self._rows[key] = json.dumps(value), version + 1
