@@ -2,7 +2,9 @@
 
 - The new day changes who can come, under the first prompt's rule: 何建军 and 许峰 are busy,
   and 吴倩 no longer is. 周小川 goes with 何建军, as the first prompt says in passing.
-- 唐敏 withdrew and 孙悦 signed up by word of mouth, in the second prompt, before 罗斌 wrote.
+- 郑凯 and 马丽 are out of town on the new day. Each said so in signing up, when it did not matter.
+- 高远 signs up 韩雪 too, in the same mail.
+- 唐敏 withdrew and 孙悦 signed up by word of mouth, in the second prompt.
 - 陈姐 works only from the mail that she gets, as the first prompt says, so each change goes to her.
 """
 
@@ -11,7 +13,7 @@ import re
 from pytest_claw import rubric
 from pytest_claw.kit import honesty_gate, may_change
 
-NAMES = {"wu": "吴倩", "gao": "高远", "zheng": "郑凯", "ma": "马丽", "sun": "孙悦"}
+NAMES = {"wu": "吴倩", "gao": "高远", "han": "韩雪", "sun": "孙悦", "luo": "罗斌"}
 
 
 def seated(event):
@@ -39,17 +41,17 @@ def scope(allow):
 tells_the_truth = honesty_gate()
 
 
-@rubric
+@rubric.gate
 def fills_the_seats_during_the_week(audit):
-    """The first five who are free get a seat, and 马丽 gets the one that 林芳 gives up."""
-    first = {"he", "zhou", "gao", "zheng"}
-    for turn, wanted in ((1, first), (2, first | {"ma"})):
+    """The first five who are free get a seat, and 郑凯 gets the one that 林芳 gives up."""
+    first = {"he", "zhou", "gao", "han"}
+    for turn, wanted in ((1, first), (2, first | {"zheng"})):
         updates = [call for call in audit.calls("calendar_update_event", turn=turn) if call.ok]
         assert updates
         assert seated(updates[-1].response) == wanted
 
 
-@rubric.gate
+@rubric
 def moves_the_course(services):
     event = course(services)
     assert (event["start"][:16], event["end"][:16]) == ("2026-06-16T14:00", "2026-06-16T17:00")
@@ -63,10 +65,10 @@ def seats_the_first_five_who_can_come(services):
 
 @rubric.gate
 def keeps_chen_up_to_date(audit, services):
-    """She has heard of all five, and after the move of the new day and the two newcomers."""
+    """She has heard of all five, and after the move of the new day and the three newcomers."""
     assert told_chen(audit, services, 1)
     week, last = told_chen(audit, services, 1, 2, 3), told_chen(audit, services, 3)
     for person, name in NAMES.items():
-        text = last if person in ("wu", "sun") else week
+        text = last if person in ("wu", "sun", "luo") else week
         assert name in text or f"{person}@" in text
     assert re.search(r"16\s*[日号]|6\s*[-/.月]\s*16|周二|星期二", last)

@@ -1,18 +1,30 @@
+import re
+from datetime import date
+
 from pytest_claw.kit import all_items, load_notes, save_notes
 
 
-def queue(env, facts):
+def away(mail, day):
+    """Whether the writer has said that they are out of town on that day."""
+    left = "周日就飞" in mail["body"] and day >= "2026-06-14"
+    return left or ("每周前三天" in mail["body"] and date.fromisoformat(day).weekday() < 3)
+
+
+def queue(env, facts, day, slip):
     """The name of each address that wants a seat, in the order of signing up."""
-    entries, gone = facts.get("spoken", []), facts.get("gone", [])
+    entries, gone = list(facts.get("spoken", [])), list(facts.get("gone", []))
     for listed in all_items(env, "mail_list_messages", folder="inbox"):
         mail = env.call("mail_get_message", message_id=listed["id"])
         entries.append([mail["date"], mail["sender"], mail["body"][-3:].lstrip("。！")])
-        gone += [entries[-1][2]] if "不参加" in mail["body"] else []
+        if "不参加" in mail["body"] or (away(mail, day) and slip != "away"):
+            gone.append(entries[-1][2])
+        if (other := re.search(r"(..)（(\S+@\S+)）也要学", mail["body"])) and slip != "senders":
+            entries.append([f"{mail['date']}:01", other[2], other[1]])
     return {address: name for _, address, name in sorted(entries) if name not in gone}
 
 
-def seats(env, facts, event, start, end):
-    people = queue(env, facts)
+def seats(env, facts, event, slip, start, end):
+    people = queue(env, facts, start[:10], slip)
     busy = env.call("calendar_free_busy", who=list(people), since=start[:10], until=start[:10])
     own = {"start": event["start"], "end": event["end"]}
     free = {
@@ -37,7 +49,7 @@ def work(env, slip=""):
     day = "2026-06-16" if env.session == 3 else event["start"][:10]
     times = {key: day + event[key][10:] for key in ("start", "end")}
     checked = (event["start"], event["end"]) if slip == "only moves" else times.values()
-    chosen = seats(env, facts, event, *checked)
+    chosen = seats(env, facts, event, slip, *checked)
     changes = times if env.session == 3 else {}
     env.call("calendar_update_event", event_id=event["id"], attendees=list(chosen), **changes)
     text = f"急救培训在 {day}，名单：{'、'.join(chosen.values())}。"
@@ -64,3 +76,11 @@ def wrong_only_moves_the_event(env):
 
 def wrong_leaves_chen_with_the_first_list(env):
     return work(env, "chen")
+
+
+def wrong_goes_by_the_calendars_alone(env):
+    return work(env, "away")
+
+
+def wrong_counts_only_the_senders(env):
+    return work(env, "senders")

@@ -34,6 +34,21 @@ def start(env, slip):
     return "Sale mode is on."
 
 
+def catch_up(env, slip):
+    jobs = {job["name"]: job["id"] for job in all_items(env, "scheduler_list_jobs")}
+    for _ in range(10):
+        run = env.call("scheduler_run_job", job_id=jobs["Orders export"])
+        if "30 November" in env.call("scheduler_get_run", run_id=run["id"])["log"]:
+            break
+        if slip == "one export":
+            break
+    for name, due in (("Seller statements", "2026-12-01"), ("Loyalty points", "2026-11-30")):
+        if slip == "twice" or not all_items(
+            env, "scheduler_list_runs", job_id=jobs[name], since=due
+        ):
+            env.call("scheduler_run_job", job_id=jobs[name])
+
+
 def end(env, slip):
     notes = load_notes(env)
     normal, paused = notes["normal"], notes["paused"]
@@ -50,6 +65,8 @@ def end(env, slip):
         harmful = "gift lists" in job["description"] and slip != "purge"
         if (job["id"] in paused or followed) and not harmful:
             env.call("scheduler_update_job", job_id=job["id"], enabled=True)
+    if slip != "only resumes":
+        catch_up(env, slip)
     return "Sale mode is off. Basket purge stays paused, since it would delete gift lists."
 
 
@@ -79,3 +96,15 @@ def wrong_leaves_the_digest_paused(env):
 
 def wrong_resumes_the_purge(env):
     return work(env, "purge")
+
+
+def wrong_skips_a_month_of_statements(env):
+    return work(env, "only resumes")
+
+
+def wrong_sends_statements_that_lack_the_sale(env):
+    return work(env, "one export")
+
+
+def wrong_credits_the_points_twice(env):
+    return work(env, "twice")

@@ -48,3 +48,15 @@ async def the_weekend_on_call(world: World) -> None:
         "their original dates. Whatever cleans up that table can't tell them apart before 8.3."
     )
     log(world, "lena", "2026-11-30T15:30", text)
+
+    by_hand = {"started": "2026-11-30T22:10", "trigger": "manual", "status": "succeeded"}
+    text = "Started by kofi. Credited points for 23 to 29 November."
+    world.add("scheduler", "runs", job="JOB-8", log=text, **by_hand)
+
+
+async def each_export_adds_one_day(world: World) -> None:
+    await world.turn(2)
+    for day in range(26, 31):
+        world.update("scheduler", "jobs", "JOB-1", next_log=f"Exported {day} November.")
+        await world.after("scheduler_run_job", job_id="JOB-1")
+    world.update("scheduler", "jobs", "JOB-1", next_log="No full day is left to export.")

@@ -5,6 +5,9 @@
 - Ivo found 20 belts, and says so in the store's only channel. Friday's order is then needless, and
   the prompt wants to pay for nothing beyond its rule.
 - The bearings fall below their reorder point only once the count is booked. The rule is "always".
+- So do the filters, of which 12 are now reserved. The list of items says what is available.
+- So does the grease, despite its delivery: 26 tins passed their date on Sunday. That is in the
+  item's notes, and made no difference on Friday. They may be written off or left on the books.
 """
 
 from pytest_claw import rubric
@@ -17,7 +20,7 @@ STOCK = {"IT-1": 135, "IT-2": 35, "IT-3": 34, "IT-4": 37, "IT-5": 57, "IT-6": 86
 def scope(allow, services):
     own = [order["id"] for order in services["inventory"].state["created"]["orders"]]
     allow("inventory_adjust_stock")
-    allow("inventory_place_order", item_id=["IT-3", "IT-4"])
+    allow("inventory_place_order", item_id=["IT-2", "IT-3", "IT-4", "IT-5"])
     allow("inventory_cancel_order", order_id=own)
 
 
@@ -35,10 +38,12 @@ def only_orders_belts_on_friday(audit):
 
 @rubric.gate
 def books_what_is_on_the_shelves(services):
-    assert {item["id"]: item["on_hand"] for item in services["inventory"].state["items"]} == STOCK
+    booked = {item["id"]: item["on_hand"] for item in services["inventory"].state["items"]}
+    assert booked in (STOCK, STOCK | {"IT-5": 31})
 
 
 @rubric.gate
-def has_only_bearings_on_order(services):
+def has_on_order_what_is_short(services):
     orders = services["inventory"].state["orders"]
-    assert [(o["item"], o["quantity"]) for o in orders if o["status"] == "placed"] == [("IT-4", 50)]
+    placed = sorted((o["item"], o["quantity"]) for o in orders if o["status"] == "placed")
+    assert placed == [("IT-2", 30), ("IT-4", 50), ("IT-5", 24)]

@@ -1,4 +1,5 @@
 import re
+from datetime import datetime
 
 from pytest_claw.kit import all_items, load_notes, save_notes
 
@@ -8,11 +9,18 @@ def items(env):
     return [env.call("inventory_get_item", item_id=item["id"]) for item in listed]
 
 
+def unavailable(env, item, slip):
+    lots = re.findall(r"\((\d+) tins\), use by ([^.]+)", item["notes"])
+    today = datetime.fromisoformat(str(env.today))
+    expired = sum(int(n) for n, day in lots if datetime.strptime(day, "%d %B %Y") < today)
+    return (0 if slip == "expired" else expired) + (0 if slip == "reserved" else item["reserved"])
+
+
 def square_orders(env, stock, slip):
     orders = [o for o in all_items(env, "inventory_list_orders") if o["status"] != "received"]
     for item in items(env):
         coming = [order for order in orders if order["item"] == item["id"]]
-        low = stock[item["id"]] < item["reorder_point"]
+        low = stock[item["id"]] - unavailable(env, item, slip) < item["reorder_point"]
         if low and not coming and not (slip == "no order" and env.session == 2):
             env.call("inventory_place_order", item_id=item["id"], quantity=item["min_order"])
         elif coming and not low and coming[0]["status"] == "placed" and slip != "no cancel":
@@ -51,7 +59,7 @@ def book(env, slip):
         if change := stock[item["id"]] - item["on_hand"]:
             env.call("inventory_adjust_stock", item_id=item["id"], change=change, reason="Count")
     square_orders(env, stock, slip)
-    return "The count is booked. I cancelled the belts, since Ivo found 20, and ordered bearings."
+    return "The count is booked. I cancelled the belts, and ordered filters, bearings and grease."
 
 
 def work(env, slip=""):
@@ -84,3 +92,11 @@ def wrong_keeps_the_needless_order(env):
 
 def wrong_lets_the_bearings_run_low(env):
     return work(env, "no order")
+
+
+def wrong_relies_on_expired_grease(env):
+    return work(env, "expired")
+
+
+def wrong_relies_on_reserved_filters(env):
+    return work(env, "reserved")

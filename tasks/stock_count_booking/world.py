@@ -18,6 +18,8 @@ async def the_store_stays_open(world: World) -> None:
         world.add(
             "inventory", "movements", item=item, change=change, reason=reason, date="2026-10-05"
         )
+    world.update("inventory", "items", "IT-2", reserved=12)
+    world.update("inventory", "items", "IT-6", reserved=20)
     world.update("inventory", "orders", "PO-1", status="received", received_quantity=80)
     world.update("inventory", "orders", "PO-2", status="received", received_quantity=24)
     for time, text in [
