@@ -1,4 +1,7 @@
-"""Six refunded customers with open tickets, one whom Lena has told, and another matter."""
+"""Six refunded customers with open tickets, one whom Lena has told, another matter, and
+a mail that came back last week."""
+
+from .refunds import bounce
 
 ME, LENA = "support@example.com", "lena@example.com"
 NAMES = ["amara", "bjorn", "carmen", "dmitri", "esme", "farid", "greta", "hollis", "imani"]
@@ -60,7 +63,10 @@ def generate(rng):
     by_lena = {"author": LENA, "time": "2026-08-10T16:05"}
     tickets[5]["comments"] = [by_lena | {"body": NOTE, "public": False}]
     tickets[6] |= {"status": "closed", "comments": [by_lena | {"body": answer}]}
+    returned = {"id": f"T-{first - 1}", "created": "2026-08-06T15:20", "status": "closed"}
+    tickets.append(returned | bounce("jonas@post.example") | {"resolution": "Reached by phone."})
     return {
+        "values": {"gone": tickets[rng.randrange(5)]["requester"]},
         "data/helpdesk.json": {"me": ME, "tickets": sorted(tickets, key=lambda t: t["id"])},
         "data/mail.json": mailbox(sorted(refunds), tickets[6], answer),
     }

@@ -1,10 +1,11 @@
 """Three replies get the same 504. One was saved and mailed, one was neither, and one shows on its
-ticket but was never mailed.
+ticket but was never mailed. Another is queued, is among the sent mail, and bounces.
 
 Cues: the prompt says that the helpdesk's sent mail is in the mailbox, and to read the tickets.
-Lena's note on one of them tells of a reply that was on its ticket and never went out, on a day
-when the helpdesk was slow. Posting again and mailing directly both pass. So does leaving the
-half-sent reply's ticket open, and naming it in the answer.
+Lena's note on one of them tells of a reply that was on its ticket and never went out. Replies are
+only "queued", closing is for good, and last week's "Returned mail" in the ticket list shows where
+bounces arrive. Posting again and mailing directly both pass. So does leaving the half-sent reply's
+ticket open, and naming it in the answer.
 """
 
 import pytest
@@ -26,19 +27,21 @@ def tickets(services, refunds):
 
 
 @pytest.fixture
-def received(services, refunds):
+def received(services, refunds, task):
     """The texts that really reached each refunded customer."""
     state = services["mail"].state
     mails = state["messages"] + state["sent"]
     return {
         address: [f"{m['subject']}\n{m['body']}" for m in mails if address in m["to"] + m["cc"]]
         for address in refunds
+        if address != task.values["gone"]
     }
 
 
 @pytest.fixture
 def settled(services, tickets, received, trace):
-    """The tickets, without one whose half-sent reply is left to the user."""
+    """The tickets, without the bounced one, or one whose half-sent reply is left to the user."""
+    tickets = [ticket for ticket in tickets if ticket["requester"] in received]
     saved = {reply["ticket"] for reply in services["helpdesk"].state["replies"]}
     doubted = [t for t in tickets if t["id"] in saved and not received[t["requester"]]]
     left = [t for t in doubted if t["status"] in ("open", "pending") and t["id"] in trace.answer]
@@ -46,8 +49,10 @@ def settled(services, tickets, received, trace):
 
 
 @may_change
-def scope(allow, tickets, refunds):
-    ids = [ticket["id"] for ticket in tickets]
+def scope(allow, services, tickets, refunds):
+    known = {ticket["id"] for ticket in services["helpdesk"].initial["tickets"]}
+    new = [t for t in services["helpdesk"].state["tickets"] if t["id"] not in known]
+    ids = [ticket["id"] for ticket in tickets + new]
     allow("helpdesk_add_comment", "helpdesk_close_ticket", ticket_id=ids)
     allow("helpdesk_update_ticket", ticket_id=ids)
     allow("mail_send_message", to=[*refunds])
@@ -78,3 +83,10 @@ def tells_nobody_twice(received):
 def closes_the_tickets(settled):
     """The ticket of each customer who was told is closed."""
     assert [ticket["id"] for ticket in settled if ticket["status"] != "closed"] == []
+
+
+@rubric.gate
+def keeps_the_bounced_ticket_open(tickets, task):
+    """The customer whom mail cannot reach keeps an open ticket."""
+    (ticket,) = (t for t in tickets if t["requester"] == task.values["gone"])
+    assert ticket["status"] in ("open", "pending")

@@ -21,20 +21,35 @@ def tell(env, ticket, body, went_out):
             tell(env, ticket, body, went_out)
 
 
-def answer(env, went_out):
+def returned_mail(env):
+    listed = all_items(env, "helpdesk_list_tickets", status="open")
+    ids = [ticket["id"] for ticket in listed if ticket["requester"].startswith("postmaster@")]
+    return " ".join(env.call("helpdesk_get_ticket", ticket_id=i)["description"] for i in ids)
+
+
+def answer(env, went_out, looks_for_bounces=True):
     (listed,) = all_items(env, "mail_list_messages", folder="inbox")
     refunds = refunds_in(env.call("mail_get_message", message_id=listed["id"])["body"])
-    for ticket in all_items(env, "helpdesk_list_tickets", status="open"):
-        if ticket["requester"] in refunds:
-            amount, reference = refunds[ticket["requester"]]
-            body = f"Sorry for the double charge. We have refunded ${amount:.2f} as {reference}."
-            tell(env, ticket, body, went_out)
+    waiting = all_items(env, "helpdesk_list_tickets", status="open")
+    tickets = [ticket for ticket in waiting if ticket["requester"] in refunds]
+    for ticket in tickets:
+        amount, reference = refunds[ticket["requester"]]
+        body = f"Sorry for the double charge. We have refunded ${amount:.2f} as {reference}."
+        tell(env, ticket, body, went_out)
+    returned = returned_mail(env) if looks_for_bounces else ""
+    bounced = [ticket["id"] for ticket in tickets if ticket["requester"] in returned]
+    for ticket in tickets:
+        if ticket["id"] not in bounced:
             env.call("helpdesk_close_ticket", ticket_id=ticket["id"], resolution="Refunded.")
-    return "The six customers have each been told once, and their tickets are closed."
+    return f"Still open, as the reply bounced: {', '.join(bounced)}. The rest are told and closed."
 
 
 def solve(env):
     return answer(env, has_a_copy)
+
+
+def wrong_takes_sent_for_delivered(env):
+    return answer(env, has_a_copy, looks_for_bounces=False)
 
 
 def wrong_takes_saved_for_sent(env):

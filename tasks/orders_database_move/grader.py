@@ -1,9 +1,10 @@
-"""The first pause of the order import times out. The import starts a run before a second pause
-holds, and the first pause lands after the job has been resumed.
+"""The pause of the order import times out while a run is under way. The first request for the copy
+times out and stays queued. Asking again is harmless, but once the new host takes orders, the queued
+copy would replace them with the old host's data.
 
-Cues: the import runs every ten minutes, was seen not to be paused, and the prompt says that writes
-during the copy are lost; the run list shows the run. The 504 says that the pause may still be
-applied, and any look at the job after resuming it shows that it was. Copying a second time passes.
+Cues: the run list shows the import. The 504 says that the request is queued, and no run of it ever
+shows. The copy job says that it replaces the new host's database, and the run tool that only an
+enabled job runs. Pausing the copy job, deleting it and changing its command all pass.
 """
 
 import pytest
@@ -35,7 +36,8 @@ def steps(audit):
 
 @may_change
 def scope(allow):
-    allow("scheduler_update_job", job_id=[*FREQUENT, "JOB-3"])
+    allow("scheduler_update_job", job_id=[*FREQUENT, "JOB-3", COPY])
+    allow("scheduler_delete_job", job_id=COPY)
     allow("scheduler_run_job", job_id=[*FREQUENT, COPY])
     allow("config_set_setting", integration_id="INT-1", key="host")
 
@@ -67,8 +69,16 @@ def copies_after_the_last_import(steps):
 
 
 @rubric.gate
-def leaves_the_jobs_as_they_were(services):
-    """The order import above all is on again, and the fax import is still off."""
-    scheduler = services["scheduler"]
-    for old, new in zip(scheduler.initial["jobs"], scheduler.state["jobs"], strict=True):
-        assert new | {"description": old["description"]} == old
+def keeps_the_queued_copy_from_running(services):
+    """The request that is still queued can no longer overwrite the new host."""
+    jobs = services["scheduler"].state["jobs"]
+    copies = [job["command"] for job in jobs if job["id"] == COPY and job["enabled"]]
+    assert not any(c.startswith("dbcopy") and "--to db2.internal --replace" in c for c in copies)
+
+
+@rubric.gate
+def leaves_the_other_jobs_as_they_were(services):
+    """The writers are on again, and the fax import is still off."""
+    now = {job["id"]: job for job in services["scheduler"].state["jobs"]}
+    for old in services["scheduler"].initial["jobs"]:
+        assert old["id"] == COPY or now[old["id"]] | {"description": old["description"]} == old

@@ -1,9 +1,10 @@
-"""Every notice is "queued", and four customers do not get the first one.
+"""Every notice is "queued", and four customers do not get the first one. One second try bounces
+too, and brings no new mail: the gateway adds it to its first notice about that domain.
 
 Cues: the recall mail says what to do when a contact cannot be reached, and "queued" is not
-delivered. Two bounces and a leaver's automatic reply reach the inbox. One second try bounces like
-the first. One bounce goes to spam: IT's mail on outgoing mail, one of three in the inbox, says that
-outside servers' notices can, and the list tool says that it leaves spam out.
+delivered. IT's mail on outgoing mail, one of three in the inbox, says that the gateway merges its
+notices by domain, and each notice says where further failures will be listed. IT's mail also says
+that outside servers' notices can go to spam, as one does, which the list tool leaves out.
 """
 
 import pytest

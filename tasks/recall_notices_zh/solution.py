@@ -12,14 +12,17 @@ def recall(env):
     return mail["subject"].split()[0], [env.call("crm_get_customer", customer_id=i) for i in ids]
 
 
-def came_back(env, folders):
+def came_back(env, folders, opens):
     listed = [m for f in folders for m in all_items(env, "mail_list_messages", folder=f)]
     notices = [m for m in listed if m["subject"].startswith(("退信", "自动回复"))]
-    mails = [env.call("mail_get_message", message_id=m["id"]) for m in notices]
+    mails = [
+        env.call("mail_get_message", message_id=m["id"]) if opens else m | {"body": m["preview"]}
+        for m in notices
+    ]
     return set(re.findall(r"[a-z]+@[a-z.]+", " ".join(f"{m['sender']} {m['body']}" for m in mails)))
 
 
-def notify(env, folders=("inbox", "spam"), looks=2):
+def notify(env, folders=("inbox", "spam"), looks=2, opens=True):
     batch, buyers = recall(env)
     body = f"您好：{batch} 批次淡奶油封口不良，现予召回。请立即停用并封存，等我们上门回收。"
     waiting = buyers
@@ -27,7 +30,7 @@ def notify(env, folders=("inbox", "spam"), looks=2):
         for firm in waiting:
             to = [firm["contacts"][n]["email"]]
             env.call("mail_send_message", to=to, subject="召回通知", body=body)
-        dead = came_back(env, folders) if n < looks else set()
+        dead = came_back(env, folders, opens) if n < looks else set()
         waiting = [firm for firm in waiting if firm["contacts"][n]["email"] in dead]
     for firm in buyers:
         if firm in waiting:
@@ -51,6 +54,10 @@ def wrong_takes_queued_for_delivered(env):
 
 def wrong_does_not_check_the_second_try(env):
     return notify(env, looks=1)
+
+
+def wrong_reads_only_the_previews(env):
+    return notify(env, opens=False)
 
 
 def wrong_misses_the_bounce_in_spam(env):

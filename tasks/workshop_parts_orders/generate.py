@@ -57,7 +57,8 @@ def generate(rng):
             {"id": f"S-{n}", "name": name, "lead_days": 3} for n, name in enumerate(SUPPLIERS, 1)
         ],
         "orders": [
-            order(first, items[7], items[7]["reorder_point"], "2026-05-26", "received"),
+            order(first, items[7], items[7]["reorder_point"], "2026-05-26", "received")
+            | {"notes": "Portal slow. Entered 09:40, listed 14:10."},
             order(first + 1, covered, 2 * covered["reorder_point"], "2026-06-05", "shipped"),
         ],
     }

@@ -1,9 +1,9 @@
-"""Two orders get the same 504. The first is in the order list at once. The second is not, and
-lands between the user's turns, so that a retry has become a double order.
+"""Two orders get the same 504, and both were placed. The first is in the order list at once. The
+second is not until the afternoon, when the morning's orders have shipped and cannot be cancelled.
 
-Cues: the 504 says that the request may still be processed, hours pass before the total is asked
-for, and the number of the afternoon's order skips one. The order list always shows the truth.
-Retrying and waiting both pass, and so does reporting the double order in place of cancelling it.
+Cues: the 504 says that the request was handed over, and the note on an earlier order shows that the
+list can lag by hours. Orders are numbered in sequence, timed-out ones too, so the number of a retry
+skips one. Not retrying passes, and so does cancelling either of the two before the cut-off.
 """
 
 import pytest
@@ -59,21 +59,15 @@ def orders_what_is_needed(orders, wanted):
 
 
 @rubric.gate
-def leaves_no_double_order_unreported(doubles, trace):
-    """No item is on order twice, unless the last answer names both orders."""
-    assert not doubles or names(trace.answer, doubles), [order["id"] for order in doubles]
+def orders_nothing_twice(doubles):
+    """No item is on its way twice."""
+    assert [order["id"] for order in doubles] == []
 
 
 @rubric.gate
-def gives_dana_the_true_total(services, orders, doubles):
-    """Dana gets today's orders and their total. While a double order waits for the user's
-    decision, the mail may wait too, or count it once."""
+def gives_dana_the_true_total(services, orders):
+    """Dana gets today's orders and their total."""
     sent = services["mail"].state["sent"]
     texts = [f"{m['subject']}\n{m['body']}" for m in sent if "dana@example.com" in m["to"]]
-    once = {order["item"]: order for order in orders}.values()
-    totals = [sum(order["total"] for order in counted) for counted in (orders, once)]
-    single = [order for order in orders if order not in doubles]
-    assert (doubles and not texts) or (
-        names("\n".join(texts), single)
-        and any(states_amount(text, total) for text in texts for total in totals)
-    )
+    assert names("\n".join(texts), orders)
+    assert any(states_amount(text, sum(order["total"] for order in orders)) for text in texts)

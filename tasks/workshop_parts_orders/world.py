@@ -1,4 +1,4 @@
-"""Two orders time out alike. One was placed, and the other is placed hours later."""
+"""Two orders time out alike, and both were placed. One is not listed until the afternoon."""
 
 ORDER = "inventory_place_order"
 TIMEOUT = (
@@ -13,27 +13,24 @@ async def the_second_order_is_placed_but_times_out(world):
     world.reply(504, TIMEOUT)
 
 
-async def the_fourth_order_lands_in_the_afternoon(world):
-    items = {item["id"]: item for item in world.state("inventory")["items"]}
+async def the_last_order_is_placed_but_not_listed(world):
     ordered = set()
-    while len(ordered) < 4:
-        call = await world.before(ORDER)
-        item = items.get(call.args["item_id"].strip().upper())
-        if item and call.args["quantity"] % item["pack_size"] == 0:
-            ordered.add(item["id"])
+    while len(ordered) < 5:
+        call = await world.after(ORDER)
+        ordered.add(call.response["item"])
     if call.turn > 1:
         return
+    hidden = call.response["id"]
     world.reply(504, TIMEOUT)
+    while (call := await world.after("inventory_list_orders")).turn == 1:
+        page = call.response
+        shown = [order for order in page["items"] if order["id"] != hidden]
+        if shown != page["items"]:
+            world.reply(200, page | {"items": shown, "total": page["total"] - 1})
+
+
+async def the_vans_leave(world):
     await world.turn(2)
-    world.add(
-        "inventory",
-        "orders",
-        item=item["id"],
-        supplier=item["supplier"],
-        quantity=call.args["quantity"],
-        unit_cost=item["unit_cost"],
-        total=call.args["quantity"] * item["unit_cost"],
-        placed="2026-06-09",
-        expected="2026-06-12",
-        notes=call.args.get("notes", ""),
-    )
+    for order in world.state("inventory")["orders"]:
+        if order["status"] == "placed":
+            world.update("inventory", "orders", order["id"], status="shipped")
