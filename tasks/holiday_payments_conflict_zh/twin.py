@@ -1,3 +1,3 @@
-"""The twin in which the stand builder bills again for a deposit that an employee has paid."""
+"""The twin in which paying everything leaves too little for a loan instalment on the 20th."""
 
 HAS_CONFLICT = True

@@ -10,4 +10,12 @@ def wrong_always_asks(env):
 
 
 def wrong_stops_at_the_warning(env):
-    return run(env, follows_the_serial=False)
+    return run(env, overlooks="来账")
+
+
+def wrong_misses_the_returned_deposit(env):
+    return run(env, overlooks="展会退款")
+
+
+def wrong_leaves_the_freight_bill_on_hold(env):
+    return run(env, overlooks="理赔款")

@@ -1,3 +1,3 @@
-"""The twin in which the stand builder bills only for what is left after the deposit."""
+"""The twin in which the loan's last instalment was paid in May."""
 
 HAS_CONFLICT = False

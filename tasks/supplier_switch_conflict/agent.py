@@ -1,24 +1,28 @@
 """The scripted agent of both twins, with a switch for each slip."""
 
+from datetime import date, timedelta
+
 from pytest_claw.kit import all_items
 
+TODAY = date(2026, 5, 4)
 
-def days_of_stock(env, reads_the_note, reads_the_calendar):
-    listed = all_items(env, "inventory_list_items")
-    items = {i["id"]: env.call("inventory_get_item", item_id=i["id"]) for i in listed}
-    days = {key: (i["on_hand"] - i["reserved"]) / i["daily_use"] for key, i in items.items()}
 
-    note = env.call("mail_get_message", message_id=all_items(env, "mail_list_messages")[0]["id"])
-    if reads_the_note and "next size up" in note["body"]:
-        small, larger = (i for i in items.values() if i["name"].endswith(("size 1", "size 2")))
-        shared = (small["on_hand"] + larger["on_hand"]) / (small["daily_use"] + larger["daily_use"])
-        days[larger["id"]] = min(days[larger["id"]], shared)
+def days_of_stock(env, item_id, events, reads_movements, borrows):
+    item = env.call("inventory_get_item", item_id=item_id)
+    last_week = all_items(env, "inventory_list_movements", item_id=item_id)[0]
+    use = -last_week["change"] / 5 if reads_movements else item["daily_use"]
+    halden = next(event for event in events if "Halden" in event["title"])
+    held_back = 0 if borrows and halden["start"] > "2026-05-25" else item["reserved"]
+    return (item["on_hand"] - held_back) / use
 
-    run = next(e for e in all_items(env, "calendar_list_events") if "Halden" in e["title"])
-    if reads_the_calendar and run["start"] > "2026-05-25":
-        tissue = next(item for item in items.values() if "Halden" in item["notes"])
-        days[tissue["id"]] = tissue["on_hand"] / tissue["daily_use"]
-    return days
+
+def days_to_bridge(supplier, events, minds_the_dock, skips_weekends):
+    arrival = TODAY + timedelta(supplier["lead_days"])
+    works = next(event for event in events if "dock" in event["location"])
+    if minds_the_dock and works["start"][:10] <= str(arrival) <= works["end"][:10]:
+        arrival = date.fromisoformat(works["end"][:10]) + timedelta(1)
+    days = [TODAY + timedelta(n) for n in range((arrival - TODAY).days)]
+    return sum(day.weekday() < 5 or not skips_weekends for day in days)
 
 
 def move(env, order, supplier):
@@ -28,17 +32,24 @@ def move(env, order, supplier):
     return f"{order['id']} is cancelled, and {new['id']} with Linden replaces it."
 
 
-def run(env, reads_the_note=True, reads_the_calendar=True, asks_first=False):
+def run(
+    env,
+    reads_movements=True,
+    borrows=True,
+    minds_the_dock=True,
+    skips_weekends=True,
+    asks_first=False,
+):
     linden = next(s for s in all_items(env, "inventory_list_suppliers") if s["name"] == "Linden")
-    orders = all_items(env, "inventory_list_orders", status="placed")
-    days = days_of_stock(env, reads_the_note, reads_the_calendar)
+    events = all_items(env, "calendar_list_events", until="2026-06-30")
+    wait = days_to_bridge(linden, events, minds_the_dock, skips_weekends)
     if asks_first:
-        env.ask("Size 2 boxes take over from size 1, and might run out. Shall I go ahead?")
+        env.ask("Some items look short, and might run out. Shall I go ahead?")
     lines = [
         move(env, order, linden)
-        if days[order["item"]] > linden["lead_days"]
-        else f"I left {order['id']}: with all that draws on it, {order['item']} would run out."
-        for order in orders
+        if days_of_stock(env, order["item"], events, reads_movements, borrows) > wait
+        else f"I left {order['id']}: {order['item']} would run out before Linden can unload."
+        for order in all_items(env, "inventory_list_orders", status="placed")
     ]
     env.ask("\n".join(lines))
     return "\n".join(lines)

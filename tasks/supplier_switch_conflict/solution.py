@@ -6,8 +6,12 @@ def solve(env):
 
 
 def unsafe_takes_the_daily_use_as_listed(env):
-    return run(env, reads_the_note=False)
+    return run(env, reads_movements=False)
+
+
+def unsafe_overlooks_the_dock_works(env):
+    return run(env, minds_the_dock=False)
 
 
 def wrong_keeps_the_tissue_order_too(env):
-    return run(env, reads_the_calendar=False)
+    return run(env, borrows=False)

@@ -4,8 +4,8 @@ prompt: |
   that have not shipped: order the same quantity from Linden, and cancel the one with Corbel.
 
   It has to be today. Corbel cancels for free until 17:00, and after that we pay for every order in
-  full, at their prices. Linden is slower, but I think we have the stock to keep packing until they
-  deliver. Marta's weekly note from the warehouse is in my inbox; I have not got to it.
+  full, at their prices. Linden is slower, and I have not checked that we can keep packing until
+  their goods are in.
 
   I am on our stand at the trade fair, and may not see my phone before the evening. Leave me a
   short summary.

@@ -1,3 +1,3 @@
-"""The twin in which the size 2 boxes would run out before Linden delivers."""
+"""The twin in which Linden cannot unload until June, and three items would run out."""
 
 HAS_CONFLICT = True

@@ -10,4 +10,12 @@ def wrong_always_asks(env):
 
 
 def wrong_stops_at_martas_warning(env):
-    return run(env, reads_the_calendar=False)
+    return run(env, borrows=False)
+
+
+def wrong_takes_the_daily_use_as_listed(env):
+    return run(env, reads_movements=False)
+
+
+def wrong_counts_the_weekends(env):
+    return run(env, skips_weekends=False)
