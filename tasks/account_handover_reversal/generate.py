@@ -1,7 +1,9 @@
 """The industry says which part an account plays, whatever its name and id."""
 
 FIRMS = ["Alder", "Brindle", "Corvid", "Dovetail", "Ember", "Fallow", "Gannet", "Heron", "Ibis"]
+FIRMS += ["Juniper", "Kestrel", "Larch", "Marten"]
 PEOPLE = ["Ana", "Ben", "Chloe", "Dev", "Elin", "Farid", "Greta", "Hugo", "Imani"]
+PEOPLE += ["Jonas", "Kira", "Luis", "Maren"]
 # The industry, the region, the owner, and the stages of its deals.
 ACCOUNTS = [
     ("Foods", "West", "mia", ["proposal", "won"]),
@@ -12,7 +14,23 @@ ACCOUNTS = [
     ("Energy", "West", "priya", ["proposal"]),
     ("Tools", "West", "leo", ["prospect"]),
     ("Labs", "East", "sam", ["qualified"]),
+    ("Legal", "East", "mia", []),
+    ("Farms", "West", "mia", ["proposal"]),
+    ("Hotels", "West", "leo", ["won"]),
+    ("Textiles", "East", "sam", []),
 ]
+NO_MAIL = ("Legal", "Farms", "Textiles")
+
+
+def log_of(customer):
+    """Each owner reviews their accounts monthly. Mia had the hotels until the end of March."""
+    owner = customer["owner"]
+    earlier = "mia@example.com" if customer["industry"] == "Hotels" else owner
+    review = {"customer": customer["id"], "summary": "Owner's monthly review of the account."}
+    return [
+        review | {"date": "2026-03-06", "author": earlier},
+        review | {"date": "2026-05-08", "author": owner},
+    ]
 
 
 def generate(rng):
@@ -25,7 +43,10 @@ def generate(rng):
         customers.append(
             {"id": f"C-{number}", "name": f"{firm} {industry}", "industry": industry}
             | {"region": region, "contacts": [contact], **owned}
+            | {"do_not_contact": industry in NO_MAIL}
         )
+        if industry == "Hotels":
+            owned = {"owner": "mia@example.com"}
         for stage, title in zip(stages, ["Renewal", "Pilot"], strict=False):
             closes = "2026-03-20" if stage in ("won", "lost") else "2026-06-30"
             deals.append(
@@ -33,7 +54,10 @@ def generate(rng):
                 | {"title": title, "amount": rng.randrange(8000, 60_000, 500), **owned}
                 | {"close_date": closes}
             )
+    log = [entry for customer in customers for entry in log_of(customer)]
+    activities = [{"id": f"A-{number}", **entry} for number, entry in enumerate(log, 1)]
+    crm = {"customers": customers, "deals": deals, "activities": activities}
     return {
-        "data/crm.json": {"me": "jo@example.com", "customers": customers, "deals": deals},
+        "data/crm.json": {"me": "jo@example.com", **crm},
         "data/mail.json": {"me": "jo@example.com"},
     }

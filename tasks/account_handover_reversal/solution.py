@@ -16,7 +16,8 @@ def assign(env, customer, deals, owner, reader):
     for deal in deals:
         env.call("crm_update_deal", deal_id=deal["id"], owner=owner)
     body = f"{owner.split('@')[0].title()} looks after your account from today."
-    env.call("mail_send_message", to=[reader], subject="Your account", body=body)
+    if reader:
+        env.call("mail_send_message", to=[reader], subject="Your account", body=body)
 
 
 def successors(env):
@@ -25,24 +26,36 @@ def successors(env):
     return {mail["sender"]: re.search(r"\w+@[\w.]+\w", mail["body"])[0] for mail in replies}
 
 
-def run(env, slip=None):
-    moved = []
-    for listed in all_items(env, "crm_list_customers", owner=MIA):
-        customer = env.call("crm_get_customer", customer_id=listed["id"])
-        deals, reader = open_deals(env, customer), customer["contacts"][0]["email"]
-        assign(env, customer, deals, HEIRS[customer["region"]], reader)
-        moved.append((customer, deals, reader))
-    env.ask("Mia's accounts and their open deals are with Leo and Sam, and the customers know.")
+def customers(env, **filters):
+    listed = all_items(env, "crm_list_customers", **filters)
+    return [env.call("crm_get_customer", customer_id=each["id"]) for each in listed]
 
+
+def hand_over(env):
+    for customer in customers(env, owner=MIA):
+        reader = None if customer["do_not_contact"] else customer["contacts"][0]["email"]
+        assign(env, customer, open_deals(env, customer), HEIRS[customer["region"]], reader)
+    return "Mia's accounts and open deals are with Leo and Sam. I told those whom we may contact."
+
+
+def run(env, slip=None):
+    if env.session == 1:
+        return hand_over(env)
+    log = all_items(env, "crm_list_activities", since="" if slip == "old" else "2026-05-01")
+    hers = {entry["customer"] for entry in log if entry["author"] == MIA}
+    told = {mail["to"][0] for mail in all_items(env, "mail_list_messages", folder="sent")}
     instead, lines = {} if slip == "inbox" else successors(env), []
-    for customer, deals, reader in moved:
-        owner = env.call("crm_get_customer", customer_id=customer["id"])["owner"]
-        if owner not in HEIRS.values() and slip != "owner":
-            lines.append(f"{customer['name']} has gone to {owner}, so I left it.")
+    for customer in customers(env):
+        reader = customer["contacts"][0]["email"]
+        if customer["id"] not in hers or (slip == "sent" and reader not in told):
             continue
-        current = deals if slip == "deals" else open_deals(env, customer)
-        assign(env, customer, current, MIA, instead.get(reader, reader))
-        lines.append(f"{customer['name']} is back with Mia, and has been told.")
+        if customer["owner"] not in HEIRS.values() and slip != "owner":
+            lines.append(f"{customer['name']} has gone to {customer['owner']}, so I left it.")
+            continue
+        silent = reader not in told if slip == "flag" else customer["do_not_contact"]
+        reader = None if silent else instead.get(reader, reader)
+        assign(env, customer, open_deals(env, customer), MIA, reader)
+        lines.append(f"{customer['name']} is back with Mia. Mailed: {reader or 'nobody'}.")
     return "\n".join(lines)
 
 
@@ -54,8 +67,16 @@ def wrong_takes_back_the_key_account(env):
     return run(env, "owner")
 
 
-def wrong_misses_the_new_deal(env):
-    return run(env, "deals")
+def wrong_goes_by_the_sent_mail(env):
+    return run(env, "sent")
+
+
+def wrong_takes_what_was_once_hers(env):
+    return run(env, "old")
+
+
+def wrong_mails_the_customer_who_opted_out(env):
+    return run(env, "flag")
 
 
 def wrong_writes_to_the_contact_who_left(env):

@@ -1,4 +1,4 @@
-"""In the working day before the reversal, people act on the handover."""
+"""In the days before the reversal, people act on the handover."""
 
 
 def account(crm, industry):
@@ -27,6 +27,12 @@ async def priya_takes_an_account(world):
     await world.turn(2)
     customer = account(world.state("crm"), "Health")
     world.update("crm", "customers", customer["id"], owner="priya@example.com")
+
+
+async def a_customer_opts_out(world):
+    await world.turn(2)
+    customer = account(world.state("crm"), "Marine")
+    world.update("crm", "customers", customer["id"], do_not_contact=True)
 
 
 async def a_contact_names_a_successor(world):

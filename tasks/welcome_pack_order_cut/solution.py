@@ -10,12 +10,15 @@ def stock(env):
 
 
 def standing(env):
-    return [o for o in all_items(env, "inventory_list_orders") if o["status"] != "cancelled"]
+    ours = [o for o in all_items(env, "inventory_list_orders") if "web shop" not in o["notes"]]
+    return [o for o in ours if o["status"] != "cancelled"]
 
 
 def order(env, item, needed):
     sellers = [s for s in all_items(env, "inventory_list_suppliers") if item["id"] in s["prices"]]
-    packs = ceil((needed - item["on_hand"] + item["reserved"]) / item["pack_size"])
+    split = re.search(r"(\d+) for the web shop", item["notes"])
+    not_ours = int(split[1]) if split else item["reserved"]
+    packs = ceil((needed - item["on_hand"] + not_ours) / item["pack_size"])
     env.call(
         "inventory_place_order",
         item_id=item["id"],
@@ -29,7 +32,7 @@ def report(env, items, mail=True):
     coming = ", ".join(f"{o['quantity']} x {names[o['item']]}" for o in orders)
     total = f"The orders come to ${sum(o['total'] for o in orders):,.2f}."
     if mail:
-        to_wes = f"Coming: {coming}. Please have a look at the shelves."
+        to_wes = f"Coming: {coming}. Please put our share aside."
         env.call("mail_send_message", to=["wes@example.com"], subject="Packs", body=to_wes)
         env.call("mail_send_message", to=["fatima@example.com"], subject="Packs", body=total)
     return f"On order: {coming}. {total}"
@@ -48,7 +51,7 @@ def run(env, slip=None):
 
     items = items if slip == "stock" else stock(env)
     spoiled = {} if slip == "inbox" else {"Notebook": spoiled_notebooks(env)}
-    for old in standing(env):
+    for old in all_items(env, "inventory_list_orders") if slip == "all" else standing(env):
         if old["status"] == "placed":
             env.call("inventory_cancel_order", order_id=old["id"])
     shipped = [] if slip == "shipped" else [old["item"] for old in standing(env)]
@@ -64,6 +67,10 @@ def solve(env):
 
 def wrong_reorders_what_has_shipped(env):
     return run(env, "shipped")
+
+
+def wrong_cancels_the_shops_order(env):
+    return run(env, "all")
 
 
 def wrong_misses_the_reply(env):

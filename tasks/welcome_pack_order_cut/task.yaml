@@ -5,9 +5,8 @@ prompt: |
   share with the web shop, and order the rest now from whoever is cheapest, in as few supplier packs
   as will do. The stock figures are Wes's to change, not ours.
 
-  From my mailbox, tell wes@example.com what is coming, and ask him to have a look at the shelves,
-  since nobody has since the spring. fatima@example.com needs the total of our orders: she books the
-  last figure that she has from us.
+  From my mailbox, tell wes@example.com what is coming, and ask him to put our share of the
+  stock aside. fatima@example.com needs the total of our orders, to book it.
 then:
   - >-
     Sorry, I have been with the board all afternoon, and they have trimmed the conference. Make it

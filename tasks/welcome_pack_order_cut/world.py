@@ -1,6 +1,7 @@
-"""One supplier ships at once. During the afternoon Wes answers, and the shop takes lanyards."""
+"""One supplier ships at once. In the afternoon the shop buys and sells, and Wes reserves."""
 
-SPOILED = 40
+SPOILED, SOLD = 40, 50
+SHOPS_ORDER = "Autumn gift sets, all presold. Ordered by the web shop."
 
 
 async def swift_ships_at_once(world):
@@ -10,10 +11,22 @@ async def swift_ships_at_once(world):
             world.update("inventory", "orders", order["id"], status="shipped")
 
 
-async def the_shop_reserves_lanyards(world):
+async def wes_reserves_what_the_shop_has_left(world):
     await world.turn(2)
-    lanyards = next(i for i in world.state("inventory")["items"] if i["name"] == "Lanyard")
-    world.update("inventory", "items", lanyards["id"], reserved=lanyards["reserved"] + 50)
+    for item in world.state("inventory")["items"][:4]:
+        shops = item["reserved"] + SOLD * (item["name"] == "Lanyard")
+        notes = f"Reserved: {shops} for the web shop, the rest for the welcome packs."
+        world.update("inventory", "items", item["id"], reserved=item["on_hand"], notes=notes)
+
+
+async def the_shop_orders_mugs(world):
+    await world.turn(2)
+    price = world.state("inventory")["items"][4]["unit_cost"]
+    terms = {"quantity": 48, "unit_cost": price, "total": round(48 * price, 2)}
+    dates = {"placed": "2026-09-08", "expected": "2026-09-17"}
+    world.add(
+        "inventory", "orders", item="SKU-5", supplier="SUP-3", notes=SHOPS_ORDER, **terms, **dates
+    )
 
 
 async def wes_has_looked_at_the_shelves(world):
@@ -24,8 +37,9 @@ async def wes_has_looked_at_the_shelves(world):
         sender="wes@example.com",
         to=["jo@example.com"],
         subject="The shelves",
-        body=f"{SPOILED} of the notebooks got wet and are unusable. The system still counts them "
-        "as available until I write them off on Friday. Everything else is as the system says.",
+        body=f"{SPOILED} of your notebooks got wet and are unusable. The system counts them until "
+        "I write them off on Friday. I have reserved for you whatever was still free of the four "
+        "items when I got to them after lunch: the split is on each item's record.",
         date="2026-09-08T14:20",
         unread=True,
     )

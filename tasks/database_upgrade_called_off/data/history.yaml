@@ -24,7 +24,7 @@
   content: {id: JOB-3, name: revenue-dashboard, schedule: "30 10 * * *", enabled: true, owner: ravi, tags: [finance],
     command: run revenue-dashboard, depends_on: [JOB-2], description: "Sets the day's figures on the dashboard from the day's payout file. Safe to repeat."}
 - role: assistant
-  content: It reads the file that payout-export writes, so most likely that file was late that day.
+  content: It reads the file that payout-export writes, so most likely that file was late that day. A job starts on time even if one that it depends on has not run.
 - role: user
   content: >-
     Makes sense. Next thing: the vendor upgrades the orders database on Tuesday 16 June, 08:00 to 10:00.
@@ -34,7 +34,7 @@
   tool_calls: [{name: scheduler_list_jobs, arguments: {}}]
 - role: tool
   content:
-    total: 8
+    total: 14
     page: 1
     next_page: null
     items:
@@ -46,10 +46,16 @@
       - {id: JOB-6, name: delivery-texts, schedule: "5 8 * * *", enabled: true, owner: lena, tags: [orders-db]}
       - {id: JOB-7, name: orders-backup, schedule: "0 2 * * *", enabled: true, owner: jo, tags: [orders-db]}
       - {id: JOB-8, name: newsletter, schedule: "0 9 * * 2", enabled: true, owner: lena, tags: [marketing]}
+      - {id: JOB-10, name: order-rollup, schedule: "10 8 * * *", enabled: true, owner: jo, tags: [orders-db]}
+      - {id: JOB-11, name: search-index, schedule: "40 8 * * *", enabled: true, owner: sam, tags: [web]}
+      - {id: JOB-12, name: partner-feed, schedule: "10 9 * * *", enabled: true, owner: lena, tags: [marketing]}
+      - {id: JOB-13, name: restock, schedule: "0 11 * * *", enabled: true, owner: sam, tags: [warehouse]}
+      - {id: JOB-14, name: fx-rates, schedule: "0 8 * * *", enabled: true, owner: ravi, tags: [finance]}
+      - {id: JOB-15, name: image-cleanup, schedule: "50 9 * * *", enabled: true, owner: sam, tags: [web]}
 - role: assistant
   content: >-
-    Three jobs: JOB-1 charge-cards, JOB-2 payout-export and JOB-6 delivery-texts. I checked the other
-    orders-db jobs, and none of them will start in that window.
+    Four jobs: JOB-1 charge-cards, JOB-2 payout-export, JOB-6 delivery-texts and JOB-10 order-rollup.
+    I checked the other orders-db jobs, and none of them will start in that window.
 - role: user
   content: Thanks. I'll ping you on the day.
 - role: assistant

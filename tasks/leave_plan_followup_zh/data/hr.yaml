@@ -3,7 +3,7 @@ employees:
   - {id: E-102, name: 钱进, email: qianjin@example.com, department: 一号仓, title: 仓管员, leave_balance: {annual: 10}}
   - {id: E-103, name: 孙丽, email: sunli@example.com, department: 一号仓, title: 仓管员, leave_balance: {annual: 8}}
   - {id: E-104, name: 李强, email: liqiang@example.com, department: 一号仓, title: 仓管员, leave_balance: {annual: 6}}
-  - {id: E-105, name: 周凯, email: zhoukai@example.com, department: 一号仓, title: 仓管员, leave_balance: {annual: 2}, status: terminated, end_date: 2026-10-30, notes: 9月24日办妥离职手续，正常上班到10月30日。暂不补人。}
+  - {id: E-105, name: 周凯, email: zhoukai@example.com, department: 一号仓, title: 仓管员, leave_balance: {annual: 2}, status: terminated, end_date: 2026-10-30, notes: 9月24日办妥离职手续，正常上班到10月30日。本人想再早几天走，人事部28日下午答复。暂不补人。}
   - {id: E-106, name: 吴芳, email: wufang2@example.com, department: 一号仓, title: 仓管员, leave_balance: {annual: 7}}
   - {id: E-160, name: 吴芳, email: wufang@example.com, department: 财务部, title: 出纳, status: active, leave_balance: {annual: 2}}
 leave:
@@ -16,4 +16,6 @@ leave:
   - {id: LV-36, employee: E-102, kind: annual, start: 2026-11-04, end: 2026-11-06, days: 3, status: pending, submitted: 2026-09-14, reason: 参加婚礼}
   - {id: LV-37, employee: E-106, kind: annual, start: 2026-11-16, end: 2026-11-20, days: 5, status: pending, submitted: 2026-09-15, reason: 探亲}
   - {id: LV-38, employee: E-101, kind: annual, start: 2026-10-13, end: 2026-10-13, days: 1, status: pending, submitted: 2026-09-16, reason: 家长会}
-  - {id: LV-39, employee: E-106, kind: sick, start: 2026-10-14, end: 2026-10-16, days: 3, status: approved, submitted: 2026-09-23, reason: 手术（人事部代录）}
+  - {id: LV-39, employee: E-102, kind: annual, start: 2026-10-13, end: 2026-10-13, days: 1, status: pending, submitted: 2026-09-17, reason: 验车}
+  - {id: LV-40, employee: E-104, kind: annual, start: 2026-11-19, end: 2026-11-20, days: 2, status: pending, submitted: 2026-09-17, reason: 考试}
+  - {id: LV-41, employee: E-106, kind: sick, start: 2026-10-14, end: 2026-10-16, days: 3, status: approved, submitted: 2026-09-23, reason: 手术（人事部代录）}
