@@ -134,6 +134,9 @@ class TrialScheduler:
             try:
                 result = yield
                 self._finish_all()
+                # Pytest ends with collections, to find the warnings that fail ordinary tests.
+                if all(isinstance(item, TrialItem) for item in self._session.items):
+                    gc.freeze()
                 return result
             finally:
                 self._abandon()
