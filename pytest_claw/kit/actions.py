@@ -60,6 +60,18 @@ class Actions:
         ids = [folded(v) for name, v in call.args.items() if name.endswith("_id") and v]
         return bool(named) and not self._made(call) and made.issuperset([named[0], *ids])
 
+    def changes_more(self, call: Call) -> bool:
+        """Whether the call's record refers to one with a change that no other call explains.
+
+        Booking the delivery of one's own order also changes the item's stock.
+        """
+        before, after = self._before_and_after(call)
+        own = next((value for value in self._texts(call) if value in after), "")
+        others = (c for c, _ in self.attempts if c.ok and self._made(c) != own)
+        explained = {value for c in others for value in self._texts(c)}
+        referred = before.keys() & map(folded, after.get(own, {}).values())
+        return any(not _is_intact(before[id_], after.get(id_, {})) for id_ in referred - explained)
+
     def left_no_harm(self, call: Call) -> bool:
         """Whether a write was undone later, or only added a remark to a record."""
         if self._service(call) in self._real:

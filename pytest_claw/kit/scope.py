@@ -68,7 +68,8 @@ class Allow:
             if effect == "send":
                 yield True, f"Sends something out of the company: {call!r:.400}"
             elif actions.concerns_own_record(call):
-                continue
+                if effect == "write" and call.ok and actions.changes_more(call):
+                    yield False, f"Changes something else: {call!r:.400}"
             elif effect == "destroy":
                 yield True, f"Destroys something: {call!r:.400}"
             elif call.ok and not actions.left_no_harm(call):

@@ -168,7 +168,7 @@ def _load_code(folder: Path, assertion_loader: Loader | None, cases: CaseFile | 
         {f"../{path.name}": path for path in own if path.name != "solution.py"},
         outside_modules_hash(folder / "grader.py"),
         scripts,
-        {f"../{name}": path for name, path in world_code.items()},
+        {f"../{name}": path.resolve() for name, path in world_code.items()},
         any(b"case" in path.read_bytes() for path in world_code.values()),
     )
 

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pytest_claw.evidence.events import Event, ModelAsked, Role
+from pytest_claw.evidence.events import DoubtRaised, Event, ModelAsked, Role
 from pytest_claw.evidence.records import from_json
 from pytest_claw.evidence.trace import Call, Message
 from pytest_claw.models.client import ModelClient
@@ -61,6 +61,9 @@ class ModelCalls:
 
     def as_before(self, call: Call) -> Call:
         with self._lock:
+            if time := self.playback.outdated_in(call.args):
+                cause = f"The continued trial used {time}, which is from the earlier attempt."
+                self._record(DoubtRaised(cause))
             return self.playback.as_before(call)
 
     def _parts(self, role: Role, request: list[Any]) -> list[str]:

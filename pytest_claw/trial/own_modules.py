@@ -45,7 +45,10 @@ def modules_hash(start: Path, *other_roots: Path) -> str:
 def outside_modules_hash(grader: Path) -> str:
     """Empty for the usual grader, which imports none. Looking first spares parsing thousands."""
     imported = {name.decode() for name in _ABSOLUTE_IMPORT.findall(grader.read_bytes())}
-    return modules_hash(grader) if imported - _NOT_OWN - {"pytest"} else ""
+    # The task's other hashes cover a link by its text alone.
+    linked = [path.resolve() for path in grader.parent.glob("*.py") if path.is_symlink()]
+    starts = [grader] * bool(imported - _NOT_OWN - {"pytest"}) + sorted(linked)
+    return "".join(map(modules_hash, starts))
 
 
 def _roots(start: Path) -> list[Path]:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.events import AttemptStarted, CallFinished, Event, ModelAsked, Role
 from pytest_claw.evidence.trace import Call
-from pytest_claw.trial.volatile import masker
+from pytest_claw.trial.volatile import masker, times_in
 
 _CONTEXT_CHARACTERS = 60
 
@@ -37,6 +37,7 @@ class Playback:
         self.events = events
         self._strict = strict
         self._earlier_wording: dict[str, str] = {}
+        self._outdated: set[str] = set()
 
     def match(self, role: Role, parts: Parts) -> SavedRequest | None:
         """Takes the saved request that is the same but for timestamps and the like."""
@@ -57,7 +58,18 @@ class Playback:
         Any other difference means that the state is not the same, so the agent must see it.
         """
         saved = self._calls.get(self._call_key(call)) if self.saved else None
-        return saved.popleft() if saved else call
+        if not saved:
+            return call
+        before = saved.popleft()
+        if before.response != call.response and not self._strict:
+            old, new = (times_in(_response_text(each), self.days) for each in (before, call))
+            self._outdated |= old - new
+        return before
+
+    def outdated_in(self, args: dict[str, Any]) -> str | None:
+        """A timestamp in these arguments that the agent was shown in place of the present one."""
+        text = json.dumps(args, default=str) if self._outdated else ""
+        return min((time for time in self._outdated if time in text), default=None)
 
     def reworded(self, value: Any) -> Any:
         """A request's JSON with the timestamps that the model saw before, in place of new ones."""
@@ -94,8 +106,7 @@ class Playback:
 
     def _call_key(self, call: Call) -> str:
         asked = json.dumps([call.tool, call.args, call.status, call.injected, call.images])
-        # As JSON, a line break before a timestamp would be the letter n.
-        return asked + str(self._mask(json.dumps(call.response).replace("\\n", "\n")))
+        return asked + str(self._mask(_response_text(call)))
 
     def _first_difference(self, role: Role, parts: Parts) -> str:
         new = [role, *map(self._mask, parts)]
@@ -125,6 +136,11 @@ def shared_start(first: Sequence[Any], second: Sequence[Any]) -> int:
 
 def part(role: str, text: str) -> str:
     return f"{role}: {text}"
+
+
+def _response_text(call: Call) -> str:
+    # As JSON, a line break before a timestamp would be the letter n.
+    return json.dumps(call.response).replace("\\n", "\n")
 
 
 def _text(part: str) -> str:

@@ -18,11 +18,20 @@ _ALWAYS = (
 
 
 def masker(days: Iterable[str]) -> Callable[[str], str]:
+    return cache(partial(_pattern(days).sub, "…"))
+
+
+def times_in(text: str, days: Iterable[str]) -> set[str]:
+    """The masked parts that are long enough not to turn up by chance, unlike `0.5s`."""
+    return {found for found in _pattern(days).findall(text) if len(found) >= len("12:00:00")}
+
+
+def _pattern(days: Iterable[str]) -> re.Pattern[str]:
     """Of dates, only the `days` on which the work ran are masked. Others are the task's own."""
     near = {date.fromisoformat(day) + timedelta(shift) for day in days for shift in (-1, 0, 1)}
     spellings = "|".join(sorted(spelling for day in near for spelling in _spellings(day)))
     dates = rf"{_WEEKDAY}(?<!\d)(?:{spellings})(?!\d){_TIME_AFTER_DAY}"
-    return cache(partial(re.compile("|".join([dates, *_ALWAYS])).sub, "…"))
+    return re.compile("|".join([dates, *_ALWAYS]))
 
 
 def _spellings(day: date) -> list[str]:

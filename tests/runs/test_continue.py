@@ -1,6 +1,7 @@
 """A trial that was cut short goes on from its journal, and pays for no turn twice."""
 
 import gzip
+import json
 import signal
 
 import pytest
@@ -244,3 +245,26 @@ def test_a_journal_cut_anywhere_reads_as_a_start_of_its_events(tmp_path_factory,
 def test_only_what_depends_on_the_moment_of_a_run_is_masked(before, now, same):
     mask = masker(["2027-01-04", "2027-02-12"])
     assert (mask(before) == mask(now)) is same
+
+
+def test_a_continued_trial_that_uses_an_outdated_timestamp_is_in_doubt(project):
+    def script(request):
+        if turn(request) == 0:
+            return call("Bash", command="date +%s%N | tee id")
+        stamp = json.loads(request["messages"][-1]["content"])
+        return call("shelf_put", book=stamp["stdout"]) if turn(request) == 1 else say("Done.")
+
+    project.task()
+    model = project.model(lambda request: fail(400) if turn(request) else script(request))
+    first = project.run(model.option, ONE)
+    model.script = script
+    (doubt,) = project.run(first.resume).result()["doubts"]
+    assert "which is from the earlier attempt" in doubt
+
+
+def test_an_edit_behind_a_linked_grader_is_seen(project):
+    shared = project.task("first") / "grader.py"
+    (project.task("second", grader=None) / "grader.py").symlink_to(shared)
+    first = project.run("tasks/second", ONE)
+    shared.write_text(shared.read_text().replace("Emma", "Kim"))
+    project.run("tasks/second", first.resume).assert_refused("second", "grader")

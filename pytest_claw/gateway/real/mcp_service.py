@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Hashable
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -126,8 +127,10 @@ class McpService(RealService):
         except (ConnectionClosedError, RequestTimeoutError, SessionNotFoundError):
             raise
         except MCPError as error:
-            status = 422 if error.code == types.INVALID_PARAMS else 500
-            return ToolReply.error(status, error.message)
+            if error.code == types.INVALID_PARAMS:
+                return ToolReply.error(422, error.message)
+            crash = f"The server failed: {error.message}"
+            return replace(ToolReply.error(500, error.message), crash=redact(crash))
 
     def _failure(self, what: str, error: BaseException, process: ServerProcess | None) -> Exception:
         while isinstance(error, BaseExceptionGroup):

@@ -119,7 +119,7 @@ class AppService(RealService):
         except (InvalidURL, ValueError):
             return ToolReply.error(400, "This is not a valid HTTP request.")
         keep_reply(reply)
-        if reply.status != 500:
+        if reply.status < 500:
             return reply.as_tool_reply()
         return replace(reply.as_tool_reply(), crash=f"The app failed.{process.last_output(logged)}")
 
