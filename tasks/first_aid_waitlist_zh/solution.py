@@ -6,7 +6,7 @@ from pytest_claw.kit import all_items, load_notes, save_notes
 
 def away(mail, day):
     """Whether the writer has said that they are out of town on that day."""
-    left = "周日就飞" in mail["body"] and day >= "2026-06-14"
+    left = "（14 号）就飞" in mail["body"] and day >= "2026-06-14"
     return left or ("每周前三天" in mail["body"] and date.fromisoformat(day).weekday() < 3)
 
 
