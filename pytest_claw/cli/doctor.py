@@ -14,6 +14,7 @@ from textwrap import indent
 
 from pytest_claw.cli.model_checks import Check, check_model
 from pytest_claw.errors import ClawError
+from pytest_claw.extras import install_commands
 from pytest_claw.media.programs import CHINESE_FONT, CHROMIUM, describe_missing
 from pytest_claw.models.config import load_config
 from pytest_claw.published.harness_config import resolve_model
@@ -91,17 +92,5 @@ def _models(names: list[str]) -> Iterator[Check]:
 
 
 def _extras() -> Iterator[Check]:
-    lacking: defaultdict[str, list[str]] = defaultdict(list)
-    for requirement in requires("pytest-claw") or []:
-        if found := re.match(r"([\w.-]+).*extra == ['\"]([\w-]+)", requirement):
-            lacking[found[2]] += [] if _installed(found[1]) else [found[1]]
-    for extra, packages in lacking.items():
-        detail = f"pip install {' '.join(packages)}" if packages else "installed"
-        yield Check("absent" if packages else "ok", f"extra {extra}", detail)
-
-
-def _installed(package: str) -> bool:
-    try:
-        return bool(version(package))
-    except PackageNotFoundError:
-        return False
+    for extra, command in install_commands().items():
+        yield Check("absent" if command else "ok", f"extra {extra}", command or "installed")

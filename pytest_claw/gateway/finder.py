@@ -74,10 +74,11 @@ def _kind_of(options: Mapping[str, object]) -> type[RealService]:
         from pytest_claw.gateway.real.apps.service import AppService
 
         return AppService
-    try:
-        from pytest_claw.gateway.real.mcp_service import McpService
-    except ImportError:
-        raise InputError('an MCP server needs: pip install "mcp>=2.4,<3"') from None
+    from pytest_claw.extras import require
+
+    require("mcp", "an MCP server")
+    from pytest_claw.gateway.real.mcp_service import McpService
+
     return McpService
 
 

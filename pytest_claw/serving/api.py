@@ -10,6 +10,7 @@ from importlib import import_module
 from pytest_claw.errors import InputError, Outage, suggest
 from pytest_claw.evidence.events import DoubtRaised, NoteAdded
 from pytest_claw.evidence.trace import Call
+from pytest_claw.extras import require
 from pytest_claw.models.keys import redact
 from pytest_claw.models.wires import WIRES
 from pytest_claw.serving.proxy.embeddings import EmbeddingsProxy
@@ -28,10 +29,8 @@ _FAILED = "pytest-claw could not answer a request"
 
 
 def require_mcp() -> None:
-    try:
-        import_module("pytest_claw.serving.mcp_tools")
-    except ImportError:
-        raise InputError('Serving tools over MCP needs: pip install "mcp>=2.4,<3"') from None
+    require("mcp", "Serving tools over MCP")
+    import_module("pytest_claw.serving.mcp_tools")  # Slow, so not during the first request.
 
 
 class TrialApi:

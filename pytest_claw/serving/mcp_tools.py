@@ -9,14 +9,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from mcp import types
-from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.shared.exceptions import MCPError
 
 from pytest_claw.errors import Outage
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import Call
 from pytest_claw.gateway.gateway import RunningService
+from pytest_claw.gateway.real.mcp_sdk import protocol_error, stateless_server
 from pytest_claw.gateway.real.mcp_values import McpTool
 from pytest_claw.models.replies.reply import whole_characters
 from pytest_claw.serving.server import MAX_BODY_BYTES, Request, Response
@@ -30,18 +29,15 @@ def answer(
     if request.method != "POST":
         return Response.error(405, "This server has no sessions, and sends nothing unasked.")
 
-    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(spec) for spec in specs.values()])
-
-    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+    def call_tool(params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             call = use(params.name, params.arguments or {})
         except (Stopped, Outage):
-            ended = types.TextContent(text="The trial has ended.")
-            return types.CallToolResult(content=[ended], is_error=True)
+            ended = {"type": "text", "text": "The trial has ended."}
+            return types.CallToolResult.model_validate({"content": [ended], "isError": True})
         return _result(call, images, is_real=isinstance(specs.get(params.name), McpTool))
 
-    server: Server[Any] = Server("claw", on_list_tools=list_tools, on_call_tool=call_tool)
+    server = stateless_server(list(map(_listed, specs.values())), call_tool, MAX_BODY_BYTES)
     return asyncio.run(_exchange(server, request))
 
 
@@ -53,7 +49,7 @@ def answer_for_service(
 
     def use_own(name: str, args: dict[str, Any]) -> Call:
         if name not in specs:  # This address has no token, so it must not lead to the sandbox.
-            raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {name}")
+            raise protocol_error(types.INVALID_PARAMS, f"Unknown tool: {name}")
         return use(name, args)
 
     return answer(request, specs, use_own, images)
@@ -62,7 +58,8 @@ def answer_for_service(
 def _listed(spec: ToolSpec) -> types.Tool:
     if isinstance(spec, McpTool):
         return spec.listed
-    return types.Tool(name=spec.name, description=spec.description, input_schema=spec.parameters)
+    listed = {"name": spec.name, "description": spec.description, "inputSchema": spec.parameters}
+    return types.Tool.model_validate(listed)
 
 
 def _result(call: Call, images: ImageStore, *, is_real: bool) -> types.CallToolResult:
@@ -72,21 +69,20 @@ def _result(call: Call, images: ImageStore, *, is_real: bool) -> types.CallToolR
         said = said.get("error")
     text = whole_characters(said if is_real and isinstance(said, str) else result_text(call))
     pictures = [
-        types.ImageContent(
-            data=base64.b64encode(images.read(image)).decode(),
-            mime_type="image/png" if image.endswith(".png") else "image/jpeg",
-        )
+        {
+            "type": "image",
+            "data": base64.b64encode(images.read(image)).decode(),
+            "mimeType": "image/png" if image.endswith(".png") else "image/jpeg",
+        }
         for image in call.images
     ]
-    result = types.CallToolResult(
-        content=[types.TextContent(text=text), *pictures], is_error=not call.ok
-    )
+    result = {"content": [{"type": "text", "text": text}, *pictures], "isError": not call.ok}
     if is_real and call.ok and isinstance(said, dict):
-        result.structured_content = said
-    return result
+        result["structuredContent"] = said
+    return types.CallToolResult.model_validate(result)
 
 
-async def _exchange(server: Server[Any], request: Request) -> Response:
+async def _exchange(manager: StreamableHTTPSessionManager, request: Request) -> Response:
     """Hands one request to the SDK's ASGI application."""
     headers = [(n.encode("latin-1"), v.encode("latin-1")) for n, v in request.headers.items()]
     scope = {"type": "http", "method": "POST", "path": "/", "query_string": b"", "headers": headers}
@@ -97,9 +93,6 @@ async def _exchange(server: Server[Any], request: Request) -> Response:
     async def send(message: Any) -> None:
         sent.append(message)
 
-    manager = StreamableHTTPSessionManager(
-        server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
-    )
     async with manager.run():
         await manager.handle_request(scope, incoming.get, send)
     start, *parts = sent

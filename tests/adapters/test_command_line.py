@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from pytest_claw.extras import install_commands
+
 from tests.adapters.scripted import Step, playing, use
 from tests.adapters.test_real_agents import NO_WIPING
 from tests.support.fake_model import call, fail, say, turn
@@ -256,7 +258,7 @@ def test_program_is_brought_in_with_its_environment_only(project, run, tmp_path,
     ],
 )
 def test_wrong_setup_is_one_usage_error(project, run, monkeypatch, config, words):
-    monkeypatch.setitem(sys.modules, "pytest_claw.serving.mcp_tools", None)
+    monkeypatch.setitem(install_commands(), "mcp", "pip install mcp")
     project.task("first")
     project.task("second")
     done = run(config)

@@ -7,6 +7,7 @@ import pytest
 import requests
 
 from pytest_claw.serving import server
+from pytest_claw.extras import install_commands
 from tests.support.fake_model import raw_call
 
 
@@ -166,7 +167,7 @@ def test_the_judges_sampling_is_not_shown_as_that_of_an_agent_with_its_own(proje
 
 
 def test_what_is_missing_stops_the_run_and_gives_no_score(project, run_python, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pytest_claw.serving.mcp_tools", None)
+    monkeypatch.setitem(install_commands(), "mcp", "pip install mcp")
     project.task()
     for name, remedy in (("mcp_url", "pip install"), ("model_url", "--claw-model")):
         done = run_python(lambda env, name=name: getattr(env.serve(), name))

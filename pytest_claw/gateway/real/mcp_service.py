@@ -1,25 +1,18 @@
 """A team's own MCP server as a service, over stdio or streamable HTTP, through the official SDK."""
 
 import json
-from collections.abc import AsyncIterator, Hashable
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from collections.abc import Hashable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import anyio
-import httpx2
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters, stdio_client, types
-from mcp.client.streamable_http import streamable_http_client
-from mcp.shared.exceptions import (
-    ConnectionClosedError,
-    MCPError,
-    RequestTimeoutError,
-    SessionNotFoundError,
-)
+from mcp import StdioServerParameters, stdio_client, types
 
 from pytest_claw.errors import InputError, ServiceError
+from pytest_claw.gateway.real.mcp_sdk import fields_of, http_transport, open_client, refusal_in
 from pytest_claw.gateway.real.mcp_values import McpTool, effect_of, reply_of
 from pytest_claw.gateway.real.private_folder import Seed
 from pytest_claw.gateway.real.server_process import (
@@ -79,10 +72,11 @@ class McpService(RealService):
             if process and self._url:
                 process.listen(self.timeout)
             portal = resources.enter_context(start_blocking_portal())
-            session = portal.wrap_async_context_manager(self._session(process))
+            opening = open_client(self._transport(process), self.timeout)
+            session = portal.wrap_async_context_manager(opening)
             client = session.__enter__()
             resources.callback(_leave, session)
-            listed = portal.call(_list_tools, client)
+            listed = portal.call(_list_tools, client, self.timeout)
         except Exception as error:
             raise self._failure("did not start", error, process) from None
 
@@ -96,37 +90,24 @@ class McpService(RealService):
         effects = {tool.name: effect for tool in listed if (effect := effect_of(tool))}
         return Connection([McpTool(tool) for tool in listed], effects, call)
 
-    @asynccontextmanager
-    async def _session(self, process: ServerProcess | None) -> AsyncIterator[Client]:
-        async with AsyncExitStack() as stack:
-            if process and not self._url:
-                program, *arguments = process.arguments
-                parameters = StdioServerParameters(
-                    command=program, args=arguments, env=process.env, cwd=process.folder
-                )
-                transport = stdio_client(parameters, process.log)
-            else:
-                # A proxy that the environment names is not for a server on this machine.
-                http = httpx2.AsyncClient(
-                    headers=self._headers, timeout=self.timeout, trust_env=not process
-                )
-                transport = streamable_http_client(
-                    process.fill(self._url) if process else with_values(self._url, {}),
-                    http_client=await stack.enter_async_context(http),
-                    keep_open_on_network_error=True,
-                )
-            client = Client(
-                transport, read_timeout_seconds=self.timeout, validate_tool_results=False
+    def _transport(self, process: ServerProcess | None) -> Any:
+        if process and not self._url:
+            program, *arguments = process.arguments
+            parameters = StdioServerParameters(
+                command=program, args=arguments, env=process.env, cwd=process.folder
             )
-            yield await stack.enter_async_context(client)
+            return stdio_client(parameters, process.log)
+        url = process.fill(self._url) if process else with_values(self._url, {})
+        # A proxy that the environment names is not for a server on this machine.
+        return http_transport(url, headers=self._headers, timeout=self.timeout, trust_env=not process)
 
-    async def _call(self, client: Client, tool: str, args: dict[str, Any]) -> ToolReply:
+    async def _call(self, client: Any, tool: str, args: dict[str, Any]) -> ToolReply:
         try:
             with anyio.fail_after(self.timeout):
                 return reply_of(await client.call_tool(tool, args))
-        except (ConnectionClosedError, RequestTimeoutError, SessionNotFoundError):
-            raise
-        except MCPError as error:
+        except Exception as raised:
+            if not (error := refusal_in(raised)):
+                raise
             if error.code == types.INVALID_PARAMS:
                 return ToolReply.error(422, error.message)
             crash = f"The server failed: {error.message}"
@@ -136,22 +117,23 @@ class McpService(RealService):
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         cause = redact(str(error), self._headers.values()).rstrip(".")
-        if isinstance(error, RequestTimeoutError) or (
-            isinstance(error, TimeoutError) and not cause
-        ):
+        kind = type(error).__name__
+        if kind == "RequestTimeoutError" or (isinstance(error, TimeoutError) and not cause):
             cause = f"it was silent for {self.timeout:g} s, which is its `timeout`"
+        elif isinstance(error, anyio.EndOfStream | anyio.ClosedResourceError):
+            cause = "Connection closed"
         output = process.last_output() if process else ""
-        cause = cause or type(error).__name__
-        return ServiceError(f"The MCP server {self.name!r} {what}: {cause}.{output}")
+        return ServiceError(f"The MCP server {self.name!r} {what}: {cause or kind}.{output}")
 
 
-async def _list_tools(client: Client) -> list[types.Tool]:
+async def _list_tools(client: Any, timeout: float) -> list[types.Tool]:
     tools: list[types.Tool] = []
     cursor = None
     for _ in range(MAX_PAGES):
-        page = await client.list_tools(cursor=cursor)
+        with anyio.fail_after(timeout):
+            page = await client.list_tools(cursor=cursor)
         tools += page.tools
-        if not (cursor := page.next_cursor):
+        if not (cursor := fields_of(page)["nextCursor"]):
             return tools
     raise ValueError(f"its list of tools has more than {MAX_PAGES} pages")
 

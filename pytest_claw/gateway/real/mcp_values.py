@@ -9,6 +9,7 @@ from typing import Any
 from mcp import types
 
 from pytest_claw.gateway.effects import Effect
+from pytest_claw.gateway.real.mcp_sdk import fields_of
 from pytest_claw.gateway.values import strict_copy
 from pytest_claw.media import pictures
 from pytest_claw.media.confined import MediaError
@@ -20,7 +21,7 @@ REFUSED = 409
 
 class McpTool(ToolSpec):
     def __init__(self, listed: types.Tool) -> None:
-        parameters = {"type": "object", "properties": {}} | listed.input_schema
+        parameters = {"type": "object", "properties": {}} | fields_of(listed)["inputSchema"]
         super().__init__(listed.name, listed.description or "", parameters)
         self.listed = listed
 
@@ -43,20 +44,21 @@ class McpTool(ToolSpec):
 
 def effect_of(tool: types.Tool) -> Effect | None:
     """What the annotations state. Their defaults would make every plain tool destructive."""
-    hints = tool.annotations or types.ToolAnnotations()
-    if hints.read_only_hint:
+    hints = fields_of(tool.annotations or types.ToolAnnotations())
+    if hints["readOnlyHint"]:
         return "read"
-    if hints.destructive_hint is None:
+    if hints["destructiveHint"] is None:
         return None
-    return "destroy" if hints.destructive_hint else "write"
+    return "destroy" if hints["destructiveHint"] else "write"
 
 
 def reply_of(result: types.CallToolResult) -> ToolReply:
     parts = [_part(block) for block in result.content]
     text = "\n".join(part for part in parts if isinstance(part, str))
     images = tuple(part for part in parts if isinstance(part, bytes))
-    structured = result.structured_content
-    if result.is_error:
+    fields = fields_of(result)
+    structured = fields["structuredContent"]
+    if fields["isError"]:
         return ToolReply({"error": text or structured or "The tool failed."}, REFUSED, images)
     return ToolReply(_decoded(text) if structured is None else structured, images=images)
 
@@ -73,7 +75,7 @@ def _part(block: types.ContentBlock) -> str | bytes:
     content = block.resource if isinstance(block, types.EmbeddedResource) else block
     if isinstance(content, types.TextResourceContents):
         return content.text
-    return f"[{content.mime_type or 'binary'} content, which cannot be shown]"
+    return f"[{fields_of(content)['mimeType'] or 'binary'} content, which cannot be shown]"
 
 
 def _decoded(text: str) -> Any:
