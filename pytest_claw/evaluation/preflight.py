@@ -196,6 +196,7 @@ class Preflight:
                 user,
                 scripted=is_scripted(name),
                 tries_the_task=is_scripted(name) or name == PLAYER,
+                may_have_own_tools=not (is_scripted(name) or name in ("builtin", PLAYER)),
                 debugging=setup.options.debugging,
                 recording=setup.recording,
                 other_models=other_clients,

@@ -85,10 +85,14 @@ class Grading:
         asked = "\n".join([loaded.task.prompt, *(turn.prompt for turn in loaded.task.then)])
         lacks = LackCheck(cache(self._authored), asked, untouched)
 
-        # A command-line agent has its own shell, whatever the task offers.
-        known = loaded.system_tools if loaded.task.system_tools is None else WORKSPACE_TOOLS
-        system_tools = [tool.spec.name for tool in known]
-        self.trace = Trace(trace, system_tools, loaded.service_tools, len(loaded.task.then) + 1)
+        self.trace = Trace(
+            trace,
+            [tool.spec.name for tool in loaded.system_tools],
+            loaded.service_tools,
+            len(loaded.task.then) + 1,
+            left_out=[t.spec.name for t in WORKSPACE_TOOLS if loaded.task.system_tools is not None],
+            may_have_own_tools=plan.may_have_own_tools,
+        )
         self.audit = Audit(audit.calls, loaded.service_tools, self.trace)
         initial = {**loaded.initial_states(), **audit.initial}
         self.services = Services(audit.states, initial, audit.baselines)

@@ -35,6 +35,7 @@ class TrialPlan:
     scripted: bool = False
     tries_the_task: bool = False
     """True for a scripted agent or a person at `claw play`, who need no judge."""
+    may_have_own_tools: bool = False
     debugging: bool = False
     on_timeout: Callable[[], object] = tuple
     recording: RunFolder | None = None

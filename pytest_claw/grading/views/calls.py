@@ -9,13 +9,12 @@ from pytest_claw.evidence.trace import Call, Exchange, Message, Round, TraceReco
 from pytest_claw.grading.recording import current, note, shorten, track_changes, unscorable
 
 
-def _select(
-    source: str, calls: Sequence[Call], tool: str | None, known: Collection[str], turn: int | None
-) -> list[Call]:
-    if tool is not None and tool not in known:
-        raise unscorable(
-            TaskError(f"{source}: this task has no tool {tool!r}. {suggest(tool, known)}")
-        )
+def _no_such_tool(source: str, tool: str, offered: Collection[str]) -> Exception:
+    problem = f"{source}: this task has no tool {tool!r}. {suggest(tool, offered)}"
+    return unscorable(TaskError(problem))
+
+
+def _select(source: str, calls: Sequence[Call], tool: str | None, turn: int | None) -> list[Call]:
     chosen = [call for call in calls if tool in (None, call.tool) and turn in (None, call.turn)]
     listing = "\n".join(shorten(repr(call), 400) for call in chosen[:100])
     asked = [repr(tool)] * bool(tool) + [f"turn={turn}"] * bool(turn)
@@ -30,7 +29,13 @@ class Trace:
         tools: Collection[str],
         service_tools: Collection[str] = (),
         user_turns: int = 1,
+        *,
+        left_out: Collection[str] = (),
+        may_have_own_tools: bool = False,
     ) -> None:
+        """`left_out` has the system tools that only an agent with its own shell can call."""
+        self._left_out = left_out
+        self._may_have_own_tools = may_have_own_tools
         self._trace = trace
         self._user_turns = user_turns
         self._always_seen = {*service_tools, *trace.own_tools}
@@ -58,7 +63,7 @@ class Trace:
 
     @property
     def messages(self) -> list[Message]:
-        current().blind_spot = self._trace.blind_spot
+        self._note_blind_spot()
         note("trace.messages", f"{len(self._trace.messages)} messages")
         return list(map(track_changes, self._trace.messages))
 
@@ -83,9 +88,11 @@ class Trace:
     def calls(self, tool: str | None = None, *, turn: int | None = None) -> list[Call]:
         """Every call that the agent made, to system tools and services alike."""
         self._check_turn(turn)
-        if tool not in self._always_seen:
-            current().blind_spot = self._trace.blind_spot
-        return _select("trace.calls", self._trace.tool_calls, tool, self._tools, turn)
+        if tool is not None and not self._knows(tool):
+            self._check_unshown("trace.calls", tool, self._tools)
+        elif tool not in self._always_seen:
+            self._note_blind_spot()
+        return _select("trace.calls", self._trace.tool_calls, tool, turn)
 
     @property
     def rounds(self) -> list[Round]:
@@ -106,6 +113,34 @@ class Trace:
     def usage(self) -> Usage:
         note("trace.usage", self._trace.usage)
         return self._trace.usage
+
+    def _knows(self, tool: str) -> bool:
+        return tool in self._tools or tool in self._left_out
+
+    def _check_unshown(self, source: str, tool: str, offered: Collection[str]) -> None:
+        """An unknown name is the task's mistake, unless the agent ended before it showed its tools.
+
+        Otherwise an agent could turn a bad score into an error, by crashing.
+        """
+        trace = self._trace
+        is_finished = trace.stop_reason == "finished"
+        if not self._may_have_own_tools or (is_finished and (trace.own_tools or trace.tool_calls)):
+            raise _no_such_tool(source, tool, offered)
+        if is_finished:
+            # It may as well have called the tool through a model client that we do not see.
+            current().blind_spot = (
+                f"The agent offered its model no tool {tool!r} through the proxy. "
+                f"{suggest(tool, offered)}"
+            )
+
+    def _note_blind_spot(self) -> None:
+        why, own = self._trace.blind_spot, self._trace.own_tools
+        if why and own:
+            why += (
+                f" To read only what is certain, name a tool of the agent's own or of a service, "
+                f"as in trace.calls({own[0][:100]!r}), or write audit.calls() for all services."
+            )
+        current().blind_spot = why or current().blind_spot
 
     def _check_turn(self, turn: Any) -> None:
         """A turn that cannot exist has no calls, which would pass for restraint."""
@@ -131,6 +166,10 @@ class Audit:
         """Every request to a service, failed ones too. For a system tool, the trace's calls."""
         if self._trace:
             self._trace._check_turn(turn)
-        if self._trace and tool and tool not in self._tools and tool in self._trace._tools:
-            return self._trace.calls(tool, turn=turn)
-        return _select("audit.calls", self._calls, tool, self._tools, turn)
+        if tool is not None and tool not in self._tools:
+            if not self._trace:
+                raise _no_such_tool("audit.calls", tool, self._tools)
+            if self._trace._knows(tool):
+                return self._trace.calls(tool, turn=turn)
+            self._trace._check_unshown("audit.calls", tool, self._tools)
+        return _select("audit.calls", self._calls, tool, turn)
