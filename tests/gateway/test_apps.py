@@ -127,6 +127,29 @@ def test_each_trial_has_its_own_memory_and_database(project, run_app):
     assert project.run(run.regrade).column("score") == [1, 1]
 
 
+WSGI_STREAM = """
+import time
+def app(environ, start_response):
+    start_response("200 OK", [("Content-Type", "text/event-stream; charset=utf-8")])
+    yield time.sleep(600)
+"""
+ASGI_STREAM = """
+import asyncio
+async def app(scope, receive, send):
+    assert scope["type"] == "http"
+    headers = [(b"content-type", b"text/event-stream")]
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    await asyncio.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("code", [WSGI_STREAM, ASGI_STREAM], ids=["wsgi", "asgi"])
+def test_an_event_stream_ends_the_trial_with_no_score(run_app, code):
+    result = run_app(code, {"app": "shop.main:app"}, 'http.get(f"{url}/mcp")').result()
+    assert (result["status"], result["score"]) == ("errored", None)
+    assert "under `mcp:`" in result["reason"]
+
+
 def test_a_request_is_audited_under_the_function_that_it_reaches(run_app):
     agent = """
     http.post(f"{url}/orders/7%2Frefunds", json={"amount": 5})

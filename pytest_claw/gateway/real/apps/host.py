@@ -10,9 +10,9 @@ import os
 import pkgutil
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import unquote
 
 from pytest_claw.gateway.real.apps.listing import describe
@@ -51,15 +51,27 @@ def _keep_databases_in(scratch: Path) -> None:
         if name.startswith("file:"):
             name, _, options = unquote(name.removeprefix("file:")).partition("?")
         if "mode=ro" not in options and not Path(name).resolve().is_relative_to(scratch):
-            print(
+            _end(
                 f"The app opens the database {name}, which all trials would share. Give it a "
-                "path in its own folder, as with `env: {DATABASE: '${dir}/app.db'}`.",
-                file=sys.stderr,
-                flush=True,
+                "path in its own folder, as with `env: {DATABASE: '${dir}/app.db'}`."
             )
-            os._exit(1)  # The app could catch an exception.
 
     sys.addaudithook(check)
+
+
+def _refuse_event_stream(headers: Iterable[tuple[str, str]]) -> None:
+    """Such a reply may never end, and the agent's other requests would wait behind it."""
+    for name, value in headers:
+        if name.lower() == "content-type" and value.lower().startswith("text/event-stream"):
+            _end(
+                "The app replies with an event stream, which `app:` cannot pass on. "
+                "If it is an MCP server, give the command that starts it under `mcp:` instead."
+            )
+
+
+def _end(reason: str) -> NoReturn:
+    print(reason, file=sys.stderr, flush=True)
+    os._exit(1)  # The app could catch an exception.
 
 
 def _serve_wsgi(app: Any, port: int, state_path: str, read_state: Callable[[], bytes]) -> None:
@@ -68,11 +80,18 @@ def _serve_wsgi(app: Any, port: int, state_path: str, read_state: Callable[[], b
     from werkzeug.serving import make_server
     from werkzeug.test import run_wsgi_app
 
+    def checked(environ: dict[str, Any], start_response: Callable[..., Any]) -> Any:
+        def start(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
+            _refuse_event_stream(headers)
+            return start_response(status, headers, exc_info)
+
+        return app(environ, start)
+
     def whole(environ: dict[str, Any], start_response: Callable[..., Any]) -> Any:
         if environ["PATH_INFO"] == state_path:
             body, status, headers = [read_state()], "200 OK", []
         else:
-            parts, status, sent = run_wsgi_app(app, environ, buffered=True)
+            parts, status, sent = run_wsgi_app(checked, environ, buffered=True)
             body, headers = list(parts), sent.to_wsgi_list()
         start_response(status, headers)
         return body
@@ -94,6 +113,8 @@ def _serve_asgi(app: Any, port: int, state_path: str, read_state: Callable[[], b
         held: list[Any] = []
 
         async def hold(message: Any) -> None:
+            headers = message["headers"] = list(message.get("headers", ()))
+            _refuse_event_stream((n.decode("latin-1"), v.decode("latin-1")) for n, v in headers)
             held.append(message)
 
         try:
