@@ -37,6 +37,13 @@ class JudgeError(Outage):
     """The judge gave no usable verdict."""
 
 
+class NoModel(Outage):
+    """A Python agent asked for the run's model, and the run names none."""
+
+    def __init__(self) -> None:
+        super().__init__("This agent needs a model. Name one with --claw-model.")
+
+
 class RunStopped(Outage):
     """The whole run is ending early: a dead key, a spent budget, or Ctrl-C."""
 

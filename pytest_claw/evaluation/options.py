@@ -137,5 +137,11 @@ class RunOptions(NamedTuple):
         return self.root if self.start_folder.is_relative_to(self.root) else self.start_folder
 
     @property
+    def asks_for_a_run(self) -> bool:
+        """Whether any option is on the command line, or the ini file sets a gate."""
+        given = [*self.on_command_line.values(), self.values["fail_under"]]
+        return any(value is not None for value in given)
+
+    @property
     def host_timeout(self) -> float:
         return float(self.values["host_timeout"] or 60)

@@ -197,6 +197,7 @@ class Preflight:
                 scripted=is_scripted(name),
                 tries_the_task=is_scripted(name) or name == PLAYER,
                 may_have_own_tools=not (is_scripted(name) or name in ("builtin", PLAYER)),
+                is_asked_for=setup.options.asks_for_a_run,
                 debugging=setup.options.debugging,
                 recording=setup.recording,
                 other_models=other_clients,

@@ -11,7 +11,7 @@ import pytest
 
 from pytest_claw.agents.registry import FIXTURE, from_fixture
 from pytest_claw.control import Started
-from pytest_claw.errors import InputError, TaskError
+from pytest_claw.errors import InputError, NoModel, TaskError
 from pytest_claw.evaluation.setup import RunSetup
 from pytest_claw.formats import prepare_task
 from pytest_claw.plugin import async_fixtures, internals
@@ -113,8 +113,8 @@ class TrialItem(pytest.Function):
         self.trial, self.result = None, self.run_setup.mode.earlier_result(self.plan.folder)
         if self.result:
             return
-        if self.skip_reason:
-            pytest.skip(self.skip_reason)
+        if reason := self.skip_reason or self.parent.skipped_agents.get(self.key.model):
+            pytest.skip(reason)
         names = self.parent.early_fixtures
         if self.under_test.agent != FIXTURE and FIXTURE not in self.parent.automatic:
             names = [name for name in names if name != FIXTURE]  # It is another row's agent.
@@ -165,7 +165,10 @@ class TrialItem(pytest.Function):
         result = self.result
         assert result is not None
         if result.status == "skipped":
-            pytest.skip(result.reason or "")
+            reason = result.reason or ""
+            if reason == str(NoModel()):
+                self.parent.skipped_agents = {**self.parent.skipped_agents, self.key.model: reason}
+            pytest.skip(reason)
         if result.status != "passed":
             trace = self.trial.saved_trace if self.trial else None
             why = explain(result, self.plan, self.name, self.config.get_verbosity(), trace)

@@ -4,7 +4,8 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from types import ModuleType
+from collections.abc import Mapping
+from types import MappingProxyType, ModuleType
 from typing import Any
 
 import pytest
@@ -39,6 +40,8 @@ class TaskNode(pytest.Module):
     searching_items: set[str]
     """The items that use regular expressions, and wait for nothing."""
     touches_process: bool
+    skipped_agents: Mapping[str, str] = MappingProxyType({})
+    """Why an agent skipped a trial here. Its other trials then start no servers to find out."""
 
     def skip_reason(self, task: Task) -> str | None:
         reason: str | None = self.ihook.pytest_claw_skip_task(config=self.config, task=task)

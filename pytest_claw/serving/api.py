@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 
-from pytest_claw.errors import InputError, Outage, suggest
+from pytest_claw.errors import InputError, NoModel, Outage, suggest
 from pytest_claw.evidence.events import DoubtRaised, NoteAdded
 from pytest_claw.evidence.trace import Call
 from pytest_claw.extras import require
@@ -145,8 +145,8 @@ class Endpoints:
     def model_url(self) -> str:
         """The base URL for an OpenAI client. An Anthropic client takes `url`."""
         if self._runtime.model is None:
-            self._runtime.control.stop("This agent needs a model. Name one with --claw-model.")
-            self._runtime.check()
+            with self._runtime.noting_outages():
+                raise NoModel
         return f"{self.url}/v1"
 
     def service_url(self, name: str) -> str:

@@ -36,6 +36,8 @@ class TrialPlan:
     tries_the_task: bool = False
     """True for a scripted agent or a person at `claw play`, who need no judge."""
     may_have_own_tools: bool = False
+    is_asked_for: bool = True
+    """False in a plain `pytest`, which skips an agent that lacks a model and goes on."""
     debugging: bool = False
     on_timeout: Callable[[], object] = tuple
     recording: RunFolder | None = None

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
-from pytest_claw.errors import ClawError, Outage
+from pytest_claw.errors import ClawError, NoModel, Outage
 from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.grading.items import Argument
@@ -143,6 +143,11 @@ class Trial:
             if isinstance(error, OSError):
                 self._stop_if_disk_is_full(error)
             work = describe_work(self.plan, self.plan.folder.unfinished() or TraceRecord())
+            if reason == str(NoModel()):  # By its text, since a trace keeps no more of an outage.
+                if self.plan.is_asked_for:
+                    self.plan.control.stop(reason)
+                else:
+                    work = replace(work, status="skipped")
             changed = self._changed_before_outage
             self._save(replace(work, reason=redact(reason), stop_reason=None, changed=changed))
 

@@ -173,3 +173,15 @@ def test_what_is_missing_stops_the_run_and_gives_no_score(project, run_python, m
         done = run_python(lambda env, name=name: getattr(env.serve(), name))
         assert done.result()["status"] == "errored"
         assert remedy in done.output
+
+
+def test_plain_pytest_skips_an_agent_that_lacks_a_model_unless_there_is_a_gate(project):
+    fixture = "@pytest.fixture\ndef agent():\n    return lambda env: env.serve().model_url"
+    project.write("tasks/conftest.py", f"import pytest\n{fixture}")
+    project.write("test_usual.py", "def test_usual(): pass")
+    project.task()
+    done = project.pytester.runpytest_inprocess("-rs")
+    done.assert_outcomes(passed=1, skipped=3)
+    assert done.ret == 0
+    assert "This agent needs a model" in done.stdout.str()
+    assert project.pytester.runpytest_inprocess("-o", "claw_fail_under=0").ret != 0
