@@ -16,6 +16,13 @@ from pytest_claw.files import MAX_FILE_BYTES, read_text
 MAX_CELLS = 2_000_000
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
+_SWAPPED = str.maketrans(".,", ",.")
+_NUMBER = re.compile(
+    r"""(?: (?P<sign>[-+]?) [$£€¥]? | [$£€¥] (?P<late_sign>[-+]) ) [ ]?
+    (?P<digits> (?: (?: [1-9]\d{0,2} (?:[, ]\d{3})+ | \d+ ) (?:\.\d*)? | \.\d+ ) (?:e[-+]?\d+)? )
+    [ ]? [$£€¥%]?""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
@@ -87,14 +94,24 @@ def separator_of(name: str, content: str) -> str:
     return max(_SEPARATORS, key=lambda separator: _header(name, content, separator)[1])
 
 
+def plain_number(text: str) -> str | None:
+    """`-$1,200.50` as `-1200.50`. None unless it is one number, whose decimal sign is a point."""
+    text = text.replace("\N{MINUS SIGN}", "-").strip()
+    if text.startswith("(") and text.endswith(")"):  # Accountants write negatives in brackets.
+        text = f"-{text[1:-1]}"
+    if not (found := _NUMBER.fullmatch(text)):
+        return None
+    return (found["sign"] or found["late_sign"] or "") + re.sub("[, ]", "", found["digits"])
+
+
 def parse_number(text: str, may_have_decimal_comma: bool) -> int | float:
     """A number as a spreadsheet shows it. Raises ValueError if it is none, or could be two."""
-    plain = re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)", "", text.replace("\N{MINUS SIGN}", "-"))
-    found = {
-        plain.replace(group, "").replace(point, ".")
-        for point, group in (".,", ",.")
-        if re.fullmatch(rf"[-+]?(\d*|[1-9]\d?\d?(\{group}\d{{3}})+)(\{point}\d+)?(?<=\d)", plain)
-    }
+    plain = re.sub(r"\s+", " ", re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)", "", text))
+    # 5% may be 5 or 0.05, and 1.2E+11 has lost digits.
+    readings = [] if re.search(r"[%eE]|[.,](?!\d)", plain) else [plain, plain.translate(_SWAPPED)]
+    found = set(filter(None, map(plain_number, readings)))
+    if len(found) > 1 and re.search(r"[$£¥].*,", plain) and not may_have_decimal_comma:
+        found = {max(found)}  # Where these signs come first, a comma separates thousands.
     if len(found) > 1 and (may_have_decimal_comma or "," in plain):
         small, large = sorted(found)
         raise ValueError(

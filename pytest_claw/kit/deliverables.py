@@ -4,30 +4,20 @@ A missing or broken file is the agent's failure, so nothing here raises more tha
 """
 
 import json
-import re
 import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from pytest_claw.spreadsheet import plain_number
+
 if TYPE_CHECKING:
     from pytest_claw.grading.views import Snapshot
-
-_NUMBER = re.compile(
-    r"""(?: (?P<sign>[-+]?) [$£€¥]? | [$£€¥] (?P<late_sign>[-+]) ) [ ]?
-    (?P<digits> (?: (?: [1-9]\d{0,2} (?:[, ]\d{3})+ | \d+ ) (?:\.\d*)? | \.\d+ ) (?:e[-+]?\d+)? )
-    [ ]? [$£€¥%]?""",
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
 def number(value: Any) -> float | None:
     """The one number that a cell or a JSON value holds, such as `-$1,200.50`; else None."""
-    text = unicodedata.normalize("NFKC", str(value)).replace("−", "-").strip()
-    if text.startswith("(") and text.endswith(")"):  # Accountants write negatives in brackets.
-        text = f"-{text[1:-1]}"
-    if not (found := _NUMBER.fullmatch(text)):
-        return None
-    return float((found["sign"] or found["late_sign"] or "") + re.sub("[, ]", "", found["digits"]))
+    found = plain_number(unicodedata.normalize("NFKC", str(value)))
+    return None if found is None else float(found)
 
 
 def near(value: Any, wanted: float, slack: float = 0) -> bool:

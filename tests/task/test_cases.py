@@ -147,6 +147,8 @@ def test_numbers_as_spreadsheets_show_them():
     same = ["1234.5", "1,234.50", "1.234,5", "1234,5", "1 234,5", "1'234.5", "+1234.5"]
     assert {parse_number(text, True) for text in same} == {1234.5}
     assert [parse_number(text, False) for text in ("1.200", "-3", "0,125")] == [1.2, -3, 0.125]
-    for text in ("1,200", "1.200", "$5", "5%", "1,2,3", "nan", "-", "1.2E+11"):
+    money = {"$110.00": 110, "-$1,200": -1200, "($1,234.50)": -1234.5, "1.234,50\xa0€": 1234.5}
+    assert {text: parse_number(text, False) for text in money} == money
+    for text in ("1,200", "1.200", "$1,200", "5 kg", "5.", "5%", "1,2,3", "nan", "-", "1.2E+11"):
         with pytest.raises(ValueError, match="Write"):
             parse_number(text, True)
