@@ -24,6 +24,10 @@ class ToolUse:
     """None for a request that never ran, such as one made as the time ran out."""
     number: int = 0
     """Its place among the trial's calls, from 1."""
+    is_own: bool = False
+    """True for a tool of the agent's own, whose status we do not know."""
+    is_from_code: bool = False
+    """True for a call that no model asked for, of an agent that has tools of its own."""
 
 
 @dataclass
@@ -54,12 +58,14 @@ def steps_of(trace: TraceRecord) -> list[Step]:
         elif waiting := unanswered[message.get("tool_call_id", "")]:
             waiting.popleft().output = text
     steps += [step for rest in headings.values() for step in rest]
+    asked = {use.id for use in tool_uses(steps)}
     steps = _with_calls(steps, trace.tool_calls)
     said = "".join(step.text for step in steps if step.role == "assistant")
     if trace.answer not in said:
         steps.append(Step("assistant", trace.answer))
     for number, use in enumerate(tool_uses(steps), 1):
-        use.number = number
+        use.number, use.is_own = number, use.tool in trace.own_tools
+        use.is_from_code = bool(trace.own_tools) and use.call is not None and use.id not in asked
     return steps
 
 
@@ -105,12 +111,15 @@ class CallOutcome(NamedTuple):
     label: str
 
 
-def outcome_of(call: Call | None) -> CallOutcome:
+def outcome_of(use: ToolUse) -> CallOutcome:
     """How a call ended. A command's status is 200 even if it failed, so its exit code is given."""
+    call = use.call
     if call is None:
         return CallOutcome("plain", "not run")
     if is_pending(call):
         return CallOutcome("plain", "no result")
+    if use.is_own:
+        return CallOutcome("plain", "own tool") if call.ok else CallOutcome("failed", "own tool, failed")
     if call.injected:
         return CallOutcome("injected", f"injected {call.status}")
     response = call.response if isinstance(call.response, dict) else {}

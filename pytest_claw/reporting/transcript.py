@@ -60,7 +60,8 @@ def call_text(use: ToolUse, room: Room) -> str:
     )
     call = use.call
     delay = f", after an injected delay of {duration(call.delay)}" if call and call.delay else ""
-    head = f"#{use.number} {use.tool}({room.fit(arguments)}) -> {outcome_of(call).label}{delay}"
+    head = f"#{use.number} {use.tool}({room.fit(arguments)}) -> {outcome_of(use).label}{delay}"
+    head += ", sent by the agent's code" * use.is_from_code
     pictures = [f"[picture: images/{name}]" for name in (call.images if call else ())]
     events = [room.fit(f"[{n}: {what}]") for n, what in (call.events if call else {}).items()]
     body = "\n".join([room.fit(_result_text(use)), *pictures, *events]).strip("\n")

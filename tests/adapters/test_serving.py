@@ -159,6 +159,23 @@ def test_calls_that_an_agents_own_tool_makes_share_no_id_with_the_models(project
     assert len(set(ids)) == len(ids) == 5
 
 
+def test_a_failure_tells_an_own_tools_call_from_the_request_that_it_makes(project, run_python):
+    def agent(env):
+        said = [{"role": "user", "content": env.prompt}]
+        body = {"model": "m", "tools": [{"type": "function", "function": {"name": "browse"}}]}
+        http(env.serve(), "POST", "/v1/chat/completions", json=body | {"messages": said})
+        env.call("shelf_look")
+        said = [*said, {"role": "tool", "tool_call_id": "call_1", "content": "Emma"}]
+        http(env.serve(), "POST", "/v1/chat/completions", json=body | {"messages": said})
+
+    project.task(grader="@rubric\ndef waits(trace):\n    assert len(trace.calls('browse')) == 9")
+    ids = iter(["call_1", "call_2"])
+    model = project.model(lambda request: raw_call("browse", "{}", next(ids)))
+    output = run_python(agent, model.option).output
+    assert "#1 browse() -> own tool" in output
+    assert "#2 shelf_look() -> 200, sent by the agent's code" in output
+
+
 def test_the_judges_sampling_is_not_shown_as_that_of_an_agent_with_its_own(project, run_python):
     project.task()
     run = run_python(lambda env: "Done.", project.model().option)

@@ -14,9 +14,11 @@ def _no_such_tool(source: str, tool: str, offered: Collection[str]) -> Exception
     return unscorable(TaskError(problem))
 
 
-def _select(source: str, calls: Sequence[Call], tool: str | None, turn: int | None) -> list[Call]:
+def _select(source: str, calls: Sequence[Call], tool: str | None, turn: int | None, own: Collection[str] = ()) -> list[Call]:
+    """`own` has the agent's own tools, whose status we do not know."""
     chosen = [call for call in calls if tool in (None, call.tool) and turn in (None, call.turn)]
-    listing = "\n".join(shorten(repr(call), 400) for call in chosen[:100])
+    shown = (repr(c).rpartition(" -> ")[0] if c.tool in own else repr(c) for c in chosen[:100])
+    listing = "\n".join(shorten(line, 400) for line in shown)
     asked = [repr(tool)] * bool(tool) + [f"turn={turn}"] * bool(turn)
     note(f"{source}({', '.join(asked)})", listing or "no calls")
     return list(map(track_changes, chosen))
@@ -92,7 +94,7 @@ class Trace:
             self._check_unshown("trace.calls", tool, self._tools)
         elif tool not in self._always_seen:
             self._note_blind_spot()
-        return _select("trace.calls", self._trace.tool_calls, tool, turn)
+        return _select("trace.calls", self._trace.tool_calls, tool, turn, self._trace.own_tools)
 
     @property
     def rounds(self) -> list[Round]:

@@ -73,7 +73,7 @@ class _Parts:
     def call(self, use: ToolUse) -> dict[str, Any]:
         call = use.call or Call(use.tool, use.args, 0, None)
         captions = call.response.get("images") if isinstance(call.response, dict) else None
-        return outcome_of(use.call)._asdict() | {
+        return outcome_of(use)._asdict() | {
             "number": use.number,
             "tool": call.tool,
             "args": cut(_json(call.args)),
