@@ -128,8 +128,8 @@ class Trace:
         is_finished = trace.stop_reason == "finished"
         if not self._may_have_own_tools or (is_finished and (trace.own_tools or trace.tool_calls)):
             raise _no_such_tool(source, tool, offered)
-        if is_finished:
-            # It may as well have called the tool through a model client that we do not see.
+        if trace.tool_calls or trace.stop_reason != "crashed":
+            # The name may be misspelt, or the agent may use a model client that we do not see.
             current().blind_spot = (
                 f"The agent offered its model no tool {tool!r} through the proxy. "
                 f"{suggest(tool, offered)}"
