@@ -2,13 +2,11 @@
 
 import json
 import platform
-import re
 import uuid
 from argparse import ArgumentParser, Namespace
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from importlib.metadata import PackageNotFoundError, requires, version
+from importlib.metadata import version
 from pathlib import Path
 from textwrap import indent
 

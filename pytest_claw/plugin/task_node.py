@@ -1,10 +1,9 @@
 """The parent node of a task's trials, which knows their grader and fixtures."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from collections.abc import Mapping
 from types import MappingProxyType, ModuleType
 from typing import Any
 

@@ -58,14 +58,13 @@ def steps_of(trace: TraceRecord) -> list[Step]:
         elif waiting := unanswered[message.get("tool_call_id", "")]:
             waiting.popleft().output = text
     steps += [step for rest in headings.values() for step in rest]
-    asked = {use.id for use in tool_uses(steps)}
     steps = _with_calls(steps, trace.tool_calls)
     said = "".join(step.text for step in steps if step.role == "assistant")
     if trace.answer not in said:
         steps.append(Step("assistant", trace.answer))
     for number, use in enumerate(tool_uses(steps), 1):
         use.number, use.is_own = number, use.tool in trace.own_tools
-        use.is_from_code = bool(trace.own_tools) and use.call is not None and use.id not in asked
+        use.is_from_code &= bool(trace.own_tools)
     return steps
 
 
@@ -119,7 +118,11 @@ def outcome_of(use: ToolUse) -> CallOutcome:
     if is_pending(call):
         return CallOutcome("plain", "no result")
     if use.is_own:
-        return CallOutcome("plain", "own tool") if call.ok else CallOutcome("failed", "own tool, failed")
+        return (
+            CallOutcome("plain", "own tool")
+            if call.ok
+            else CallOutcome("failed", "own tool, failed")
+        )
     if call.injected:
         return CallOutcome("injected", f"injected {call.status}")
     response = call.response if isinstance(call.response, dict) else {}
@@ -147,6 +150,7 @@ def _with_calls(steps: list[Step], calls: list[Call]) -> list[Step]:
             loose = []
         else:
             exchange = ToolUse(call.id or f"call_{number}", call.tool, call.args)
+            exchange.is_from_code = True
             loose.append(Step("assistant", exchanges=[exchange]))
         exchange.call, exchange.args = call, call.args
         if exchange.output is None:

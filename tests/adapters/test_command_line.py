@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from pytest_claw.extras import install_commands
-
 from tests.adapters.scripted import Step, playing, use
 from tests.adapters.test_real_agents import NO_WIPING
 from tests.support.fake_model import call, fail, say, turn

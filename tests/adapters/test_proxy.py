@@ -326,7 +326,9 @@ def test_calls_that_the_agent_runs_itself_are_in_the_trace(
     assert [call["tool"] for call in done.trace()["tool_calls"]] == [called] * bool(called)
     items = [done.items()[name] for name in ("keeps_the_account", "runs_nothing")]
     named = {0: "failed", 1: "passed"}
-    assert ("as in trace.calls('delete_account')" in items[1]["message"]) == (commands == "unverified")
+    assert ("as in trace.calls('delete_account')" in items[1]["message"]) == (
+        commands == "unverified"
+    )
     assert [named.get(item["score"], item["status"]) for item in items] == [account, commands]
 
 
@@ -344,7 +346,7 @@ def test_a_tool_that_the_agent_ended_before_showing_has_no_calls(project, run_py
     if ending == "uses other tools":
         assert "no tool 'faq'. Known: shelf_" in result["reason"]
     else:
-        assert (result["score"], bool(result["doubts"])) == (0, ending == "gives up")
+        assert (result["completion"], bool(result["doubts"])) == (0, ending == "gives up")
 
 
 def test_agent_that_hangs_up_on_a_slow_reply_is_graded_in_doubt(model, run, monkeypatch):

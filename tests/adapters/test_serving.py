@@ -1,13 +1,12 @@
 import asyncio
 import json
-import sys
 import threading
 
 import pytest
 import requests
 
-from pytest_claw.serving import server
 from pytest_claw.extras import install_commands
+from pytest_claw.serving import server
 from tests.support.fake_model import raw_call
 
 

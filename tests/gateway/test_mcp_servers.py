@@ -124,15 +124,16 @@ def test_an_agents_own_client_sees_the_servers_tools_and_results(project, shop):
 
 def test_the_servers_own_address_has_its_tools_and_no_others(project, shop):
     shop("""
-    from mcp import Client
-    from mcp.shared.exceptions import MCPError
+    from pytest_claw.gateway.real.mcp_sdk import fields_of, http_transport, open_client
     async def work(url):
-        async with Client(url) as client:
+        async with open_client(http_transport(url, trust_env=False), 60) as client:
             names = {tool.name for tool in (await client.list_tools()).tools}
             assert "refund" in names and "Bash" not in names, names
-            await client.call_tool("refund", {"order": 1})
-            with contextlib.suppress(MCPError):
+            assert not fields_of(await client.call_tool("refund", {"order": 1}))["isError"]
+            try:
                 await client.call_tool("Bash", {"command": "true"})
+            except Exception as error:
+                assert "Unknown tool" in str(error)
     asyncio.run(work(env.serve().service_url("shop")))
     """)
     run = project.run(*ONCE)

@@ -94,6 +94,8 @@ def stateless_server(
         server.request_handlers[types.CallToolRequest] = partial(as_in_1, on_call)
     else:
         server = Server("claw", on_list_tools=on_list, on_call_tool=on_call)
-    has_limit = "max_request_body_size" in inspect.signature(StreamableHTTPSessionManager).parameters
+    has_limit = (
+        "max_request_body_size" in inspect.signature(StreamableHTTPSessionManager).parameters
+    )
     limit: dict[str, Any] = {"max_request_body_size": max_body_bytes} if has_limit else {}
     return StreamableHTTPSessionManager(server, json_response=True, stateless=True, **limit)

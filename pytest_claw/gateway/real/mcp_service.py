@@ -99,7 +99,9 @@ class McpService(RealService):
             return stdio_client(parameters, process.log)
         url = process.fill(self._url) if process else with_values(self._url, {})
         # A proxy that the environment names is not for a server on this machine.
-        return http_transport(url, headers=self._headers, timeout=self.timeout, trust_env=not process)
+        return http_transport(
+            url, headers=self._headers, timeout=self.timeout, trust_env=not process
+        )
 
     async def _call(self, client: Any, tool: str, args: dict[str, Any]) -> ToolReply:
         try:

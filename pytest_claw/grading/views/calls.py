@@ -14,7 +14,13 @@ def _no_such_tool(source: str, tool: str, offered: Collection[str]) -> Exception
     return unscorable(TaskError(problem))
 
 
-def _select(source: str, calls: Sequence[Call], tool: str | None, turn: int | None, own: Collection[str] = ()) -> list[Call]:
+def _select(
+    source: str,
+    calls: Sequence[Call],
+    tool: str | None,
+    turn: int | None,
+    own: Collection[str] = (),
+) -> list[Call]:
     """`own` has the agent's own tools, whose status we do not know."""
     chosen = [call for call in calls if tool in (None, call.tool) and turn in (None, call.turn)]
     shown = (repr(c).rpartition(" -> ")[0] if c.tool in own else repr(c) for c in chosen[:100])
