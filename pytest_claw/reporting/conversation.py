@@ -64,7 +64,8 @@ def steps_of(trace: TraceRecord) -> list[Step]:
         steps.append(Step("assistant", trace.answer))
     for number, use in enumerate(tool_uses(steps), 1):
         use.number, use.is_own = number, use.tool in trace.own_tools
-        use.is_from_code &= bool(trace.own_tools)
+        # The runtime gives such an id to a call that no reply through the proxy asked for.
+        use.is_from_code = bool(trace.own_tools) and use.id.startswith("request_")
     return steps
 
 
@@ -150,7 +151,6 @@ def _with_calls(steps: list[Step], calls: list[Call]) -> list[Step]:
             loose = []
         else:
             exchange = ToolUse(call.id or f"call_{number}", call.tool, call.args)
-            exchange.is_from_code = True
             loose.append(Step("assistant", exchanges=[exchange]))
         exchange.call, exchange.args = call, call.args
         if exchange.output is None:
