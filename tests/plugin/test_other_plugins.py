@@ -27,7 +27,7 @@ def beside(project, monkeypatch):
     if not (folder := os.environ.get("CLAW_TEST_PLUGINS")):
         pytest.skip("CLAW_TEST_PLUGINS names no folder with other plugins. See .ci/run.")
     monkeypatch.setenv("PYTHONPATH", folder, prepend=os.pathsep)
-    monkeypatch.setenv("PYTEST_ADDOPTS", os.environ["PYTEST_ADDOPTS"].replace("-p no:asyncio", ""))
+    env = os.environ | {"PYTEST_ADDOPTS": os.environ["PYTEST_ADDOPTS"].replace("-p no:asyncio", "")}
 
     def run(plugins, *arguments):
         others = {"timeout", "pytest_cov", "rerunfailures", "randomly", "asyncio"} - set(
@@ -35,7 +35,7 @@ def beside(project, monkeypatch):
         )
         if "asyncio" not in others:  # It warns unless this is set.
             arguments += ("-oasyncio_default_fixture_loop_scope=function",)
-        return project.start(*(f"-pno:{name}" for name in others), *arguments).wait()
+        return project.start(*(f"-pno:{name}" for name in others), *arguments, env=env).wait()
 
     return run
 
