@@ -6,6 +6,18 @@ import pytest
 
 import pytest_claw
 
+LONGEST = (
+    "tests/suite/test_shipped_tasks.py",
+    "tests/suite/test_extras.py",
+    "tests/release/test_example.py",
+    "tests/runs/test_stress.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """Starts the longest tests first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST))
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _whole_package():

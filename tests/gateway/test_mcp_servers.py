@@ -159,6 +159,7 @@ def test_annotations_give_may_change_its_effects_and_faults_are_injected(project
         "refund": "failed",
         "remember": "passed",
     }
+    project.shorten_delays()
     faulty = project.run(*ONCE, "-k", "erase", "--claw-error-rate=1")
     assert faulty.audit()["calls"]
     assert all(each["injected"] or each["delay"] for each in faulty.audit()["calls"])

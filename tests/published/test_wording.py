@@ -108,6 +108,7 @@ def test_an_outage_of_the_user_or_the_visual_judge_is_no_score(project, claw_eva
 
 def test_injected_errors_have_the_checkouts_bodies(claw_eval):
     claw_eval.mail_task()
+    claw_eval.project.shorten_delays()
     run = claw_eval.run(*[call("gmail_list")] * 2, options=["--claw-error-rate=1", "--claw-seed=1"])
     failed = [each for each in run.trace()["tool_calls"] if each["injected"]]
     assert failed

@@ -28,6 +28,7 @@ def run(env):
 def gives_up(project):
     project.task(grader=GRADER)
     project.write("lazy.py", GIVES_UP)
+    project.shorten_delays()
     options = ("--claw-agent=lazy:run", "--claw-trials=1", "--claw-error-rate=1")
     return lambda *more: project.run(*options, *more)
 

@@ -118,7 +118,7 @@ def test_a_trial_meets_the_same_faults_and_the_same_user_again(project):
 
     script.down_at = None
     project.task(user={"persona": "A reader.", "facts": ["The book is Emma."]})
-    project.write("conftest.py", NO_DELAYS)
+    project.shorten_delays()
     model = project.model(script)
     options = [model.option, ONE, "--claw-error-rate=0.7", "--claw-judge=fixed:1"]
     clean = project.run(*options)
@@ -129,15 +129,6 @@ def test_a_trial_meets_the_same_faults_and_the_same_user_again(project):
     assert len(model.requests) == 2  # The agent's last turn, and the user's.
     assert without_times(second.result()) == without_times(clean.result())
     assert without_times(second.audit()) == without_times(clean.audit())
-
-
-NO_DELAYS = """
-import pytest
-
-@pytest.fixture(autouse=True)
-def no_delays(monkeypatch):
-    monkeypatch.setattr("pytest_claw.control.RunControl.sleep", lambda self, seconds: None)
-"""
 
 
 def test_the_model_is_never_shown_a_result_that_is_no_longer_true(project):

@@ -9,7 +9,7 @@ import pytest
 from pytest_claw.cli import main
 from tests.models.test_context import NGINX
 from tests.models.test_failures import ended_by
-from tests.runs.test_continue import COUNTS, NO_DELAYS, ONE, PROXIED, STEPS, Script
+from tests.runs.test_continue import COUNTS, ONE, PROXIED, STEPS, Script
 from tests.support.fake_model import call, calls, fail, say, turn, verdict
 from tests.support.project import GRADER, without_times
 
@@ -33,7 +33,7 @@ def user_script(request):
 def recorded(project, monkeypatch):
     """A run with faults, a judge, a user and a key. Afterwards the key is gone."""
     project.task(grader=GRADER + COUNTS + JUDGED, user={"persona": "A reader."})
-    project.write("conftest.py", NO_DELAYS)
+    project.shorten_delays()
     scripts = {"m": agent_script, "j": lambda request: verdict(0.5), "u": user_script}
     models = {name: project.model(script) for name, script in scripts.items()}
     priced = {"key_env": "MODEL_KEY", "price": {"input": 1, "output": 1}}

@@ -41,6 +41,7 @@ def host(project, worker_tmp, tmp_path_factory):
 
 def test_a_run_and_its_regrade_equal_the_local_ones(project, host, worker_tmp):
     write_suite(project)
+    project.shorten_delays()
     model = project.model(script)
     options = ["tasks", model.option, "--claw-trials=2", "--claw-error-rate=0.3"]
     local = project.run(*options)
@@ -54,6 +55,7 @@ def test_a_run_and_its_regrade_equal_the_local_ones(project, host, worker_tmp):
     assert f"Evidence: {remote.trial_folder('fail')}" in remote.output
     assert not list(worker_tmp.iterdir())
     assert {path.name for path in hosts[0].path.glob("[!.]*")} == {
+        "conftest.py",
         "pytest.ini",
         "services",
         "tasks",

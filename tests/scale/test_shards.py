@@ -42,6 +42,7 @@ def test_shards_are_a_balanced_partition_whatever_the_order(seed):
 
 def test_merged_shards_equal_the_whole_run_and_can_be_regraded(project, merge):
     write_suite(project)
+    project.shorten_delays()
     options = [project.model(script).option, "--claw-trials=2", "--claw-error-rate=0.3"]
     whole, shards = project.run(*options), shards_of(project, 3, *options)
     assert [shard.row["trials"] for shard in shards] == [4, 2, 2]

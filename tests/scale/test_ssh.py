@@ -16,6 +16,7 @@ OPTIONS = ["tasks", "--claw-trials=4", "--claw-error-rate=0.3", "--claw-concurre
 @pytest.fixture
 def model(project):
     write_suite(project)
+    project.shorten_delays()
     return project.model(script)
 
 

@@ -31,8 +31,8 @@ def mypy_output(tmp_path_factory):
     templates = ROOT / "pytest_claw/cli/templates"
     for file in [*templates.glob("*/grader.py.*"), *templates.glob("*/solution.py.*")]:
         (folder / f"{file.parent.name}_{file.stem}".replace("-", "_")).write_text(file.read_text())
-    # From the root, mypy uses the project's settings and cache.
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", *folder.iterdir()]
+    # From the root, mypy uses the project's settings and cache. Another option would void that.
+    command = [sys.executable, "-m", "mypy", *folder.iterdir()]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False).stdout
 
 

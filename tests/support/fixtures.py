@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -37,7 +38,10 @@ def project(working_sandbox, pytester, monkeypatch):
             monkeypatch.delenv(variable)
     monkeypatch.setenv("CLAW_BACKOFF", "0.001")
     monkeypatch.setenv("COLUMNS", "120")
-    unused = ("hypothesispytest", "anyio", "asyncio", "huggingface_hub")
+    # Python would take a file that a test rewrites within a second, at its old size, for unchanged.
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    unused = ("hypothesispytest", "anyio", "asyncio", "huggingface_hub", "platformdirs")
     monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{plugin}" for plugin in unused))
     with ExitStack() as cleanup:
         yield Project(pytester, cleanup)

@@ -61,6 +61,15 @@ def solve(env):
     env.call("shelf_put", book="Emma")
     return "Emma is on the shelf."
 """
+SHORT_DELAYS = """
+import pytest
+
+def pytest_configure(config):
+    patch = pytest.MonkeyPatch()
+    config.add_cleanup(patch.undo)
+    patch.setattr("pytest_claw.gateway.faults.MIN_DELAY", 0.01)
+    patch.setattr("pytest_claw.gateway.faults.MAX_DELAY", 0.03)
+"""
 
 
 def shelver(request):
@@ -125,6 +134,10 @@ class Project:
             if content is not None:
                 self.write(f"tasks/{name}/{file}", content)
         return self.path / "tasks" / name
+
+    def shorten_delays(self):
+        """Writes a conftest.py under which an injected delay takes a moment, and not seconds."""
+        self.write("conftest.py", SHORT_DELAYS)
 
     def model(self, script=shelver, name="fake"):
         """A running FakeModel. `.name` is its NAME@URL, and `.option` selects it."""
