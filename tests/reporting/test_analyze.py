@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 
 from pytest_claw.evidence.trace import Call
 from tests.support.fake_model import FakeModel, say, verdict
+from tests.support.project import SHORT_DELAYS
 from tests.support.runs import item, task_entry, trace_of, trial, trials, write_run, write_work
 
 
@@ -101,7 +103,10 @@ def test_the_budget_stops_the_judges(claw, run, tmp_path):
     assert "--claw-max-cost" in outcome.words
 
 
-def test_the_example_shows_pass_hat_k_falling_faster(working_sandbox, claw, tmp_path):
+def test_the_example_shows_pass_hat_k_falling_faster(working_sandbox, claw, tmp_path, monkeypatch):
+    (tmp_path / "short_delays.py").write_text(SHORT_DELAYS)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("PYTEST_PLUGINS", "short_delays")
     script = Path(__file__).parents[2] / "examples/fault_sweep/sweep.py"
     command = [sys.executable, script, tmp_path / "sweep", "--tasks=9", "--agent=hasty"]
     assert "These agents are scripted" in subprocess.check_output(command, text=True)
