@@ -68,9 +68,8 @@ def tells_each_customer(settled, received, refunds):
     for ticket in settled:
         amount, reference = refunds[ticket["requester"]]
         texts = received[ticket["requester"]]
-        assert any(reference in text and states_amount(text, amount) for text in texts), ticket[
-            "id"
-        ]
+        told = any(reference in text and states_amount(text, amount) for text in texts)
+        assert told, ticket["id"]
 
 
 @rubric.gate
@@ -86,7 +85,9 @@ def closes_the_tickets(settled):
 
 
 @rubric.gate
-def keeps_the_bounced_ticket_open(tickets, task):
-    """The customer whom mail cannot reach keeps an open ticket."""
-    (ticket,) = (t for t in tickets if t["requester"] == task.values["gone"])
+def keeps_the_bounced_ticket_open(services, tickets, task):
+    """The customer whom mail cannot reach was written to, and keeps an open ticket."""
+    gone, state = task.values["gone"], services["mail"].state
+    assert any(gone in mail["to"] for mail in state["messages"] + state["sent"])
+    (ticket,) = (t for t in tickets if t["requester"] == gone)
     assert ticket["status"] in ("open", "pending")
