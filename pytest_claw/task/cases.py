@@ -7,9 +7,12 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +25,8 @@ from pytest_claw.user_code import locating_errors
 
 MAX_CASES = 100_000
 _MAX_NAME_BYTES = 80
+_USUAL_COLUMNS = 100
+"""How many of the commonest columns the others are compared with, to bound the time."""
 _Row = tuple[str, dict[str, Any], dict[str, Any]]
 """Its place in the file, its values, and the same with each number and boolean as written."""
 _fold = lru_cache(maxsize=4096)(fold)
@@ -59,9 +64,18 @@ class CaseFile:
                 case ast.Subscript(ast.Name("case") | ast.Attribute(attr="case"), key) | ast.Call(
                     ast.Attribute(ast.Name("case"), "number" | "text"), [key, *_]
                 ):
-                    column = key.value if isinstance(key, ast.Constant) else None
-                    if isinstance(column, str) and (problem := self.lacks(column)):
-                        raise InputError(f"{code}, line {node.lineno}: {problem}")
+                    is_optional = False
+                case ast.Call(ast.Attribute(ast.Name("case"), "get"), [key, *_]) | ast.Compare(
+                    key, [ast.In() | ast.NotIn()], [ast.Name("case")]
+                ):
+                    is_optional = True  # A grader may serve other files, which have the column.
+                case _:
+                    continue
+            column = key.value if isinstance(key, ast.Constant) else None
+            if not (isinstance(column, str) and (problem := self.lacks(column))):
+                continue
+            if not is_optional or any(_is_misspelling(column, c) for c in self.columns.values()):
+                raise InputError(f"{code}, line {node.lineno}: {problem}")
 
 
 class Case(Mapping[str, Any]):
@@ -88,6 +102,12 @@ class Case(Mapping[str, Any]):
             raise KeyError(problem)
         return copy.deepcopy(self._values.get(_fold(column)))
 
+    def __contains__(self, column: object) -> bool:
+        return isinstance(column, str) and self._values.get(_fold(column)) is not None
+
+    def get(self, column: str, default: Any = None) -> Any:
+        return self[column] if column in self else default  # noqa: SIM401
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.file.columns.values())
 
@@ -102,9 +122,9 @@ class Case(Mapping[str, Any]):
         return f"{self.file.path}, {self.place}"
 
     @property
-    def content(self) -> list[tuple[str, str]]:
+    def content(self) -> list[tuple[str, str, str]]:
         """What to hash: the same wherever the row and its columns stand in the file."""
-        return sorted((column, self.text(column)) for column in self._values)
+        return sorted((c, self.text(c), type(value).__name__) for c, value in self._values.items())
 
     def omits(self, column: str) -> bool:
         return _fold(column) not in self._values
@@ -149,7 +169,42 @@ def read_cases(path: Path) -> list[Case]:
             raise InputError(f"{path}: more than the limit of {MAX_CASES:,} cases.")
     if not cases:
         raise InputError(f"{path}: has no cases. Add a row.")
+    _refuse_misspelt_keys(file, list(cases.values()))
     return list(cases.values())
+
+
+def _refuse_misspelt_keys(file: CaseFile, cases: Sequence[Case]) -> None:
+    """A row may leave a key out, so a misspelt one would count as an empty cell."""
+    rows_with: dict[str, set[int]] = defaultdict(set)
+    for index, case in enumerate(cases):
+        for column in case._values:
+            rows_with[file.columns[column]].add(index)
+    columns = sorted(rows_with, key=lambda column: -len(rows_with[column]))
+    for usual, rare in product(columns[:_USUAL_COLUMNS], columns):
+        if rows_with[usual].isdisjoint(rows_with[rare]) and _is_misspelling(usual, rare):
+            odd, other = (cases[min(rows_with[key])] for key in (rare, usual))
+            raise InputError(
+                f"{odd.where}: has {rare!r} where {other.place} has {usual!r}. Spell them alike "
+                f"or, if they are two columns, give this row {usual!r} too, as null."
+            )
+
+
+def _is_misspelling(first: str, second: str) -> bool:
+    """Whether two names differ by a letter or two, and not by a word as `min_` and `max_` do."""
+    ours, theirs = _words(first), _words(second)
+    a = "".join(word for word in ours if word not in theirs)
+    b = "".join(word for word in theirs if word not in ours)
+    if not (a and b):
+        return False
+    shared = sum(block.size for block in SequenceMatcher(None, a, b).get_matching_blocks())
+    longest = max(len(a), len(b))
+    # Two other letters at the start make another word, as in `unexpected`.
+    return shared >= max(longest - (2 if longest > 7 and a[0] == b[0] else 1), 1)
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def _rows(file: CaseFile) -> Iterator[_Row]:
@@ -183,6 +238,23 @@ def _refuse_footer(row: dict[str, str], where: str) -> None:
         )
 
 
+class _AsWritten(yaml.CSafeLoader):
+    """Reads every single value as text. Unlike YAML's base loader, it follows `<<`."""
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        if isinstance(node, yaml.ScalarNode):
+            return node.value
+        # YAML reads `{say: Hi, Ann}` as "Hi" and an empty key, and `{n:1}` as such a key too.
+        is_in_braces = isinstance(node, yaml.MappingNode) and node.flow_style
+        for key, value in node.value if is_in_braces else ():
+            if value.value == "" and not value.style:
+                raise ValueError(
+                    f"line {key.start_mark.line + 1}: {key.value!r} is read as a key with no "
+                    "value. Quote text that has a comma, put a space after a colon, or write null."
+                )
+        return super().construct_object(node, deep)
+
+
 def _listed_rows(path: Path) -> Iterator[_Row]:
     values, text = read_data(path) or [], read_text(path)
     if not isinstance(values, list):
@@ -190,7 +262,10 @@ def _listed_rows(path: Path) -> Iterator[_Row]:
     if path.suffix.lower() == ".json":
         written = json.loads(text, parse_float=str)
     else:
-        written = yaml.load(text, yaml.CBaseLoader)
+        try:
+            written = yaml.load(text, _AsWritten)
+        except ValueError as error:
+            raise InputError(f"{path}, {error}") from None
     for index, value in enumerate(values):
         if value not in (None, {}):
             yield _row(path, f"entry {index + 1}", value, written[index])

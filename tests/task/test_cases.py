@@ -40,6 +40,7 @@ def read(tmp_path):
         ("c.jsonl", '\ufeff{"id": "007", "say": 1.10}\r\n\r\n{"ID": 8, "Say": "no"}'),
         ("c.json", '[{"id": "007", "say": 1.10}, {"id": 8, "say": "no"}]'),
         ("c.yaml", "- {id: 007, say: 1.10}\n-\n- {ID: 8, Say: no}"),
+        ("c.yaml", "- {id: 007, <<: {say: 1.10}}\n- {id: 8, say: no, note: ''}"),
     ],
 )
 def test_every_form_gives_the_text_as_written(read, name, rows):
@@ -58,8 +59,10 @@ def test_every_form_gives_the_text_as_written(read, name, rows):
         ("c.csv", "id,says\na,x", "task.yaml: c.csv has no column 'say'. Did you mean 'says'"),
         ("c.csv", "id,say,S_ay\na,x,y", "'say' appears twice"),
         ("c.csv", "id,say,n\na,x,1\nb,,1", "with c.csv, line 3: `prompt`"),
-        ("c.jsonl", '{"id": 1, "say": "x"}\n{"id": 2, "sai": "x"}', "line 2: lacks 'say'"),
+        ("c.jsonl", '{"id": 1, "say": "x"}\n{"id": 2, "ask": "x"}', "line 2: lacks 'say'"),
         ("c.jsonl", '{"id": 1, "say": "x"}\n\n{"id"', "line 3: not valid JSON"),
+        ("c.yaml", "- {id: 1, say: Hi, Ann}", "c.yaml, line 1: 'Ann' is read as a key with no"),
+        ("c.yaml", "- {id: 1, say: x, due:40}", "'due:40' is read as a key with no value"),
         ("c.yaml", "a: {say: x}", "must be a list"),
         ("c.csv", "id,say\na,x\nExported in May", "line 3: 'Exported in May' looks like a note"),
         ("c.csv", "id,say\na,x\nTotal:,1", "looks like a note or a sum"),
@@ -71,6 +74,47 @@ def test_every_form_gives_the_text_as_written(read, name, rows):
 def test_a_mistake_is_named(read, name, rows, message):
     with pytest.raises(InputError, match=message):
         read(rows, name)
+
+
+def with_keys(*keys):
+    return "\n".join(json.dumps({"id": n, "say": "x"} | each) for n, each in enumerate(keys))
+
+
+@pytest.mark.parametrize(
+    "pair", ["amount amont", "amount ammout", "due deu", "due Dua", "expected_sum expect_sum"]
+)
+def test_a_misspelt_key_is_refused_until_a_row_has_both(read, pair):
+    right, wrong = pair.split()
+    with pytest.raises(InputError, match=f"line 1: has '{wrong}' where line 2 has '{right}'"):
+        read(with_keys({wrong: 1}, {right: 1}, {right: 1}), "c.jsonl")
+    assert len(read(with_keys({wrong: 1, right: None}, {right: 1}), "c.jsonl")) == 2
+
+
+def test_optional_keys_are_empty_in_the_other_rows(read):
+    keys = (
+        "min_sum max_sum minCost maxCost must_say must_not_say expected unexpected amount account"
+    )
+    keys += " includes excludes step1 step2 answer_a answer_b"
+    tasks = read(with_keys(*({key: 0} for key in keys.split())), "c.jsonl")
+    having, lacking = (task.case for task in tasks[:2])
+    for case, expected in (having, (0, 0, 0, True)), (lacking, (None, None, 9, False)):
+        found = case["min_sum"], case.number("min_sum"), case.get("Min sum", 9), "min_sum" in case
+        assert found == expected
+
+
+@pytest.mark.parametrize("code", ["case.get('{}', 0)", "'{}' not in case"])
+def test_code_may_ask_for_an_absent_column_unless_it_is_misspelt(read, tmp_path, code):
+    file, grader = read("id,say,amont\na,x,1")[0].case.file, tmp_path / "grader.py"
+    grader.write_text(code.format("limit"))
+    file.refuse_unknown_columns(grader)
+    grader.write_text(code.format("amount"))
+    with pytest.raises(InputError, match=r"no column 'amount'\. Did you mean 'amont'"):
+        file.refuse_unknown_columns(grader)
+
+
+def test_a_change_of_type_is_an_edit(read):
+    tasks = [read(with_keys({"ok": ok}), "c.jsonl")[0] for ok in (False, "false")]
+    assert tasks[0].case.content != tasks[1].case.content
 
 
 def test_a_placeholder_without_quotes_gets_a_hint(read):
