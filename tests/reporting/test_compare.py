@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from markdown_it import MarkdownIt
 
 from pytest_claw.runs.manifest import Settings
 from tests.support.runs import item, task_entry, trial, trials, worked_trial, write_run
@@ -80,7 +83,15 @@ def test_a_few_single_trials_cannot_pass_a_fall(compare, tasks, words):
 def test_a_gap_in_a_cannot_hide_a_regression(compare, in_a, failing, status):
     outcome = compare(trials({"t00": in_a}) + suite()[3:], suite(failing))
     assert outcome.status == status
-    assert ("A lost trials of tasks that B fails (t00)" in outcome.words) == bool(status)
+    assert ("doubted trials of tasks that B fails (t00)" in outcome.words) == bool(status)
+
+
+@pytest.mark.parametrize(("failing", "status"), [(0, 0), (1, 1)])
+def test_doubt_in_a_cannot_hide_a_regression(compare, failing, status):
+    doubted = trials({"t00": [0.0] * 3}, doubts=["a service raised"])
+    outcome = compare(doubted + suite()[3:], suite(failing))
+    assert outcome.status == status
+    assert "A has trials that were graded in doubt (t00)" in outcome.words
 
 
 @pytest.mark.parametrize(
@@ -121,6 +132,44 @@ def test_the_markdown_has_the_verdict_first_then_the_missed_items_and_the_spendi
     assert r"| refund | step\_5 | 3/3 | 0/3 |" in shown
     assert r"| Cost | \$0.0200 | \$0.0300 | +50% | | Tokens | 9.6k | 9.6k | +0% |" in shown
     assert "| Time | 12.5s | 12.5s | +0% |" in shown
+
+
+def test_the_markdown_mentions_nobody_and_links_nothing(compare):
+    names = ["@ann", "`@org/team`", "a|@bo", "\\@cy", "#12", "o/r#3", "GH-4", "d@example.com"]
+    names += ["![x](https://example.com/a.png)", "<img src=//x>", "www.example.com", "a:tada:"]
+    a = trials({name: [0.9] * 3 for name in names})
+    b = [trial(r.task, r.trial, 0.2, items=[item(r.task, 0.0)]) for r in a]
+    out = compare(a, b, "--format=markdown", label="see #7, @dee.").out
+    parsed = MarkdownIt().enable("table").parse(out)
+    lines = [token.children for token in parsed if token.children]
+    assert {part.type for line in lines for part in line} == {"text", "code_inline"}
+    shown = ["".join(part.content for part in line) for line in lines]
+    assert all(shown.count(name) == 2 for name in names)
+    assert "(see #7, @dee.)" in shown[2]
+    # GitHub looks for these in the rendered text, except within code.
+    plain = " ".join(part.content for line in lines for part in line if part.type == "text")
+    assert re.findall(r"\S*(?:@|#|GH-|example|tada)\S*", plain) == ["Pass@3"]
+
+
+@pytest.mark.parametrize("style", ["text", "markdown", "json"])
+def test_an_address_shows_no_login_or_query_value(compare, style):
+    url = "https://SECRET:SECRET@llm.example/v1?code=SECRET&SECRET"
+    params = {"extra_headers": {"X-Team": "SECRET"}, "extra_body": {"hook": url}}
+    models = {f"m@{url}": {"model": "m", "base_url": url, "params": params}}
+    b = suite(tasks=1, model=f"m@{url}")
+    out = compare(suite(tasks=1), b, f"--format={style}", models=models).out
+    assert "llm.example/v1?code=[hidden]" in out
+    assert "SECRET" not in out
+
+
+def test_a_changed_shared_grader_and_a_replay_are_named(claw, tmp_path):
+    for side, hashes, replay in ("a", ["old", ""], None), ("b", ["new", "new"], "a"):
+        tasks = {f"t0{n}": task_entry(grader_modules_hash=each) for n, each in enumerate(hashes)}
+        write_run(tmp_path / side, suite(tasks=2), tasks, settings=Settings(replay=replay))
+    assert claw("compare", "a", "b", "--json").json["differences"] == [
+        "model replies: live in A, replayed in B",
+        "the grader's modules or variables of 1 task: t00",
+    ]
 
 
 def test_a_model_or_an_agent_finds_its_row(compare, claw):

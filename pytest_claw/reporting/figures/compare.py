@@ -17,7 +17,7 @@ from pytest_claw.reporting.figures.statistics import (
     paired_change,
 )
 from pytest_claw.reporting.scores.cells import Cell, figures, mean, task_values
-from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores, run_path
+from pytest_claw.reporting.scores.loading import ScoredTrial, load_scores, run_path, without_secrets
 from pytest_claw.reporting.scores.table import ScoreTable
 from pytest_claw.runs.folder import RunFolder
 from pytest_claw.runs.manifest import Manifest
@@ -185,7 +185,7 @@ def _stand_ins(a: Side, b: Side) -> list[str]:
 def _identity(side: Side) -> dict[str, str | None]:
     run = side.manifest
     named = {"label": run.label if run else None, "commit": run.commit if run else None}
-    return {"path": str(side.path), "model": side.model, **named}
+    return {"path": str(side.path), "model": without_secrets(side.model), **named}
 
 
 def _across_releases(a: Side, b: Side, same: Pairs, metric: str, k: int) -> dict[str, Any] | None:
@@ -291,15 +291,17 @@ def _gaps(a: Side, b: Side) -> list[str]:
 
 
 def _gaps_in_baseline(pairs: Pairs) -> list[str]:
-    """Lists the tasks on which A lost trials and B did worse than those may have done."""
+    """Lists the tasks on which B did worse than A's lost or doubted trials may have done."""
 
     def may_hide_a_fall(old: Cell, new: Cell) -> bool:
-        lost = _lost_from(old)
-        at_best = (sum(old.passes) + lost) / old.planned
+        lost = _lost_from(old) + old.marks.count("in_doubt")
+        at_best = min((sum(old.passes) + lost) / old.planned, 1)
         return bool(lost) and new.pass_rate is not None and new.pass_rate < at_best
 
     tasks = [task for task, cells in pairs.items() if any(may_hide_a_fall(*c) for c in cells)]
-    return [f"A lost trials of tasks that B fails ({text.some(tasks)})"] if tasks else []
+    return [f"A has lost or doubted trials of tasks that B fails ({text.some(tasks)})"] * bool(
+        tasks
+    )
 
 
 def _unpaired(side: Side, pairs: Pairs) -> list[str]:
@@ -331,6 +333,8 @@ def _differences(a: Side, b: Side, pairs: Pairs) -> list[str]:
             found.append(f"{text.counted(len(own), 'task')} only in {name}: {text.some(own)}")
     if partial := sorted(_partial(a)):
         found.append(f"A has items that were not judged or unverified ({text.some(partial)})")
+    if doubted := sorted(_marked(a, "in_doubt")):
+        found.append(f"A has trials that were graded in doubt ({text.some(doubted)})")
     if lost := _lost(a):
         found.append(f"A is incomplete, with {text.counted(lost, 'trial')} errored or missing")
     return found

@@ -10,6 +10,7 @@ from pytest_claw.runs.manifest import Manifest
 _TASK_PARTS = {
     "inputs_hash": "prompt, data or limits",
     "grader_hash": "grader",
+    "grader_modules_hash": "grader's modules or variables",
     "services_hash": "services",
 }
 
@@ -24,7 +25,9 @@ def differences(
         if first.get(name) != second.get(name)
     ]
     for part, what in _TASK_PARTS.items():
-        if changed := [t for t in tasks if getattr(a.tasks[t], part) != getattr(b.tasks[t], part)]:
+        hashes = {task: {getattr(run.tasks[task], part) for run in (a, b)} for task in tasks}
+        # A hash is empty in a run of a version that did not record it.
+        if changed := [task for task in tasks if len(hashes[task] - {""}) > 1]:
             found.append(
                 f"the {what} of {text.counted(len(changed), 'task')}: {text.some(changed)}"
             )
@@ -53,5 +56,6 @@ def _facts(manifest: Manifest, model: str, tasks: Sequence[str]) -> dict[str, An
         "variant": settings.variant,
         "time scale": settings.time_scale,
         "clock": settings.clock,
+        "model replies": "replayed" if settings.replay else "live",
         "sandbox": manifest.sandbox,
     } | {f"{name} version": version for name, version in manifest.versions.items()}

@@ -1,6 +1,7 @@
 """The one reader of run folders and score matrices."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from pytest_claw.errors import InputError, suggest
 from pytest_claw.evidence.trace import TraceRecord
+from pytest_claw.models.spec import masked_description, without_credentials
 from pytest_claw.protocols import PROTOCOLS, passes
 from pytest_claw.reporting.scores.cells import Cell
 from pytest_claw.reporting.scores.matrix_file import read_matrix
@@ -84,11 +86,16 @@ def run_path(path: Path) -> Path:
 def describe_model(manifest: Manifest, name: str | None) -> str:
     """A model's name with those of its settings that can change a score."""
     harmless = ("name", "alias", "price", "concurrency", "rpm", "key_env")
-    definition = manifest.models.get(name or "", {})
+    definition = masked_description(manifest.models.get(name or "", {}))
     facts = {key: value for key, value in definition.items() if value and key not in harmless}
     if facts.get("model") == name:
         facts.pop("model", None)
-    return f"{name} {json.dumps(facts, sort_keys=True)}" if facts else str(name)
+    return without_secrets(f"{name} {json.dumps(facts, sort_keys=True)}" if facts else str(name))
+
+
+def without_secrets(words: str) -> str:
+    """Hides the login and query values of each URL. Version 0.2.0 saved some in models' names."""
+    return re.sub(r'://[^\s"]+', lambda url: without_credentials(url[0]), words)
 
 
 def describe_agent(manifest: Manifest, label: str) -> str:

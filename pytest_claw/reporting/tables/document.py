@@ -14,6 +14,16 @@ _NARROWEST_NAME = 24
 _LATEX_WIDTH, _LATEX_ROWS = 84, 45
 _LATEX_STYLE = r"\footnotesize\setlength{\tabcolsep}{4pt}"
 _MARKDOWN = re.compile(r"[\\`*_|<>&$~!]|\](?=[(\[:])|^[#+-](?=\s)")
+_LINKED = re.compile(
+    r"""( [^\s\\`|]*
+    (?: @ (?! (?<=Pass@) \d+ [.,;)]* (?!\S) ) | \#\d | gh-\d | :// | www\. | :[\w+-]+: )
+    [^\s\\`|]* (?<![.,;)]) )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""A word in which GitHub may find a mention, an issue, an address or an emoji.
+
+A backslash does not stop that, but a code span does. The word has nothing that could end the span.
+"""
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -102,7 +112,10 @@ def _split_to_fit(table: TextTable, width: int) -> list[TextTable]:
 
 def as_markdown(blocks: Iterable[Block]) -> str:
     def escape(words: str) -> str:
-        return _MARKDOWN.sub(r"\\\g<0>", text.printable(words))
+        return "".join(
+            f"`{part}`" if index % 2 else _MARKDOWN.sub(r"\\\g<0>", part)
+            for index, part in enumerate(_LINKED.split(text.printable(words)))
+        )
 
     def write(block: Block) -> str:
         if isinstance(block, str):
