@@ -27,6 +27,9 @@ from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolReply, ToolSpec
 
 MAX_ARGUMENT_DEPTH = 32
+LAST_CALL_SECONDS = 60.0
+"""How long a call may go on once its agent has ended."""
+_ENDED = {"error": "The trial has ended."}
 
 
 class RunningService(Protocol):
@@ -73,6 +76,8 @@ class Gateway:
         self._sealed = False
         self._outage: ServiceError | None = None
         self.world: WorldScripts | None = None
+        self.stuck_tools: list[str] = []
+        """Those whose calls were still unanswered when `seal` gave up waiting."""
         for service in services:
             self.add(service)
 
@@ -101,7 +106,7 @@ class Gateway:
         tool = tool if isinstance(tool, str) else str(lenient_copy(tool))
         args, refusal = self._check_call(tool, args)
         # Logged as unfinished first, so that it counts even if the trial ends before the reply.
-        attempt = Call(tool, args, 410, {"error": "The trial has ended."}, **self.place)
+        attempt = Call(tool, args, 410, dict(_ENDED), **self.place)
         with self._lock:
             if self._sealed:
                 return attempt
@@ -141,10 +146,12 @@ class Gateway:
         """Ends the trial's calls. Raises ServiceError if a service failed at any time."""
         with self._lock:
             self._sealed = True
-        states = {}
-        for name, service in self.services.items():
-            with self._busy[name]:
-                states[name] = lenient_copy(_state_of(service))
+        for busy in set(self._busy.values()):
+            if busy.acquire(timeout=LAST_CALL_SECONDS):
+                busy.release()
+            else:
+                self.stuck_tools = sorted({c.tool for c in self.calls if c.response == _ENDED})
+        states = {name: lenient_copy(_state_of(each)) for name, each in self.services.items()}
         # An agent that swallowed the outage must not be scored on a broken service.
         if self._outage and not despite_outage:
             raise self._outage

@@ -1,5 +1,6 @@
 """What a script in a task's world.py can do: wait for the agent, change records, change replies."""
 
+import inspect
 import random
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator, Mapping
 from contextlib import contextmanager
@@ -58,8 +59,8 @@ class Shared:
     tools: Mapping[str, ToolSpec]
     moment: Moment | None = None
     turn: int = 1
-    new_waits: list[Running] = field(default_factory=list)
-    """What the running script has asked to wait for, to find a forgotten `await`."""
+    newest_wait: Running | None = None
+    """What the running script last asked to wait for, to find a forgotten `await`."""
     reply: ToolReply | None = None
     is_fault: bool = False
     """The reply stands for a random fault, so the call moves no further script on."""
@@ -69,6 +70,13 @@ class Shared:
     """For each open `lagging` block, oldest first: each tool's service as it was."""
     baselines: dict[str, Any] = field(default_factory=dict)
     """The starting state of each service that a script changed, with only those changes."""
+
+    def refuse_unawaited(self) -> None:
+        """Without its `await`, a script would make its changes too early, and nobody would know."""
+        wait, self.newest_wait = self.newest_wait, None
+        if wait and inspect.getcoroutinestate(wait) == inspect.CORO_CREATED:
+            wait.close()
+            raise TaskError("put `await` before each `world.before`, `after` and `turn`.")
 
 
 class World:
@@ -91,7 +99,7 @@ class World:
         """Waits until the user's turn of that number begins. The agent has not heard it yet."""
         if number not in range(2, len(self.task.then) + 2):
             raise TaskError(f"there is no turn {number!r} to wait for. Turn 2 is `then[0]`.")
-        return self._tracked(self._until_turn(number))
+        return self._tracked(self._until_turn, number)
 
     def reply(self, status: int, body: Any) -> None:
         """Answers the call that the script waited for. Text is an error's message."""
@@ -169,8 +177,9 @@ class World:
         while self._shared.turn < number:
             await Wait("turn")
 
-    def _tracked(self, waiting: Running) -> Running:
-        self._shared.new_waits.append(waiting)
+    def _tracked(self, until: Callable[[Any], Running], what: Wait | int) -> Running:
+        self._shared.refuse_unawaited()
+        waiting = self._shared.newest_wait = until(what)
         return waiting
 
     def _wait(self, moment: Moment, tools: tuple[str, ...], arguments: dict[str, Any]) -> Running:
@@ -180,7 +189,7 @@ class World:
         for name in arguments.keys() - known:
             raise TaskError(f"no tool here has a parameter {name!r}. {suggest(name, known)}")
         values = {name: folded_set(value) for name, value in arguments.items()}
-        return self._tracked(_until(Wait(moment, tools, values)))
+        return self._tracked(_until, Wait(moment, tools, values))
 
     def _check(self, tools: tuple[str, ...]) -> None:
         for tool in set(tools) - self._shared.tools.keys():

@@ -1,8 +1,10 @@
 """Runs the scripts of a task's world.py. Only the agent's calls move them on, never a clock."""
 
+import ast
 import inspect
+import re
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +22,7 @@ WORLD_FILE = "world.py"
 
 Script = Callable[[World], Running]
 
+_WAIT = re.compile(r"\bworld\.(before|after|turn)\(")
 _UNSEEN = {"error": "A script answered this call, and the service never saw it."}
 
 
@@ -36,7 +39,10 @@ def load_scripts(folder: Path) -> Callable[[], dict[str, Script]] | None:
     for name, script in scripts.items():
         if len(inspect.signature(script).parameters) != 1:
             raise InputError(f"{path}: {name} must take only `world`. Name a helper _{name}.")
-    code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    tree = ast.parse(path.read_bytes(), path)
+    for name in _scripts_without_async(tree):
+        raise InputError(f"{path}: nothing would run {name}. A script is an `async def`.")
+    code = compile(tree, path, "exec", dont_inherit=True)
     blank = {name: vars(module)[name] for name in ("__name__", "__package__", "__file__")}
 
     def fresh_scripts() -> dict[str, Script]:
@@ -55,6 +61,15 @@ def _scripts_in(namespace: dict[str, Any]) -> dict[str, Script]:
         and value.__module__ == namespace["__name__"]
         and not name.startswith("_")
     }
+
+
+def _scripts_without_async(tree: ast.Module) -> Iterator[str]:
+    """The plain functions that mean to wait for the world, and that no script uses as a helper."""
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    for node in tree.body:
+        match node:
+            case ast.FunctionDef(name=name) if name not in used and _WAIT.search(ast.unparse(node)):
+                yield name
 
 
 class WorldScripts:
@@ -106,7 +121,7 @@ class WorldScripts:
             try:
                 wait = running.send(call)
             finally:
-                self._refuse_unawaited()
+                self.shared.refuse_unawaited()
             if not isinstance(wait, Wait):
                 raise TaskError("a script can wait only for its `world`.")
             self._waiting[name] = running, wait
@@ -124,15 +139,6 @@ class WorldScripts:
             if not self.shared.moment or _is_authors(error):
                 raise ServiceError(problem) from None
             self.doubts.append(problem)
-
-    def _refuse_unawaited(self) -> None:
-        """Without its `await`, a script would make its changes too early, and nobody would know."""
-        waits, self.shared.new_waits = self.shared.new_waits, []
-        forgotten = [w for w in waits if inspect.getcoroutinestate(w) == inspect.CORO_CREATED]
-        for each in forgotten:
-            each.close()
-        if forgotten:
-            raise TaskError("put `await` before each `world.before`, `after` and `turn`.")
 
 
 def with_effect(call: Call, service: Any) -> Call:

@@ -66,6 +66,8 @@ def execute(plan: TrialPlan, agent: Agent, resources: ExitStack) -> tuple[TraceR
 
     # The agent's access and processes end here, before any grader runs.
     audit = replace(runtime.gateway.seal(), initial=_initial_of_servers(runtime))
+    for tool in runtime.gateway.stuck_tools:
+        recorder.record(DoubtRaised(f"{tool} never returned. Look for an endless loop or wait."))
     _check_isolation(runtime, audit)
     if runtime.sandbox.started:
         recorder.record(*map(NoteAdded, runtime.sandbox.finish(folder.snapshot)))

@@ -139,6 +139,7 @@ def test_draws_repeat_with_the_seed():
         (lambda world: world.update("todo", "tasks", "T-1", titel=""), "Did you mean 'title'"),
         (lambda world: world.update("todo", "tasks", "T-7", title=""), "never had a record 'T-7'"),
         (lambda world: world.after("todo_get_task"), "put `await`"),
+        (lambda world: [world.after() for _ in iter(int, 1)], "put `await`"),
         (lambda world: world.reply("504", "Timed out."), "from 200 to 599"),
         (lambda world: world.state("todos"), "Did you mean 'todo'"),
     ],

@@ -100,3 +100,16 @@ def test_an_agent_reports_an_outage_with_provider_error(project):
     project.task(solution=solution)
     result = project.run(ONCE).result()
     assert (result["status"], result["reason"]) == ("errored", "Down.")
+
+
+def test_a_tool_that_never_returns_puts_the_trial_in_doubt(project, monkeypatch):
+    monkeypatch.setattr("pytest_claw.gateway.gateway.LAST_CALL_SECONDS", 0.1)
+    waits = '@service.tool\ndef wait(state):\n    "Waits."\n    threading.Event().wait()\n'
+    project.write("services/shelf.py", f"import threading\n{SHELF}\n{waits}")
+    project.task(limits={"seconds": 1})
+    model = model_that(project, call("shelf_put", book="Emma"), call("shelf_wait"))
+    run = project.run(ONCE, model)
+    assert run.audit()["states"]["shelf"] == {"books": ["Emma"]}
+    assert run.result()["doubts"] == [
+        "shelf_wait never returned. Look for an endless loop or wait."
+    ]

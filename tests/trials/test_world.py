@@ -71,6 +71,16 @@ def test_a_script_with_other_parameters_is_refused(project):
     project.run().assert_refused("world.py", "only `world`")
 
 
+def test_a_script_without_async_is_refused_and_a_helper_is_not(project):
+    write_task(project, "def script(world):\n    world.after('todo_list_tasks')")
+    project.run().assert_refused("world.py", "nothing would run script")
+
+    write_task(
+        project, "def read(world): return world.after()\nasync def s(world): await read(world)"
+    )
+    assert project.run(ONCE, model_that(project, CREATE).option).result()["score"] == 1
+
+
 def test_a_helper_of_that_name_is_no_world(project):
     project.task(files={"world.py": "def build(world): ..."})
     assert project.run().result()["score"] == 1
