@@ -3,11 +3,10 @@
 import ast
 import csv
 import io
-import json
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from textwrap import indent
 
@@ -111,24 +110,25 @@ def _unchanged_task(name: str, folder: Path, inputs_hash: str, variant: int) -> 
 
 def _keep_only(case: Case, folder: Path) -> None:
     """Gives the copied task a cases file with that one row, its values as they were written."""
-    if case.file.path.suffix.lower() in (".csv", ".tsv", ".txt"):
+    suffix = case.file.path.suffix.lower()
+    if suffix in (".csv", ".tsv", ".txt"):
         name, table = "incident.csv", io.StringIO()
         separator = ";" if case.file.may_have_decimal_commas else ","
         csv.writer(table, delimiter=separator).writerows([case.keys(), case.values()])
         text = table.getvalue()
+    elif suffix in (".yaml", ".yml"):
+        name, text = "incident.yaml", "- " + "\n  ".join(_entries(case)) + "\n"
     else:
-        cells = (
-            f"{_quoted(column)}: {_quoted(value) if isinstance(value, str) else case.text(column)}"
-            for column, value in case.items()
-        )
-        name, text = "incident.yaml", "- " + "\n  ".join(cells) + "\n"
+        name, text = "incident.jsonl", "{" + ", ".join(_entries(case)) + "}\n"
     _write(folder / name, text)
     definition = read_text(folder / "task.yaml")
     _write(folder / "task.yaml", re.sub(r"(?im)^cases *:.*", f"cases: {name}", definition))
 
 
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def _entries(case: Case) -> Iterator[str]:
+    for column, value in case.items():
+        cell = case.text(column) if isinstance(value, int | float) else encode_json(value).decode()
+        yield f"{encode_json(column).decode()}: {cell}"
 
 
 def _put_first(scripts: Mapping[str, str], source: str) -> str:

@@ -1,5 +1,7 @@
 """`claw new --from`."""
 
+import json
+
 import pytest
 
 from pytest_claw.cli import main
@@ -73,3 +75,10 @@ def test_a_saved_case_keeps_only_its_row(project, file, rows):
     assert [task.prompt for task in read_tasks(project.path / "tasks/again")] == [
         'Pay Bo, "B" 1.10'
     ]
+
+
+def test_a_saved_case_from_json_keeps_its_values(project):
+    row = {"id": "b", "sum": 1e22, "rates": [1e-07], "who": "a\x85\x7f", "note": None}
+    project.task(cases="c.jsonl", files={"c.jsonl": json.dumps(row).encode()})
+    assert main(["new", "again", f"--from={project.run(ONCE).trial_folder('shelve.b')}"]) == 0
+    assert dict(read_tasks(project.path / "tasks/again")[0].case) == row
