@@ -60,8 +60,9 @@ def read_sheet(path: Path, key_names: Collection[str]) -> Sheet:
     if not candidates:
         wanted = " or ".join(repr(name) for name in key_names)
         raise InputError(f"{path}: found no header row. It needs a column named {wanted}.")
-    # Only the right separator splits the header, and a title has fewer cells than it.
-    separator, header = max(candidates, key=lambda found: sum(map(bool, found[1].cells)))
+    # Only the right separator splits the header, and a title has fewer cells than it. The first
+    # cell is not counted, since a header may leave it empty.
+    separator, header = max(candidates, key=lambda found: sum(map(bool, found[1].cells[1:])))
     rows = [
         line
         for line in _lines(path, content, separator, strict=True)
@@ -165,6 +166,9 @@ def _named_columns(path: Path, header: SheetRow, rows: list[SheetRow], separator
         if name:
             named[index] = name
             seen.add(name.casefold())
+    width = len(header.cells)
+    # Unless all rows end in a separator, a longer one may have had its cells moved along.
+    is_padded = all(len(line.cells) > width for line in rows)
     for line in rows:
         # A first column without a name holds row numbers, as pandas and R write them.
         for index, cell in enumerate(line.cells[1:], 1):
@@ -173,6 +177,11 @@ def _named_columns(path: Path, header: SheetRow, rows: list[SheetRow], separator
                     f"{path}, line {line.number}: {cell[:40]!r} is in column {index + 1}, which "
                     "has no header. Name the column, or quote values that contain the separator."
                 )
+        if len(line.cells) > width and not is_padded:
+            raise InputError(
+                f"{path}, line {line.number}: has more cells than the header. Quote values that "
+                f"contain {separator!r}, or remove the one at the end."
+            )
     if len(rows) * len(named) > MAX_CELLS:
         raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells.")
     whole = [SheetRow(n, [cells[i] if i < len(cells) else "" for i in named]) for n, cells in rows]
