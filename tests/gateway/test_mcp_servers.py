@@ -302,13 +302,17 @@ def test_a_running_server_is_taken_only_if_it_only_reads(project, shop, request)
     assert project.run(*ONCE).result()["score"] == 1
 
 
-def test_a_killed_run_leaves_no_server(project, shop):
-    shop('pathlib.Path("pids").write_text(json.dumps(env.call("about")["pids"])); time.sleep(99)')
+def test_a_killed_run_leaves_no_server_and_no_folder(project, shop):
+    agent = 'pathlib.Path("about").write_text(json.dumps(env.call("about"))); time.sleep(99)'
+    shop(agent, env={"FOLDER": "${dir}"})
     running = project.start(*ONCE)
-    pids = project.path / "pids"
-    wait_until(lambda: pids.exists() and pids.read_text())
+    file = project.path / "about"
+    wait_until(lambda: file.exists() and file.read_text())
+    about = json.loads(file.read_text())
+    folder = Path(about["env"]["FOLDER"]).parent
+    assert folder.is_dir()
     running.send(signal.SIGKILL)
-    wait_until(lambda: have_ended(json.loads(pids.read_text())))
+    wait_until(lambda: have_ended(about["pids"]) and not folder.exists())
 
 
 def test_a_folder_of_data_is_copied_and_read_back_by_name(tmp_path):

@@ -4,6 +4,7 @@ A kind of server subclasses `RealService`, and says in `connect` how to start an
 """
 
 import os
+import subprocess
 import tempfile
 import threading
 from abc import ABC, abstractmethod
@@ -24,6 +25,8 @@ from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.toolspec import ToolReply, ToolSpec
 
 DEFAULT_TIMEOUT = 120.0
+# Its input ends when we do, even by SIGKILL. The pause lets the server's process end first.
+_SWEEPER = 'read _; sleep 1; rm -rf "$0"'
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,14 @@ class RealService(Service, ABC):
     def _new_place(self, resources: ExitStack) -> Place:
         made = tempfile.TemporaryDirectory(prefix="claw-service-", ignore_cleanup_errors=True)
         scratch = Path(resources.enter_context(made))
+        sweeper = subprocess.Popen(
+            ["/bin/sh", "-c", _SWEEPER, scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        resources.callback(resources.enter_context(sweeper).kill)
         folder = scratch / "data"
         today: date = self.task.today or DEFAULT_TODAY
         values = {"dir": folder, "data": self.seed.copy_to(folder), "today": today}
