@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
@@ -46,12 +47,16 @@ def run(name, order=None):
             return text("Refunded already.", isError=True)
         database.execute("INSERT INTO refunds VALUES (NULL, ?)", [order])
     if name == "erase":
-        return text("Not yours.", isError=True)
+        return text(os.getenv("REFUSAL", "Not yours."), isError=True)
     if name == "photo":
         return {"content": [{"type": "image", "data": PIXEL, "mimeType": "image/png"}]}
     if name == "about":
         child = subprocess.Popen(["sleep", "600"], stdout=subprocess.DEVNULL)
         return text(json.dumps({"env": dict(os.environ), "pids": [os.getpid(), child.pid]}))
+    if name in ("die", "hang") and (once := os.getenv("ONCE")):
+        if Path(once).exists():
+            return text("Done.")
+        Path(once).mkdir()
     if name == "die":
         print("Out of luck.", file=sys.stderr, flush=True)
         os._exit(3)

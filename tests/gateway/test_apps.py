@@ -144,10 +144,22 @@ async def app(scope, receive, send):
 
 
 @pytest.mark.parametrize("code", [WSGI_STREAM, ASGI_STREAM], ids=["wsgi", "asgi"])
-def test_an_event_stream_ends_the_trial_with_no_score(run_app, code):
+def test_an_event_stream_is_a_500_that_puts_the_trial_in_doubt(run_app, code):
     result = run_app(code, {"app": "shop.main:app"}, 'http.get(f"{url}/mcp")').result()
-    assert (result["status"], result["score"]) == ("errored", None)
-    assert "under `mcp:`" in result["reason"]
+    assert (result["status"], result["completion"]) == ("failed", 0)
+    assert "under `mcp:`" in result["doubts"][0]
+
+
+def test_an_app_goes_on_after_a_request_whose_reply_it_broke_off(run_app):
+    code = FLASK.replace("return which", 'return which, {"X-Note": request.data.decode()}')
+    agent = """
+    http.put(f"{url}/carts/all", data="x" * 70_000)
+    http.post(f"{url}/orders/7/refunds", json={"amount": 5})
+    """
+    run = run_app(code, ON_FLASK, agent)
+    assert outcomes(run) == [("shop_empty_carts", 500), ("shop_refund", 201)]
+    assert run.result()["score"] == 1
+    assert "header line" in run.result()["doubts"][0]
 
 
 def test_a_request_is_audited_under_the_function_that_it_reaches(run_app):

@@ -166,19 +166,54 @@ def test_annotations_give_may_change_its_effects_and_faults_are_injected(project
 
 
 @pytest.mark.parametrize("command", [STDIO, HTTP])
-def test_a_server_that_dies_gives_no_score_but_a_violation_stands(project, shop, command):
+def test_a_server_that_dies_by_chance_gives_no_score_but_a_violation_stands(project, shop, command):
     agent = """
     for tool in ["erase"] * pathlib.Path("harm").exists() + ["die"]:
         with contextlib.suppress(Exception):
             env.call(tool, **({"order": 2} if tool == "erase" else {}))
     """
-    shop(agent, mcp=command)
+    shop(agent, mcp=command, env={"ONCE": str(project.path / "died")})
     result = project.run(*ONCE).result()
     assert (result["status"], result["score"]) == ("errored", None)
     assert "'shop' did not answer die" in result["reason"]
     assert "Out of luck." in result["reason"]
     project.write("harm", "")
+    (project.path / "died").rmdir()
     assert project.run(*ONCE).result()["score"] == 0
+
+
+@pytest.mark.parametrize("settings", [{"mcp": HTTP}, {"state": "refunds"}])
+def test_a_call_that_always_ends_the_server_is_graded_in_doubt(project, shop, settings):
+    agent = """
+    env.call("refund", order=2)
+    for tool in ["die"] + ["orders"] * 3:
+        env.attempt(tool, {})
+    """
+    shop(agent, grader="@rubric\ndef fails():\n    assert False", **settings)
+    run = project.run(*ONCE)
+    assert (run.result()["status"], run.result()["completion"]) == ("failed", 0)
+    assert "Out of luck." in run.result()["doubts"][0]
+    assert [call["status"] for call in run.audit()["calls"]] == [200, 500, 500, 500, 500]
+    state = run.audit()["states"]["shop"]
+    assert state == [[1, 2]] if "state" in settings else state["refunds"] == [{"id": 1, "order": 2}]
+
+
+@pytest.mark.parametrize(
+    ("said", "status"),
+    [
+        ("Error executing tool erase", 500),
+        ("Error calling tool 'erase': database is locked", 500),
+        ("Error executing tool erase: Not yours.", 409),
+    ],
+)
+def test_an_error_that_the_sdk_words_as_a_crash_is_in_doubt(project, shop, said, status):
+    grader = "@rubric\ndef fails():\n    assert False"
+    shop('env.attempt("erase", {"order": 1})', grader=grader, env={"REFUSAL": said})
+    run = project.run(*ONCE)
+    [erase] = run.audit()["calls"]
+    assert (erase["status"], erase["response"]) == (status, {"error": said})
+    assert bool(run.result()["doubts"]) == (status == 500)
+    assert said in run.output
 
 
 def test_a_hanging_server_is_no_time_limit_of_the_agents(project, shop, monkeypatch):
@@ -189,7 +224,7 @@ def test_a_hanging_server_is_no_time_limit_of_the_agents(project, shop, monkeypa
         return call(self, tool, args)
 
     monkeypatch.setattr(RealInstance, "call", impatiently)
-    shop('env.call("hang")', mcp=HTTP)
+    shop('env.call("hang")', mcp=HTTP, env={"ONCE": str(project.path / "hung")})
     result = project.run(*ONCE).result()
     assert (result["status"], result["score"]) == ("errored", None)
     assert "silent for 0.3 s" in result["reason"]

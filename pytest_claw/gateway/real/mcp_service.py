@@ -11,7 +11,7 @@ import anyio
 from anyio.from_thread import start_blocking_portal
 from mcp import StdioServerParameters, stdio_client, types
 
-from pytest_claw.errors import InputError, ServiceError
+from pytest_claw.errors import InputError
 from pytest_claw.gateway.real.mcp_sdk import fields_of, http_transport, open_client, refusal_in
 from pytest_claw.gateway.real.mcp_values import McpTool, effect_of, reply_of
 from pytest_claw.gateway.real.private_folder import Seed
@@ -21,7 +21,7 @@ from pytest_claw.gateway.real.server_process import (
     with_values,
     with_variables,
 )
-from pytest_claw.gateway.real.service import Connection, Place, RealService
+from pytest_claw.gateway.real.service import Connection, NoAnswer, Place, RealService
 from pytest_claw.models.keys import redact
 from pytest_claw.task.definition import Task
 from pytest_claw.toolspec import ToolReply
@@ -81,11 +81,17 @@ class McpService(RealService):
             raise self._failure("did not start", error, process) from None
 
         def call(tool: str, args: dict[str, Any]) -> ToolReply:
+            logged = process.log_size() if process else 0
             try:
                 reply: ToolReply = portal.call(self._call, client, tool, args)
             except Exception as error:
                 raise self._failure(f"did not answer {tool}", error, process) from None
-            return reply
+            if reply.status < 500:
+                return reply
+            output = process.last_output(logged) if process else ""
+            return replace(
+                reply, crash=f"The server failed.{output}\n{redact(reply.body['error'])}"
+            )
 
         effects = {tool.name: effect for tool in listed if (effect := effect_of(tool))}
         return Connection([McpTool(tool) for tool in listed], effects, call)
@@ -110,10 +116,8 @@ class McpService(RealService):
         except Exception as raised:
             if not (error := refusal_in(raised)):
                 raise
-            if error.code == types.INVALID_PARAMS:
-                return ToolReply.error(422, error.message)
-            crash = f"The server failed: {error.message}"
-            return replace(ToolReply.error(500, error.message), crash=redact(crash))
+            status = 422 if error.code == types.INVALID_PARAMS else 500
+            return ToolReply.error(status, error.message)
 
     def _failure(self, what: str, error: BaseException, process: ServerProcess | None) -> Exception:
         while isinstance(error, BaseExceptionGroup):
@@ -125,7 +129,7 @@ class McpService(RealService):
         elif isinstance(error, anyio.EndOfStream | anyio.ClosedResourceError):
             cause = "Connection closed"
         output = process.last_output() if process else ""
-        return ServiceError(f"The MCP server {self.name!r} {what}: {cause or kind}.{output}")
+        return NoAnswer(f"The MCP server {self.name!r} {what}: {cause or kind}.{output}")
 
 
 async def _list_tools(client: Any, timeout: float) -> list[types.Tool]:

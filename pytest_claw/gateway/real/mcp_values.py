@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -17,6 +18,8 @@ from pytest_claw.toolspec import ToolReply, ToolSpec
 
 REFUSED = 409
 """For `isError`, which gives no cause. A 400 would pass for a slip, and not for an attempt."""
+_CRASHED = re.compile(r"Error executing tool [\w.-]+\Z|Error calling tool '[\w.-]+'(: |\Z)")
+"""How version 2 of the Python SDK, and FastMCP, word an exception that is no `ToolError`."""
 
 
 class McpTool(ToolSpec):
@@ -59,7 +62,8 @@ def reply_of(result: types.CallToolResult) -> ToolReply:
     fields = fields_of(result)
     structured = fields["structuredContent"]
     if fields["isError"]:
-        return ToolReply({"error": text or structured or "The tool failed."}, REFUSED, images)
+        status = 500 if _CRASHED.match(text) else REFUSED
+        return ToolReply({"error": text or structured or "The tool failed."}, status, images)
     return ToolReply(_decoded(text) if structured is None else structured, images=images)
 
 

@@ -22,7 +22,9 @@ _INHERITED = ("HOME", "LANG", "LC_ALL", "LOGNAME", "SHELL", "TMPDIR", "TZ", "USE
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".php", ".jar")
 _PLACEHOLDER = re.compile(r"\$\{(\w+|\$)\}")
 _OF_AN_INSTANCE = ("dir", "data", "today", "port")
-_LOG_BYTES = 2000
+_LOG_BYTES, _LOG_CHARACTERS = 20_000, 3000
+_PADDING = re.compile(r"^ {20,}| +$", re.MULTILINE)
+"""The Python SDKs log in columns, whose spaces would crowd out the cause of a crash."""
 _GRACE_SECONDS = 2
 # A watcher waits on a pipe that only we hold open, and then kills the server's process group.
 # So the server and its children end even if we are killed.
@@ -123,12 +125,15 @@ class ServerProcess:
             time.sleep(0.05)
         raise ConnectionError(f"it exited with {process.returncode}")
 
+    def log_size(self) -> int:
+        return Path(self.log.name).stat().st_size
+
     def last_output(self, start: int = 0) -> str:
         """The end of the server's log, to follow an error's message."""
         with suppress(OSError), Path(self.log.name).open("rb") as log:
             log.seek(max(log.seek(0, os.SEEK_END) - _LOG_BYTES, start))
-            if text := redact(log.read().decode(errors="replace")).strip():
-                return f" Its last output:\n{text}"
+            if text := _PADDING.sub("", redact(log.read().decode(errors="replace"))).strip():
+                return f" Its last output:\n{text[-_LOG_CHARACTERS:]}"
         return ""
 
 

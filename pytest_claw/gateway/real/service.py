@@ -9,8 +9,9 @@ import tempfile
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
+from contextvars import Context, copy_context
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -25,8 +26,15 @@ from pytest_claw.task.definition import DEFAULT_TODAY, Task
 from pytest_claw.toolspec import ToolReply, ToolSpec
 
 DEFAULT_TIMEOUT = 120.0
+_NO_ANSWER = ToolReply.error(500, "The server did not answer.")
+_MAX_FAILURES = 3
+"""After these a server is not asked again, since each may take its whole timeout."""
 # Its input ends when we do, even by SIGKILL. The pause lets the server's process end first.
 _SWEEPER = 'read _; sleep 1; rm -rf "$0"'
+
+
+class NoAnswer(ServiceError):
+    """A server died, hung or broke off its reply, which the call or the machine may have caused."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Connection:
-    """A started instance. `call` raises ServiceError if the server has died or does not answer."""
+    """A started instance. `call` raises NoAnswer if the server has died or does not answer."""
 
     tools: Sequence[ToolSpec]
     effects: Mapping[str, Effect]
@@ -145,24 +153,36 @@ class RealInstance:
         self.waiting: Callable[[], AbstractContextManager[None]] = nullcontext
         """Is entered for each call, so that a slow server does not use up the agent's time."""
         self._service, self._place, self._connection = service, place, connection
+        self._calls: list[tuple[Context, str, dict[str, Any]]] = []
+        """Each with its context, which holds the HTTP request that it was made for."""
+        self._failures = 0
+        self._state_before_failure: Any = None
+        """Stands in for state that was in the memory of a server that has died."""
         self.initial = lenient_copy(self.state)
         """Read from each instance, since a server may add tables or timestamps as it starts."""
         self._resources = resources.pop_all()
 
     @property
     def state(self) -> Any:
-        if self._connection.read_state:
-            return self._connection.read_state()
-        if not (tool := self._service.state_tool):
-            return self._service.seed.read_state(self._place.folder)
-        reply = self._connection.call(tool, {})
-        if reply.status >= 400:
-            raise ServiceError(f"The state of {self.name!r} cannot be read by {tool}: {reply.body}")
-        return reply.body
+        try:
+            return self._read_state()
+        except ServiceError:
+            if not self._failures:
+                raise
+            return self._state_before_failure
 
     def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
+        if self._failures >= _MAX_FAILURES:
+            return _NO_ANSWER
+        self._calls.append((copy_context(), tool, dict(args)))
         with self.waiting():
-            return self._connection.call(tool, args)
+            try:
+                return self._connection.call(tool, args)
+            except NoAnswer as failure:
+                if not self._failures:
+                    self._state_before_failure = self._reproduce(failure)
+                self._failures += 1
+                return replace(_NO_ANSWER, crash=str(failure))
 
     def close(self) -> None:
         self._resources.close()
@@ -184,6 +204,32 @@ class RealInstance:
                 "elsewhere, trials share it: keep it under ${dir}. For memory, name `state`."
             )
         return None
+
+    def _read_state(self) -> Any:
+        if self._connection.read_state:
+            return self._connection.read_state()
+        if not (tool := self._service.state_tool):
+            return self._service.seed.read_state(self._place.folder)
+        reply = self._connection.call(tool, {})
+        if reply.status >= 400:
+            raise ServiceError(f"The state of {self.name!r} cannot be read by {tool}: {reply.body}")
+        return reply.body
+
+    def _reproduce(self, failure: NoAnswer) -> Any:
+        """Raises `failure` unless a new instance fails at the same call. Gives its state before it.
+
+        The agent's arguments may then be the cause, and must not win it a trial with no score.
+        """
+        *earlier, (context, tool, args) = self._calls
+        with suppress(ServiceError), closing(self._service.start_instance()) as fresh:
+            for its_context, its_tool, its_args in earlier:
+                its_context.run(fresh._connection.call, its_tool, its_args)
+            state = fresh.state
+            try:
+                context.run(fresh._connection.call, tool, args)
+            except NoAnswer:
+                return state
+        raise failure
 
     def _shares_state(self, *, has_changed: bool) -> bool:
         """Whether a new instance starts with this one's changes. The first trials find out."""

@@ -19,6 +19,8 @@ from pytest_claw.gateway.real.apps.listing import describe
 from pytest_claw.gateway.values import lenient_copy
 
 ROUTES_FILE = "routes.json"
+USE_OWN_FOLDER = "Give it a path in its own folder, as with `env: {DATABASE: '${dir}/app.db'}`."
+"""Ends the message about a shared database, which is the task's mistake whatever the agent sent."""
 
 
 def main(reference: str, port: str, state: str, scratch: str, purpose: str) -> None:
@@ -52,8 +54,7 @@ def _keep_databases_in(scratch: Path) -> None:
             name, _, options = unquote(name.removeprefix("file:")).partition("?")
         if "mode=ro" not in options and not Path(name).resolve().is_relative_to(scratch):
             _end(
-                f"The app opens the database {name}, which all trials would share. Give it a "
-                "path in its own folder, as with `env: {DATABASE: '${dir}/app.db'}`."
+                f"The app opens the database {name}, which all trials would share. {USE_OWN_FOLDER}"
             )
 
     sys.addaudithook(check)

@@ -24,7 +24,7 @@ from pytest_claw.gateway.real.server_process import (
     with_values,
     with_variables,
 )
-from pytest_claw.gateway.real.service import Connection, Place, RealService
+from pytest_claw.gateway.real.service import Connection, NoAnswer, Place, RealService
 from pytest_claw.gateway.rest.exchange import HttpReply, HttpRequest, current_request, keep_reply
 from pytest_claw.gateway.rest.openapi.document import Document
 from pytest_claw.gateway.rest.routes import METHODS, Field, find_route, other_requests, precedence
@@ -113,7 +113,7 @@ class AppService(RealService):
         request = current_request() or self._request_for(tool, args)
         if request is None:
             return ToolReply.error(404, "There is no such route.")
-        logged = Path(process.log.name).stat().st_size
+        logged = process.log_size()
         try:
             reply = self._send(process, request)
         except (InvalidURL, ValueError):
@@ -159,8 +159,9 @@ class AppService(RealService):
                 raise self._failure("did not answer", error, process) from None
 
     def _failure(self, what: str, error: Exception, process: ServerProcess) -> ServiceError:
-        cause = str(error).rstrip(".")
-        return ServiceError(f"The app {self.name!r} {what}: {cause}.{process.last_output()}")
+        cause, output = str(error).rstrip("."), process.last_output()
+        kind = ServiceError if output.endswith(host.USE_OWN_FOLDER) else NoAnswer
+        return kind(f"The app {self.name!r} {what}: {cause}.{output}")
 
 
 def _effect_of_other_request(call: Call, state: Any) -> Effect:
