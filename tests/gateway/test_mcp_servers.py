@@ -316,6 +316,15 @@ def test_text_that_is_not_utf_8_leaves_a_database_readable(tmp_path):
     assert seed.read_state(tmp_path / "copy") == {"t": [{"v": "A\ufffd"}]}
 
 
+def test_a_file_that_cannot_be_parsed_is_read_as_text(tmp_path):
+    files = {"a.db": "SQLite format 3\0" * 99, "b.jsonl": "[" * 100_000}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    state = Seed({}).read_state(tmp_path)
+    assert state["b.jsonl"] == files["b.jsonl"]
+    assert isinstance(state["a.db"], str)
+
+
 def test_a_running_server_is_taken_only_if_it_only_reads(project, shop, request):
     from pytest_claw.gateway.real.server_process import _free_port
 

@@ -102,10 +102,12 @@ def _build_database(path: Path, name: str, script: bytes) -> None:
 def _content(path: Path) -> Any:
     """A file as JSON values: tables of rows, parsed data, text, or else its hash."""
     with path.open("rb") as file:
-        if file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER:
-            return _tables(path)
+        is_database = file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
     suffix = path.suffix.lower()
-    with suppress(InputError, ValueError):
+    # The agent may have written the file, so no content may error the trial.
+    with suppress(InputError, ValueError, RecursionError, sqlite3.DatabaseError):
+        if is_database:
+            return _tables(path)
         if suffix in (".json", ".yaml", ".yml"):
             return read_data(path)
         if suffix in (".jsonl", ".ndjson"):
@@ -123,7 +125,7 @@ def _tables(path: Path) -> dict[str, list[dict[str, Any]]]:
             # Text that is not UTF-8 would make the state unreadable, and so error the trial.
             database.text_factory = lambda text: text.decode(errors="replace")
             return {name: _rows(database, name) for (name,) in database.execute(listing)}
-    except sqlite3.Error as error:
+    except sqlite3.OperationalError as error:
         raise ServiceError(f"The database {path.name} cannot be read: {error}.") from None
 
 
