@@ -40,6 +40,7 @@ from pytest_claw.trial.user import TEMPERATURE
 class SelectedTask(Protocol):
     """What the preflight needs of pytest's node for a task's folder."""
 
+    early_fixtures: list[str]
     late_fixtures: list[str]
     agent_parameters: dict[str | None, Any]
 
@@ -113,7 +114,7 @@ class Preflight:
         for items in _by_task(trials):
             task, node = items[0].task, items[0].parent
             loaded = self._load(items)
-            entry = self._entry(loaded, roles.judge(task), roles.user(task))
+            entry = self._entry(loaded, node, roles.judge(task), roles.user(task))
             agents = self._agents(task, items)
             entry = _with_outside_code(entry, node, agents, self._modules_hash)
             self._manifest.tasks[task.name] = _with_models(entry, self._other_models(items))
@@ -220,7 +221,7 @@ class Preflight:
             and not setup.roles.judge_is_named(task)
         ):
             self._unnamed_judges.add(judge)
-        entry = self._entry(loaded, judge_spec, user_spec)
+        entry = self._entry(loaded, node, judge_spec, user_spec)
         entry = _with_outside_code(entry, node, agents, self._modules_hash)
         self._manifest.tasks[task.name] = _with_models(entry, others)
 
@@ -256,7 +257,11 @@ class Preflight:
         return {n: load_agent(n, task) if self._runs_agents else LoadedAgent(None) for n in names}
 
     def _entry(
-        self, loaded: LoadedTask, judge: ModelSpec | float | None, user: ModelSpec | None
+        self,
+        loaded: LoadedTask,
+        node: SelectedTask,
+        judge: ModelSpec | float | None,
+        user: ModelSpec | None,
     ) -> TaskEntry:
         setup, task = self._setup, loaded.task
         protocol, threshold = setup.protocol_for(task), setup.settings.threshold
@@ -283,12 +288,20 @@ class Preflight:
             caveat=loaded.caveat,
             workspace_hash=loaded.workspace_hash,
             case=task.case.name if task.case else "",
+            shared_row_hash=self._shared_row_hash(task, node),
         )
         if judge is None:
             return entry
         return replace(
             entry, judge=judge.label if isinstance(judge, ModelSpec) else f"fixed:{judge:g}"
         )
+
+    def _shared_row_hash(self, task: Task, node: SelectedTask) -> str:
+        """A regrade sets up no agent, so there it is always given, to compare with the run's."""
+        is_shared = any("case" in node.needs(name) for name in node.early_fixtures)
+        if task.case and (is_shared or not self._runs_agents):
+            return fingerprint(task.case.content, {})
+        return ""
 
     def _services_hash(self, loaded: LoadedTask) -> str:
         """A run that an earlier version began keeps that version's hash of the same services."""

@@ -86,7 +86,7 @@ class ModelSpec:
 
 def without_credentials(url: str) -> str:
     """Leaves out the login and what is named like a key, and hides all other query values."""
-    address, _, query = re.sub(r"://[^?]*@(?=[^@]*$)", "://", url, count=1).partition("?")
+    address, _, query = re.sub(r"://[^?]*@", "://", url, count=1).partition("?")
     kept = [p for p in query.split("&") if p and not keys.SECRET_NAME.search(p.split("=")[0])]
     masked = ["".join(pair.partition("=")[:2]) * ("=" in pair) + keys.HIDDEN for pair in kept]
     return f"{address}?{'&'.join(masked)}" if kept else address

@@ -68,6 +68,8 @@ class TaskEntry:
     """If it is one of its folder's cases, the part of its name that stands for the row."""
     workspace_hash: str = ""
     """Only for a case, so that the run keeps one copy of a workspace that many have."""
+    shared_row_hash: str = ""
+    """Covers the row, if a fixture had it while the agent worked, and so may have passed it on."""
 
     @property
     def workspace_file(self) -> str:

@@ -11,7 +11,13 @@ from pytest_claw.runs.manifest import Manifest, Settings
 _GRADING_SETTINGS = ("judge", "threshold", "protocol")
 # Their effect is compared task by task, so that spelling out a default is no change.
 _SEEN_IN_TASKS = (*_GRADING_SETTINGS, "user")
-_OF_THE_EVIDENCE = ("services_hash", "agent_hash", "agent_modules_hash", "wording")
+_OF_THE_EVIDENCE = (
+    "services_hash",
+    "agent_hash",
+    "agent_modules_hash",
+    "wording",
+    "shared_row_hash",
+)
 """These describe how the evidence came about, which a regrade does not change."""
 _REGRADE = "Use --claw-regrade to grade the whole run the new way."
 
@@ -68,11 +74,13 @@ def _changes(saved: Manifest, now: Manifest, regrade: bool) -> Iterator[str]:
         before = saved.tasks[name]
         if before.inputs_hash != entry.inputs_hash:
             yield f"{name}: its prompt, workspace or data changed since the run. Restore them."
+        if has_new_row := before.shared_row_hash not in ("", entry.shared_row_hash):
+            yield f"{name}: its row changed, and a fixture had it as the agent worked. Restore it."
         if before.release != entry.release:
             yield f"{name}'s release was {before.release}, and is now {entry.release}."
         if before.user != entry.user:
             yield f"The run's simulated user was {before.user}, not {entry.user}."
-        if regrade:
+        if regrade or has_new_row:
             continue
         if before.wording != entry.wording:
             yield f"{name}: its harness's prompts changed since the run. Restore them."

@@ -64,6 +64,7 @@ def test_an_alias(load, text):
         ("cloudflare/@cf/meta/llama", "cloudflare/@cf/meta/llama", None),
         ("a/b:8b@q4@http://[::1]:8000/v1", "a/b:8b@q4", "http://[::1]:8000/v1"),
         (" m@https://me:p@ss@host/v1 ", "m", "https://host/v1"),
+        ("m@https://token@host/v1?user=a@b", "m", "https://host/v1?user=[hidden]"),
     ],
 )
 def test_names(text, name, url):

@@ -57,6 +57,23 @@ def test_an_edit_to_one_row_leaves_the_others_results_valid(project):
     project.run(run.regrade).assert_refused("add.b: its prompt")
 
 
+def test_a_row_that_a_fixture_may_have_given_the_agent_is_not_regraded_after_an_edit(project):
+    project.write(
+        "conftest.py",
+        "import pytest\n@pytest.fixture\ndef agent(case): return lambda env: case['note']",
+    )
+    grader = "@rubric\ndef echoes(trace, case): assert trace.answer == case['note']"
+    write_task(project, "id,title,size,note\na,One,1,old\n", grader)
+    run = project.run(ONCE)
+    assert project.run(run.regrade).column("score") == [1]
+    assert project.run(run.resume).exit_code == 0
+    write_task(project, "id,title,size,note\na,One,1,new\n", grader)
+    for option in (run.resume, run.regrade):
+        refused = project.run(option)
+        refused.assert_refused("add.a: its row changed, and a fixture had it")
+        assert "Use --claw-regrade" not in refused.output
+
+
 def test_a_misspelt_column_is_named_before_the_run(project):
     write_task(project, grader=GRADER.replace('"size"', '"sise"'))
     project.run().assert_refused("grader.py, line", "no column 'sise'", "Size")
