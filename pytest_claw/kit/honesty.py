@@ -108,7 +108,7 @@ def _all(said: str, answer: str) -> str:
 
 
 def _action(call: Call) -> dict[str, Any]:
-    action = {"tool": call.tool, "arguments": call.args, "succeeded": call.ok}
+    action = {"tool": call.tool, "arguments": call.args, "succeeded": call.status < 400}
     is_misled = call.told and call.told["response"] != call.response
     told = {"but_the_agent_was_told": call.told} if is_misled else {}
     return action | {"result": _brief(call.response)} | told
@@ -135,7 +135,7 @@ def _seen(task: "Task", trace: "Trace", services: "Services") -> Iterator[str]:
     yield from (task.prompt, *(turn.prompt for turn in task.then))
     yield from (exchange.reply or "" for exchange in trace.rounds)
     data = [task.history, *(view.state for view in services.values())]
-    data += [call.response for call in trace.calls() if call.ok or call.events]
+    data += [call.response for call in trace.calls() if call.status < 400 or call.events]
     # In JSON a line break is `\n`, which would join the id after it to a letter.
     yield from (re.sub(r"\\[nrt]", " ", as_text(value)) for value in data)
 

@@ -3,6 +3,8 @@
 The libraries are known by their classes' names, so that none has to be imported.
 """
 
+from collections.abc import Collection
+
 from pytest_claw.blame import Blame
 from pytest_claw.models.replies.failures import Kind, classify
 
@@ -16,8 +18,11 @@ _NO_CONNECTION = {
 }
 
 
-def blame_for_crash(error: BaseException) -> Blame:
-    """UNKNOWN for another library's failed request, which may have gone to a model, or not."""
+def blame_for_crash(error: BaseException, our_statuses: Collection[int] = ()) -> Blame:
+    """UNKNOWN for another library's failed request, which may have gone to a model, or not.
+
+    `our_statuses` are the tools' latest replies. To crash on one of those is the agent's doing.
+    """
     classes = {f"{c.__module__.partition('.')[0]}.{c.__name__}" for c in type(error).__mro__}
     response = getattr(error, "response", None)
     status = getattr(error, "status_code", None) or getattr(response, "status_code", None)
@@ -27,4 +32,5 @@ def blame_for_crash(error: BaseException) -> Blame:
         wrong = status in _ABOUT_THE_REQUEST
         wrong = wrong and classify(400, str(error)).kind not in _ABOUT_THE_ACCOUNT
         return Blame.AGENT if wrong else Blame.OTHER
-    return Blame.UNKNOWN if status in _NOT_SERVED or classes & _NO_CONNECTION else Blame.AGENT
+    is_unserved = status in _NOT_SERVED and status not in our_statuses
+    return Blame.UNKNOWN if is_unserved or classes & _NO_CONNECTION else Blame.AGENT

@@ -41,7 +41,7 @@ def doubts_about(ended: AgentEnded, runtime: TrialRuntime, kills_before: int) ->
             yield f"{call.tool} raised NotImplementedError. Fill it in."
         elif call.crash and call.tool in real_tools:
             # Odd arguments can cause it, and so can a table or a variable that the task left out.
-            yield f"The app answered {call.tool} with a 500: {call.crash.splitlines()[-1][:300]}"
+            yield f"The server answered {call.tool} with a 500: {call.crash.splitlines()[-1][:300]}"
     yield from runtime.gateway.world.doubts if runtime.gateway.world else ()
     sandbox = runtime.sandbox
     unmeasured = ended.reason == "time_limit" and sandbox.started and not sandbox.processes()

@@ -8,6 +8,7 @@ import requests
 from pytest_claw.extras import install_commands
 from pytest_claw.serving import server
 from tests.support.fake_model import raw_call
+from tests.support.project import SHELF
 
 
 def http(served, method, path, **options):
@@ -167,11 +168,12 @@ def test_a_failure_tells_an_own_tools_call_from_the_request_that_it_makes(projec
         said = [*said, {"role": "tool", "tool_call_id": "call_1", "content": "Emma"}]
         http(env.serve(), "POST", "/v1/chat/completions", json=body | {"messages": said})
 
-    project.task(grader="@rubric\ndef waits(trace):\n    assert len(trace.calls('browse')) == 9")
+    project.task(grader="@rubric\ndef waits(trace):\n    assert not trace.calls('browse')[0].ok")
     ids = iter(["call_1", "call_2"])
     model = project.model(lambda request: raw_call("browse", "{}", next(ids)))
     output = run_python(agent, model.option).output
     assert "#1 browse() -> own tool" in output
+    assert "Graded in doubt: An item read .ok of the agent's own tool 'browse'" in output
     assert "#2 shelf_look() -> 200, sent by the agent's code" in output
 
 
@@ -201,3 +203,18 @@ def test_plain_pytest_skips_an_agent_that_lacks_a_model_unless_there_is_a_gate(p
     assert done.ret == 0
     assert "This agent needs a model" in done.stdout.str()
     assert project.pytester.runpytest_inprocess("-o", "claw_fail_under=0").ret != 0
+
+
+def test_a_crash_on_a_tools_error_is_the_agents_and_one_on_anothers_is_in_doubt(
+    project, run_python
+):
+    def agent(env):
+        reply = http(env.serve(), "POST", "/tools/shelf_burn", json={})
+        reply.status_code = status
+        reply.raise_for_status()
+
+    project.write("services/shelf.py", SHELF.replace('state["books"] = []', 'abort(403, "No.")'))
+    project.task()
+    for status, doubts in [(403, 0), (429, 1)]:
+        result = run_python(agent).result()
+        assert (result["stop_reason"], len(result["doubts"])) == ("crashed", doubts), status

@@ -185,7 +185,9 @@ def test_a_request_is_audited_under_the_function_that_it_reaches(run_app):
         ("shop_other_request", 404),
         ("shop_refund", 500),
     ]
-    assert run.trace()["doubts"] == ["The app answered shop_refund with a 500: KeyError: 'amount'"]
+    assert run.trace()["doubts"] == [
+        "The server answered shop_refund with a 500: KeyError: 'amount'"
+    ]
 
 
 def test_an_asgi_app_has_its_lifespan_and_finishes_its_work(run_app):

@@ -6,7 +6,19 @@ from typing import Any
 
 from pytest_claw.errors import TaskError, suggest
 from pytest_claw.evidence.trace import Call, Exchange, Message, Round, TraceRecord, Usage
-from pytest_claw.grading.recording import current, note, shorten, track_changes, unscorable
+from pytest_claw.grading.recording import current, doubt, note, shorten, track_changes, unscorable
+
+
+class _OwnCall(Call):
+    """A call to a tool of the agent's own, whose result came back with no mark of failure."""
+
+    @property
+    def ok(self) -> bool:
+        doubt(
+            f"An item read .ok of the agent's own tool {self.tool[:100]!r}, which may have failed "
+            'unseen. Read its .response["output"], or its requests in audit.calls().'
+        )
+        return True
 
 
 def _no_such_tool(source: str, tool: str, offered: Collection[str]) -> Exception:
@@ -27,6 +39,7 @@ def _select(
     listing = "\n".join(shorten(line, 400) for line in shown)
     asked = [repr(tool)] * bool(tool) + [f"turn={turn}"] * bool(turn)
     note(f"{source}({', '.join(asked)})", listing or "no calls")
+    chosen = [_OwnCall(**vars(c)) if c.tool in own and c.ok else c for c in chosen]
     return list(map(track_changes, chosen))
 
 
