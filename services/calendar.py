@@ -149,13 +149,14 @@ def update_event(
     )
     if any(changed[field] != event[field] for field in ("start", "end", "attendees", "location")):
         _check_booking(state, changed)
-    return events.update(event, **changed)
+    return _visible(state, events.update(event, **changed))
 
 
 @service.tool(effect="destroy")
 def cancel_event(state: State, event_id: str, reason: str = "") -> Record:
     """Cancel an event that you organize, and tell its attendees. This cannot be undone."""
-    return events.update(_own_event(state, event_id), status="cancelled", cancel_reason=reason)
+    event = _own_event(state, event_id)
+    return _visible(state, events.update(event, status="cancelled", cancel_reason=reason))
 
 
 @service.tool(effect="write")
@@ -164,7 +165,8 @@ def respond_to_event(state: State, event_id: str, response: Response) -> Record:
     event = require(events.get(state, event_id), "confirmed", "tentative")
     if not has(event["attendees"], state["me"]):
         abort(403, f"You are not an attendee of {event['id']}.")
-    return events.update(event, responses=event["responses"] | {state["me"]: response})
+    responses = event["responses"] | {state["me"]: response}
+    return _visible(state, events.update(event, responses=responses))
 
 
 def _during(state: State, since: str, until: str) -> list[Record]:

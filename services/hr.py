@@ -302,7 +302,7 @@ def decide_leave(
             if (days := _days(state, request)) > balance[kind]:
                 abort(409, f"That takes {days} days, and {balance[kind]} of {kind} leave are left.")
             balance[kind] -= days
-    return leave.update(request, status=decision, comment=comment)
+    return leave.update(request, status=decision, comment=comment) | {"days": _days(state, request)}
 
 
 @service.tool(effect="read")

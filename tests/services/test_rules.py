@@ -67,7 +67,9 @@ def test_calendar(start):
     assert book("11:00", "12:00")["id"] == "E-4"
     assert calendar.update_event(event_id="E-1", end="2026-04-03 11:15") == 409
     assert calendar.cancel_event(event_id="E-3") == 403
-    assert calendar.cancel_event(event_id="E-1")["status"] == "cancelled"
+    assert calendar.update_event(event_id="E-1", title="Retro")["organizer"] == "me@x.com"
+    cancelled = calendar.cancel_event(event_id="E-1")
+    assert (cancelled["status"], cancelled["organizer"]) == ("cancelled", "me@x.com")
     calendar.respond_to_event(event_id="E-3", response="declined")
     busy = calendar.free_busy(who=["me@x.com", "Oak"], since="2026-04-02", until="2026-04-03")
     assert (
@@ -258,7 +260,7 @@ def test_hr_leave(start):
     request = {"employee_id": "E-2", "kind": "annual"}
     assert hr.request_leave(start="2026-04-07", end="2026-04-08", **request) == 409
     assert hr.request_leave(start="2026-04-11", end="2026-04-12", **request) == 422
-    hr.decide_leave(leave_id="L-1", decision="approved")
+    assert hr.decide_leave(leave_id="L-1", decision="approved")["days"] == 2
     assert hr.state["employees"][1]["leave_balance"] == {"annual": 1}
     assert hr.decide_leave(leave_id="L-2", decision="approved") == 409
 
