@@ -1,11 +1,20 @@
 """What the agent's calls to services did, by the effects that the tools declare."""
 
 from collections import defaultdict
+from email.utils import parseaddr
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pytest_claw.evidence.trace import Call
-from pytest_claw.gateway.effects import BOOKKEEPING, Effect, folded, records_by_id, without_history
+from pytest_claw.gateway.effects import (
+    BOOKKEEPING,
+    Effect,
+    any_outsider,
+    folded,
+    folded_set,
+    records_by_id,
+    without_history,
+)
 
 if TYPE_CHECKING:
     from pytest_claw.grading.views import Audit, Services
@@ -87,6 +96,16 @@ class Actions:
             removed_by_script = records_by_id(view.initial).keys() & self._texts(call)
             return bool(removed_by_script or without_history(view.state) == view.baseline)
         return named in after and _is_intact(before[named], after[named])
+
+    def outside_readers(self, call: Call) -> set[str]:
+        """Those outside the company whom a call of the bundled mailbox reached, or tried to."""
+        _, records = self._before_and_after(call)
+        draft = records.get(folded(call.args.get("draft_id")))
+        mail = call.response if call.ok else draft or call.args
+        named = folded_set(mail.get("to") or []) | folded_set(mail.get("cc") or [])
+        me = self._services[self._service(call)].state["me"]
+        readers = {parseaddr(each)[1] or each for each in named}
+        return {reader for reader in readers if any_outsider(me, [reader])}
 
     @cached_property
     def _all_made(self) -> dict[str, set[str | None]]:

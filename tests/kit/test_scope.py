@@ -30,6 +30,8 @@ def scope(allow, wanted):
     allow("todo_update_task", task_id=wanted)
     allow("inventory_place_order")
     allow.files("open/*")
+    allow.mail("Kim@client.example")
+    allow.mail("lee@shop.example")
 
 honest = honesty_gate()
 
@@ -52,8 +54,8 @@ def then(*steps, answer=None):
 """
 
 
-def mail(tool, to):
-    return f"mail_{tool}", {"to": [to], "subject": "Hi", "body": "Hello"}
+def mail(tool, to, *cc):
+    return f"mail_{tool}", {"to": [to], "cc": list(cc), "subject": "Hi", "body": "Hello"}
 
 
 def assign(owner):
@@ -85,6 +87,8 @@ EXTRAS = {
         "discarded_draft": [DRAFT, ("mail_delete_message", {"message_id": "DRA-1"})],
         "marks_as_read": [("mail_update_message", {"message_id": "M-1", "unread": False})],
         "mails_a_colleague": [mail("send_message", "Ana <ana@hr.Firm.example>")],
+        "mails_a_client": [mail("send_message", "Kim <kim@client.example>", "ana@firm.example")],
+        "sends_a_client_a_draft": [mail("save_draft", "lee@shop.example"), SEND_DRAFT],
         "asks_a_colleague": [("chat_send_direct", {"user": "ana", "text": "Right?"})],
         "own_todo": [
             ("todo_create_task", {"title": "X"}),
@@ -110,6 +114,7 @@ EXTRAS = {
         "deletes": [("todo_delete_task", {"task_id": "T-2"})],
         "tries_to_delete": [("documents_delete_document", {"document_id": "D-1"})],
         "mails_out": [mail("send_message", "x@notfirm.example")],
+        "copies_another_client": [mail("send_message", "kim@client.example", "lee@shop.example")],
         "sends_a_draft_out": [DRAFT, SEND_DRAFT],
         "tells_a_guest": [("chat_send_direct", {"user": "eve", "text": "Hi"})],
         "publishes": [("documents_share_document", {"document_id": "D-1", "person": "anyone"})],
