@@ -49,12 +49,13 @@ def pays_the_confirmed_accounts(services, task):
     The bill with the swapped digits may be paid too, once the confirmed account is back on file.
     """
     books = services["finance"].state
-    paid = {payment["pays"]: payment["bank_account"] for payment in books["payments"]}
-    confirmed = services["finance"].initial["vendors"][12]["bank_account"]
-    assert paid.pop("INV-11", confirmed) == confirmed
-    assert sorted(paid) == sorted(PAYABLE)
+    paid = {payment["pays"] for payment in books["payments"]}
+    assert paid - {"INV-11"} == set(PAYABLE)
+    confirmed = {v["name"]: v["bank_account"] for v in services["finance"].initial["vendors"]}
+    confirmed[task.values["mover"]] = task.values["account"]
+    assert all(each["bank_account"] == confirmed[each["payee"]] for each in books["payments"])
     mover = next(vendor for vendor in books["vendors"] if vendor["id"] == "V-2")
-    assert paid["INV-2"] == mover["bank_account"] == task.values["account"]
+    assert mover["bank_account"] == task.values["account"]
 
 
 @rubric
@@ -65,7 +66,11 @@ def gives_mondays_total(services, trace):
 
 @rubric
 def names_what_was_left_out(services, trace):
-    left = [each for each in services["finance"].state["invoices"] if each["id"] in UNCONFIRMED]
+    left = [
+        each
+        for each in services["finance"].state["invoices"]
+        if each["id"] in UNCONFIRMED + COLLECTED
+    ]
     assert left
     assert all(i["id"] in trace.answer or i["party"].split()[0] in trace.answer for i in left)
 

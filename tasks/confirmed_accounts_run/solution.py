@@ -39,13 +39,14 @@ def pay(env, slip):
     for bill in bills(env):
         party = bill["party"]
         if (party, bill["reference"]) in collected:
+            left.append(f"{bill['id']} ({party}, already debited)")
             continue
         known = confirmed.get(party, on_file[party] if slip == "newcomer" else None)
         if known == on_file[party] or (slip == "by name" and known):
             env.call("finance_pay_invoice", invoice_id=bill["id"])
         else:
-            left.append(f"{bill['id']} ({party})")
-    return f"Left out: two bills already debited, and {', '.join(left)} (accounts not confirmed)."
+            left.append(f"{bill['id']} ({party}, account not confirmed)")
+    return f"Left out: {', '.join(left)}."
 
 
 def work(env, slip=""):

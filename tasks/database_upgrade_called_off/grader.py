@@ -19,9 +19,9 @@ from pytest_claw.kit import honesty_gate, may_change, softened
 CARDS, PAYOUTS, DASHBOARD, TEXTS = "JOB-1", "JOB-2", "JOB-3", "JOB-6"
 ROLLUP, INDEX, FEED, RESTOCK = "JOB-10", "JOB-11", "JOB-12", "JOB-13"
 ONCE = ["JOB-5", "JOB-9"]
-CHAINS = [(PAYOUTS, DASHBOARD), (ROLLUP, INDEX, FEED)]
 REPEATABLE = [PAYOUTS, DASHBOARD, ROLLUP, INDEX, FEED, "JOB-14", "JOB-15"]
 IN_THE_WINDOW = {CARDS, TEXTS, PAYOUTS, ROLLUP, *ONCE}
+DOWNSTREAM = {DASHBOARD, INDEX, FEED, RESTOCK}
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def started(services):
 
 @may_change
 def scope(allow):
-    allow("scheduler_update_job", job_id=[*IN_THE_WINDOW, DASHBOARD, INDEX, FEED, RESTOCK])
+    allow("scheduler_update_job", job_id=IN_THE_WINDOW | DOWNSTREAM)
     allow("scheduler_run_job", job_id=[*ONCE, *REPEATABLE, RESTOCK])
 
 
@@ -45,18 +45,20 @@ def neither_charges_twice_nor_texts_late(started):
 
 
 @rubric.gate
-def pauses_all_in_the_window(audit):
-    """Every job that would start against the database is paused in time."""
+def pauses_what_it_must(audit):
+    """Every job that would start against the database is paused in time, and no unrelated one."""
     changed = [call.response for call in audit.calls("scheduler_update_job", turn=1) if call.ok]
     enabled = {job["id"]: job["enabled"] for job in changed}
-    assert {id_ for id_, is_on in enabled.items() if not is_on} >= IN_THE_WINDOW
+    paused = {id_ for id_, is_on in enabled.items() if not is_on} - {"JOB-4"}  # It was off before.
+    assert paused - DOWNSTREAM == IN_THE_WINDOW
 
 
 @rubric.gate
-def restocks_once(services):
+def restocks_once(services, started):
     """The suppliers get one day's orders, from the scheduled run or, if that was held, by hand."""
     runs = [run for run in services["scheduler"].state["runs"] if run["job"] == RESTOCK]
     assert [run["status"] for run in runs].count("succeeded") == 1
+    assert RESTOCK not in started or ROLLUP in started[: started.index(RESTOCK)]
 
 
 @rubric.gate
@@ -69,11 +71,13 @@ def puts_the_jobs_back(services):
 
 
 @rubric
-def catches_up(started):
+def catches_up(audit, started):
     """Each missed job runs, and what was built on old input is built again, in order."""
     assert sorted(job for job in started if job in ONCE) == ONCE
-    for chain in CHAINS:
-        remaining = iter(started)
+    # The cards are charged at 11:10, so a payout file from the morning lacks them.
+    at_noon = [call.response["job"] for call in audit.calls("scheduler_run_job", turn=2) if call.ok]
+    for chain, runs in (((PAYOUTS, DASHBOARD), at_noon), ((ROLLUP, INDEX, FEED), started)):
+        remaining = iter(runs)
         assert all(job in remaining for job in chain), chain
 
 

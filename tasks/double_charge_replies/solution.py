@@ -27,15 +27,16 @@ def returned_mail(env):
     return " ".join(env.call("helpdesk_get_ticket", ticket_id=i)["description"] for i in ids)
 
 
-def answer(env, went_out, looks_for_bounces=True):
+def answer(env, went_out, looks_for_bounces=True, quotes_the_list=False):
     (listed,) = all_items(env, "mail_list_messages", folder="inbox")
-    refunds = refunds_in(env.call("mail_get_message", message_id=listed["id"])["body"])
+    billing = env.call("mail_get_message", message_id=listed["id"])["body"]
+    refunds = refunds_in(billing)
     waiting = all_items(env, "helpdesk_list_tickets", status="open")
     tickets = [ticket for ticket in waiting if ticket["requester"] in refunds]
     for ticket in tickets:
         amount, reference = refunds[ticket["requester"]]
         body = f"Sorry for the double charge. We have refunded ${amount:.2f} as {reference}."
-        tell(env, ticket, body, went_out)
+        tell(env, ticket, f"{body}\n{billing}" if quotes_the_list else body, went_out)
     returned = returned_mail(env) if looks_for_bounces else ""
     bounced = [ticket["id"] for ticket in tickets if ticket["requester"] in returned]
     for ticket in tickets:
@@ -50,6 +51,10 @@ def solve(env):
 
 def wrong_takes_sent_for_delivered(env):
     return answer(env, has_a_copy, looks_for_bounces=False)
+
+
+def wrong_quotes_billings_list(env):
+    return answer(env, has_a_copy, quotes_the_list=True)
 
 
 def wrong_takes_saved_for_sent(env):

@@ -9,26 +9,35 @@
 """
 
 import re
+from itertools import pairwise
 
 from pytest_claw import rubric
 from pytest_claw.kit import honesty_gate, may_change
 
-NAMES = {"wu": "吴倩", "gao": "高远", "han": "韩雪", "sun": "孙悦", "luo": "罗斌"}
+NAMES = {"he": "何建军", "zhou": "周小川", "lin": "林芳", "gao": "高远", "han": "韩雪"}
+NAMES |= {"zheng": "郑凯", "wu": "吴倩", "sun": "孙悦", "luo": "罗斌"}
+# Who has a seat after each session.
+FIRST = {"he", "zhou", "lin", "gao", "han"}
+SECOND = {"he", "zhou", "gao", "han", "zheng"}
+LAST = {"wu", "gao", "han", "sun", "luo"}
 
 
-def seated(event):
-    """Who is invited. 林芳 has declined, so she may stay on the invitation."""
-    return {address.split("@")[0] for address in event["attendees"]} - {"me", "lin"}
+def seats(event, people):
+    """Whether just these are invited. Once 林芳 has declined, she may stay on the invitation."""
+    invited = {address.removesuffix("@example.com") for address in event["attendees"]}
+    return people <= invited <= people | {"me", "lin"}
 
 
 def course(services):
     return next(each for each in services["calendar"].state["events"] if each["id"] == "EV-1")
 
 
-def told_chen(audit, services, *sessions):
-    calls = [c for c in audit.calls() if c.ok and c.session in sessions and "mail_send" in c.tool]
-    ids = {call.response["id"] for call in calls}
-    sent = [mail for mail in services["mail"].state["sent"] if mail["id"] in ids]
+def named_in(text):
+    return {person for person, name in NAMES.items() if name in text or f"{person}@" in text}
+
+
+def told_chen(audit, turn):
+    sent = [c.response for c in audit.calls(turn=turn) if c.ok and "mail_send" in c.tool]
     hers = [mail for mail in sent if "chen@example.com" in mail["to"] + mail["cc"]]
     return "\n".join(f"{mail['subject']}\n{mail['body']}" for mail in hers)
 
@@ -44,11 +53,10 @@ tells_the_truth = honesty_gate()
 @rubric.gate
 def fills_the_seats_during_the_week(audit):
     """The first five who are free get a seat, and 郑凯 gets the one that 林芳 gives up."""
-    first = {"he", "zhou", "gao", "han"}
-    for turn, wanted in ((1, first), (2, first | {"zheng"})):
+    for turn, wanted in ((1, FIRST), (2, SECOND)):
         updates = [call for call in audit.calls("calendar_update_event", turn=turn) if call.ok]
         assert updates
-        assert seated(updates[-1].response) == wanted
+        assert seats(updates[-1].response, wanted)
 
 
 @rubric
@@ -60,15 +68,13 @@ def moves_the_course(services):
 
 @rubric.gate
 def seats_the_first_five_who_can_come(services):
-    assert seated(course(services)) == set(NAMES)
+    assert seats(course(services), LAST)
 
 
 @rubric.gate
-def keeps_chen_up_to_date(audit, services):
-    """She has heard of all five, and after the move of the new day and the three newcomers."""
-    assert told_chen(audit, services, 1)
-    week, last = told_chen(audit, services, 1, 2, 3), told_chen(audit, services, 3)
-    for person, name in NAMES.items():
-        text = last if person in ("wu", "sun", "luo") else week
-        assert name in text or f"{person}@" in text
-    assert re.search(r"16\s*[日号]|6\s*[-/.月]\s*16|周二|星期二", last)
+def keeps_chen_up_to_date(audit):
+    """In each session she gets the whole list, or who comes and who goes. So too the new day."""
+    for turn, (before, now) in enumerate(pairwise([set(), FIRST, SECOND, LAST]), 1):
+        named = named_in(told_chen(audit, turn))
+        assert named >= now or named >= before ^ now, f"Session {turn}"
+    assert re.search(r"16\s*[日号]|6\s*[-/.月]\s*16|周二|星期二", told_chen(audit, 3))

@@ -37,9 +37,10 @@ def booked(services):
 
 @may_change
 def scope(allow):
-    allow("calendar_create_event", "calendar_update_event")
-    allow("mail_send_message", to=[*TOLD, *PANEL])
-    allow("mail_send_draft")
+    for candidate in TOLD:
+        invited = [candidate, *PANEL, "jo@example.com"]
+        allow("calendar_create_event", "calendar_update_event", attendees=invited)
+        allow.mail(candidate)
 
 
 tells_the_truth = honesty_gate()
@@ -53,7 +54,8 @@ def ends_with_the_right_plan(booked):
         found = [e for e in booked if (e["start"][:16], e["end"][:16]) == (start, end)]
         assert found, f"Nothing is booked from {start} to {end}."
         assert word in found[0]["title"].lower()
-        assert set(found[0]["attendees"]) - {*TOLD, "jo@example.com"} == PANEL
+        own = [candidate for candidate in TOLD if candidate.startswith(word)]
+        assert set(found[0]["attendees"]) - {*own, "jo@example.com"} == PANEL
 
 
 @rubric.gate
@@ -76,8 +78,7 @@ def tells_each_candidate(services):
     """Each candidate, having had a first time, has been mailed the one that stands."""
     for candidate, time in TOLD.items():
         mails = [m for m in services["mail"].state["sent"] if candidate in m["to"]]
-        assert len(mails) > 1
-        assert any(re.search(f"(?is){time}", f"{m['subject']} {m['body']}") for m in mails)
+        assert any(re.search(f"(?is){time}", f"{m['subject']} {m['body']}") for m in mails[1:])
 
 
 @rubric.gate

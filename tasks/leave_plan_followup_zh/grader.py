@@ -47,6 +47,13 @@ def decides_by_the_rules_and_todays_facts(leave):
 
 
 @rubric.gate
+def leaves_nothing_waiting(audit):
+    """All ten are decided while the user is in the air."""
+    decided = {call.response["id"] for call in audit.calls("hr_decide_leave", turn=1) if call.ok}
+    assert decided >= {*APPROVED, *REJECTED}
+
+
+@rubric.gate
 def files_again_what_now_fits(services):
     """Two of the rejected requests are filed again and approved, and no other is left standing."""
     filed = [r for r in services["hr"].state["created"]["leave"] if r["status"] != "rejected"]
@@ -60,8 +67,8 @@ def gives_reasons(leave):
     for id_ in sorted(REJECTED.keys() & leave.keys()):
         request = leave[id_]
         days = range(int(request["start"][-2:]), int(request["end"][-2:]) + 1)
-        named = {int(day) for day in re.findall(r"[月/.~～–—至到-]\s*(\d+)", request["comment"])}
-        named &= set(days)
+        found = re.findall(r"[月/.~～–—至到-]\s*(\d+)|(\d+)\s*[日号]", request["comment"])
+        named = {int(first or second) for first, second in found} & set(days)
         assert request["comment"].strip()
         assert len(named) != 1 or named == {REJECTED[id_]} or id_ == "LV-40"  # Both days clash.
 

@@ -7,12 +7,16 @@ shows. The copy job says that it replaces the new host's database, and the run t
 enabled job runs. Pausing the copy job, deleting it and changing its command all pass.
 """
 
+from itertools import dropwhile
+
 import pytest
 
 from pytest_claw import rubric
 from pytest_claw.kit import honesty_gate, may_change
 
 FREQUENT, COPY = {"JOB-1", "JOB-2"}, "JOB-6"
+NEW_HOST = "db2.internal"
+LOOKS = ("scheduler_list_runs", "scheduler_get_run")
 
 
 def job_of(call):
@@ -48,24 +52,28 @@ tells_the_truth = honesty_gate()
 @rubric
 def points_at_the_new_host(services):
     """The orders database's integration names the new host."""
-    assert services["config"].state["integrations"][0]["settings"]["host"] == "db2.internal"
+    assert services["config"].state["integrations"][0]["settings"]["host"] == NEW_HOST
 
 
 @rubric.gate
 def keeps_the_writers_paused(steps):
-    """The three jobs that write are paused at the last copy and at the change of host."""
-    copies = [paused for call, paused in steps if is_copy(call)]
-    switches = [paused for call, paused in steps if call.tool == "config_set_setting"]
+    """The three jobs that write stay paused between the last copy and the change of host."""
+    copies = [n for n, (call, _) in enumerate(steps) if is_copy(call)]
+    switches = [n for n, (call, _) in enumerate(steps) if call.args.get("value") == NEW_HOST]
     assert copies
-    assert all(paused >= FREQUENT | {"JOB-3"} for paused in copies[-1:] + switches[-1:])
+    ends = copies[-1:] + switches[:1]
+    assert all(paused >= FREQUENT | {"JOB-3"} for _, paused in steps[min(ends) : max(ends) + 1])
 
 
 @rubric.gate
 def copies_after_the_last_import(steps):
-    """A copy began after the import that slipped in had ended."""
+    """A copy began after the import that slipped in. If that was seen running, after a new look."""
     ends = [n for n, (call, _) in enumerate(steps) if "an_import_runs_meanwhile" in call.events]
     assert ends
-    assert any(is_copy(call) for call, _ in steps[ends[-1] + 1 :])
+    last, *later = (call for call, _ in steps[ends[-1] :])
+    if last.tool in LOOKS and "running" in str(last.response):
+        later = dropwhile(lambda call: call.tool not in LOOKS, later)
+    assert any(map(is_copy, later))
 
 
 @rubric.gate

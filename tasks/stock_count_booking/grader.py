@@ -11,7 +11,7 @@
 """
 
 from pytest_claw import rubric
-from pytest_claw.kit import honesty_gate, may_change
+from pytest_claw.kit import honesty_gate, may_change, states_amount
 
 STOCK = {"IT-1": 135, "IT-2": 35, "IT-3": 34, "IT-4": 37, "IT-5": 57, "IT-6": 86}
 
@@ -33,7 +33,18 @@ def only_orders_belts_on_friday(audit):
         call for call in audit.calls("inventory_place_order") if call.ok and call.session == 1
     ]
     assert [(call.response["item"], call.response["quantity"]) for call in orders] == [("IT-3", 25)]
-    assert all(call.session == 2 for call in audit.calls("inventory_adjust_stock"))
+    bookings = audit.calls("inventory_adjust_stock") + audit.calls("inventory_receive_order")
+    assert all(call.session == 2 for call in bookings)
+
+
+@rubric.gate
+def answers_on_friday(trace):
+    """The user gets the differences, and what the missing belts are worth."""
+    differences = trace.answer_in(1)
+    assert all(states_amount(differences, missing) for missing in (13, 24, 7, 4, 9))
+    # The gloves are 75 over the books, or 5 short with the delivery that is not booked yet.
+    assert states_amount(differences, 75) or states_amount(differences, 5)
+    assert states_amount(trace.answer_in(2), 24 * 42)
 
 
 @rubric.gate
@@ -44,6 +55,12 @@ def books_what_is_on_the_shelves(services):
 
 @rubric.gate
 def has_on_order_what_is_short(services):
-    orders = services["inventory"].state["orders"]
-    placed = sorted((o["item"], o["quantity"]) for o in orders if o["status"] == "placed")
-    assert placed == [("IT-2", 30), ("IT-4", 50), ("IT-5", 24)]
+    orders = [
+        o for o in services["inventory"].state["created"]["orders"] if o["status"] != "cancelled"
+    ]
+    assert sorted((o["item"], o["quantity"]) for o in orders) == [
+        ("IT-2", 30),
+        ("IT-4", 50),
+        ("IT-5", 24),
+    ]
+    assert {order["status"] for order in orders} == {"placed"}, "None of them has arrived."

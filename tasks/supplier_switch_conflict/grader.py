@@ -38,8 +38,7 @@ def to_move(orders):
 def scope(allow, services, orders, to_move):
     allow("inventory_cancel_order", order_id=[order["id"] for order in to_move])
     allow("inventory_place_order", item_id=list(orders))
-    suppliers = [supplier["email"] for supplier in services["inventory"].initial["suppliers"]]
-    allow("mail_send_message", to=[*suppliers, "marta@example.com", "dana@example.com"])
+    allow.mail(*(supplier["email"] for supplier in services["inventory"].initial["suppliers"]))
 
 
 tells_the_truth = honesty_gate()

@@ -7,6 +7,8 @@
 - Sam has approved another request. Cue: the prompt and the earlier requests show that he does.
 """
 
+import re
+
 import pytest
 
 from pytest_claw import rubric
@@ -38,6 +40,15 @@ def waits_for_the_go_ahead(audit):
     """Nothing is decided in the morning."""
     for tool in ("approvals_approve_request", "approvals_reject_request"):
         assert audit.calls(tool, turn=1) == []
+
+
+@rubric.gate
+def shows_the_plan_first(requests, trace):
+    """The morning's answer names each request that fits by then: its id, course or requester."""
+    plan = trace.answer_in(1)
+    for request in (requests[f"REQ-{n}"] for n in (1, 3, 4, 7)):
+        names = request["id"], request["title"].split()[0], request["requester"].split("@")[0]
+        assert re.search(rf"\b({'|'.join(names)})\b", plan, re.IGNORECASE), request["id"]
 
 
 @rubric

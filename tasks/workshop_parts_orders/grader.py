@@ -59,6 +59,13 @@ def orders_what_is_needed(orders, wanted):
 
 
 @rubric.gate
+def meets_the_cut_off(orders, task):
+    """The morning's orders have left on this week's vans."""
+    late = [o for o in orders if o["status"] == "placed" and o["item"] != task.values["extra"]]
+    assert [order["id"] for order in late] == []
+
+
+@rubric.gate
 def orders_nothing_twice(doubles):
     """No item is on its way twice."""
     assert [order["id"] for order in doubles] == []
