@@ -8,7 +8,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 _FIRST_STEP, _LATER_STEP = 4, 2
@@ -34,7 +34,7 @@ class Level:
 
     def __init__(self, least: int, most: int, timeout: float, now: float) -> None:
         self.limit = self._least = least
-        self._most = most
+        self._most = self._affordable = most
         self._timeout = timeout
         self._step = _FIRST_STEP
         self._refused_at = -math.inf
@@ -54,7 +54,7 @@ class Level:
         # Even if the server queues them all, the last is answered well before its timeout.
         safe = int(rate * self._timeout * _SHARE_OF_TIMEOUT)
         measured = _Round(self.limit, rate)
-        self._begin(min(self.limit * step, safe, self._most), now)
+        self._begin(min(self.limit * step, safe), now)
         if self.limit > measured.limit * _WORTHWHILE_GAIN:
             self._before_rise = measured
 
@@ -63,8 +63,16 @@ class Level:
         self._step, self._refused_at = _LATER_STEP, now
         self._begin(min(self.limit, max(others_open, limit_when_sent // 2)), now)
 
+    def afford(self, requests: float) -> None:
+        """Keeps the limit to the requests that the rest of the budget covers."""
+        self._affordable = int(min(requests, self._most))
+        self._set(self.limit)
+
+    def _set(self, limit: int) -> None:
+        self.limit = max(min(limit, self._affordable), self._least)
+
     def _begin(self, limit: int, now: float, rounds: int = 1) -> None:
-        self.limit = max(limit, self._least)
+        self._set(limit)
         self._wanted = max(self.limit, _FEWEST_REPLIES) * rounds
         self._began, self._replies = now, 0
         self._before_rise = None
@@ -89,9 +97,10 @@ class RequestQueue:
             check()
         return self.level.limit
 
-    def leave(self, limit_when_sent: int, *, refused: bool) -> None:
+    def leave(self, limit_when_sent: int, *, refused: bool, affordable: float) -> None:
         with self._lock:
             self._open -= 1
+            self.level.afford(affordable)
             if refused:
                 self.level.refused(time.monotonic(), self._open, limit_when_sent)
             else:
@@ -109,14 +118,17 @@ class Concurrency:
 
     def __init__(self, least: int = 1, most: int = 1) -> None:
         self.least, self.most = least, max(least, most)
-        self._queues: dict[str, RequestQueue] = {}
+        self._queues: dict[Hashable, RequestQueue] = {}
 
-    def queue_for(self, endpoint: str, timeout: float) -> RequestQueue | None:
+    def queue_for(
+        self, server: Hashable, timeout: float, allowed: int | None = None
+    ) -> RequestQueue | None:
         """None if the concurrency is fixed. A server is measured from the first call to this."""
-        if self.most > self.least and endpoint not in self._queues:
-            level = Level(self.least, self.most, timeout, time.monotonic())
-            self._queues.setdefault(endpoint, RequestQueue(level))
-        return self._queues.get(endpoint)
+        if self.most > self.least and server not in self._queues:
+            most = min(self.most, allowed or self.most)
+            level = Level(min(self.least, most), most, timeout, time.monotonic())
+            self._queues.setdefault(server, RequestQueue(level))
+        return self._queues.get(server)
 
     @property
     def level(self) -> int:

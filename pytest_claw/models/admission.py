@@ -1,5 +1,6 @@
 """When a request may start: its server's level, an alias's limits, and the run's own rules."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -8,8 +9,12 @@ from dataclasses import dataclass
 
 from pytest_claw.control import RunControl
 from pytest_claw.errors import InputError
+from pytest_claw.evidence.trace import Usage
 from pytest_claw.models.replies.failures import Failure, Kind
 from pytest_claw.models.spec import ModelSpec
+
+_TOKENS_OF_A_DEAR_CALL = 100_000
+"""The calls so far say little: conversations grow, and the next task may be a larger one."""
 
 
 @dataclass
@@ -27,7 +32,7 @@ class Admission:
     """Holds this process to its share of limits that `workers` processes have in common."""
 
     def __init__(self, spec: ModelSpec, control: RunControl, workers: int = 1) -> None:
-        workers = max(workers, 1)
+        self._workers = workers = max(workers, 1)
         if spec.concurrency and spec.concurrency < workers:
             raise InputError(
                 f"{spec.label} allows a `concurrency` of {spec.concurrency}, too little to share "
@@ -35,22 +40,40 @@ class Admission:
             )
         self._control = control
         self._endpoint = spec.endpoint
-        share = int(spec.concurrency // workers) if spec.concurrency else None
+        self._share = share = int(spec.concurrency // workers) if spec.concurrency else None
         self._slots = threading.Semaphore(share) if share else None
         self._spacing = 60 * workers / spec.rpm if spec.rpm else 0.0
         self._spacing_lock = threading.Lock()
-        self._next_start = 0.0
+        self._next_start = self._dearest_call = 0.0
+        self._used = Usage()
 
     @contextmanager
     def request(self, timeout: float) -> Iterator[Admitted]:
-        queue, admitted = self._control.concurrency.queue_for(self._endpoint, timeout), Admitted()
+        # An alias with a limit has a level of its own, or it would hold back others of its server.
+        server, admitted = self if self._share else self._endpoint, Admitted()
+        queue = self._control.concurrency.queue_for(server, timeout, self._share)
         limit = queue.enter(self._control.check) if queue else 0
         try:
             with self._within_limits():
                 yield admitted
         finally:
             if queue:
-                queue.leave(limit, refused=admitted.shows_overload)
+                queue.leave(limit, refused=admitted.shows_overload, affordable=self._affordable())
+
+    def spend(self, usage: Usage, *, unknown: bool) -> None:
+        """A request whose cost is `unknown` counts as the dearest so far."""
+        self._used += usage
+        self._dearest_call = max(self._dearest_call, usage.cost)
+        self._control.spend(self._dearest_call if unknown else usage.cost)
+
+    def _affordable(self) -> float:
+        """How many dear calls this process can have open without passing the budget."""
+        control, used = self._control, self._used
+        if control.max_cost is None or not self._dearest_call:
+            return math.inf
+        tokens = used.input_tokens + used.output_tokens
+        dear = max(self._dearest_call, tokens and used.cost / tokens * _TOKENS_OF_A_DEAR_CALL)
+        return (control.max_cost - control.spent) / self._workers / dear
 
     @contextmanager
     def _within_limits(self) -> Iterator[None]:

@@ -63,7 +63,6 @@ class Sender:
         self._policy = RetryPolicy.of(spec, time_scale)
         self._hold = OutageHold(spec, control, self._policy)
         self._has_answered = False
-        self._dearest_call = 0.0
         self._truncation = TruncationCheck()
         self.has_read_calls = False
         """True once a tool call has been read, so that a later unreadable one is the model's."""
@@ -135,17 +134,12 @@ class Sender:
             except Failure as failure:
                 # Returned, so that no traceback chains the unredacted failure.
                 outcome = admitted.failure = failure
-            self._spend(outcome)
+            unknown = isinstance(outcome, Failure) and outcome.may_be_billed
+            self._admission.spend(outcome.usage, unknown=unknown)
         if not (isinstance(outcome, Failure) or self._has_answered):
             self._has_answered = True
             self._control.announce(Answered(self._spec.endpoint))
         return outcome
-
-    def _spend(self, outcome: _Billed) -> None:
-        """A request that timed out or broke off counts as the dearest so far."""
-        self._dearest_call = max(self._dearest_call, outcome.usage.cost)
-        unknown = isinstance(outcome, Failure) and outcome.may_be_billed
-        self._control.spend(self._dearest_call if unknown else outcome.usage.cost)
 
     def _require_whole_prompt(
         self,

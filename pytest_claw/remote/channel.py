@@ -68,7 +68,7 @@ class ControllerChannel:
     def connect(self, worker: str, listener: Listener) -> None:
         with self._lock:
             self._listeners[worker] = listener
-            self._tell_spending()
+            self._tell_spending(worker)
             if self.totals.stop_reason:
                 listener(Stop(self.totals.stop_reason))
             for endpoint in self.totals.answered:
@@ -109,10 +109,11 @@ class ControllerChannel:
                     self.totals.apply(message)
                     self._known_spent[sender] += dollars
                     self.on_spend(dollars)
-                    self._tell_spending()
+                    self._tell_spending(sender)
                     with self.changing_budget() as budget:
                         budget.note_call(dollars)
                 case AsksToStart(nodeid):
+                    self._tell_spending(sender)
                     with self.changing_budget() as budget:
                         budget.waiting[sender] = nodeid
                 case Stop() | Halt() | Pause() | Answered() | Hold():
@@ -140,13 +141,13 @@ class ControllerChannel:
             raise InputError(f"{self.names[worker]} cannot join: {problem}")
         self.admit(worker, plan)
 
-    def _tell_spending(self) -> None:
-        # Workers need the total only to stop. Passing on each call would cost calls x workers.
-        if self.totals.over_budget:
-            for worker in self._listeners:
-                if (unknown := self.totals.spent - self._known_spent[worker]) > 0:
-                    self._known_spent[worker] = self.totals.spent
-                    self._tell(worker, Spend(unknown))
+    def _tell_spending(self, active: str) -> None:
+        """Tells all workers only at the limit, since that would cost calls x workers."""
+        for worker in self._listeners if self.totals.max_cost is not None else ():
+            unknown = self.totals.spent - self._known_spent[worker]
+            if unknown > 0 and (worker == active or self.totals.over_budget):
+                self._known_spent[worker] = self.totals.spent
+                self._tell(worker, Spend(unknown))
 
     def _tell(self, worker: str, event: Event) -> None:
         with suppress(OSError):  # That worker has gone.

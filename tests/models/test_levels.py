@@ -3,12 +3,16 @@
 import heapq
 import random
 from collections import deque
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from pytest_claw.concurrency import Concurrency, Level
+from tests.support.fake_model import say
 
 TIMEOUT = 300
+HI = [{"role": "user", "content": "Hi"}]
 
 
 class Server:
@@ -96,3 +100,35 @@ def test_a_server_that_falls_behind_holds_back_the_trials():
 
 def test_a_fixed_concurrency_holds_no_request_back():
     assert Concurrency(20).queue_for("agent", TIMEOUT) is None
+
+
+@pytest.fixture
+def level_after(control, monkeypatch):
+    """Makes calls, each of which takes a hundredth of a second, and gives the highest level."""
+    clock = SimpleNamespace(monotonic=count(0, 0.01).__next__)
+    monkeypatch.setattr("pytest_claw.concurrency.time", clock)
+    control.concurrency = Concurrency(8, 256)
+    return lambda client, calls: max(
+        client.complete(HI) and control.concurrency.level for _ in range(calls)
+    )
+
+
+@pytest.mark.parametrize(("allowed", "workers", "level"), [(16, 1, 16), (24, 2, 12), (2, 1, 2)])
+def test_the_level_respects_an_aliass_limit_which_holds_back_no_other_alias(
+    serve, client_for, level_after, allowed, workers, level
+):
+    server = serve(say("Hi."))
+    assert level_after(client_for(server, workers=workers, concurrency=allowed), 9) == level
+    assert level_after(client_for(server), 9) == 32
+
+
+@pytest.mark.parametrize(("workers", "level"), [(1, 24), (2, 12)])
+def test_the_level_falls_with_what_is_left_of_the_budget(
+    serve, client_for, control, level_after, workers, level
+):
+    """A call of 100,000 tokens would cost $1."""
+    client = client_for(serve(say("Hi.")), workers=workers, price={"input": 10, "output": 10})
+    control.max_cost = 25
+    assert level_after(client, 9) == level
+    control.spend(24)
+    assert level_after(client, 1) == 8

@@ -5,8 +5,9 @@ import random
 import pytest
 
 from benchmarks import spending
-from pytest_claw.control import MayStart, RunControl
+from pytest_claw.control import AsksToStart, MayStart, RunControl, Spend
 from pytest_claw.evaluation.budget import Budget
+from pytest_claw.remote.channel import ControllerChannel
 from tests.support.fake_model import fail, stall, turn
 from tests.support.project import GRADER, fair_verdict, is_for_judge, shelver
 
@@ -49,6 +50,18 @@ def test_the_budget_holds_across_workers(project, model):
     run = project.run(*options, "--claw-max-cost=30")
     assert (len(model.requests), run.row["scored"], run.row["errored"]) == (30, 15, 0)
     assert (run.summary["complete"], run.row["pass_hat_k"]) == (False, None)
+
+
+def test_a_worker_learns_the_total_whenever_it_spends_or_asks_to_start():
+    channel, workers = ControllerChannel(print), {name: RunControl(10) for name in "abc"}
+    channel.totals.max_cost = 10
+    for name, control in workers.items():
+        channel.connect(name, control.apply)
+    for name in "ab":
+        workers[name].spend(2)
+        channel.receive(Spend(2), name)
+    channel.receive(AsksToStart("trial"), "c")
+    assert [control.spent for control in workers.values()] == [2, 4, 4]
 
 
 def test_a_budget_without_a_price_is_refused(project, model):
