@@ -48,10 +48,12 @@ class Admission:
         self._used = Usage()
 
     @contextmanager
-    def request(self, timeout: float) -> Iterator[Admitted]:
+    def request(self, timeout: float, *, in_turn: bool) -> Iterator[Admitted]:
+        """A probe is not `in_turn`, or it would wait for each request before it to time out."""
         # An alias with a limit has a level of its own, or it would hold back others of its server.
         server, admitted = self if self._share else self._endpoint, Admitted()
         queue = self._control.concurrency.queue_for(server, timeout, self._share)
+        queue = queue if in_turn else None
         limit = queue.enter(self._control.check) if queue else 0
         try:
             with self._within_limits():

@@ -42,6 +42,7 @@ class OutageHold:
         self._control = control
         self._policy = policy
         self._probing = threading.Lock()
+        self._checks = 0
         self._holding = False
 
     def wait(self) -> None:
@@ -57,8 +58,13 @@ class OutageHold:
 
         `probe` gives a failure while the server is down. After too long, this stops the run.
         """
+        checks = self._checks
         with self._probing:
-            if self.ended == ended and probe():
+            # A check that began during this wait holds for us too, or hundreds would take turns.
+            if self.ended != ended or self._checks != checks:
+                return self.ended > ended
+            self._checks += 1
+            if probe():
                 try:
                     failure = self._probe_until_back(probe)
                     if failure:

@@ -97,10 +97,12 @@ class Sender:
             if parameter := refused_parameter(outcome, request.keys() & optional):
                 del request[parameter]
                 continue
-            self._wait_or_give_up(outcome, retries, probe)
-            may_hold = is_silence(outcome) and retries.one_left and outages < _MAX_OUTAGES
+            # Before the last attempt and after it, since the server may go down in between.
+            may_hold = is_silence(outcome) and retries.near_the_end and outages < _MAX_OUTAGES
             if may_hold and self._is_known and self._hold.wait_if_down(probe, ended, self.describe):
                 retries, outages, ended = Retries(self._policy), outages + 1, self._hold.ended
+            else:
+                self._wait_or_give_up(outcome, retries, probe)
 
     def describe(self, what: str, failure: Failure) -> str:
         """A sentence about a failure, with any key hidden."""
@@ -122,13 +124,17 @@ class Sender:
         self, request: dict[str, Any], attempt: Callable[[dict[str, Any], float], Answer]
     ) -> Failure | None:
         """None if the server is up, which a rejection shows as well as a reply."""
-        outcome = self._send_once(probe_like(request), attempt)
+        outcome = self._send_once(probe_like(request), attempt, in_turn=False)
         return outcome if isinstance(outcome, Failure) and is_silence(outcome) else None
 
     def _send_once(
-        self, request: dict[str, Any], attempt: Callable[[dict[str, Any], float], Answer]
+        self,
+        request: dict[str, Any],
+        attempt: Callable[[dict[str, Any], float], Answer],
+        *,
+        in_turn: bool = True,
     ) -> Answer | Failure:
-        with self._admission.request(self._policy.timeout) as admitted:
+        with self._admission.request(self._policy.timeout, in_turn=in_turn) as admitted:
             try:
                 outcome: Answer | Failure = attempt(request, self._policy.timeout)
             except Failure as failure:

@@ -45,7 +45,7 @@ def test_a_conversation_that_the_server_fails_on_is_no_outage(project):
     run = project.run(model.option, "--claw-trials=1", "--claw-concurrency=1")
     assert run.column("status") == ["errored", "passed"]
     assert "failed 5 times" in run.result("poison")["reason"]
-    assert sum(map(is_probe, model.requests)) == 1
+    assert sum(map(is_probe, model.requests)) == 2
     assert "does not answer" not in run.output
 
 
