@@ -1,5 +1,6 @@
 """Phase three: grading. It reads only saved evidence, so a regrade is the same as a first grade."""
 
+import weakref
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -55,7 +56,9 @@ class Grading:
     ):
         self.timed_out = False
         """Whether any command or renderer ran out of time, which a busy machine can cause."""
-        self.plan = plan = replace(plan, on_timeout=partial(setattr, self, "timed_out", True))
+        # In a cycle, a finished trial would keep its memory until the collector runs.
+        weak = weakref.proxy(self)
+        self.plan = plan = replace(plan, on_timeout=partial(setattr, weak, "timed_out", True))
         if trace.outage:
             self.plan = plan = replace(plan, judge=None)
         self.own_state = own_state
@@ -83,7 +86,7 @@ class Grading:
         self._after = after
         untouched = partial(plan.sandbox, plan.starting_workspace(), loaded.hidden, {})
         asked = "\n".join([loaded.task.prompt, *(turn.prompt for turn in loaded.task.then)])
-        lacks = LackCheck(cache(self._authored), asked, untouched)
+        lacks = LackCheck(cache(partial(Grading._authored, weak)), asked, untouched)
 
         self.trace = Trace(
             trace,
@@ -98,7 +101,8 @@ class Grading:
         self.services = Services(audit.states, initial, audit.baselines)
         self.snapshot = Snapshot(after, self._changes, folders_cut(trace.notes))
         self.sandbox = GraderSandbox(sandbox, lacks)
-        self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, self._agents_output)
+        output = partial(Grading._agents_output, weak)
+        self.judge = Judge(plan.judge, folder.judge_log, plan.run.images, output)
 
     def grade_some(self, names: Collection[str], arguments: Mapping[str, Argument]) -> None:
         """Grades those of the named items that have no result yet."""

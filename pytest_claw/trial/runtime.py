@@ -7,9 +7,11 @@ import json
 import threading
 import time
 import traceback
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -105,8 +107,10 @@ class TrialRuntime:
             **{name: tool.spec for name, tool in self._system.items()},
             **{name: spec for name, spec in self.gateway.tools.items() if spec.offered},
         }
-        self.model_calls = ModelCalls(self.playback, self.clock, self.record)
-        self.turns = Turns(self.task, self.gateway, self.record)
+        # In a cycle, a finished trial would keep its memory until the collector runs.
+        record = partial(TrialRuntime.record, weakref.proxy(self))
+        self.model_calls = ModelCalls(self.playback, self.clock, record)
+        self.turns = Turns(self.task, self.gateway, record)
         self.user = self.new_user(self.model_calls, self.turns)
         self._lock = threading.RLock()
         self._revoked = False

@@ -1,14 +1,18 @@
 """Many trials in flight in one process, each as if it were alone."""
 
+import gc
 import re
 import threading
 import time
+import weakref
 from xml.etree import ElementTree
 
 import pytest
 
+from pytest_claw.evidence.events import Recorder
+from pytest_claw.trial.grading import Grading
 from tests.support.fake_model import call, say, turn
-from tests.support.project import GRADER, without_times
+from tests.support.project import GRADER, wait_until, without_times
 
 
 class Crowd:
@@ -208,3 +212,26 @@ def test_the_environment_stands_still_while_trials_are_in_flight(project, monkey
     item = "@rubric\ndef same(): assert os.environ['PYTEST_CURRENT_TEST'] == 'untouched'"
     project.task(grader=f"import os\n{item}")
     assert project.run().column("score") == [1, 1, 1]
+
+
+def test_a_finished_trials_memory_does_not_wait_for_the_collector(project, monkeypatch):
+    watched, start = [], Recorder.__init__
+
+    def start_and_watch(recorder, *arguments):
+        start(recorder, *arguments)
+        watched.append(weakref.ref(recorder))
+
+    def watch(grading, arguments, run=Grading.run):
+        watched.append(weakref.ref(grading))
+        return run(grading, arguments)
+
+    monkeypatch.setattr(Recorder, "__init__", start_and_watch)
+    monkeypatch.setattr(Grading, "run", watch)
+    monkeypatch.setattr(gc, "collect", lambda: 0)
+    project.task()
+    gc.disable()
+    try:
+        assert project.run(project.model().option, "--claw-trials=1").row["passed"] == 1
+        wait_until(lambda: watched and not any(each() for each in watched), seconds=10)
+    finally:
+        gc.enable()
