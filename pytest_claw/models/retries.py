@@ -108,12 +108,6 @@ class Retries:
         """Whether another failure may end the call."""
         return self._failures + 1 >= self._policy.attempts or self._timeouts + 1 >= _MAX_TIMEOUTS
 
-    @property
-    def near_the_end(self) -> bool:
-        """Whether the next failure is the last of several, or the one before it."""
-        is_near = self._failures + 2 >= self._policy.attempts or self._timeouts + 2 >= _MAX_TIMEOUTS
-        return is_near and self._policy.attempts > 1
-
     def wait_after(self, failure: Failure) -> float | None:
         """Seconds until the next attempt, or None to give up."""
         policy = self._policy

@@ -87,6 +87,13 @@ class Sender:
             )
         probe = partial(self._probe, request, probe_attempt or attempt)
         retries, outages, ended = Retries(self._policy), 0, self._hold.ended
+
+        def was_down(failure: Failure) -> bool:
+            may_hold = is_silence(failure) and retries.one_left and outages < _MAX_OUTAGES
+            return (
+                may_hold and self._is_known and self._hold.wait_if_down(probe, ended, self.describe)
+            )
+
         while True:
             self._hold.wait()
             outcome = self._send_once(request, attempt)
@@ -97,12 +104,12 @@ class Sender:
             if parameter := refused_parameter(outcome, request.keys() & optional):
                 del request[parameter]
                 continue
-            # Before the last attempt and after it, since the server may go down in between.
-            may_hold = is_silence(outcome) and retries.near_the_end and outages < _MAX_OUTAGES
-            if may_hold and self._is_known and self._hold.wait_if_down(probe, ended, self.describe):
-                retries, outages, ended = Retries(self._policy), outages + 1, self._hold.ended
-            else:
+            # Right after the last attempt and right before it: the server may go down in between.
+            if not (retries.made and was_down(outcome)):
                 self._wait_or_give_up(outcome, retries, probe)
+                if not was_down(outcome):
+                    continue
+            retries, outages, ended = Retries(self._policy), outages + 1, self._hold.ended
 
     def describe(self, what: str, failure: Failure) -> str:
         """A sentence about a failure, with any key hidden."""
