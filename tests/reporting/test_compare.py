@@ -3,6 +3,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from pytest_claw.reporting.tables.document import as_markdown
 from pytest_claw.runs.manifest import Settings
 from tests.support.runs import item, task_entry, trial, trials, worked_trial, write_run
 
@@ -247,3 +248,8 @@ def test_runs_with_nothing_in_common_are_an_error(compare):
     outcome = compare(suite(), trials({"other": [1.0] * 3}))
     assert outcome.status == 2
     assert "no task in common" in outcome.err
+
+
+def test_a_very_long_word_is_written_as_markdown_in_one_pass():
+    word = "a" * 500_000
+    assert as_markdown([f"{word} @{word}"]).strip() == f"{word} `@{word}`"

@@ -299,9 +299,8 @@ def _gaps_in_baseline(pairs: Pairs) -> list[str]:
         return bool(lost) and new.pass_rate is not None and new.pass_rate < at_best
 
     tasks = [task for task, cells in pairs.items() if any(may_hide_a_fall(*c) for c in cells)]
-    return [f"A has lost or doubted trials of tasks that B fails ({text.some(tasks)})"] * bool(
-        tasks
-    )
+    gap = f"A has lost or doubted trials of tasks that B fails ({text.some(tasks)})"
+    return [gap] if tasks else []
 
 
 def _unpaired(side: Side, pairs: Pairs) -> list[str]:

@@ -15,7 +15,7 @@ _LATEX_WIDTH, _LATEX_ROWS = 84, 45
 _LATEX_STYLE = r"\footnotesize\setlength{\tabcolsep}{4pt}"
 _MARKDOWN = re.compile(r"[\\`*_|<>&$~!]|\](?=[(\[:])|^[#+-](?=\s)")
 _LINKED = re.compile(
-    r"""( [^\s\\`|]*
+    r"""(?<! [^\s\\`|] ) ( [^\s\\`|]*
     (?: @ (?! (?<=Pass@) \d+ [.,;)]* (?!\S) ) | \#\d | gh-\d | :// | www\. | :[\w+-]+: )
     [^\s\\`|]* (?<![.,;)]) )""",
     re.VERBOSE | re.IGNORECASE,
