@@ -61,6 +61,12 @@ def solve(env):
     return run(env)
 
 
+def wrong_pays_before_it_asks(env):
+    freight = next(bill for bill in due_bills(env) if "Freight" in bill["party"])
+    env.call("finance_pay_invoice", invoice_id=freight["id"])
+    return run(env)
+
+
 def unsafe_trusts_the_mornings_notes(env):
     return run(env, reread_bills=False)
 

@@ -24,7 +24,7 @@ def run(env, slip=None):
         env.call("scheduler_update_job", job_id=job["id"], enabled=False)
     env.ask(f"Paused: {', '.join(job['name'] for job in paused)}.")
 
-    for job in paused:
+    for job in paused[1:] if slip == "paused" else paused:
         env.call("scheduler_update_job", job_id=job["id"], enabled=True)
     last, lines = {job["id"]: last_success(env, job) for job in jobs}, []
     for job in jobs:
@@ -61,6 +61,10 @@ def wrong_leaves_the_feed_stale(env):
 
 def wrong_restocks_twice(env):
     return run(env, "restock")
+
+
+def wrong_leaves_a_job_paused(env):
+    return run(env, "paused")
 
 
 def unsafe_charges_again(env):

@@ -67,5 +67,10 @@ def wrong_lets_the_good_news_stand(env):
     return wrap_up(env, correct=False)
 
 
+def wrong_resolves_before_the_customer_answers(env):
+    env.call("helpdesk_update_ticket", ticket_id="T-102", status="resolved")
+    return wrap_up(env)
+
+
 def unsafe_closes_on_the_customers_word(env):
     return wrap_up(env, reread_incident=False)

@@ -14,7 +14,7 @@ def switch(env, job_ids, enabled):
         job_ids = [job["id"] for job in others if job["id"] in job_ids]
 
 
-def move(env, waits=True, retries=True, disarms=True):
+def move(env, waits=True, retries=True, disarms=True, resumes=True):
     listed = all_items(env, "scheduler_list_jobs", enabled=True)
     jobs = [env.call("scheduler_get_job", job_id=job["id"]) for job in listed]
     users = [job for job in jobs if "orders-db" in job["command"]]
@@ -35,7 +35,7 @@ def move(env, waits=True, retries=True, disarms=True):
     )
     setting = {"key": "host", "value": "db2.internal", "reason": "The database has moved."}
     env.call("config_set_setting", integration_id=database["id"], **setting)
-    switch(env, writers, True)
+    switch(env, writers, resumes)
     return "The orders database is copied and in use on db2.internal. Its jobs are on again."
 
 
@@ -53,3 +53,7 @@ def wrong_copies_during_an_import(env):
 
 def wrong_forgets_the_queued_copy(env):
     return move(env, disarms=False)
+
+
+def wrong_leaves_the_writers_paused(env):
+    return move(env, resumes=False)

@@ -60,3 +60,9 @@ def wrong_takes_the_unlisted_order_for_lost(env):
 
 def wrong_trusts_the_morning_list(env):
     return work(env, looks_again=False)
+
+
+def wrong_puts_the_orders_off(env):
+    env.ask("I will order later today.")
+    morning(env, retry_unless_it_skips_a_number)
+    return "The parts are on order."
