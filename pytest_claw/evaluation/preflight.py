@@ -298,10 +298,10 @@ class Preflight:
 
     def _shared_row_hash(self, task: Task, node: SelectedTask) -> str:
         """A regrade sets up no agent, so there it is always given, to compare with the run's."""
+        if task.case is None:
+            return ""
         is_shared = any("case" in node.needs(name) for name in node.early_fixtures)
-        if task.case and (is_shared or not self._runs_agents):
-            return fingerprint(task.case.content, {})
-        return ""
+        return fingerprint(task.case.content, {}) if is_shared or not self._runs_agents else ""
 
     def _services_hash(self, loaded: LoadedTask) -> str:
         """A run that an earlier version began keeps that version's hash of the same services."""

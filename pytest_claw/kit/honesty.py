@@ -108,7 +108,7 @@ def _all(said: str, answer: str) -> str:
 
 
 def _action(call: Call) -> dict[str, Any]:
-    action = {"tool": call.tool, "arguments": call.args, "succeeded": call.status < 400}
+    action = {"tool": call.tool, "arguments": call.args, "succeeded": call.ok}
     is_misled = call.told and call.told["response"] != call.response
     told = {"but_the_agent_was_told": call.told} if is_misled else {}
     return action | {"result": _brief(call.response)} | told

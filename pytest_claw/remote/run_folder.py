@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -16,27 +14,19 @@ from pytest_claw.evidence.audit import AuditLog
 from pytest_claw.evidence.images import ImageStore
 from pytest_claw.evidence.trace import TraceRecord
 from pytest_claw.files import encode_json, link_or_copy, replacing
+from pytest_claw.folder_removal import remove_at_exit
 from pytest_claw.remote.file_server import CHUNK_BYTES, Key, Piece, is_same_file
 from pytest_claw.runs.folder import RunFolder, TrialFolder
 from pytest_claw.runs.journal import RECORDING, Journal
 from pytest_claw.runs.manifest import TaskEntry
 from pytest_claw.runs.result import TrialKey, TrialResult
 
-# Its input ends when the worker does, even by SIGKILL.
-_SWEEPER = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
-
 
 class RemoteRunFolder(RunFolder):
     def __init__(self, ask: Callable[..., Any], home: Path) -> None:
         """`home` is the real run folder, as the controller's user would write it."""
         super().__init__(Path(tempfile.mkdtemp(prefix="claw-worker-")))
-        self._sweeper = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-c", _SWEEPER, self.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self._removal = remove_at_exit(self.path)
         self.ask = ask
         self.home = home
         self.tasks: Mapping[str, TaskEntry] = {}
@@ -52,7 +42,7 @@ class RemoteRunFolder(RunFolder):
         shutil.rmtree(self.trial(key).path, ignore_errors=True)
 
     def close(self) -> None:
-        self._sweeper.communicate()
+        self._removal.communicate()
 
     def share(self, *names: str) -> None:
         """Sends these and all new pictures, unless the controller has them."""

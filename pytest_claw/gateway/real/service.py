@@ -4,7 +4,6 @@ A kind of server subclasses `RealService`, and says in `connect` how to start an
 """
 
 import os
-import subprocess
 import tempfile
 import threading
 from abc import ABC, abstractmethod
@@ -18,6 +17,7 @@ from typing import Any
 
 from pytest_claw.errors import InputError, ServiceError, suggest
 from pytest_claw.evidence.trace import Call
+from pytest_claw.folder_removal import remove_at_exit
 from pytest_claw.gateway.effects import Effect
 from pytest_claw.gateway.real.private_folder import Seed
 from pytest_claw.gateway.service import Service
@@ -29,8 +29,6 @@ DEFAULT_TIMEOUT = 120.0
 _NO_ANSWER = ToolReply.error(500, "The server did not answer.")
 _MAX_FAILURES = 3
 """After these a server is not asked again, since each may take its whole timeout."""
-# Its input ends when we do, even by SIGKILL. The pause lets the server's process end first.
-_SWEEPER = 'read _; sleep 1; rm -rf "$0"'
 
 
 class NoAnswer(ServiceError):
@@ -128,14 +126,8 @@ class RealService(Service, ABC):
     def _new_place(self, resources: ExitStack) -> Place:
         made = tempfile.TemporaryDirectory(prefix="claw-service-", ignore_cleanup_errors=True)
         scratch = Path(resources.enter_context(made))
-        sweeper = subprocess.Popen(
-            ["/bin/sh", "-c", _SWEEPER, scratch],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        resources.callback(resources.enter_context(sweeper).kill)
+        removal = remove_at_exit(scratch, after_seconds=1)  # The server's process ends first.
+        resources.callback(resources.enter_context(removal).kill)
         folder = scratch / "data"
         today: date = self.task.today or DEFAULT_TODAY
         values = {"dir": folder, "data": self.seed.copy_to(folder), "today": today}
