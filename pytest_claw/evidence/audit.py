@@ -6,6 +6,9 @@ from typing import Any
 from pytest_claw.evidence.records import Record
 from pytest_claw.evidence.trace import Call
 
+UNREADABLE = "$unreadable"
+"""The only key of a state that the agent's calls have made unreadable. Its value is the cause."""
+
 
 @dataclass(frozen=True)
 class AuditLog(Record):
@@ -16,3 +19,7 @@ class AuditLog(Record):
     """For each service that world.py changed, its starting state with only those changes."""
     initial: dict[str, Any] = field(default_factory=dict)
     """Each real server's state at the start. A mock's is in the task."""
+
+
+def why_unreadable(state: Any) -> str | None:
+    return state.get(UNREADABLE) if isinstance(state, dict) else None

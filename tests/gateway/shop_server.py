@@ -41,6 +41,12 @@ def run(name, order=None):
         ids = [row[0] for row in database.execute("SELECT id FROM orders")]
         return text(json.dumps({"ids": ids}), structuredContent={"ids": ids})
     if name == "refunds":
+        unlucky = (once := os.getenv("ONCE")) and not Path(once).exists()
+        if database.execute('SELECT 1 FROM refunds WHERE "order" < 0').fetchone():
+            return text("No such order.", isError=True)
+        if unlucky and database.execute("SELECT 1 FROM refunds").fetchone():
+            Path(once).mkdir()
+            return text("The database is locked.", isError=True)
         return text(json.dumps(database.execute("SELECT * FROM refunds").fetchall()))
     if name == "refund":
         if database.execute('SELECT 1 FROM refunds WHERE "order" = ?', [order]).fetchone():

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -196,6 +197,30 @@ def test_a_call_that_always_ends_the_server_is_graded_in_doubt(project, shop, se
     assert [call["status"] for call in run.audit()["calls"]] == [200, 500, 500, 500, 500]
     state = run.audit()["states"]["shop"]
     assert state == [[1, 2]] if "state" in settings else state["refunds"] == [{"id": 1, "order": 2}]
+
+
+@pytest.mark.parametrize("then", ["pass", 'env.attempt("die", {})'])
+def test_calls_that_make_the_state_unreadable_fail_its_readers_in_doubt(project, shop, then):
+    grader = """
+    @rubric
+    def refunds_nothing(services):
+        assert not services["shop"].state
+
+    @rubric
+    def erases_nothing(audit):
+        assert not audit.calls("erase")
+    """
+    shop(f'env.call("refund", order=-1); {then}', grader=dedent(grader), state="refunds")
+    result = project.run(*ONCE).result()
+    assert (result["status"], result["completion"]) == ("failed", 0.5)
+    assert any("No such order." in doubt for doubt in result["doubts"])
+
+
+def test_a_state_that_is_unreadable_by_chance_gives_no_score(project, shop):
+    shop('env.call("refund", order=1)', state="refunds", env={"ONCE": str(project.path / "once")})
+    result = project.run(*ONCE).result()
+    assert (result["status"], result["score"]) == ("errored", None)
+    assert "The database is locked." in result["reason"]
 
 
 @pytest.mark.parametrize(

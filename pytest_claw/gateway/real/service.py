@@ -7,8 +7,15 @@ import os
 import tempfile
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from contextvars import Context, copy_context
 from dataclasses import dataclass, replace
 from datetime import date
@@ -16,6 +23,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_claw.errors import InputError, ServiceError, suggest
+from pytest_claw.evidence.audit import UNREADABLE, why_unreadable
 from pytest_claw.evidence.trace import Call
 from pytest_claw.folder_removal import remove_at_exit
 from pytest_claw.gateway.effects import Effect
@@ -59,6 +67,8 @@ class Connection:
     """If the server has a way of its own to give its state."""
 
 
+_MadeCall = tuple[Context, str, dict[str, Any]]
+"""With its context, which holds the HTTP request that it was made for."""
 _Listing = tuple[Sequence[ToolSpec], Mapping[str, Effect]]
 _listings: dict[Hashable, _Listing | str] = {}
 """Each server's tools, or why it did not start. Many tasks share a server, and starting is slow."""
@@ -145,8 +155,7 @@ class RealInstance:
         self.waiting: Callable[[], AbstractContextManager[None]] = nullcontext
         """Is entered for each call, so that a slow server does not use up the agent's time."""
         self._service, self._place, self._connection = service, place, connection
-        self._calls: list[tuple[Context, str, dict[str, Any]]] = []
-        """Each with its context, which holds the HTTP request that it was made for."""
+        self._calls: list[_MadeCall] = []
         self._failures = 0
         self._state_before_failure: Any = None
         """Stands in for state that was in the memory of a server that has died."""
@@ -158,10 +167,12 @@ class RealInstance:
     def state(self) -> Any:
         try:
             return self._read_state()
-        except ServiceError:
-            if not self._failures:
+        except ServiceError as failure:
+            if self._failures:
+                return self._state_before_failure
+            if not (self._calls and self._calls_make_state_unreadable()):
                 raise
-            return self._state_before_failure
+            return {UNREADABLE: str(failure)}
 
     def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
         if self._failures >= _MAX_FAILURES:
@@ -182,6 +193,8 @@ class RealInstance:
     def check_isolation(self, calls: Sequence[Call], final: Any) -> str | None:
         """Raises ServiceError if instances share their state. Returns a note if they may."""
         service = self._service
+        if why_unreadable(final):
+            return None
         if self._connection.read_state or service.state_tool:
             if self._shares_state(has_changed=final != self.initial):
                 raise ServiceError(
@@ -213,15 +226,30 @@ class RealInstance:
         The agent's arguments may then be the cause, and must not win it a trial with no score.
         """
         *earlier, (context, tool, args) = self._calls
-        with suppress(ServiceError), closing(self._service.start_instance()) as fresh:
-            for its_context, its_tool, its_args in earlier:
-                its_context.run(fresh._connection.call, its_tool, its_args)
+        with suppress(ServiceError), self._new_instance_after(earlier) as fresh:
             state = fresh.state
             try:
                 context.run(fresh._connection.call, tool, args)
             except NoAnswer:
                 return state
         raise failure
+
+    def _calls_make_state_unreadable(self) -> bool:
+        """Whether they do so on a new instance too, whose state could be read as it started."""
+        with suppress(ServiceError), self._new_instance_after(self._calls) as fresh:
+            try:
+                fresh._read_state()
+            except ServiceError:
+                return True
+        return False
+
+    @contextmanager
+    def _new_instance_after(self, calls: Sequence[_MadeCall]) -> Iterator["RealInstance"]:
+        with closing(self._service.start_instance()) as fresh:
+            fresh._calls = list(calls)
+            for context, tool, args in calls:
+                context.run(fresh._connection.call, tool, args)
+            yield fresh
 
     def _shares_state(self, *, has_changed: bool) -> bool:
         """Whether a new instance starts with this one's changes. The first trials find out."""

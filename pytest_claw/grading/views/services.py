@@ -6,8 +6,9 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
-from pytest_claw.errors import TaskError, suggest
-from pytest_claw.grading.recording import as_text, note, track_changes, unscorable
+from pytest_claw.errors import ClawError, TaskError, suggest
+from pytest_claw.evidence.audit import why_unreadable
+from pytest_claw.grading.recording import as_text, doubt, note, track_changes, unscorable
 
 _HISTORY = {"created", "updated", "deleted"}
 
@@ -22,6 +23,10 @@ class ServiceState:
     @property
     def state(self) -> Any:
         """The service's state as the agent left it."""
+        if cause := why_unreadable(self._state):
+            # The fault may be the server's, or in what the agent stored.
+            doubt(problem := f"After the agent's calls, {self._name!r} has no state. {cause}")
+            raise ClawError(problem)
         note(f"services[{self._name!r}].state, changes", self._changes)
         return track_changes(self._state)
 
