@@ -112,6 +112,12 @@ class Run:
             with suppress(OSError):
                 trial.save_result(lost)
 
+    def has_unselected_failures(self) -> bool:
+        """Whether a trial of a resumed run failed that pytest has not reported this time."""
+        unselected = set(self.manifest.plan) - set(self._selected.plan)
+        results = self.folder.results(replace(self.manifest, plan=list(unselected)))
+        return any(result.status == "failed" for result in results)
+
     def close(self, totals: RunControl) -> "Outcome":
         from pytest_claw.evaluation.terminal import Outcome
 

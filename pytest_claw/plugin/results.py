@@ -116,7 +116,9 @@ class ResultHooks:
         return found
 
     def _exit_status(self, session: pytest.Session, outcome: Outcome) -> pytest.ExitCode:
-        failed = bool(session.exitstatus if outcome.gate is None else outcome.gate)
+        failed = bool(outcome.gate)
+        if outcome.gate is None:
+            failed = bool(session.exitstatus) or self.run.has_unselected_failures()
         unsound = not outcome.summary["complete"] or outcome.stop_reason
         return pytest.ExitCode.TESTS_FAILED if failed or unsound else pytest.ExitCode.OK
 

@@ -168,6 +168,17 @@ def test_a_task_that_has_gone_stays_in_the_count(project):
     assert (resumed.row["trials"], resumed.row["errored"], resumed.exit_code) == (2, 1, 1)
 
 
+@pytest.mark.parametrize("how", ["deselected", "gone"])
+def test_a_failed_task_fails_a_resume_that_leaves_it_out(project, how):
+    project.task("kept")
+    failed = project.task("lost", solution="def solve(env): pass")
+    run = project.run(ONCE)
+    if how == "gone":
+        failed.rename(project.path / ".lost")
+    resumed = project.run(run.resume, *["-k=kept"] * (how == "deselected"))
+    assert (resumed.summary, resumed.exit_code) == (run.summary, 1)
+
+
 def test_a_skip_never_replaces_a_finished_trials_score(project):
     project.task(solution="def solve(env): pass")
     run = project.run(ONCE)
