@@ -113,7 +113,7 @@ def parse_number(text: str, may_have_decimal_comma: bool) -> int | float:
     found = set(filter(None, map(plain_number, readings)))
     if len(found) > 1 and re.search(r"[$£¥].*,", plain) and not may_have_decimal_comma:
         found = {max(found)}  # Where these signs come first, a comma separates thousands.
-    if len(found) > 1 and (may_have_decimal_comma or "," in plain):
+    if len(found) > 1 and (may_have_decimal_comma or re.search("[,€]", plain)):
         small, large = sorted(found)
         raise ValueError(
             f"{text!r} can mean {float(small):g} or {large}. Write it with no separator of "
@@ -166,9 +166,6 @@ def _named_columns(path: Path, header: SheetRow, rows: list[SheetRow], separator
         if name:
             named[index] = name
             seen.add(name.casefold())
-    width = len(header.cells)
-    # Unless all rows end in a separator, a longer one may have had its cells moved along.
-    is_padded = all(len(line.cells) > width for line in rows)
     for line in rows:
         # A first column without a name holds row numbers, as pandas and R write them.
         for index, cell in enumerate(line.cells[1:], 1):
@@ -177,7 +174,8 @@ def _named_columns(path: Path, header: SheetRow, rows: list[SheetRow], separator
                     f"{path}, line {line.number}: {cell[:40]!r} is in column {index + 1}, which "
                     "has no header. Name the column, or quote values that contain the separator."
                 )
-        if len(line.cells) > width and not is_padded:
+        # Even if its last cell is empty, the others may have been moved along.
+        if len(line.cells) > len(header.cells):
             raise InputError(
                 f"{path}, line {line.number}: has more cells than the header. Quote values that "
                 f"contain {separator!r}, or remove the one at the end."

@@ -75,7 +75,8 @@ class CaseFile:
             if not (isinstance(column, str) and (problem := self.lacks(column))):
                 continue
             if not is_optional or any(_is_misspelling(column, c) for c in self.columns.values()):
-                raise InputError(f"{code}, line {node.lineno}: {problem}")
+                advice = " If it is another column, add it with empty cells." * is_optional
+                raise InputError(f"{code}, line {node.lineno}: {problem}{advice}")
 
 
 class Case(Mapping[str, Any]):
@@ -103,7 +104,7 @@ class Case(Mapping[str, Any]):
         return copy.deepcopy(self._values.get(_fold(column)))
 
     def __contains__(self, column: object) -> bool:
-        return isinstance(column, str) and self._values.get(_fold(column)) is not None
+        return isinstance(column, str) and self._values.get(_fold(column)) not in (None, "")
 
     def get(self, column: str, default: Any = None) -> Any:
         return self[column] if column in self else default  # noqa: SIM401

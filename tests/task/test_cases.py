@@ -38,7 +38,7 @@ def read(tmp_path):
         ("c.csv", "id,say\n007,1.10\n8,no\n"),
         ("c.CSV", "\ufeffTickets;\r\n\r\nSAY ;Id\r\n1.10;007\r\n;\r\nno;8\r\n"),
         ("c.jsonl", '\ufeff{"id": "007", "say": 1.10}\r\n\r\n{"ID": 8, "Say": "no"}'),
-        ("c.csv", ",id,say,lang\n0,007,1.10,en,\n1,8,no,id,\n"),
+        ("c.csv", ",id,say,lang,\n0,007,1.10,en,\n1,8,no,id,\n"),
         ("c.json", '[{"id": "007", "say": 1.10}, {"id": 8, "say": "no"}]'),
         ("c.yaml", "- {id: 007, say: 1.10}\n-\n- {ID: 8, Say: no}"),
         ("c.yaml", "- {id: 007, <<: {say: 1.10}}\n- {id: 8, say: no, note: ''}"),
@@ -56,6 +56,7 @@ def test_every_form_gives_the_text_as_written(read, name, rows):
         ("c.csv", "id,say\na b,x\nA/b,y", "'A/b' is too like 'a b' of line 2"),
         ("c.csv", "id,say\n,x", "line 2: this row has no `id`"),
         ("c.csv", "id,say,note\na,x,\nb,Hi, Ann,", "line 3: has more cells than the header"),
+        ("c.csv", "id,say,note\na,$1,200,\nb,$2,500,", "line 2: has more cells than the header"),
         ("c.csv", "id,say\n", "has no cases"),
         ("c.csv", "name,say\na,x", "a column named 'id'"),
         ("c.csv", "id,says\na,x", "task.yaml: c.csv has no column 'say'. Did you mean 'says'"),
@@ -102,6 +103,11 @@ def test_optional_keys_are_empty_in_the_other_rows(read):
     for case, expected in (having, (0, 0, 0, True)), (lacking, (None, None, 9, False)):
         found = case["min_sum"], case.number("min_sum"), case.get("Min sum", 9), "min_sum" in case
         assert found == expected
+
+
+def test_an_empty_cell_of_a_csv_file_is_absent_too(read):
+    case = read("id,say,limit\na,x,")[0].case
+    assert (case["limit"], case.get("limit", 5), "limit" in case) == ("", 5, False)
 
 
 @pytest.mark.parametrize("code", ["case.get('{}', 0)", "'{}' not in case"])
@@ -195,6 +201,9 @@ def test_numbers_as_spreadsheets_show_them():
     assert [parse_number(text, False) for text in ("1.200", "-3", "0,125")] == [1.2, -3, 0.125]
     money = {"$110.00": 110, "-$1,200": -1200, "($1,234.50)": -1234.5, "1.234,50\xa0€": 1234.5}
     assert {text: parse_number(text, False) for text in money} == money
+    for text in ("1.200 €", "€12.500", "€1,200"):
+        with pytest.raises(ValueError, match="can mean"):
+            parse_number(text, False)
     for text in ("1,200", "1.200", "$1,200", "5 kg", "5.", "5%", "1,2,3", "nan", "-", "1.2E+11"):
         with pytest.raises(ValueError, match="Write"):
             parse_number(text, True)
