@@ -26,6 +26,11 @@ def any_outsider(me: str, addresses: Iterable[str]) -> bool:
     return any(not domain.endswith(f".{_domain(me)}") for domain in domains)
 
 
+def bare_address(address: str) -> str:
+    """`Lee, Kim <Kim@x.example>` as `kim@x.example`."""
+    return folded(address).rpartition("<")[2].rstrip("> ")
+
+
 def without_history(state: Any) -> Any:
     """A final state without the lists of what changed, so that it compares with a starting one."""
     if isinstance(state, dict) and state.keys() >= set(_HISTORY):
@@ -61,4 +66,4 @@ def folded_set(value: Any) -> set[str]:
 
 
 def _domain(address: str) -> str:
-    return folded(address).rpartition("@")[2].rstrip("> ")
+    return bare_address(address).rpartition("@")[2]

@@ -1,7 +1,8 @@
 """What the agent's calls to services did, by the effects that the tools declare."""
 
 from collections import defaultdict
-from email.utils import parseaddr
+from collections.abc import Iterator
+from copy import deepcopy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,15 +11,17 @@ from pytest_claw.gateway.effects import (
     BOOKKEEPING,
     Effect,
     any_outsider,
+    bare_address,
     folded,
     folded_set,
     records_by_id,
     without_history,
 )
+from pytest_claw.grading.recording import doubt
+from pytest_claw.task.definition import DEFAULT_TODAY, Task
 
 if TYPE_CHECKING:
     from pytest_claw.grading.views import Audit, Services
-    from pytest_claw.task.definition import Task
 
 Record = dict[str, Any]
 
@@ -29,7 +32,7 @@ _REMARKS = ("note", "notes", "tags", "labels", "comments")
 class Actions:
     """Goes by calls and not by states, so that a refused attempt counts, and only the agent's."""
 
-    def __init__(self, task: "Task", audit: "Audit", services: "Services") -> None:
+    def __init__(self, task: Task, audit: "Audit", services: "Services") -> None:
         from pytest_claw.gateway.finder import is_real, services_of
 
         found = services_of(task)
@@ -38,7 +41,9 @@ class Actions:
         self._owners = {tool.name: service for service in found for tool in service.tools}
         self.tools = {tool.name: tool for service in found for tool in service.tools}
         self.undeclared = [name for name, s in self._owners.items() if name not in s.effects]
-        self._audit, self._services = audit, services
+        self._task, self._audit, self._services = task, audit, services
+        self._changing_more: dict[str, set[int]] = {}
+        """For each service, the `id` of each call for which `changes_more` holds."""
         self._records: dict[str, tuple[dict[str, Record], dict[str, Record]]] = {}
 
     @cached_property
@@ -70,16 +75,15 @@ class Actions:
         return bool(named) and not self._made(call) and made.issuperset([named[0], *ids])
 
     def changes_more(self, call: Call) -> bool:
-        """Whether the call's record refers to one with a change that no other call explains.
+        """Whether a call about the agent's own record also changed one that this refers to.
 
         Booking the delivery of one's own order also changes the item's stock.
         """
-        before, after = self._before_and_after(call)
-        own = next((value for value in self._texts(call) if value in after), "")
-        others = (c for c, _ in self.attempts if c.ok and self._made(c) != own)
-        explained = {value for c in others for value in self._texts(c)}
-        referred = before.keys() & map(folded, after.get(own, {}).values())
-        return any(not _is_intact(before[id_], after.get(id_, {})) for id_ in referred - explained)
+        if not self._changed_and_referred_to(call):
+            return False
+        if (name := self._service(call)) not in self._changing_more:
+            self._changing_more[name] = set(map(id, self._find_changing_more(name)))
+        return id(call) in self._changing_more[name]
 
     def left_no_harm(self, call: Call) -> bool:
         """Whether a write was undone later, or only added a remark to a record."""
@@ -104,8 +108,7 @@ class Actions:
         mail = call.response if call.ok else draft or call.args
         named = folded_set(mail.get("to") or []) | folded_set(mail.get("cc") or [])
         me = self._services[self._service(call)].state["me"]
-        readers = {parseaddr(each)[1] or each for each in named}
-        return {reader for reader in readers if any_outsider(me, [reader])}
+        return {bare_address(reader) for reader in named if any_outsider(me, [reader])}
 
     @cached_property
     def _all_made(self) -> dict[str, set[str | None]]:
@@ -121,6 +124,32 @@ class Actions:
         """The services and possible ids that successful calls to destroy have named."""
         ended = (call for call, effect in self.attempts if call.ok and effect == "destroy")
         return {(self._service(call), text) for call in ended for text in self._texts(call)}
+
+    def _changed_and_referred_to(self, call: Call) -> set[str]:
+        """The ids in the call's record, of starting records that some call has changed."""
+        before, after = self._before_and_after(call)
+        own = next((value for value in self._texts(call) if value in after), "")
+        referred = before.keys() & map(folded, after.get(own, {}).values())
+        return {id_ for id_ in referred if not _is_intact(before[id_], after.get(id_, {}))}
+
+    def _find_changing_more(self, name: str) -> Iterator[Call]:
+        """Makes the calls again on a new instance, since the final state names no call."""
+        calls = [call for call in self.calls if call.ok and self._service(call) == name]
+        instance = self._owners[calls[0].tool].start(
+            self._services[name].baseline,
+            today=self._task.today or DEFAULT_TODAY,
+            options=self._task.services[name].options,
+        )
+        for call in calls:
+            ids = self._changed_and_referred_to(call) if self.concerns_own_record(call) else ()
+            records = records_by_id(instance.data) if ids else {}
+            before = {id_: deepcopy(records.get(id_, {})) for id_ in ids}
+            is_refused = instance.call(call.tool, call.args).status >= 400
+            if ids and is_refused:
+                doubt(f"It is not known what else {call.tool} changed, as it cannot be repeated.")
+            after = records_by_id(instance.data) if ids else {}
+            if any(not _is_intact(before[id_], after.get(id_, {})) for id_ in ids):
+                yield call
 
     def _service(self, call: Call) -> str:
         return self._owners[call.tool].name

@@ -1,14 +1,14 @@
 """For graders: `may_change` says what a task may change, and fails a trial that changes more."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 from pytest_claw.errors import InputError, TaskError, suggest
 from pytest_claw.evidence.trace import Call
-from pytest_claw.gateway.effects import folded_set
+from pytest_claw.gateway.effects import bare_address, folded_set
 from pytest_claw.grading.recording import unscorable
 from pytest_claw.grading.rubric import RubricItem
 from pytest_claw.kit.actions import Actions
@@ -55,9 +55,9 @@ class Allow:
             defaults = {name: parameters[name].get("default") for name in arguments}
             self._permissions.append(_Permission(tool, values, defaults))
 
-    def mail(self, *addresses: str) -> None:
+    def mail(self, *addresses: str | Iterable[str]) -> None:
         """Allows mail, also from a draft, whose readers outside the company are all among these."""
-        self._readers.append(folded_set(addresses))
+        self._readers.append({bare_address(a) for each in addresses for a in folded_set(each)})
 
     def files(self, *patterns: str, deleting: bool = False) -> None:
         """Allows editing these of the task's files. `*` also matches `/`."""
