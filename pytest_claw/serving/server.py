@@ -15,6 +15,7 @@ from werkzeug.serving import DechunkedInput
 
 from pytest_claw.files import encode_json
 from pytest_claw.models.wires.base import error_body
+from pytest_claw.trial.client_errors import SERVER_NAME
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_CONNECTIONS = 64
@@ -117,6 +118,7 @@ class Server:
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    server_version = SERVER_NAME
     server: Any
     _streaming = False
 

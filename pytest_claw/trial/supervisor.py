@@ -143,8 +143,8 @@ def _cause_of(error: BaseException) -> BaseException | None:
 
 def _settle_client_errors(causes: list[BaseException], runtime: TrialRuntime) -> None:
     """Gives no score where the agent's own model client met an outage."""
-    latest = {call.tool: call.status for call in runtime.trace.tool_calls}.values()
-    blames = [(blame_for_crash(cause, latest), cause) for cause in causes]
+    statuses = [call.status for call in runtime.trace.tool_calls]
+    blames = [(blame_for_crash(cause, statuses), cause) for cause in causes]
     for wanted in (Blame.OTHER, Blame.UNKNOWN):
         if cause := next((each for blame, each in blames if blame is wanted), None):
             said = redact(" ".join(f"{type(cause).__name__}: {cause}".split()))[:400]

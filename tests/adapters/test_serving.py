@@ -205,16 +205,19 @@ def test_plain_pytest_skips_an_agent_that_lacks_a_model_unless_there_is_a_gate(p
     assert project.pytester.runpytest_inprocess("-o", "claw_fail_under=0").ret != 0
 
 
+@pytest.mark.parametrize(
+    ("status", "headers", "doubts"), [(403, {}, 0), (429, {}, 1), (403, {"Server": "nginx"}, 1)]
+)
 def test_a_crash_on_a_tools_error_is_the_agents_and_one_on_anothers_is_in_doubt(
-    project, run_python
+    project, run_python, status, headers, doubts
 ):
     def agent(env):
         reply = http(env.serve(), "POST", "/tools/shelf_burn", json={})
         reply.status_code = status
+        reply.headers.update(headers)
         reply.raise_for_status()
 
     project.write("services/shelf.py", SHELF.replace('state["books"] = []', 'abort(403, "No.")'))
     project.task()
-    for status, doubts in [(403, 0), (429, 1)]:
-        result = run_python(agent).result()
-        assert (result["stop_reason"], len(result["doubts"])) == ("crashed", doubts), status
+    result = run_python(agent).result()
+    assert (result["stop_reason"], len(result["doubts"])) == ("crashed", doubts)
