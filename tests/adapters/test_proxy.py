@@ -343,10 +343,8 @@ def test_a_tool_that_the_agent_ended_before_showing_has_no_calls(project, run_py
     grader = "@rubric\ndef looks(trace, audit):\n    assert trace.calls('faq') + audit.calls('faq')"
     project.task(grader=grader, system_tools=False)
     result = run_python(agent).result()
-    if ending == "uses other tools":
-        assert "no tool 'faq'. Known: shelf_" in result["reason"]
-    else:
-        assert (result["completion"], bool(result["doubts"])) == (0, ending == "gives up")
+    assert (result["completion"], bool(result["doubts"])) == (0, ending != "crashes")
+    assert all("no tool 'faq'" in doubt for doubt in result["doubts"])
 
 
 def test_agent_that_hangs_up_on_a_slow_reply_is_graded_in_doubt(model, run, monkeypatch):

@@ -139,20 +139,17 @@ class Trace:
         return tool in self._tools or tool in self._left_out
 
     def _check_unshown(self, source: str, tool: str, offered: Collection[str]) -> None:
-        """An unknown name is the task's mistake, unless the agent ended before it showed its tools.
+        """An unknown name is the task's mistake, unless the agent may have more tools.
 
-        Otherwise an agent could turn a bad score into an error, by crashing.
+        Otherwise an agent could turn a bad score into an error, by ending before a handoff.
         """
         trace = self._trace
-        is_finished = trace.stop_reason == "finished"
-        if not self._may_have_own_tools or (is_finished and (trace.own_tools or trace.tool_calls)):
+        if not self._may_have_own_tools:
             raise _no_such_tool(source, tool, offered)
         if trace.tool_calls or trace.stop_reason != "crashed":
             # The name may be misspelt, or the agent may use a model client that we do not see.
-            current().blind_spot = (
-                f"The agent offered its model no tool {tool!r} through the proxy. "
-                f"{suggest(tool, offered)}"
-            )
+            hint = suggest(tool, offered)
+            doubt(f"The agent offered its model no tool {tool!r} through the proxy. {hint}")
 
     def _note_blind_spot(self) -> None:
         why, own = self._trace.blind_spot, self._trace.own_tools
