@@ -95,6 +95,12 @@ def test_doubt_in_a_cannot_hide_a_regression(compare, failing, status):
     assert "A has trials that were graded in doubt (t00)" in outcome.words
 
 
+def test_a_doubted_pass_in_a_hides_nothing(compare):
+    same = trials({"t00": [1.0, 1.0, 0.0]})
+    doubted = trials({"t00": [1.0]}, doubts=["a service raised"])
+    assert compare(doubted + same[1:], same).status == 0
+
+
 @pytest.mark.parametrize(
     ("model", "judge", "words"),
     [("solution", None, "B ran the reference solutions"), ("m", "fixed:1", "only B has a fixed")],

@@ -294,8 +294,8 @@ def _gaps_in_baseline(pairs: Pairs) -> list[str]:
     """Lists the tasks on which B did worse than A's lost or doubted trials may have done."""
 
     def may_hide_a_fall(old: Cell, new: Cell) -> bool:
-        lost = _lost_from(old) + old.marks.count("in_doubt")
-        at_best = min((sum(old.passes) + lost) / old.planned, 1)
+        lost = _lost_from(old) + old.doubted_failures
+        at_best = (sum(old.passes) + lost) / old.planned
         return bool(lost) and new.pass_rate is not None and new.pass_rate < at_best
 
     tasks = [task for task, cells in pairs.items() if any(may_hide_a_fall(*c) for c in cells)]

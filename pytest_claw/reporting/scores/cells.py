@@ -41,6 +41,7 @@ class Cell:
     passes: list[bool] = field(default_factory=list)
     marks: list[str] = field(default_factory=list)
     """Each of `_MARKS`, once for each trial that it fits."""
+    doubted_failures: int = 0
     limits: list[str] = field(default_factory=list)
     spent: "array[float]" = field(default_factory=lambda: array("d"))
     """Each trial's `_SPENT` values, in a row. A running total would depend on the order."""
@@ -64,6 +65,7 @@ class Cell:
             and f"+{result.model}".endswith(f"+{judge}"),
             "replayed": result.replayed,
         }
+        self.doubted_failures += result.in_doubt and result.status == "failed"
         self.marks += filter(marks.get, marks)
         if result.stop_reason not in (None, "finished"):
             self.limits.append(str(result.stop_reason))
