@@ -127,6 +127,30 @@ def test_each_trial_has_its_own_memory_and_database(project, run_app):
     assert project.run(run.regrade).column("score") == [1, 1]
 
 
+RANDOM_IDS = """
+import os, uuid
+from flask import Flask, abort
+app, orders = Flask(__name__), {}
+
+@app.post("/orders")
+def create():
+    orders[id := uuid.uuid4().hex] = "open"
+    return {"id": id}
+
+@app.post("/orders/<id>")
+def split(id):
+    return os._exit(3) if id in orders else abort(404)
+"""
+
+
+def test_a_death_that_random_ids_keep_from_being_repeated_is_graded_in_doubt(run_app):
+    agent = """http.post(f"{url}/orders/" + http.post(f"{url}/orders").json()["id"])"""
+    run = run_app(RANDOM_IDS, {"app": "shop.main:app", "state": "shop.main:orders"}, agent)
+    assert (run.result()["status"], run.result()["completion"]) == ("failed", 0)
+    assert "did not answer" in run.result()["doubts"][0]
+    assert list(run.audit()["states"]["shop"]) == ["$unreadable"]
+
+
 WSGI_STREAM = """
 import time
 def app(environ, start_response):

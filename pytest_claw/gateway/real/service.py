@@ -67,8 +67,19 @@ class Connection:
     """If the server has a way of its own to give its state."""
 
 
-_MadeCall = tuple[Context, str, dict[str, Any]]
-"""With its context, which holds the HTTP request that it was made for."""
+@dataclass
+class _MadeCall:
+    context: Context
+    """Holds the HTTP request that the call was made for."""
+    tool: str
+    args: dict[str, Any]
+    was_refused: bool = False
+
+
+class _NotRepeatable(Exception):
+    """A new instance refuses a call that the trial's took, as where ids are random."""
+
+
 _Listing = tuple[Sequence[ToolSpec], Mapping[str, Effect]]
 _listings: dict[Hashable, _Listing | str] = {}
 """Each server's tools, or why it did not start. Many tasks share a server, and starting is slow."""
@@ -170,22 +181,24 @@ class RealInstance:
         except ServiceError as failure:
             if self._failures:
                 return self._state_before_failure
-            if not (self._calls and self._calls_make_state_unreadable()):
+            if not (self._calls and self._calls_may_break_state()):
                 raise
             return {UNREADABLE: str(failure)}
 
     def call(self, tool: str, args: dict[str, Any]) -> ToolReply:
         if self._failures >= _MAX_FAILURES:
             return _NO_ANSWER
-        self._calls.append((copy_context(), tool, dict(args)))
+        self._calls.append(made := _MadeCall(copy_context(), tool, dict(args)))
         with self.waiting():
             try:
-                return self._connection.call(tool, args)
+                reply = self._connection.call(tool, args)
             except NoAnswer as failure:
                 if not self._failures:
                     self._state_before_failure = self._reproduce(failure)
                 self._failures += 1
                 return replace(_NO_ANSWER, crash=str(failure))
+        made.was_refused = reply.status >= 400
+        return reply
 
     def close(self) -> None:
         self._resources.close()
@@ -221,35 +234,46 @@ class RealInstance:
         return reply.body
 
     def _reproduce(self, failure: NoAnswer) -> Any:
-        """Raises `failure` unless a new instance fails at the same call. Gives its state before it.
+        """Raises `failure` if a new instance gets past the same call. Gives its state before it.
 
-        The agent's arguments may then be the cause, and must not win it a trial with no score.
+        The agent's arguments may otherwise be the cause, and must not win it a trial with no score.
         """
-        *earlier, (context, tool, args) = self._calls
-        with suppress(ServiceError), self._new_instance_after(earlier) as fresh:
-            state = fresh.state
-            try:
-                context.run(fresh._connection.call, tool, args)
-            except NoAnswer:
-                return state
+        *earlier, last = self._calls
+        try:
+            with suppress(ServiceError), self._new_instance_after(earlier) as fresh:
+                state = fresh.state
+                try:
+                    fresh._repeat(last)
+                except NoAnswer:
+                    return state
+        except _NotRepeatable:
+            return {UNREADABLE: str(failure)}
         raise failure
 
-    def _calls_make_state_unreadable(self) -> bool:
-        """Whether they do so on a new instance too, whose state could be read as it started."""
-        with suppress(ServiceError), self._new_instance_after(self._calls) as fresh:
-            try:
-                fresh._read_state()
-            except ServiceError:
+    def _calls_may_break_state(self) -> bool:
+        """Whether they leave a new instance's state unreadable too, or cannot be tried on one."""
+        try:
+            with suppress(ServiceError), self._new_instance_after(self._calls) as fresh:
+                with suppress(ServiceError):
+                    fresh._read_state()
+                    return False
                 return True
+        except _NotRepeatable:
+            return True
         return False
 
     @contextmanager
     def _new_instance_after(self, calls: Sequence[_MadeCall]) -> Iterator["RealInstance"]:
         with closing(self._service.start_instance()) as fresh:
-            fresh._calls = list(calls)
-            for context, tool, args in calls:
-                context.run(fresh._connection.call, tool, args)
+            for call in calls:
+                fresh._repeat(call)
             yield fresh
+
+    def _repeat(self, call: _MadeCall) -> None:
+        self._calls.append(call)
+        reply = call.context.run(self._connection.call, call.tool, call.args)
+        if reply.status >= 400 and not call.was_refused:
+            raise _NotRepeatable
 
     def _shares_state(self, *, has_changed: bool) -> bool:
         """Whether a new instance starts with this one's changes. The first trials find out."""
