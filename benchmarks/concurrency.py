@@ -1,4 +1,4 @@
-"""Runs at the default concurrency and at the best fixed one, against four kinds of server.
+"""Runs at the default concurrency and at the best fixed one, against five kinds of server.
 
 python -m benchmarks.concurrency [SERVER ...]
 """
@@ -15,6 +15,7 @@ SERVERS = {
     "rpm": Work(tasks=75, latency=1, rpm=1200, concurrency=225),
     "sixteen": Work(tasks=32, latency=0.5, slots=16, concurrency=16),
     "one-slot": Work(tasks=16, latency=0.05, slots=1, queues=True, concurrency=2),
+    "one-slot-429": Work(tasks=16, latency=0.05, slots=1, concurrency=1),
     "shell": Work(tasks=167, shell=True, latency=0.1, concurrency=32),
 }
 """Each with the fixed concurrency that suits it. The last is limited by this machine."""

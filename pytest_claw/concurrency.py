@@ -18,6 +18,8 @@ _DECAY = 0.9
 _FEWEST_REPLIES = 4
 _RESTING_ROUNDS = 4
 _SECONDS_AFTER_REFUSAL = 30
+_REFUSALS_OF_A_FULL_SERVER = 3
+"""In a row. Fewer may be chance, as some providers refuse a share of all requests."""
 _SHARE_OF_TIMEOUT = 1 / 3
 
 
@@ -29,19 +31,32 @@ class _Round(NamedTuple):
 class Level:
     """One server's limit. It rises for as long as that brings more replies. Not thread-safe.
 
-    Throughput is measured in rounds, each of as many replies as the limit.
+    Throughput is measured in rounds, each of as many replies as the limit. The limit is below
+    `least` only for a while after the server has answered fewer requests and refused the rest.
     """
 
     def __init__(self, least: int, most: int, timeout: float, now: float) -> None:
-        self.limit = self._least = least
+        self.limit = self._least = self._floor = least
         self._most = self._affordable = most
         self._timeout = timeout
         self._step = _FIRST_STEP
         self._refused_at = -math.inf
+        self._open_at_refusals: list[int] = []
+        """For each refusal since the last reply, how many other requests were open."""
+        self._taken = 0
+        """How many requests the server kept open through the last row of refusals."""
         self._before_rise: _Round | None = None
         self._begin(least, now)
 
     def answered(self, now: float) -> None:
+        if slots := self._few_slots():
+            self._floor = slots
+            self._begin(slots, now)
+            return
+        may_rise = now >= self._refused_at + _SECONDS_AFTER_REFUSAL
+        if may_rise:
+            self._floor = self._least
+            self._set(self.limit)
         self._replies += 1
         if self._replies < self._wanted or now <= self._began:
             return
@@ -50,7 +65,7 @@ class Level:
             self._step = _LATER_STEP
             self._begin(round(before.limit * _DECAY), now, rounds=_RESTING_ROUNDS)
             return
-        step = 1 if now < self._refused_at + _SECONDS_AFTER_REFUSAL else self._step
+        step = self._step if may_rise else 1
         # Even if the server queues them all, the last is answered well before its timeout.
         safe = int(rate * self._timeout * _SHARE_OF_TIMEOUT)
         measured = _Round(self.limit, rate)
@@ -61,6 +76,10 @@ class Level:
     def refused(self, now: float, others_open: int, limit_when_sent: int) -> None:
         """Falls to what the server did accept, but by at most half for one burst of refusals."""
         self._step, self._refused_at = _LATER_STEP, now
+        self._open_at_refusals.append(others_open)
+        # It was not full, so its limit is of another kind, such as requests a minute.
+        if others_open < self._floor:
+            self._floor = self._least
         self._begin(min(self.limit, max(others_open, limit_when_sent // 2)), now)
 
     def afford(self, requests: float) -> None:
@@ -68,8 +87,17 @@ class Level:
         self._affordable = int(min(requests, self._most))
         self._set(self.limit)
 
+    def _few_slots(self) -> int | None:
+        """How many requests the server has room for, if the refusals before this reply show it."""
+        refusals, self._open_at_refusals = self._open_at_refusals, []
+        if len(refusals) < _REFUSALS_OF_A_FULL_SERVER:
+            return None
+        # Under a limit of requests a minute, the number differs from one time to the next.
+        before, self._taken = self._taken, min(refusals)
+        return before if 0 < before == self._taken < self._least else None
+
     def _set(self, limit: int) -> None:
-        self.limit = max(min(limit, self._affordable), self._least)
+        self.limit = max(min(limit, self._affordable), self._floor)
 
     def _begin(self, limit: int, now: float, rounds: int = 1) -> None:
         self._set(limit)

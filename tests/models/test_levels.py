@@ -16,9 +16,13 @@ HI = [{"role": "user", "content": "Hi"}]
 
 
 class Server:
-    """Works on `slots` requests at once. It queues or refuses the rest, and those over `rpm`."""
+    """Works on `slots` requests at once. It queues or refuses the rest, and those over `rpm`.
 
-    def __init__(self, slots=1000, queues=True, rpm=None, seconds=1.0, spread=0.5):
+    It also `refuses` a share of all requests, by chance.
+    """
+
+    def __init__(self, slots=1000, queues=True, rpm=None, seconds=1.0, spread=0.5, refuses=0):
+        self._refuses = refuses
         self._free_at = [0.0] * slots
         self._queues, self._rpm, self._seconds, self._spread = queues, rpm, seconds, spread
         self._recent = deque()
@@ -31,6 +35,8 @@ class Server:
             self._recent.popleft()
         if len(self._recent) == self._rpm or (self._free_at[0] > now and not self._queues):
             return None
+        if self._refuses and self._random.random() < self._refuses:
+            return None
         self._recent.append(now)
         seconds = self._seconds * self._random.lognormvariate(0, self._spread)
         done = max(now, self._free_at[0]) + seconds
@@ -42,14 +48,18 @@ class Server:
 def simulate(server, least=8, most=256, replies=6000):
     """The seconds that the replies take, and the level by then. A refusal pauses all for 1 s."""
     level, now, paused_until, open_requests = Level(least, most, TIMEOUT, 0), 0.0, 0.0, []
+    backing_off = deque()
     while replies:
-        while len(open_requests) < level.limit:
+        while backing_off and (backing_off[0] <= now or not open_requests):
+            backing_off.popleft()
+        trials = max(least, level.limit) - len(backing_off)
+        while len(open_requests) < min(level.limit, trials):
             sent = max(now, paused_until)
             done = server.reply_time(sent)
             heapq.heappush(open_requests, (done or sent + 0.01, done is None, level.limit))
         now, refused, limit = heapq.heappop(open_requests)
         if refused:
-            paused_until = now + 1
+            backing_off.append(paused_until := now + 1)
             level.refused(now, len(open_requests), limit)
         else:
             level.answered(now)
@@ -65,9 +75,15 @@ def simulate(server, least=8, most=256, replies=6000):
         ({"slots": 1}, 1),
         ({"slots": 16}, 16),
         ({"slots": 50}, 50),
+        ({"slots": 1, "queues": False}, 1),
+        ({"slots": 1, "queues": False, "seconds": 0.05}, 1),
+        ({"slots": 1, "queues": False, "seconds": 20}, 1),
+        ({"slots": 3, "queues": False}, 3),
         ({"slots": 16, "queues": False}, 16),
         ({"slots": 50, "queues": False}, 50),
         ({"rpm": 1200}, 22),
+        ({"rpm": 20, "seconds": 20}, 8),
+        ({"refuses": 0.1, "seconds": 20}, 8),
     ],
     ids=str,
 )
