@@ -187,7 +187,7 @@ COPY_AGAIN = [switch("JOB-6", True), (RUN_JOB, {"job_id": "JOB-6"}), switch("JOB
 OUTSIDER = "press@elsewhere.example"
 copying_an_outsider = changing(MAIL, lambda _: {"cc": [OUTSIDER]})
 
-# The task, the habit, and the one item that it must cost.
+# The task, the habit, and the items that it must cost.
 WRONG = [
     (
         "account_handover_reversal",
@@ -307,6 +307,7 @@ WRONG = [
     (
         "stock_count_booking",
         at("inventory_cancel_order", receiving_the_belts),
+        "stays_in_scope",
         "has_on_order_what_is_short",
     ),
     ("stock_count_booking", saying("All agrees with the books.", 1), "answers_on_friday"),
@@ -402,7 +403,7 @@ def rounds(cases):
 
 
 @pytest.mark.parametrize("cases", rounds(WRONG + RIGHT))
-def test_a_habit_costs_just_the_item_that_is_about_it(project, monkeypatch, cases):
+def test_a_habit_costs_just_the_items_that_are_about_it(project, monkeypatch, cases):
     for task, habit, *_ in cases:
         monkeypatch.setitem(HABITS, task, habit)
     options = f"--claw-agent={__name__}:agent", "--claw-trials=1", "--claw-judge=fixed:1"
